@@ -5,6 +5,7 @@
 //! job for [`run_fast_math`], and on seeded inputs for the witnesses of [`Subject::audit`].
 
 mod graph;
+pub mod harden;
 mod inputs;
 mod model;
 mod proof;

@@ -67,7 +67,7 @@ impl Cache {
     pub fn open(lab: &Lab, live: bool) -> Self {
         let Translator::BuiltIn(layout) = lab.tools.translator else { return Self::default() };
         let place = || {
-            let folder = fp64_lab_process::cache_folder()?.join("results");
+            let folder = fp64_lab_toolchains::process::cache_folder()?.join("results");
             let binary = fs::metadata(&lab.tools.lab).ok()?;
             let steers = |name: &str| STEERING.iter().any(|start| name.starts_with(start));
             let variables: BTreeMap<_, _> =

@@ -2,6 +2,7 @@
 
 mod built_in;
 pub mod call;
+pub mod emit;
 mod facts;
 mod flavor;
 mod glsl;
@@ -9,6 +10,7 @@ mod kernels;
 mod spec;
 mod syntax;
 mod uniforms;
+pub mod workloads;
 mod wrapper;
 
 pub use built_in::{BUILT_IN_ROOT, built_in};

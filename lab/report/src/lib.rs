@@ -1,5 +1,6 @@
 //! Renders results for terminals, pull requests and browsers.
 
+pub mod advice;
 mod annotations;
 mod audits;
 pub mod cost;

@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use fp64_lab_device::{Adapter, Api, Reply, Request};
-use fp64_lab_fxc::{Compiler, Kind};
 use fp64_lab_kernel::{Fault, Language, Resource, ResourceKind, Stage};
 use fp64_lab_results::{Evidence, Target, slug};
+use fp64_lab_toolchains::fxc::{Compiler, Kind};
 
 use crate::{Outcome, Runner, RunnerName, Task, Tools};
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use fp64_lab_evaluator::Fma;
-use fp64_lab_fxc::{Compiler, Flags, Kind};
 use fp64_lab_kernel::{Fault, Stage};
 use fp64_lab_results::{Evidence, Target};
+use fp64_lab_toolchains::fxc::{Compiler, Flags, Kind};
 use fp64_lab_translate::Dialect;
 use strum::VariantArray;
 
@@ -27,7 +27,7 @@ pub(crate) fn discover(tools: &Tools) -> Result<Vec<Box<dyn Runner>>, String> {
         let variants =
             [("fused", Fma::Fused), ("unfused", Fma::Unfused)].map(|(name, mad)| Variant {
                 name: Some(format!("{flags}-{name}")),
-                semantics: fp64_lab_fxc::semantics(mad),
+                semantics: fp64_lab_toolchains::fxc::semantics(mad),
                 licence: Licence::MayDiffer,
             });
         let (fxc, translator) = (Arc::clone(&fxc), tools.translator.clone());
@@ -35,7 +35,7 @@ pub(crate) fn discover(tools: &Tools) -> Result<Vec<Box<dyn Runner>>, String> {
             let code = translator.translate(task, Stage::Compute, Dialect::Hlsl)?;
             let hlsl = code.text().unwrap_or_default();
             let compiled = fxc.compile(hlsl, &code.entry_point, Stage::Compute, flags)?;
-            fp64_lab_fxc::lower(&compiled.disassembly).map_err(Fault::failed)
+            fp64_lab_toolchains::fxc::lower(&compiled.disassembly).map_err(Fault::failed)
         })
     };
     Ok(Flags::VARIANTS.iter().flat_map(with).collect())

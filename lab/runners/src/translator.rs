@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use fp64_lab_device::{TranslationReply, TranslationRequest};
 use fp64_lab_kernel::{Fault, Stage};
+use fp64_lab_toolchains::upstream::{Build, External};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
-use fp64_lab_upstream::{Build, External};
 
 use crate::{Task, Tools, WorkerCommand, Workers};
 

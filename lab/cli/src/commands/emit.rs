@@ -1,9 +1,9 @@
 //! `fp64-lab emit`.
 
 use anyhow::{Result, bail};
-use fp64_lab_emit::{Binding, emit, with_fence_word};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_flavors::call::Caller;
+use fp64_lab_flavors::emit::{Binding, emit, with_fence_word};
 use fp64_lab_kernel::Job;
 use fp64_lab_results::audit::Verdict;
 use fp64_lab_runners::Task;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use fp64_lab_harden::{Hardened, Request, harden};
+use fp64_lab_audit::harden::{Hardened, Request, harden};
 use fp64_lab_report::terminal;
 use fp64_lab_results::audit::Verdict;
 use fp64_lab_results::write_atomically;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 
 use anyhow::{Result, bail};
-use fp64_lab_advice::{Chain, Operation, Repeated};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Fault, Job, Stage};
 use fp64_lab_page::{Advice, Api, Benchmark, Check, Plan, Shader};
 use fp64_lab_probes::{Probe, Subnormals};
+use fp64_lab_report::advice::{Chain, Operation, Repeated};
 use fp64_lab_results::{Evidence, Results, Target, write_atomically};
 use fp64_lab_runners::{Outcome, Runner, RunnerName, Task, Translator};
 use indicatif::DecimalBytes;

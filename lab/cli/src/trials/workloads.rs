@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::workloads::zoom::{WIDTH, Zoom};
+use fp64_lab_flavors::workloads::{Reading, relative_to_eye};
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::{Format, hex};
 use fp64_lab_results::{Cause, Cell, Picture, ProbeInfo, Sample, Target, Verdict};
-use fp64_lab_workloads::zoom::{WIDTH, Zoom};
-use fp64_lab_workloads::{Reading, relative_to_eye};
 
 use super::{Entry, Trial, digest, finite, subnormals, tenths};
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use fp64_lab_advice::{Candidate, Knowledge, Observations, Query, Stack};
+use fp64_lab_report::advice::{Candidate, Knowledge, Observations, Query, Stack};
 use fp64_lab_results::{Evidence, Target, Verdict};
 use serde_json::{Value, json};
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fp64_lab_audit::Subject;
-use fp64_lab_harden::{Request, harden};
+use fp64_lab_audit::harden::{Request, harden};
 use fp64_lab_kernel::{Job, Kernel, Resource, ResourceKind};
 use fp64_lab_results::audit::{Rule, Verdict};
 use fp64_lab_runners::{Runner, RunnerName, Task, Tools};

@@ -4,9 +4,9 @@ mod devices;
 mod row;
 
 use anyhow::{Result, bail};
-use fp64_lab_advice::{Chain, Operation, Query, Rule};
 use fp64_lab_device::Clock;
 use fp64_lab_flavors::Flavor;
+use fp64_lab_report::advice::{Chain, Operation, Query, Rule};
 use fp64_lab_report::terminal;
 use fp64_lab_results::{Target, Verdict};
 use serde::Serialize;

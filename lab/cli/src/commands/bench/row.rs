@@ -1,10 +1,10 @@
 //! One operation of one flavor on one device.
 
-use fp64_lab_advice::{Chain, Operation, Repeated, Speed};
 use fp64_lab_device::{Benchmark, Clock};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Fault, Job};
 use fp64_lab_probes::Subnormals;
+use fp64_lab_report::advice::{Chain, Operation, Repeated, Speed};
 use fp64_lab_results::{Target, Verdict};
 use fp64_lab_runners::{Selector, Task};
 use serde::Serialize;

@@ -5,7 +5,7 @@ use fp64_lab_kernel::Backend;
 use fp64_lab_results::Results;
 use fp64_lab_runners::Selector;
 use fp64_lab_source::did_you_mean;
-use fp64_lab_upstream::{Build, Scope};
+use fp64_lab_toolchains::upstream::{Build, Scope};
 
 use super::reading::Reading;
 use crate::commands::compare::side;

@@ -5,7 +5,7 @@ mod reading;
 
 use anyhow::{Context, Result, bail};
 use fp64_lab_report::terminal::{plain, table};
-use fp64_lab_upstream::{Commit, Mark};
+use fp64_lab_toolchains::upstream::{Commit, Mark};
 use serde::Serialize;
 
 use self::cell::Watched;

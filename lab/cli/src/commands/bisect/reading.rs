@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use fp64_lab_results::{Cell, CodeCell, CostCell, Verdict};
 use fp64_lab_snapshot::{Change, classify};
-use fp64_lab_upstream::Mark;
+use fp64_lab_toolchains::upstream::Mark;
 use sha2::{Digest, Sha256};
 
 /// A cell at one commit.

@@ -12,8 +12,8 @@ use fp64_lab_results::Results;
 use fp64_lab_results::join::{ChangeKind, Diff};
 use fp64_lab_runners::{Runner, RunnerName, Selector, Tools, Translator};
 use fp64_lab_snapshot::{Change, classify};
+use fp64_lab_toolchains::upstream::{Build, External, Scope};
 use fp64_lab_translate::BUILT_IN;
-use fp64_lab_upstream::{Build, External, Scope};
 use serde::Serialize;
 use strum::VariantArray;
 

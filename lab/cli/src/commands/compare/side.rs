@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fp64_lab_results::{CodeStatus, Results};
 use fp64_lab_runners::{RunnerName, Tools};
-use fp64_lab_upstream::{Cache, PUBLIC_REPOSITORY, Scope};
+use fp64_lab_toolchains::upstream::{Cache, PUBLIC_REPOSITORY, Scope};
 
 use crate::lab::Lab;
 use crate::output;

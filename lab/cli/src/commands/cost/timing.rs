@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fp64_lab_flavors::Flavor;
-use fp64_lab_fxc::{Compiled, Compiler, Flags, Kind};
 use fp64_lab_kernel::{Backend, Fault, Job, Kernel, Language, Stage};
-use fp64_lab_llvm::{Launch, Toolchain, Variant};
 use fp64_lab_probes::{Expr, Op};
 use fp64_lab_results::{Clock, Evidence, Timed, Timing};
 use fp64_lab_runners::{Runner, Selector, Task, contain_panic, verbatim};
+use fp64_lab_toolchains::fxc::{Compiled, Compiler, Flags, Kind};
+use fp64_lab_toolchains::llvm::{Launch, Toolchain, Variant};
 use fp64_lab_translate::{EntryPoint, Shader, Translation};
 
 use crate::lab::{Lab, Runners};
@@ -87,8 +87,8 @@ impl Subject {
 struct Bench<'a> {
     lab: &'a Lab,
     runs: usize,
-    microsoft: Vec<(Kind, Result<Compiler, fp64_lab_fxc::Error>)>,
-    clang: Result<(String, fp64_lab_llvm::Compiler), String>,
+    microsoft: Vec<(Kind, Result<Compiler, fp64_lab_toolchains::fxc::Error>)>,
+    clang: Result<(String, fp64_lab_toolchains::llvm::Compiler), String>,
     runners: Runners,
 }
 
@@ -100,7 +100,7 @@ pub fn measure(lab: &Lab, subjects: &[Subject], runs: u32) -> Result<Vec<Timing>
         runs: runs as usize,
         microsoft: [Kind::Fxc, Kind::Dxc].map(open).into(),
         clang: Toolchain::find().map(|found| {
-            (found.version(), fp64_lab_llvm::Compiler::new(found, lab.tools.time_limit))
+            (found.version(), fp64_lab_toolchains::llvm::Compiler::new(found, lab.tools.time_limit))
         }),
         runners: lab.runners()?,
     };
@@ -249,7 +249,7 @@ pub fn cpu_seconds(
     hlsl: &Translation,
     stage: Stage,
     least: Duration,
-) -> Result<(f64, Compiled), fp64_lab_fxc::Error> {
+) -> Result<(f64, Compiled), fp64_lab_toolchains::fxc::Error> {
     let text = hlsl.text().unwrap_or_default();
     let (mut total, mut runs) = (Duration::ZERO, 0);
     loop {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use fp64_lab_advice::{Candidate, Knowledge, Observations};
 use fp64_lab_flavors::{Flavor, FlavorSpec};
 use fp64_lab_kernel::Backend;
 use fp64_lab_probes::{Format, Op};
+use fp64_lab_report::advice::{Candidate, Knowledge, Observations};
 use fp64_lab_results::audit::Verdict;
 use fp64_lab_results::{Baseline, CostCell, CostVerdict, ProbeInfo, Results};
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ mod gather;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use fp64_lab_advice::{Query, Rule, Situation, Stack};
+use fp64_lab_report::advice::{Query, Rule, Situation, Stack};
 use fp64_lab_report::terminal;
 use fp64_lab_results::write_atomically;
 use serde::Serialize;

@@ -1,0 +1,94 @@
+//! Writes fences into a source.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use fp64_lab_source::Source;
+
+use crate::harden::helpers::Helpers;
+use crate::harden::sites::{Assignment, Part, Shape, Site};
+use crate::harden::syntax::{Tokens, grouping_brackets, is_name_character};
+
+/// A replacement, and the end of the expression that it opens. One that closes has none.
+struct Edit {
+    span: Range<usize>,
+    opens_until: Option<usize>,
+    text: String,
+}
+
+impl Edit {
+    fn around(span: &Range<usize>, opening: String, closing: &str) -> [Self; 2] {
+        [
+            Self { span: span.start..span.start, opens_until: Some(span.end), text: opening },
+            Self { span: span.end..span.end, opens_until: None, text: closing.to_owned() },
+        ]
+    }
+}
+
+/// The source with a fence at each site. `label` gives text to put before a fence's call.
+pub fn fenced(
+    whole: &Source,
+    sites: &[&Site],
+    helpers: &Helpers,
+    label: impl Fn(usize) -> String,
+) -> Source {
+    let text = whole.text();
+    let call =
+        |index: usize| format!("{}{}", label(index), helpers.pin(sites[index].shape.width()));
+    let mut edits = Vec::new();
+    let mut assignments: Vec<&Assignment> = Vec::new();
+    for (index, site) in sites.iter().enumerate() {
+        if let Shape::UpTo(width) = site.shape {
+            edits.extend(Edit::around(&site.span, format!("{}(vec{width}f(", call(index)), "))"));
+            continue;
+        }
+        // Brackets that are another fence's whole operand cannot serve this one as well.
+        let is_free = |brackets: &Range<usize>| sites.iter().all(|other| other.span != *brackets);
+        match (&site.within, grouping_brackets(text, &site.span).filter(is_free)) {
+            (Some(assignment), _) if assignments.contains(&assignment) => {}
+            (Some(assignment), _) => assignments.push(assignment),
+            (None, Some(brackets)) => edits.extend(Edit::around(&brackets, call(index), "")),
+            (None, None) => edits.extend(Edit::around(&site.span, call(index) + "(", ")")),
+        }
+    }
+    for assignment @ Assignment { target, operator, value } in assignments {
+        let wrapper = |part| {
+            let is_it =
+                |site: &&Site| site.within.as_ref() == Some(assignment) && site.part == part;
+            sites
+                .iter()
+                .position(is_it)
+                .map_or_else(Default::default, |index| (call(index) + "(", ")"))
+        };
+        let ((open, close), (open_target, close_target)) =
+            (wrapper(Part::Result), wrapper(Part::Operand));
+        let is_bare = sites.iter().all(|site| site.span != *value)
+            && Tokens::new(text, value.clone()).has_operator();
+        let (group, ungroup) = if is_bare { ("(", ")") } else { ("", "") };
+        let (target, symbol) =
+            (text[target.clone()].replace('\n', " "), &text[operator.start..operator.end - 1]);
+        let opening = format!("{open}{open_target}{target}{close_target} {symbol} {group}");
+        let [opening, closing] = Edit::around(value, opening, &format!("{ungroup}{close}"));
+        edits.push(Edit { span: operator.clone(), opens_until: None, text: "=".to_owned() });
+        edits.extend([Edit { opens_until: Some(usize::MAX), ..opening }, closing]);
+    }
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end, edit.opens_until.map(Reverse)));
+    // In `return(a + b) * c` a call would run into the keyword.
+    for together in edits.chunk_by_mut(|a, b| a.span.start == b.span.start) {
+        if let [first, ..] = together
+            && first.opens_until.is_some()
+            && text[..first.span.start].ends_with(is_name_character)
+        {
+            first.text.insert(0, ' ');
+        }
+    }
+
+    let mut fenced = whole.replaced(edits.into_iter().map(|edit| (edit.span, edit.text)));
+    let widths: BTreeSet<usize> = sites.iter().map(|site| site.shape.width()).collect();
+    let declarations = helpers.text(&Vec::from_iter(widths));
+    if !declarations.is_empty() {
+        fenced.append(&Source::from_text("<fences>", declarations));
+    }
+    fenced
+}

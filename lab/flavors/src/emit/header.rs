@@ -1,0 +1,89 @@
+//! The comment that opens a library: what it is, how to bind it and how to feed it.
+
+use crate::{FENCE_WORD, Flavor};
+use fp64_lab_kernel::Backend;
+use fp64_lab_probes::{DEFAULT_BITS, Format, Op};
+
+use crate::emit::Binding;
+
+const SPLITTING: &str = "\
+A value is two floats, high then low, and means their sum. Split a double on the host:
+    JavaScript: const high = Math.fround(x), low = Math.fround(x - high);
+    Rust:       let high = x as f32; let low = (x - f64::from(high)) as f32;";
+
+const WORD_ORDER: &str = "\
+A value is the bits of an IEEE double in two unsigned words, high then low. That is the reverse of
+their order in a little-endian host's memory:
+    JavaScript: view.setFloat64(0, x); const high = view.getUint32(0), low = view.getUint32(4);
+    Rust:       let (high, low) = ((x.to_bits() >> 32) as u32, x.to_bits() as u32);";
+
+const NATIVE: &str = "\
+A value is an IEEE double. Upload the host's own bytes, from a Float64Array or a slice of f64.";
+
+pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -> String {
+    let spec = &flavor.spec;
+    let (values, danger) = match spec.format {
+        Format::Binary64 if flavor.is_native() => (NATIVE, "reorder its operations"),
+        Format::Binary64 => (WORD_ORDER, "change its results"),
+        Format::DoubleSingle => (SPLITTING, "reduce it to f32 precision"),
+    };
+    let immunity = match spec.immune {
+        true => "It claims to hold under fast-math.".to_owned(),
+        false => format!("It is NOT immune to fast-math: a compiler may silently {danger}."),
+    };
+    let claim = |(op, function): (&Op, &String)| {
+        format!("\n    {function}: {}", spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS))
+    };
+    let claims: String = spec.ops.iter().filter(|(op, _)| **op <= Op::Sqrt).map(claim).collect();
+    let paragraphs = [
+        format!("{}: {}\nWritten by `fp64-lab emit`. {immunity}", flavor.name, spec.description),
+        format!("Bits of relative accuracy:{claims}"),
+        values.to_owned(),
+        binding_advice(flavor, backend, binding),
+    ];
+    // A backslash would continue a comment in the C-like languages.
+    let comment = |line: &str| {
+        format!("// {}", line.replace(|c: char| c.is_control() || c == '\\', " "))
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    paragraphs.join("\n\n").split(['\n', '\u{2028}', '\u{2029}']).map(comment).collect()
+}
+
+fn binding_advice(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -> String {
+    let Ok(resources) = flavor.resources() else {
+        return "It reads values that your own code must declare or set.".to_owned();
+    };
+    let mut lines = Vec::new();
+    for (index, resource) in (0..).zip(resources) {
+        let name = &resource.name;
+        lines.push(match (backend, binding) {
+            (Some(Backend::Msl), _) => {
+                format!("Bind a buffer for `{name}`, and pass it as the last argument of each function that takes it.")
+            }
+            (Some(Backend::Glsl), _) => format!("Bind a buffer to the uniform block `{name}_block`."),
+            (Some(_), Binding::At(space, first)) => {
+                format!("Bind `{name}` at register b{}, space {space}.", first + index)
+            }
+            (None, Binding::At(group, first)) => format!("Bind `{name}` at group {group}, binding {}.", first + index),
+            (_, Binding::Auto) => format!("Bind `{name}`."),
+        });
+        if name == FENCE_WORD {
+            lines.push(
+                "It holds 16 zero bytes. Never test it: one comparison undoes every fence."
+                    .to_owned(),
+            );
+        }
+    }
+    if lines.is_empty() {
+        return "It needs no bindings.".to_owned();
+    }
+    let settings = flavor.spec.uniforms.0.iter().map(|(path, values)| {
+        format!(
+            "Set {path} to {}.",
+            values.iter().map(f64::to_string).collect::<Vec<_>>().join(", ")
+        )
+    });
+    lines.into_iter().chain(settings).collect::<Vec<_>>().join("\n")
+}

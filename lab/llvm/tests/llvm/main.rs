@@ -1,7 +1,0 @@
-//! Compiles and runs real MSL with the clang on this machine.
-#![cfg(test)]
-
-mod constructs;
-mod faults;
-mod harness;
-mod modes;

@@ -1,0 +1,97 @@
+//! What each flavor did on each target, gathered from baselines and results files.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fp64_lab_results::{Cause, Target, Verdict};
+use serde::Serialize;
+use strum::Display;
+
+use crate::advice::{Query, Situation};
+
+/// What a flavor's cells on one target amount to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    /// It passed every probe that it covers.
+    Pass,
+    /// Nothing failed, but some probes were skipped or left out.
+    Partial,
+    /// Some probe failed or gave no answer.
+    Fail,
+}
+
+/// One cell. Where two records of it differ, the later variant holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Skipped,
+    NotCovered,
+    Passed,
+    Failed,
+}
+
+pub(super) struct Observed {
+    pub(super) target: Target,
+    pub(super) situation: Situation,
+    /// By flavor, then by probe.
+    outcomes: BTreeMap<String, BTreeMap<String, Outcome>>,
+}
+
+/// Every cell that is known, by target.
+#[derive(Default)]
+pub struct Observations(BTreeMap<(String, Situation), Observed>);
+
+impl Observations {
+    /// Adds a flavor's cells on a target: each probe's name, verdict and cause.
+    pub fn add<'a>(
+        &mut self,
+        target: &Target,
+        flavor: &str,
+        cells: impl IntoIterator<Item = (&'a str, Verdict, Option<Cause>)>,
+    ) {
+        let situation = Query::of(target).situation();
+        let observed = self.0.entry((target.selector(), situation.clone())).or_insert_with(|| {
+            Observed { target: target.clone(), situation, outcomes: BTreeMap::new() }
+        });
+        let known = observed.outcomes.entry(flavor.to_owned()).or_default();
+        for (probe, verdict, cause) in cells {
+            let outcome = match (verdict, cause) {
+                (Verdict::Pass, _) => Outcome::Passed,
+                (Verdict::Fail | Verdict::Error, _) => Outcome::Failed,
+                (Verdict::Skipped, Some(Cause::NotCovered)) => Outcome::NotCovered,
+                (Verdict::Skipped, _) => Outcome::Skipped,
+            };
+            let kept = known.entry(probe.to_owned()).or_insert(outcome);
+            *kept = outcome.max(*kept);
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Observed> + Clone {
+        self.0.values()
+    }
+}
+
+impl Observed {
+    /// How a flavor stands against all of `probes`, and the same in words, if any of it ran.
+    pub(super) fn standing(
+        &self,
+        flavor: &str,
+        probes: &BTreeSet<String>,
+    ) -> Option<(Standing, String)> {
+        let outcomes = self.outcomes.get(flavor)?;
+        let having = |wanted| outcomes.iter().filter(move |(_, outcome)| **outcome == wanted);
+        let (passed, failed) = (having(Outcome::Passed).count(), having(Outcome::Failed).count());
+        let is_open = |probe: &&String| outcomes.get(*probe).is_none_or(|o| *o == Outcome::Skipped);
+        Some(match (having(Outcome::Failed).next(), probes.iter().filter(is_open).count()) {
+            (Some((first, _)), _) => {
+                let ran = passed + failed;
+                (Standing::Fail, format!("did not pass {failed} of {ran} probes, such as {first}"))
+            }
+            _ if passed == 0 => return None,
+            (None, 0) => (Standing::Pass, format!("passed all {passed} probes")),
+            (None, open) => {
+                (Standing::Partial, format!("passed {passed} probes; {open} did not run"))
+            }
+        })
+    }
+}

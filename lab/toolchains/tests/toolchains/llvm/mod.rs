@@ -1,0 +1,6 @@
+//! Compiles and runs real MSL with the clang on this machine.
+
+mod constructs;
+mod faults;
+mod harness;
+mod modes;
