@@ -9,6 +9,7 @@ mod script;
 mod script_tokens;
 mod source;
 mod spelling;
+mod write;
 
 pub use diagnostic::{Diagnostic, Location};
 pub use files::{MAX_BYTES, Part, Root, read_text};
@@ -16,3 +17,4 @@ pub use preprocess::Defines;
 pub use script::is_script;
 pub use source::Source;
 pub use spelling::{did_you_mean, nearest};
+pub use write::{write_atomically, write_disposable};

@@ -14,6 +14,7 @@ use crate::options::Layout;
 use crate::{Dialect, Error, Global, Signature, Translation, limits, lines, options, resources};
 
 /// A validated WGSL module.
+#[derive(Debug)]
 pub struct Shader {
     text: String,
     line_starts: OnceLock<Vec<usize>>,
@@ -32,6 +33,7 @@ pub struct EntryPoint {
 }
 
 /// One entry point with only what it reaches, and with its overrides resolved.
+#[derive(Debug)]
 struct Pipeline {
     module: Module,
     info: ModuleInfo,

@@ -1,0 +1,25 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    replace(path, |file| file.write_all(contents).and_then(|()| file.sync_data()))
+}
+
+/// The same without waiting for the disk, for a file that can be made again after a power cut.
+pub fn write_disposable(path: &Path, contents: &[u8]) -> io::Result<()> {
+    replace(path, |file| file.write_all(contents))
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder)?;
+    // Unlike tempfile's own, a file from `create_new` gets the user's usual permissions.
+    let mut draft = tempfile::Builder::new().make_in(folder, |at| File::create_new(at))?;
+    fill(draft.as_file_mut())?;
+    draft.persist(path)?;
+    Ok(())
+}
