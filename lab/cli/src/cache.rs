@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{env, fs};
 
 use fp64_lab_results::{Evidence, Target};
 use fp64_lab_runners::Translator;
+use fp64_lab_source::write_disposable;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
@@ -39,7 +40,10 @@ const STEERING: [&str; 20] = [
     "WINE",
     "__",
 ];
-const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
+const PRUNED_EVERY: Duration = Duration::from_hours(24);
+/// An empty file that is as old as the last pruning.
+const PRUNED: &str = "pruned";
 
 /// Answers from earlier runs of this very binary, in this environment. It may be switched off.
 #[derive(Default)]
@@ -62,6 +66,18 @@ pub fn fingerprint(value: impl Debug) -> String {
     hex::encode(&Sha256::digest(format!("{value:?}"))[..16])
 }
 
+/// Clears out old files, unless that was done lately.
+fn prune(folder: &Path) {
+    let age = |file: &Path| fs::metadata(file).ok()?.modified().ok()?.elapsed().ok();
+    let stamp = folder.join(PRUNED);
+    if age(&stamp).is_some_and(|age| age < PRUNED_EVERY) {
+        return;
+    }
+    _ = write_disposable(&stamp, &[]);
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    files.filter(|file| age(file) > Some(KEPT_FOR)).for_each(|file| _ = fs::remove_file(file));
+}
+
 impl Cache {
     /// The user's cache, unless it is switched off, the answers are not `live` or the translator is another.
     pub fn open(lab: &Lab, live: bool) -> Self {
@@ -73,6 +89,7 @@ impl Cache {
             let variables: BTreeMap<_, _> =
                 env::vars_os().filter(|(name, _)| steers(&name.to_string_lossy())).collect();
             let shared = (&lab.tools.lab, binary.len(), binary.modified().ok()?, layout, variables);
+            prune(&folder);
             Some((folder, fingerprint(shared)))
         };
         let is_on = live && !lab.options.no_cache;
@@ -96,23 +113,12 @@ impl Cache {
         Shelf { cache: self, file, answers: stored.unwrap_or_default(), has_changed: false }
     }
 
-    /// Says how much was remembered, and clears out old files.
+    /// Says how much was remembered.
     pub fn close(self) {
         if let hits @ 1.. = self.hits.into_inner() {
             output::note(format!(
                 "{hits} results came from the cache; --no-cache measures them again"
             ));
-        }
-        let files = self.place.and_then(|(folder, _)| fs::read_dir(folder).ok());
-        for file in files.into_iter().flatten().flatten() {
-            let age = file
-                .metadata()
-                .and_then(|about| about.modified())
-                .ok()
-                .and_then(|at| at.elapsed().ok());
-            if age > Some(KEPT_FOR) {
-                _ = fs::remove_file(file.path());
-            }
         }
     }
 
@@ -159,13 +165,10 @@ impl<Answer: Clone + Serialize> Shelf<'_, Answer> {
 
     /// Stores what was added. A cache that cannot be written only costs time, so that is no error.
     pub fn store(self) {
-        let write = |file: PathBuf| {
-            let folder = file.parent()?;
-            fs::create_dir_all(folder).ok()?;
-            let draft = tempfile::NamedTempFile::new_in(folder).ok()?;
-            fs::write(&draft, serde_json::to_vec(&self.answers).ok()?).ok()?;
-            draft.persist(&file).ok()
-        };
-        self.file.clone().filter(|_| self.has_changed).and_then(write);
+        if let Some(file) = self.file.filter(|_| self.has_changed)
+            && let Ok(json) = serde_json::to_vec(&self.answers)
+        {
+            _ = write_disposable(&file, &json);
+        }
     }
 }

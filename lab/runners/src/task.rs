@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
+use fp64_lab_cost::analyse_spirv;
 use fp64_lab_evaluator::{Program, Semantics};
 use fp64_lab_kernel::{Code, Fault, Job, Kernel, Language, Stage};
 use fp64_lab_khronos::compile_glsl_with_lines;
@@ -15,6 +16,7 @@ pub struct Task {
     compute_shader: OnceLock<Result<Shader, Fault>>,
     spirv: OnceLock<Result<Vec<u32>, Fault>>,
     program: OnceLock<Result<Program, Fault>>,
+    inlined_size: OnceLock<u64>,
 }
 
 /// Turns a panic in a translator or a runner into the fault of one cell.
@@ -50,6 +52,7 @@ impl Task {
             compute_shader: OnceLock::new(),
             spirv: OnceLock::new(),
             program: OnceLock::new(),
+            inlined_size: OnceLock::new(),
         }
     }
 
@@ -88,6 +91,14 @@ impl Task {
             }
         };
         once(&self.spirv, translate).map(Vec::as_slice)
+    }
+
+    /// The kernel's size after inlining, or 0 if it does not translate.
+    pub fn inlined_size(&self) -> u64 {
+        *self.inlined_size.get_or_init(|| {
+            let graph = self.spirv().ok().and_then(|words| analyse_spirv(words).ok());
+            graph.map_or(0, |graph| graph.entry_point().cost().inlined.size())
+        })
     }
 
     /// The job's output under IEEE arithmetic with no rewrites.

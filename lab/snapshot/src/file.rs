@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::{fs, str};
 
+use fp64_lab_source::write_atomically;
+
 use crate::Error;
 
 /// Marks the files that this tool wrote. insta keeps it when it accepts one.
@@ -54,19 +56,8 @@ pub(crate) fn read(path: &Path) -> Result<Stored, Error> {
     })
 }
 
-/// Replaces the file in one step, so that an interrupted run leaves the old one or the new.
 pub(crate) fn write(path: &Path, code: &str) -> Result<(), Error> {
-    let replace = || {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        // Created as any other file is, since a temporary file's own mode is private.
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(contents(code).as_bytes())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    replace().map_err(Error::file("write", path))
+    write_atomically(path, contents(code).as_bytes()).map_err(Error::file("write", path))
 }
 
 /// Removes the file if it is there.

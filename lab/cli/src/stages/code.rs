@@ -3,11 +3,10 @@
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage};
 use fp64_lab_results::{Evidence, Target};
-use fp64_lab_runners::{Compilers, contain_panic};
+use fp64_lab_runners::{Compilers, Task, contain_panic, verbatim};
 use fp64_lab_translate::{Shader, Translation};
 use rayon::prelude::*;
 
-use super::glsl;
 use crate::cache::Cache;
 use crate::lab::Lab;
 use crate::progress::Progress;
@@ -28,53 +27,107 @@ pub struct Generated<'a> {
 pub struct Valid {
     /// What the translator wrote.
     pub translation: Translation,
-    /// The same as SPIR-V, for every back end but MSL.
+    /// The same as SPIR-V, for every back end but MSL, unless it was only checked.
     pub spirv: Option<Vec<u32>>,
 }
 
-/// Generates this run's share of the code.
+/// What the validators are asked for.
+#[derive(Clone, Copy, Debug)]
+enum Wanted {
+    Verdict,
+    Spirv,
+}
+
+/// So many GLSL shaders make up for the time that one more worker takes to start.
+const GLSL_FOR_EACH_WORKER: usize = 48;
+
+/// Generates this run's share of the code, with the SPIR-V that costs are counted in.
 pub fn generate<'a>(
     lab: &Lab,
     flavors: impl IntoIterator<Item = &'a Flavor>,
+) -> Vec<Generated<'a>> {
+    translate_and_validate(lab, flavors, Wanted::Spirv)
+}
+
+/// Generates this run's share of the code, for snapshots alone.
+pub fn check<'a>(lab: &Lab, flavors: impl IntoIterator<Item = &'a Flavor>) -> Vec<Generated<'a>> {
+    translate_and_validate(lab, flavors, Wanted::Verdict)
+}
+
+fn translate_and_validate<'a>(
+    lab: &Lab,
+    flavors: impl IntoIterator<Item = &'a Flavor>,
+    wanted: Wanted,
 ) -> Vec<Generated<'a>> {
     let shared =
         flavors.into_iter().enumerate().filter(|(position, _)| lab.options.takes(*position));
     let flavors: Vec<&Flavor> = shared.map(|(_, flavor)| flavor).collect();
     let backends = lab.options.selected_backends();
     let progress = Progress::new("translating", flavors.len() * backends.len());
-    let for_flavor = |flavor: &'a Flavor| -> Vec<Generated<'a>> {
-        let kernel = flavor.catalogue();
-        let parse = || Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(Fault::failed);
-        let shader = (flavor.language == Language::Wgsl).then(|| contain_panic(parse));
-        let for_backend = |&backend: &Backend| {
-            let code = contain_panic(|| {
-                let Some(shader) = &shader else { return glsl::code(lab, &kernel, backend) };
-                let shader = shader.as_ref().map_err(Clone::clone)?;
-                translate(lab, shader, &kernel.entry_point(Stage::Compute), Stage::Compute, backend)
-            });
-            progress.advance(1, &flavor.name);
-            Generated { flavor, kernel: kernel.clone(), backend, code }
-        };
-        backends.par_iter().map(for_backend).collect()
+    let mut code: Vec<Generated> =
+        flavors.into_par_iter().flat_map_iter(|flavor| translate(lab, flavor, &backends)).collect();
+
+    let cache = Cache::open(lab, true);
+    let validate_one = |generated: &mut Generated| {
+        if let Err(fault) = validate(lab, &cache, generated, wanted) {
+            generated.code = Err(fault);
+        }
+        progress.advance(1, &generated.flavor.name);
     };
-    flavors.into_par_iter().flat_map_iter(for_flavor).collect()
+    let (glsl, rest): (Vec<_>, Vec<_>) =
+        code.iter_mut().partition(|generated| generated.backend == Backend::Glsl);
+    rayon::join(
+        || glsl.into_par_iter().with_min_len(GLSL_FOR_EACH_WORKER).for_each(validate_one),
+        || rest.into_par_iter().for_each(validate_one),
+    );
+    code
 }
 
-/// Translates and validates one entry point, with the translator under test.
-pub fn translate(
-    lab: &Lab,
-    shader: &Shader,
-    entry_point: &str,
-    stage: Stage,
-    backend: Backend,
-) -> Result<Valid, Fault> {
-    let translation =
-        lab.tools.translator.translate_shader(shader, entry_point, stage, backend.into())?;
-    let validate = |validator| {
-        let tool = Target::new(validator, Evidence::Compiler, "");
-        let work = || lab.tools.compilers.validate(backend, stage, &translation);
-        Cache::open(lab, true).answer(&tool, (backend, stage, &translation), work)
+/// A flavor through the translator under test, not yet validated.
+fn translate<'a>(lab: &Lab, flavor: &'a Flavor, backends: &[Backend]) -> Vec<Generated<'a>> {
+    let kernel = flavor.catalogue();
+    let entry_point = kernel.entry_point(Stage::Compute);
+    let parse = || Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(Fault::failed);
+    let shader = (flavor.language == Language::Wgsl).then(|| contain_panic(parse));
+    let translation = |backend: Backend| match &shader {
+        Some(shader) => {
+            let shader = shader.as_ref().map_err(Clone::clone)?;
+            let translator = &lab.tools.translator;
+            translator.translate_shader(shader, &entry_point, Stage::Compute, backend.into())
+        }
+        None if backend == Backend::Glsl => Ok(verbatim(&kernel)),
+        None => Err(Task::glsl_only()),
     };
-    let spirv = Compilers::validator(backend).map(validate).transpose()?;
-    Ok(Valid { translation, spirv })
+    let for_backend = |&backend: &Backend| {
+        let code = contain_panic(|| translation(backend));
+        let code = code.map(|translation| Valid { translation, spirv: None });
+        Generated { flavor, kernel: kernel.clone(), backend, code }
+    };
+    backends.par_iter().map(for_backend).collect()
+}
+
+fn validate(
+    lab: &Lab,
+    cache: &Cache,
+    generated: &mut Generated,
+    wanted: Wanted,
+) -> Result<(), Fault> {
+    let backend = generated.backend;
+    let (Ok(Valid { translation, spirv }), Some(validator)) =
+        (&mut generated.code, Compilers::validator(backend))
+    else {
+        return Ok(());
+    };
+    let stage = match generated.flavor.language {
+        Language::Wgsl => Stage::Compute,
+        Language::Glsl => Stage::Fragment,
+    };
+    let compilers = &lab.tools.compilers;
+    let work = || match wanted {
+        Wanted::Verdict => compilers.check(backend, stage, translation).map(|()| None),
+        Wanted::Spirv => compilers.validate(backend, stage, translation).map(Some),
+    };
+    let tool = Target::new(validator, Evidence::Compiler, "");
+    *spirv = cache.answer(&tool, (wanted, backend, stage, &translation), work)?;
+    Ok(())
 }

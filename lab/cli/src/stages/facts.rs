@@ -25,11 +25,8 @@ pub fn run(lab: &Lab, runners: &Runners, results: &mut Results) -> Result<()> {
     let cache = Cache::open(lab, runners.live);
     let ask = |schedule: Schedule| {
         let answer = cache.answer(schedule.target(), NAME, || schedule.run_one(&task));
-        let cell = |(fact, holds): (&str, _)| FactCell {
-            target: schedule.target().id(),
-            fact: fact.to_owned(),
-            holds,
-            message: answer.as_ref().err().map(|(_, why)| why.clone()),
+        let cell = |(fact, holds)| {
+            FactCell::new(schedule.target().id(), fact, holds, answer.as_ref().err())
         };
         facts.read(answer.as_deref().ok()).map(cell).collect::<Vec<_>>()
     };

@@ -2,29 +2,18 @@
 
 use anyhow::Result;
 use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::{Backend, Fault, Kernel, OUTPUT_BINDING, Stage};
-use fp64_lab_runners::{Task, verbatim};
+use fp64_lab_kernel::{Backend, OUTPUT_BINDING, Stage};
+use fp64_lab_runners::verbatim;
 use fp64_lab_source::Diagnostic;
 
-use super::code::Valid;
 use crate::lab::Lab;
-
-/// A GLSL kernel's code on a back end. Only `glsl` has any.
-pub fn code(lab: &Lab, kernel: &Kernel, backend: Backend) -> Result<Valid, Fault> {
-    if backend != Backend::Glsl {
-        return Err(Task::glsl_only());
-    }
-    let translation = verbatim(kernel);
-    let spirv = lab.tools.compilers.validate(backend, Stage::Fragment, &translation)?;
-    Ok(Valid { translation, spirv: Some(spirv) })
-}
 
 /// Checks a GLSL library with glslang, and fills the resources that it turns out to reach.
 pub fn admit(lab: &Lab, flavor: &mut Flavor) -> Result<()> {
     let kernel = flavor.catalogue();
-    let valid =
-        code(lab, &kernel, Backend::Glsl).map_err(|fault| located(flavor, &fault.to_string()))?;
-    let mut globals = fp64_lab_khronos::globals(&valid.spirv.unwrap_or_default())?;
+    let spirv = lab.tools.compilers.validate(Backend::Glsl, Stage::Fragment, &verbatim(&kernel));
+    let spirv = spirv.map_err(|fault| located(flavor, &fault.to_string()))?;
+    let mut globals = fp64_lab_khronos::globals(&spirv)?;
     globals.retain(|global| !global.name.starts_with(&kernel.prefix));
     let text = flavor.source.text();
     globals.sort_by_cached_key(|global| text.find(&global.name));

@@ -7,5 +7,6 @@ pub mod facts;
 pub mod glsl;
 pub mod judge;
 pub mod probe;
+mod row;
 pub mod schedule;
 pub mod snapshots;

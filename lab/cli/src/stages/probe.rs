@@ -4,29 +4,17 @@ use anyhow::{Context, Result, anyhow, bail};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::Probe;
-use fp64_lab_results::{Baseline, Cause, Cell, ProbeInfo, Results, Target, Verdict};
+use fp64_lab_results::{Cause, Cell, Results, Target, Verdict};
 use fp64_lab_runners::{Selector, Task};
 use rayon::prelude::*;
 
 use super::facts;
-use super::schedule::{Answer, Schedule, require_within_limits};
-use crate::cache::{Cache, Shelf, fingerprint};
+use super::row::{Column, Row};
+use super::schedule::{Schedule, require_within_limits};
+use crate::cache::Cache;
 use crate::lab::{Lab, Runners};
 use crate::progress::Progress;
 use crate::trials::{self, Entry, Trial, expressions};
-
-/// A trial, with its probes and their keys in the cache.
-struct Column<'a> {
-    trial: &'a dyn Trial,
-    probes: Vec<ProbeInfo>,
-    questions: Vec<String>,
-}
-
-/// A flavor's task for one trial, or the reason that it has none.
-struct Work<'a> {
-    column: &'a Column<'a>,
-    task: Result<Task, String>,
-}
 
 /// Adds this run's share of `probes`, of the other selected trials and of the facts to the results.
 pub fn run(
@@ -92,15 +80,8 @@ pub fn run_trials<'a>(
     let progress =
         Progress::new("probing", plan.iter().map(|(_, share, on)| share.len() * on.len()).sum());
     let for_flavor = |(flavor, share, schedules): &(&Flavor, Vec<&Column>, Vec<&Schedule>)| {
-        let work: Vec<Work> = share
-            .iter()
-            .map(|column| Work { column, task: column.trial.job(flavor).map(Task::new) })
-            .collect();
-        let subject = fingerprint((&flavor.name, &flavor.spec, flavor.digest()));
-        let on_runner = |schedule: &&Schedule| {
-            let shelf = cache.shelf(schedule.target(), &subject);
-            cells(flavor, &work, schedule, &baseline, shelf, &progress)
-        };
+        let row = Row::new(flavor, share);
+        let on_runner = |schedule: &&Schedule| row.cells(schedule, &baseline, &cache, &progress);
         schedules.par_iter().with_max_len(1).flat_map_iter(on_runner).collect::<Vec<Cell>>()
     };
     results.cells = plan.par_iter().with_max_len(1).flat_map_iter(for_flavor).collect();
@@ -162,72 +143,4 @@ fn allowed_runners(flavor: &Flavor, targets: &[Target]) -> Result<Option<Vec<Sel
         selector.map_err(|why| anyhow!("flavor `{}`: {why}", flavor.name))
     };
     flavor.spec.runners.as_ref().map(|names| names.iter().map(parse).collect()).transpose()
-}
-
-impl<'a> Column<'a> {
-    fn new(trial: &'a dyn Trial) -> Self {
-        let probes = trial.probes();
-        Self { trial, questions: probes.iter().map(fingerprint).collect(), probes }
-    }
-}
-
-fn cells(
-    flavor: &Flavor,
-    work: &[Work],
-    schedule: &Schedule,
-    baseline: &Baseline,
-    mut shelf: Shelf<Cell>,
-    progress: &Progress,
-) -> Vec<Cell> {
-    let target = schedule.target();
-    let id = target.id();
-    let known = baseline.flavor(target, &flavor.name);
-    let source = flavor.digest();
-    // New code gets a new try, unless it is still too large to be worth the wait.
-    let timed_out_before = |work: &Work, task: &Task| {
-        let mut records =
-            work.column.probes.iter().filter_map(|probe| known?.probes.get(&probe.name));
-        let record = records.find(|record| record.is_time_out())?;
-        record
-            .cause
-            .filter(|_| record.source.as_ref() == Some(&source) || schedule.is_over_budget(task))
-    };
-    let recall = |work: &Work| shelf.recall(&work.column.questions).unwrap_or_default();
-    let mut cells: Vec<Vec<Cell>> = work.iter().map(recall).collect();
-    let unanswered: Vec<usize> = (0..work.len()).filter(|index| cells[*index].is_empty()).collect();
-    progress.advance(work.len() - unanswered.len(), &flavor.name);
-    let mut record = |index: usize, answer: Answer| {
-        let Work { column, task } = &work[index];
-        let judged = answer.and_then(|words| {
-            let task = task.as_ref().map_err(|why| (Cause::NotCovered, why.clone()))?;
-            Ok(column.trial.judge(
-                flavor,
-                target,
-                &task.job,
-                &schedule.hold_to_strict(task, words)?,
-            ))
-        });
-        cells[index] = judged.unwrap_or_else(|(cause, why)| {
-            let cell = |probe: &ProbeInfo| {
-                Cell::without_answer([&flavor.name, &probe.name, &id], cause, &why)
-            };
-            column.probes.iter().map(cell).collect()
-        });
-        for (cell, question) in cells[index].iter().zip(&column.questions) {
-            if cell.verdict != Verdict::Error {
-                shelf.remember(question, cell);
-            }
-        }
-        progress.advance(1, &format!("{} on {id}", flavor.name));
-    };
-    let mut runnable = Vec::new();
-    for index in unanswered {
-        match &work[index].task {
-            Ok(task) => runnable.push((index, task, timed_out_before(&work[index], task))),
-            Err(why) => record(index, Err((Cause::NotCovered, format!("not covered: {why}")))),
-        }
-    }
-    schedule.run(runnable, record);
-    shelf.store();
-    cells.concat()
 }

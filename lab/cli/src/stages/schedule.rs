@@ -2,17 +2,20 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fp64_lab_cost::analyse_spirv;
 use fp64_lab_evaluator::{Error, Program, Semantics, run};
 use fp64_lab_flavors::call::same_float;
 use fp64_lab_kernel::{Fault, UNWRITTEN};
 use fp64_lab_results::{Cause, Target};
 use fp64_lab_runners::{Outcome, Runner, Task, contain_panic};
+use rayon::prelude::*;
 
 use crate::lab::Lab;
 
 /// Small kernels that may time out in a row before a runner is taken to be dead.
 const TIME_OUTS_IN_A_ROW: usize = 4;
+/// The inlined operations in a batch: enough to repay starting a compiler, and few enough that one
+/// flavor keeps several cores busy.
+const BATCH_SIZE: u64 = 20_000;
 
 /// A task's output words, or why there are none.
 pub type Answer = Result<Vec<u32>, (Cause, String)>;
@@ -26,8 +29,7 @@ pub struct Schedule<'a> {
 
 /// The size of a task's kernel after inlining, or 0 if it does not translate.
 pub fn inlined_size(task: &Task) -> u64 {
-    let graph = task.spirv().ok().and_then(|words| analyse_spirv(words).ok());
-    graph.map_or(0, |graph| graph.entry_point().cost().inlined.size())
+    task.inlined_size()
 }
 
 /// Refuses a task that is past one of the evaluator's limits, before any compiler gets it.
@@ -50,39 +52,56 @@ impl<'a> Schedule<'a> {
         self.runner.target()
     }
 
-    /// Gives `done` each task's number and answer. A task comes with its recorded time-out, if any.
-    ///
-    /// Small tasks go in batches. Slow ones go alone, the smallest first, until one times out.
-    pub fn run(
+    /// Gives `done` each task's tag and answer, in no order. A tag comes with any recorded time-out.
+    pub fn run<Tag: Copy + Send + Sync>(
         &self,
-        tasks: Vec<(usize, &Task, Option<Cause>)>,
-        mut done: impl FnMut(usize, Answer),
+        tasks: &[(Tag, &Task, Option<Cause>)],
+        done: impl Fn(Tag, Answer) + Sync,
     ) {
-        let retry = self.lab.options.retry_timeouts;
+        // Sizing a task translates it.
+        let sizes: Vec<u64> = tasks.par_iter().map(|(_, task, _)| task.inlined_size()).collect();
         let (mut small, mut slow) = (Vec::new(), Vec::new());
-        let mut stalled_at = u64::MAX;
-        for (number, task, recorded) in tasks {
-            let size = inlined_size(task);
-            if let Some(cause) = recorded.filter(|_| !retry) {
+        for (&(tag, task, recorded), size) in tasks.iter().zip(sizes) {
+            if let Some(cause) = recorded.filter(|_| !self.lab.options.retry_timeouts) {
                 let why =
                     "not tried: the baseline records a time-out (--retry-timeouts waits again)";
-                done(number, Err((cause, why.to_owned())));
+                done(tag, Err((cause, why.to_owned())));
             } else if size > self.lab.config.budget.slow_size {
-                slow.push((size, number, task));
+                slow.push((tag, task));
             } else {
-                small.push((number, task));
+                small.push((tag, task));
             }
         }
-        for batch in small.chunks(self.runner.batch_size().max(1)) {
-            let tasks: Vec<&Task> = batch.iter().map(|(_, task)| *task).collect();
-            batch
-                .iter()
-                .zip(self.run_small(&tasks))
-                .for_each(|((number, _), answer)| done(*number, answer));
-        }
-        slow.sort_by_key(|(size, ..)| *size);
-        for (size, number, task) in slow {
-            let answer = if size >= stalled_at && !retry {
+        let run_batch = |batch: &[(Tag, &Task)]| {
+            let (tags, tasks): (Vec<Tag>, Vec<&Task>) = batch.iter().copied().unzip();
+            let answers = self.run_small(&tasks);
+            tags.into_iter().zip(answers).for_each(|(tag, answer)| done(tag, answer));
+        };
+        rayon::join(
+            || self.run_slow(slow, &done),
+            || self.batches(&small).into_par_iter().with_max_len(1).for_each(run_batch),
+        );
+    }
+
+    /// Batches do not depend on the variant, so variants can share work.
+    fn batches<'t, Tag>(&self, tasks: &'t [(Tag, &'t Task)]) -> Vec<&'t [(Tag, &'t Task)]> {
+        let (mut count, mut size) = (1, 0);
+        let joins = |(_, last): &(Tag, &Task), (_, next): &(Tag, &Task)| {
+            size += last.inlined_size();
+            let fits = count < self.runner.batch_size() && size + next.inlined_size() <= BATCH_SIZE;
+            (count, size) = if fits { (count + 1, size) } else { (1, 0) };
+            fits
+        };
+        tasks.chunk_by(joins).collect()
+    }
+
+    /// Slow tasks go one at a time, the smallest first, until one times out.
+    fn run_slow<Tag>(&self, mut tasks: Vec<(Tag, &Task)>, done: impl Fn(Tag, Answer)) {
+        tasks.sort_by_key(|(_, task)| task.inlined_size());
+        let mut stalled_at = u64::MAX;
+        for (tag, task) in tasks {
+            let size = task.inlined_size();
+            let answer = if size >= stalled_at && !self.lab.options.retry_timeouts {
                 let why = format!(
                     "not tried: it inlines to {size} operations, and {stalled_at} timed out"
                 );
@@ -93,13 +112,13 @@ impl<'a> Schedule<'a> {
             if matches!(answer, Err((Cause::TimedOut, _))) {
                 stalled_at = size;
             }
-            done(number, answer);
+            done(tag, answer);
         }
     }
 
     /// Whether a task inlines to more than the budget allows.
     pub fn is_over_budget(&self, task: &Task) -> bool {
-        inlined_size(task) > self.lab.config.budget.max_size
+        task.inlined_size() > self.lab.config.budget.max_size
     }
 
     /// Runs one task, however large.

@@ -15,6 +15,7 @@ use crate::{WorkerCommand, Workers};
 
 #[derive(Serialize, Deserialize)]
 enum Request {
+    Check { backend: Backend, stage: Stage, translation: Translation },
     Validate { backend: Backend, stage: Stage, translation: Translation },
     Count { backend: Backend, stage: Stage, translation: Translation },
     Glsl { stage: Stage, translation: Translation },
@@ -22,13 +23,28 @@ enum Request {
     Inline(Vec<u32>),
 }
 
+/// SPIR-V, which a check leaves empty.
+type Reply = Result<Vec<u32>, Fault>;
+
 /// The Khronos tools.
-pub struct Compilers(Workers<Request, Result<Vec<u32>, Fault>>);
+pub struct Compilers {
+    /// A worker's first GLSL takes as long as fifty more, so no other request may occupy these.
+    for_glsl: Workers<Request, Reply>,
+    for_the_rest: Workers<Request, Reply>,
+}
 
 impl Compilers {
     /// The tools behind `command`, which must call [`serve_compilers`].
     pub fn new(command: WorkerCommand, time_limit: Duration) -> Self {
-        Self(Workers::new(command, time_limit))
+        Self {
+            for_glsl: Workers::new(command.clone(), time_limit),
+            for_the_rest: Workers::new(command, time_limit),
+        }
+    }
+
+    fn ask(&self, backend: Backend, request: &Request) -> Reply {
+        let workers = if backend == Backend::Glsl { &self.for_glsl } else { &self.for_the_rest };
+        workers.ask(request)?
     }
 
     /// The tool that validates a back end's output. Nothing here parses MSL.
@@ -40,6 +56,17 @@ impl Compilers {
         }
     }
 
+    /// Validates SPIR-V, HLSL or GLSL.
+    pub fn check(
+        &self,
+        backend: Backend,
+        stage: Stage,
+        translation: &Translation,
+    ) -> Result<(), Fault> {
+        let request = Request::Check { backend, stage, translation: translation.clone() };
+        self.ask(backend, &request).map(drop)
+    }
+
     /// Validates SPIR-V, HLSL or GLSL, and gives it as unoptimised SPIR-V.
     pub fn validate(
         &self,
@@ -47,7 +74,7 @@ impl Compilers {
         stage: Stage,
         translation: &Translation,
     ) -> Result<Vec<u32>, Fault> {
-        self.0.ask(&Request::Validate { backend, stage, translation: translation.clone() })?
+        self.ask(backend, &Request::Validate { backend, stage, translation: translation.clone() })
     }
 
     /// Validates GLSL, and gives it as SPIR-V with line numbers and the translation's bindings.
@@ -58,17 +85,17 @@ impl Compilers {
         translation: &Translation,
         stage: Stage,
     ) -> Result<Vec<u32>, Fault> {
-        self.0.ask(&Request::Glsl { stage, translation: translation.clone() })?
+        self.ask(Backend::Glsl, &Request::Glsl { stage, translation: translation.clone() })
     }
 
     /// Runs the passes of `spirv-opt -O`, and validates both what goes in and what comes out.
     pub fn optimize(&self, words: &[u32]) -> Result<Vec<u32>, Fault> {
-        self.0.ask(&Request::Optimize(words.to_vec()))?
+        self.ask(Backend::Spirv, &Request::Optimize(words.to_vec()))
     }
 
     /// Inlines every call with spirv-opt, and changes nothing else.
     pub fn inline(&self, words: &[u32]) -> Result<Vec<u32>, Fault> {
-        self.0.ask(&Request::Inline(words.to_vec()))?
+        self.ask(Backend::Spirv, &Request::Inline(words.to_vec()))
     }
 
     /// HLSL or GLSL as SPIR-V whose size is right, even where glslang gets a type wrong.
@@ -78,7 +105,7 @@ impl Compilers {
         stage: Stage,
         translation: &Translation,
     ) -> Result<Vec<u32>, Fault> {
-        self.0.ask(&Request::Count { backend, stage, translation: translation.clone() })?
+        self.ask(backend, &Request::Count { backend, stage, translation: translation.clone() })
     }
 }
 
@@ -93,6 +120,13 @@ fn language(backend: Backend) -> Language {
 
 fn answer(request: Request) -> Result<Vec<u32>, khronos::Error> {
     match request {
+        Request::Check { backend: Backend::Glsl, stage, translation } => {
+            khronos::check_glsl(translation.text().unwrap_or_default(), stage).map(|()| Vec::new())
+        }
+        // glslang's HLSL parser lets type errors through, which its SPIR-V then shows.
+        Request::Check { backend, stage, translation } => {
+            answer(Request::Validate { backend, stage, translation }).map(|_| Vec::new())
+        }
         Request::Validate { backend, stage, translation } => match translation.code {
             Code::Words(words) => khronos::validate_spirv(&words).map(|()| words),
             Code::Text(text) => {

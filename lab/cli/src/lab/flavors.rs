@@ -1,0 +1,94 @@
+//! The flavors that the configuration and `--flavor` select.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, anyhow};
+use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, FlavorSpec};
+use fp64_lab_kernel::Language;
+use fp64_lab_probes::DEFAULT_BITS;
+use fp64_lab_results::FlavorInfo;
+use fp64_lab_source::{Root, did_you_mean};
+use rayon::prelude::*;
+
+use super::Lab;
+use crate::output;
+use crate::stages::glsl;
+
+impl Lab {
+    /// The flavors under test: the configuration's, or the built-in ones if it has none.
+    pub fn subjects(&self) -> &BTreeMap<String, FlavorSpec> {
+        if self.config.flavors.is_empty() { &self.built_in } else { &self.config.flavors }
+    }
+
+    /// Every flavor that `--flavor` can name. The configuration's come first.
+    pub fn known_flavors(&self) -> impl Iterator<Item = (&String, &FlavorSpec)> + Clone {
+        self.config.flavors.iter().chain(&self.built_in)
+    }
+
+    /// The flavors that were named, or else those under test.
+    pub fn flavors(&self) -> Result<Vec<Flavor>> {
+        self.load_flavors(|name, _| self.subjects().contains_key(name))
+    }
+
+    /// The flavors that were named, or else those under test and the controls.
+    pub fn flavors_and_controls(&self) -> Result<Vec<Flavor>> {
+        self.load_flavors(|name, spec| {
+            self.subjects().contains_key(name) || spec.control || spec.canary
+        })
+    }
+
+    /// One flavor, by its name in any letter case.
+    pub fn flavor(&self, typed: &str) -> Result<Flavor> {
+        let name = self.flavor_name(typed)?;
+        let (spec, root) = match self.config.flavors.get(name) {
+            Some(spec) => (spec, Root::Folder(self.config.folder().to_owned())),
+            None => (&self.built_in[name], BUILT_IN_ROOT),
+        };
+        let mut flavor = Flavor::load(name, spec.clone(), &root)?;
+        if flavor.language == Language::Glsl {
+            glsl::admit(self, &mut flavor)?;
+        }
+        for define in &flavor.idle_defines {
+            output::note(format!("note: no condition in flavor `{name}` tests `{define}`"));
+        }
+        Ok(flavor)
+    }
+
+    fn flavor_name(&self, typed: &str) -> Result<&String> {
+        let known = self.known_flavors().map(|(name, _)| name);
+        let found = known.clone().find(|name| name.to_lowercase() == typed.to_lowercase());
+        found.ok_or_else(|| anyhow!("there is no flavor `{typed}`{}", did_you_mean(typed, known)))
+    }
+
+    fn load_flavors(&self, by_default: impl Fn(&str, &FlavorSpec) -> bool) -> Result<Vec<Flavor>> {
+        let named = self.options.flavors.iter().map(|typed| self.flavor_name(typed));
+        let named: BTreeSet<&String> = named.collect::<Result<_>>()?;
+        let mut chosen: Vec<_> = (self.known_flavors())
+            .filter(|(name, spec)| {
+                named.contains(name) || (named.is_empty() && by_default(name, spec))
+            })
+            .collect();
+        chosen.sort_by_key(|(_, spec)| (!spec.control, !spec.canary, spec.immune));
+        let loaded: Vec<_> = chosen.par_iter().map(|(name, _)| self.flavor(name)).collect();
+        loaded.into_iter().collect()
+    }
+
+    pub(super) fn describe(&self, flavor: &Flavor) -> FlavorInfo {
+        let spec = &flavor.spec;
+        let own_ops = spec.ops.keys().filter(|_| self.config.flavors.contains_key(&flavor.name));
+        let claim = |op| spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS);
+        FlavorInfo {
+            name: flavor.name.clone(),
+            description: spec.description.clone(),
+            digest: flavor.digest(),
+            audit: None,
+            immune: spec.immune,
+            control: spec.control,
+            canary: spec.canary,
+            bits: spec.ops.keys().map(|op| (op.to_string(), claim(op))).collect(),
+            locations: own_ops
+                .filter_map(|op| Some((op.to_string(), flavor.location(*op)?)))
+                .collect(),
+        }
+    }
+}
