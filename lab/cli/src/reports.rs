@@ -18,7 +18,7 @@ pub fn save(results: &Results, folder: &Path) -> Result<()> {
     let path = folder.join("results.json");
     results.save(&path)?;
     output::note(format!("wrote {}", path.display()));
-    render(results, &[], folder).map(drop)
+    render(results, &summary(results, None), &[], folder).map(drop)
 }
 
 /// Removes an earlier run's reports, so that a run that cannot finish leaves no verdict behind.
@@ -28,16 +28,21 @@ pub fn withdraw(folder: &Path) {
     }
 }
 
-/// Writes summary.md and report.html into `folder`, and returns their paths.
-pub fn render(results: &Results, history: &[Night], folder: &Path) -> Result<Vec<PathBuf>> {
+/// Writes `summary` and the page into `folder`, and returns their paths.
+pub fn render(
+    results: &Results,
+    summary: &str,
+    history: &[Night],
+    folder: &Path,
+) -> Result<Vec<PathBuf>> {
     let html = page(results, history).context("cannot render report.html")?;
-    let write = |(name, text): (&str, String)| {
+    let write = |(name, text): (&str, &str)| {
         let path = folder.join(name);
         write_atomically(&path, text.as_bytes())?;
         output::note(format!("wrote {}", path.display()));
         Ok(path)
     };
-    [(SUMMARY, summary(results)), (PAGE, html)].into_iter().map(write).collect()
+    [(SUMMARY, summary), (PAGE, &html)].into_iter().map(write).collect()
 }
 
 /// Adds Markdown to the end of a file, such as a job's summary, that others write to as well.

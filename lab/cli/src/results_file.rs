@@ -15,14 +15,15 @@ const NAMED_DIFFERENCES: usize = 5;
 
 /// Reads a run's `results.json`, or judges the raw results that a page saved.
 pub fn load(lab: &Lab, path: &Path) -> Result<Results> {
-    // Whatever stops this read stops `Results::load` too, which says so.
+    let refusal = match Results::load(path) {
+        Ok(results) => return Ok(results),
+        Err(refusal) => refusal,
+    };
+    // Whatever stops this read is what the refusal says.
     let text = std::fs::read_to_string(path).unwrap_or_default();
-    match Recording::parse(text.trim_start_matches('\u{feff}')) {
-        Some(recording) => (recording.map_err(Into::into))
-            .and_then(|recording| judge(lab, recording))
-            .with_context(|| format!("cannot use {}", path.display())),
-        None => Ok(Results::load(path)?),
-    }
+    let recording = Recording::parse(text.trim_start_matches('\u{feff}')).ok_or(refusal)?;
+    let judged = recording.map_err(Into::into).and_then(|recording| judge(lab, recording));
+    judged.with_context(|| format!("cannot use {}", path.display()))
 }
 
 /// The lab as a page needs it. The page has every kernel, whatever timed out on another day.

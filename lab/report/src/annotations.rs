@@ -7,7 +7,7 @@ use fp64_lab_results::{Results, Severity};
 
 use crate::markdown::clipped;
 use crate::news::{Story, counted, reading, stories};
-use crate::reproduce;
+use crate::reproduce::reproduce;
 use crate::terminal::plain;
 
 /// GitHub keeps this many annotations of each level from one step.

@@ -1,5 +1,7 @@
 //! What each target does to float code, as a table.
 
+use std::collections::HashMap;
+
 use fp64_lab_results::Results;
 use serde::Serialize;
 
@@ -16,15 +18,19 @@ pub(crate) struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn new(results: &'a Results) -> Self {
         let names = distinct(results.facts.iter().map(|cell| cell.fact.as_str()));
+        let mut by_target: HashMap<&String, HashMap<&str, Option<bool>>> = HashMap::new();
+        for cell in &results.facts {
+            by_target.entry(&cell.target).or_default().insert(&cell.fact, cell.holds);
+        }
         let row = |id: String| {
-            let own: Vec<_> = results.facts.iter().filter(|cell| cell.target == id).collect();
-            let answer = |name: &&str| match own.iter().find(|c| c.fact == *name).map(|c| c.holds) {
+            let own = by_target.get(&id)?;
+            let answer = |name| match own.get(name) {
                 Some(Some(true)) => "yes",
                 Some(Some(false)) => "no",
                 Some(None) => "no answer",
                 None => "-",
             };
-            (!own.is_empty()).then(|| (id, names.iter().map(answer).collect()))
+            Some((id, names.iter().map(answer).collect()))
         };
         let rows = results.targets.iter().filter_map(|target| row(target.id())).collect();
         Self { names, rows }

@@ -9,7 +9,7 @@ const FULL_BITS: f64 = 48.0;
 
 /// One flavor on one target, over all its probes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Square {
+pub(crate) struct Square {
     /// The gravest verdict among its cells. It is skipped only if all are.
     pub verdict: Verdict,
     /// The fewest bits that a sweep kept, or that any probe kept where no sweep ran or one failed.
@@ -23,7 +23,7 @@ pub struct Square {
 }
 
 /// Every square of a run.
-pub struct Grid<'a>(BTreeMap<(&'a str, &'a str), Square>);
+pub(crate) struct Grid<'a>(BTreeMap<(&'a str, &'a str), Square>);
 
 impl<'a> Grid<'a> {
     /// Sums up the cells.
@@ -31,13 +31,14 @@ impl<'a> Grid<'a> {
         let regressions = results.findings_of(Severity::Regression);
         let regressed: HashSet<&str> =
             regressions.map(|finding| finding.subject.as_str()).collect();
+        let sweeps = results.probes.iter().filter(|probe| probe.kind == "sweep");
+        let sweeps: HashSet<&String> = sweeps.map(|probe| &probe.name).collect();
+        let is_sweep = |cell: &Cell| sweeps.contains(&cell.probe);
         let square = |cells: Vec<&Cell>| {
             let count = |verdict| cells.iter().filter(|cell| cell.verdict == verdict).count();
             let gravest =
                 [Verdict::Fail, Verdict::Error, Verdict::Pass].into_iter().find(|v| count(*v) > 0);
             // A probe that passes where the format itself tapers says nothing of the flavor's bits.
-            let is_sweep =
-                |cell: &Cell| results.probe(&cell.probe).is_some_and(|probe| probe.kind == "sweep");
             let has_sweep = cells.iter().any(|cell| is_sweep(cell) && cell.bits.is_some());
             let telling = cells
                 .iter()

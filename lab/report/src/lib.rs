@@ -17,7 +17,6 @@ mod summary;
 pub mod terminal;
 
 pub use annotations::annotations;
-pub use grid::{Grid, Square};
 pub use html::{Night, page};
-pub use reproduce::{lab_command, reproduce};
-pub use summary::{review, summary};
+pub use reproduce::command_line;
+pub use summary::summary;

@@ -1,22 +1,46 @@
 //! What a report leads with: the verdict, and the findings gathered by their likely cause.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use fp64_lab_results::{Cell, CodeStatus, Finding, Results, Severity, Verdict};
+use fp64_lab_results::{Cell, CodeStatus, Finding, Results, Severity, Target, Verdict};
+use serde::Serialize;
 
-use crate::lab_command;
+use crate::order::grouped;
+use crate::reproduce::with_configuration;
 
 /// `1 probe` or `2 probes`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// How a run came out.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum State {
+    Passed,
+    Failed,
+    /// Nothing was checked, which is no pass.
+    Empty,
+}
+
+impl State {
+    pub fn of(results: &Results) -> Self {
+        if results.has_regressions() {
+            Self::Failed
+        } else if results.is_empty() {
+            Self::Empty
+        } else {
+            Self::Passed
+        }
+    }
+}
+
 /// The verdict in a few words.
 pub(crate) fn headline(results: &Results) -> String {
-    let verdict = match results.findings_of(Severity::Regression).count() {
-        0 if results.is_empty() => "nothing was checked".to_owned(),
-        0 => "no regressions".to_owned(),
-        count => counted(count, "regression"),
+    let verdict = match State::of(results) {
+        State::Passed => "no regressions".to_owned(),
+        State::Failed => counted(results.findings_of(Severity::Regression).count(), "regression"),
+        State::Empty => "nothing was checked".to_owned(),
     };
     match results.shard {
         Some(shard) => format!("{verdict} in shard {}/{}", shard.index, shard.count),
@@ -46,17 +70,16 @@ pub(crate) fn extent(results: &Results) -> String {
 
 /// Each command that would accept some of the findings, after the words that introduce it.
 pub(crate) fn next_steps(results: &Results) -> Vec<(&'static str, String)> {
-    let topics: Vec<Topic> = [Severity::Regression, Severity::Improvement, Severity::Reported]
-        .into_iter()
-        .flat_map(|severity| stories(results, severity))
-        .map(|story| story.topic)
-        .collect();
+    let open = || results.findings.iter().filter(|one| one.severity != Severity::Known);
+    let subjects = Subjects::new(results, open());
+    let topics: HashSet<Topic> = open().map(|finding| subjects.topic(finding)).collect();
     let mut steps = Vec::new();
     if topics.contains(&Topic::Snapshot) {
-        steps.push(("If the new code is intended", lab_command(results, ["snapshot", "--accept"])));
+        let command = with_configuration(results, ["snapshot", "--accept"]);
+        steps.push(("If the new code is intended", command));
     }
-    if topics.iter().any(|topic| matches!(topic, Topic::Numbers | Topic::Cost | Topic::Habit)) {
-        let command = lab_command(results, ["accept"]);
+    if [Topic::Numbers, Topic::Cost, Topic::Habit].iter().any(|topic| topics.contains(topic)) {
+        let command = with_configuration(results, ["accept"]);
         steps.push(("To record these bits and costs as the baseline", command));
     }
     steps
@@ -64,7 +87,7 @@ pub(crate) fn next_steps(results: &Results) -> Vec<(&'static str, String)> {
 
 /// What a finding is about, the most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Topic {
+enum Topic {
     /// The run as a whole, such as a missing shard.
     Run,
     InvalidCode,
@@ -74,9 +97,49 @@ pub(crate) enum Topic {
     Snapshot,
 }
 
+/// What some findings are about.
+#[derive(Default)]
+pub(crate) struct Subjects<'a> {
+    cells: HashMap<String, &'a Cell>,
+    others: HashMap<String, Topic>,
+}
+
+impl<'a> Subjects<'a> {
+    pub fn new(results: &'a Results, findings: impl Iterator<Item = &'a Finding>) -> Self {
+        let wanted: HashSet<&String> = findings.map(|finding| &finding.subject).collect();
+        if wanted.is_empty() {
+            return Self::default();
+        }
+        let cells = results.cells.iter().map(|cell| (cell.id(), cell));
+        let code = results.code.iter().map(|cell| match cell.status {
+            CodeStatus::Renamed | CodeStatus::Changed | CodeStatus::Missing => {
+                (cell.id(), Topic::Snapshot)
+            }
+            _ => (cell.id(), Topic::InvalidCode),
+        });
+        let orphans = results.orphans.iter().map(|at| (at.display().to_string(), Topic::Snapshot));
+        let costs = results.costs.iter().map(|cell| (cell.id(), Topic::Cost));
+        let facts = results.facts.iter().map(|cell| (cell.id(), Topic::Habit));
+        let audits = results.flavors.iter().map(|flavor| (flavor.audit_id(), Topic::Habit));
+        Self {
+            cells: cells.filter(|(id, _)| wanted.contains(id)).collect(),
+            others: code.chain(orphans).chain(costs).chain(facts).chain(audits).collect(),
+        }
+    }
+
+    /// A finding's cell, if it is about numbers.
+    pub fn cell(&self, finding: &Finding) -> Option<&'a Cell> {
+        self.cells.get(&finding.subject).copied()
+    }
+
+    fn topic(&self, finding: &Finding) -> Topic {
+        let numbers = self.cell(finding).map(|_| Topic::Numbers);
+        numbers.or(self.others.get(&finding.subject).copied()).unwrap_or(Topic::Run)
+    }
+}
+
 /// Findings on one topic that point at one place, and so probably have one cause.
 pub(crate) struct Story<'a> {
-    pub topic: Topic,
     /// The finding that stands for the rest.
     pub first: &'a Finding,
     /// Its cell, if it is about numbers.
@@ -97,46 +160,21 @@ pub(crate) fn number(value: Option<f64>) -> String {
 
 /// The findings of one severity as stories. Each leads with its firmest evidence.
 pub(crate) fn stories(results: &Results, severity: Severity) -> Vec<Story<'_>> {
-    let cells: HashMap<String, &Cell> =
-        results.cells.iter().map(|cell| (cell.id(), cell)).collect();
-    let code = results.code.iter().map(|cell| match cell.status {
-        CodeStatus::Renamed | CodeStatus::Changed | CodeStatus::Missing => {
-            (cell.id(), Topic::Snapshot)
-        }
-        _ => (cell.id(), Topic::InvalidCode),
+    let subjects = Subjects::new(results, results.findings_of(severity));
+    let rows: HashMap<String, usize> = results.targets.iter().map(Target::id).zip(0..).collect();
+    let mut findings: Vec<&Finding> = results.findings_of(severity).collect();
+    findings.sort_by_cached_key(|finding| {
+        (subjects.topic(finding), subjects.cell(finding).map(|cell| rows.get(&cell.target)))
     });
-    let orphans = results.orphans.iter().map(|path| (path.display().to_string(), Topic::Snapshot));
-    let costs = results.costs.iter().map(|cell| (cell.id(), Topic::Cost));
-    let topics: HashMap<String, Topic> = code.chain(orphans).chain(costs).collect();
-    let order: HashMap<String, usize> =
-        results.targets.iter().enumerate().map(|(at, target)| (target.id(), at)).collect();
-
-    let alone = results.findings_of(severity).map(|first| {
-        let cell = cells.get(&first.subject).copied();
-        let topic = match topics.get(&first.subject) {
-            _ if cell.is_some() => Topic::Numbers,
-            Some(topic) => *topic,
-            None if first.subject.starts_with("facts/") || first.subject.ends_with("/audit") => {
-                Topic::Habit
-            }
-            None => Topic::Run,
-        };
-        Story { topic, first, cell, others: Vec::new() }
+    let groups = grouped(findings.into_iter().enumerate(), |&(position, finding)| {
+        let topic = subjects.topic(finding);
+        let stands_alone = (topic == Topic::Run).then_some(position);
+        (topic, stands_alone, &finding.flavor, &finding.location)
     });
-    let mut alone: Vec<Story> = alone.collect();
-    alone.sort_by_key(|story| (story.topic, story.cell.map(|cell| order.get(&cell.target))));
-
-    let mut stories: Vec<Story> = Vec::new();
-    for story in alone {
-        let is_akin = |known: &&mut Story| {
-            let (a, b) = (known.first, story.first);
-            let same_place = a.flavor == b.flavor && a.location == b.location;
-            known.topic == story.topic && story.topic != Topic::Run && same_place
-        };
-        match stories.iter_mut().find(is_akin) {
-            Some(known) => known.others.push(story.first),
-            None => stories.push(story),
-        }
-    }
-    stories
+    let stories = groups.into_iter().filter_map(|group| {
+        let mut findings = group.into_iter().map(|(_, finding)| finding);
+        let first = findings.next()?;
+        Some(Story { first, cell: subjects.cell(first), others: findings.collect() })
+    });
+    stories.collect()
 }

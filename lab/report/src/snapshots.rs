@@ -1,10 +1,10 @@
 //! What each changed snapshot means for results and for cost.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::join::Base;
-use fp64_lab_results::{Cell, CodeCell, CodeStatus, Results, Severity};
+use fp64_lab_results::{CodeCell, CodeStatus, CostCell, Results, Severity};
 
 use crate::news::counted;
 
@@ -40,16 +40,25 @@ pub(crate) struct ChangedSnapshot<'a> {
 
 /// Every changed snapshot, those that matter most first.
 pub(crate) fn changed_snapshots(results: &Results) -> Vec<ChangedSnapshot<'_>> {
-    let moved = results.findings.iter().filter(|one| one.severity <= Severity::Improvement);
-    let moved: HashSet<&str> = moved.map(|finding| finding.subject.as_str()).collect();
     let is_changed =
         |cell: &&CodeCell| matches!(cell.status, CodeStatus::Changed | CodeStatus::Renamed);
-    let mut changed: Vec<ChangedSnapshot> = (results.code.iter().filter(is_changed))
-        .map(|cell| {
-            let (effect, grounds) = effect(results, cell, &moved);
-            ChangedSnapshot { cell, effect, grounds, cost: cost_change(results, cell) }
-        })
-        .collect();
+    let cells: Vec<&CodeCell> = results.code.iter().filter(is_changed).collect();
+    if cells.is_empty() {
+        return Vec::new();
+    }
+    let tallies = tallies(results);
+    let mut costs: BTreeMap<_, Vec<(&CostCell, u64)>> = BTreeMap::new();
+    for cell in &results.costs {
+        let recorded = results.recorded.costs.get(&cell.id()).map(|was| (cell, *was));
+        costs.entry((&cell.flavor, cell.backend)).or_default().extend(recorded);
+    }
+    let mut changed = Vec::new();
+    for cell in cells {
+        let tally = tallies.get(&cell.flavor).copied().unwrap_or_default();
+        let (effect, grounds) = effect(tally, cell.status);
+        let cost = cost_change(costs.get(&(&cell.flavor, cell.backend)).map_or(&[], Vec::as_slice));
+        changed.push(ChangedSnapshot { cell, effect, grounds, cost });
+    }
     changed.sort_by_key(|one| (one.effect, &one.cell.flavor, one.cell.backend == Backend::Spirv));
     changed
 }
@@ -63,33 +72,44 @@ pub(crate) fn changed_since<'a>(base: &'a Base, results: &'a Results) -> Vec<Cha
     changed
 }
 
-/// The reference cannot see a lost fence, so a cell that moved on any runner counts too.
-fn effect(results: &Results, code: &CodeCell, moved: &HashSet<&str>) -> (Effect, String) {
-    let cells = results.cells.iter().filter(|cell| cell.flavor == code.flavor);
-    let is_same = |cell: &Cell| {
-        let recorded = results.recorded.digests.get(&cell.id())?;
-        Some(cell.digest.as_ref() == Some(recorded))
-    };
-    let compared = cells.clone().filter_map(is_same).count();
-    let differs = |cell: &&Cell| is_same(cell) == Some(false) || moved.contains(cell.id().as_str());
-    match (compared, cells.filter(differs).count(), code.status) {
-        (1.., count @ 1.., _) => (Effect::ResultsChanged, format!("in {}", counted(count, "cell"))),
-        (_, _, CodeStatus::Renamed) => (Effect::RenamedOnly, String::new()),
-        (0, ..) => {
-            (Effect::NotCompared, "no reference results both ran and are recorded".to_owned())
-        }
-        _ => (
-            Effect::SameResults,
-            format!("bit for bit on {}", counted(compared, "reference probe")),
-        ),
+/// How one flavor's cells compare with their records.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// The reference's cells whose raw results are recorded.
+    compared: usize,
+    /// The reference cannot see a lost fence, so a cell that moved on any runner counts too.
+    differing: usize,
+}
+
+fn tallies(results: &Results) -> HashMap<&String, Tally> {
+    let moved = results.findings.iter().filter(|one| one.severity <= Severity::Improvement);
+    let moved: HashSet<&String> = moved.map(|finding| &finding.subject).collect();
+    let mut tallies: HashMap<_, Tally> = HashMap::new();
+    for cell in &results.cells {
+        let id = cell.id();
+        let recorded = results.recorded.digests.get(&id);
+        let has_other_bits = recorded.is_some() && recorded != cell.digest.as_ref();
+        let tally = tallies.entry(&cell.flavor).or_default();
+        tally.compared += usize::from(recorded.is_some());
+        tally.differing += usize::from(has_other_bits || moved.contains(&id));
+    }
+    tallies
+}
+
+fn effect(Tally { compared, differing }: Tally, status: CodeStatus) -> (Effect, String) {
+    if compared > 0 && differing > 0 {
+        (Effect::ResultsChanged, format!("in {}", counted(differing, "cell")))
+    } else if status == CodeStatus::Renamed {
+        (Effect::RenamedOnly, String::new())
+    } else if compared == 0 {
+        (Effect::NotCompared, "no reference results both ran and are recorded".to_owned())
+    } else {
+        (Effect::SameResults, format!("bit for bit on {}", counted(compared, "reference probe")))
     }
 }
 
-fn cost_change(results: &Results, code: &CodeCell) -> String {
-    let costs =
-        results.costs.iter().filter(|c| c.flavor == code.flavor && c.backend == code.backend);
-    let recorded: Vec<_> =
-        costs.filter_map(|cell| Some((cell, *results.recorded.costs.get(&cell.id())?))).collect();
+/// How some cost cells differ from their recorded sizes.
+fn cost_change(recorded: &[(&CostCell, u64)]) -> String {
     let moves: Vec<String> = (recorded.iter().filter(|(cell, was)| cell.inlined_size != *was))
         .map(|(cell, was)| {
             let percent = 100.0 * (cell.inlined_size as f64 / (*was).max(1) as f64 - 1.0);

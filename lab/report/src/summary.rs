@@ -6,27 +6,26 @@ use fp64_lab_results::join::Base;
 use fp64_lab_results::{CodeStatus, Results, Severity, Verdict};
 
 use crate::audits::{Audited, audits};
+use crate::cost;
 use crate::facts::Facts;
+use crate::grid::Grid;
 use crate::markdown::{Comment, code, fenced, folded, patch, table, text};
-use crate::news::{Story, counted, extent, headline, next_steps, reading, stories};
+use crate::news::{State, Story, counted, extent, headline, next_steps, reading, stories};
+use crate::reproduce::reproduce;
 use crate::snapshots::{ChangedSnapshot, changed_since, changed_snapshots};
-use crate::{Grid, cost, reproduce};
 
 /// Related findings that are named before the rest are only counted.
 const OTHERS_NAMED: usize = 3;
 
 /// The verdict, then what a reviewer needs, in at most 65,536 characters.
-pub fn summary(results: &Results) -> String {
-    review(results, None)
-}
-
-/// [`summary`], with what has changed since `base`, even where the change is accepted.
-pub fn review(results: &Results, base: Option<&Base>) -> String {
+///
+/// With a `base` it also has what has changed since, even where the change is accepted.
+pub fn summary(results: &Results, base: Option<&Base>) -> String {
     let worse = base.map_or(0, Base::worse);
-    let mark = match results.has_regressions() {
-        true => "❌",
-        false if results.is_empty() || worse > 0 => "⚠️",
-        false => "✅",
+    let mark = match State::of(results) {
+        State::Failed => "❌",
+        State::Passed if worse == 0 => "✅",
+        State::Passed | State::Empty => "⚠️",
     };
     let mut headline = headline(results);
     if worse > 0 {
@@ -42,7 +41,7 @@ pub fn review(results: &Results, base: Option<&Base>) -> String {
     comment.section("Regressions", 14_000, told(results, Severity::Regression));
     comment.section("Accepted, but worse than the base", 8_000, accepted(Severity::Regression));
     comment.section("Changed snapshots", 8_000, snapshot_table(&changed));
-    comment.section("New and removed snapshots", 2_000, base.into_iter().flat_map(comings));
+    comment.section("New and removed snapshots", 2_000, base.into_iter().flat_map(one_sided));
     comment.section("Diffs", 16_000, diffs(&changed));
     comment.section("Better than recorded", 3_000, told(results, Severity::Improvement));
     comment.section("Better than the base", 3_000, accepted(Severity::Improvement));
@@ -73,7 +72,7 @@ fn against(base: &Base) -> String {
 }
 
 /// The snapshots that only one side has.
-fn comings(base: &Base) -> Vec<String> {
+fn one_sided(base: &Base) -> Vec<String> {
     let new = base.judged.code.iter().filter(|cell| cell.status == CodeStatus::Missing);
     let new = new.map(|cell| format!("- {} is new.\n", code(&cell.id())));
     let removed = base.judged.orphans.iter().map(|file| code(&file.to_string_lossy()));
@@ -96,7 +95,7 @@ fn by_row(table: &str) -> Vec<String> {
 }
 
 fn story(results: &Results, story: &Story) -> String {
-    let Story { first, cell, others, .. } = story;
+    let Story { first, cell, others } = story;
     let mut item = format!("- {} {}", code(&first.subject), text(&first.message));
     if let Some(location) = &first.location {
         item += &format!(", at {}", code(&location.to_string()));

@@ -1,17 +1,17 @@
 //! Tables and findings for a terminal or a CI log.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use std::iter::once;
 
 use comfy_table::{Table, presets};
 use fp64_lab_kernel::Backend;
-use fp64_lab_results::{CodeCell, CodeStatus, Finding, Results, Severity};
+use fp64_lab_results::{Cell, CodeCell, CodeStatus, Finding, Results, Severity};
 
 use crate::facts::Facts;
-use crate::news::{next_steps, reading};
+use crate::grid::Grid;
+use crate::news::{State, Subjects, next_steps, reading};
 use crate::order::distinct;
-use crate::{Grid, reproduce};
+use crate::reproduce::reproduce;
 
 /// More flavors than this go on in another table.
 const COLUMNS: usize = 9;
@@ -181,20 +181,22 @@ fn facts(results: &Results) -> String {
 
 /// The regressions and improvements, a few for each flavor.
 pub fn findings(results: &Results) -> String {
+    let subjects = Subjects::new(results, results.findings_of(Severity::Regression));
     let mut out = String::new();
     for (severity, title) in
         [(Severity::Improvement, "Better than recorded"), (Severity::Regression, "Regressions")]
     {
         let mut by_flavor: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
-        results.findings_of(severity).for_each(|f| by_flavor.entry(&f.flavor).or_default().push(f));
+        for finding in results.findings_of(severity) {
+            by_flavor.entry(&finding.flavor).or_default().push(finding);
+        }
         if !by_flavor.is_empty() {
             out += &format!("{title}\n");
         }
         for findings in by_flavor.values() {
-            findings
-                .iter()
-                .take(FINDINGS_SHOWN)
-                .for_each(|finding| out += &describe(results, finding));
+            for finding in findings.iter().take(FINDINGS_SHOWN) {
+                out += &describe(results, finding, subjects.cell(finding));
+            }
             if let Some(more @ 1..) = findings.len().checked_sub(FINDINGS_SHOWN) {
                 out += &format!("- and {more} more\n");
             }
@@ -203,15 +205,12 @@ pub fn findings(results: &Results) -> String {
     out
 }
 
-fn describe(results: &Results, finding: &Finding) -> String {
+fn describe(results: &Results, finding: &Finding, cell: Option<&Cell>) -> String {
     let mut out = format!("- {}: {}\n", plain(&finding.subject), plain(&finding.message));
-    let mut detail = |text: String| _ = writeln!(out, "    {}", plain(&text));
     if finding.severity == Severity::Regression {
-        finding.location.iter().for_each(|location| detail(format!("at {location}")));
-        if let Some(cell) = results.cells.iter().find(|cell| cell.id() == finding.subject) {
-            reading(cell).into_iter().for_each(&mut detail);
-            detail(reproduce(results, cell));
-        }
+        let place = finding.location.as_ref().map(|location| format!("at {location}"));
+        let details = [place, cell.and_then(reading), cell.map(|cell| reproduce(results, cell))];
+        out.extend(details.iter().flatten().map(|line| format!("    {}\n", plain(line))));
     }
     out
 }
@@ -230,10 +229,10 @@ pub fn verdict(results: &Results) -> String {
         .filter(|(severity, _)| *severity == Severity::Regression || count(*severity) > 0);
     let tallies: Vec<String> =
         shown.map(|(severity, noun)| format!("{noun}: {}", count(*severity))).collect();
-    let word = match results.has_regressions() {
-        true => "FAILED",
-        false if results.is_empty() => "NOTHING WAS CHECKED",
-        false => "OK",
+    let word = match State::of(results) {
+        State::Passed => "OK",
+        State::Failed => "FAILED",
+        State::Empty => "NOTHING WAS CHECKED",
     };
     let mut out = format!("{word} ({})\n", tallies.join("; "));
     for (words, command) in next_steps(results) {

@@ -1,9 +1,8 @@
 //! What an audit concludes.
 
+use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
-
-use fp64_lab_source::Location;
 
 /// How a flavor or a file stands against fast-math.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

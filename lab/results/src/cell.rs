@@ -1,11 +1,11 @@
-//! The cells of the matrix: numbers, generated code and cost.
+//! The cells of the matrix: numbers, facts and generated code.
 
 use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 /// How a cell came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -17,6 +17,13 @@ pub enum Verdict {
     Error,
     /// It does not apply.
     Skipped,
+}
+
+impl Verdict {
+    /// Whether it gave wrong numbers, or none where it should have.
+    pub(crate) fn is_failure(self) -> bool {
+        matches!(self, Self::Fail | Self::Error)
+    }
 }
 
 /// Why a cell has no numbers.
@@ -47,6 +54,11 @@ impl Cause {
             }
             Self::NotCovered | Self::Unsupported => Verdict::Skipped,
         }
+    }
+
+    /// Whether a record of this fault covers another. Only its like excuses a crash or wrong code.
+    pub(crate) fn excuses(self, now: Self) -> bool {
+        self == now || !matches!(now, Self::Failed | Self::Mistranslated)
     }
 }
 
@@ -174,9 +186,37 @@ pub struct FactCell {
     pub fact: String,
     /// Whether it is true there, if the target answered.
     pub holds: Option<bool>,
-    /// Why it gave no answer.
+    /// Why it gave no answer. The first release's files do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// The same, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+}
+
+impl FactCell {
+    /// A fact as a target answered it, or with the `fault` that ended its job.
+    pub fn new(
+        target: String,
+        fact: &str,
+        holds: Option<bool>,
+        fault: Option<&(Cause, String)>,
+    ) -> Self {
+        // With no fault, a job that finished has left this fact's output unwritten.
+        let cause = holds.is_none().then(|| fault.map_or(Cause::Failed, |(cause, _)| *cause));
+        let message = fault.map(|(_, why)| why.clone());
+        Self { target, fact: fact.to_owned(), holds, cause, message }
+    }
+
+    /// `facts/fact/target`.
+    pub fn id(&self) -> String {
+        format!("facts/{}/{}", self.fact, self.target)
+    }
+
+    /// What kept it from an answer that was due. A runner that cannot express it owes none.
+    pub(crate) fn fault(&self) -> Option<Cause> {
+        self.cause.filter(|cause| cause.verdict() == Verdict::Error)
+    }
 }
 
 /// How a back end's output compares with its snapshot.

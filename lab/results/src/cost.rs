@@ -1,5 +1,7 @@
 //! What code costs to compile.
 
+use std::collections::HashSet;
+
 pub use fp64_lab_cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, CostVerdict, Counts, Estimate, Level, Model,
 };
@@ -66,7 +68,7 @@ impl CostCell {
     }
 
     /// How this differs from the size that it had, and from the budget unless it `was_over` that.
-    pub fn compare(&self, was: Option<u64>, was_over: bool) -> Option<(Severity, String)> {
+    pub(crate) fn compare(&self, was: Option<u64>, was_over: bool) -> Option<(Severity, String)> {
         let (size, is_over) = (self.inlined_size, self.is_over_budget());
         let (severity, change) = match was {
             Some(was) if size > was => {
@@ -244,19 +246,20 @@ pub struct CostDetail {
 
 impl CostDetail {
     /// Adds another shard's, or another machine's. What both have is kept once.
-    pub fn join(&mut self, other: Self) {
+    pub(crate) fn join(&mut self, other: Self) {
         self.budget = self.budget.or(other.budget);
         self.fxc_model = self.fxc_model.take().or(other.fxc_model);
-        add_new(&mut self.growth, other.growth, |a, b| {
-            (&a.flavor, a.backend) == (&b.flavor, b.backend)
-        });
-        add_new(&mut self.shaders, other.shaders, PartialEq::eq);
-        add_new(&mut self.uncounted, other.uncounted, PartialEq::eq);
-        add_new(&mut self.timings, other.timings, PartialEq::eq);
+        let known: HashSet<_> =
+            self.growth.iter().map(|one| (one.flavor.clone(), one.backend)).collect();
+        let is_new = |one: &Growth| !known.contains(&(one.flavor.clone(), one.backend));
+        self.growth.extend(other.growth.into_iter().filter(is_new));
+        add_new(&mut self.shaders, other.shaders);
+        add_new(&mut self.uncounted, other.uncounted);
+        add_new(&mut self.timings, other.timings);
     }
 }
 
-fn add_new<T>(known: &mut Vec<T>, mut more: Vec<T>, same: impl Fn(&T, &T) -> bool) {
-    more.retain(|new| !known.iter().any(|old| same(old, new)));
+fn add_new<T: PartialEq>(known: &mut Vec<T>, mut more: Vec<T>) {
+    more.retain(|new| !known.contains(new));
     known.append(&mut more);
 }

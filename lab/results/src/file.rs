@@ -1,9 +1,9 @@
 //! Reading and writing the files that users keep.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use crate::FORMAT_VERSION;
 
@@ -36,30 +36,31 @@ pub(crate) struct Versioned {
     format_version: u32,
 }
 
-pub(crate) fn check_version(path: &Path, file: Versioned) -> Result<(), Error> {
-    match file.format_version {
-        ..=FORMAT_VERSION => Ok(()),
-        version => Err(Error::Newer { path: path.to_owned(), version }),
+/// Reads a `format_version`, and fails at a newer one so that no more of the file is believed.
+pub(crate) fn known_version<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
+    match u32::deserialize(from)? {
+        version @ ..=FORMAT_VERSION => Ok(version),
+        _ => Err(de::Error::custom("the format is newer")),
+    }
+}
+
+/// The error for a file that did not parse. A newer format explains any complaint.
+pub(crate) fn refusal(path: &Path, file: Option<Versioned>, why: impl ToString) -> Error {
+    let path = path.to_owned();
+    match file.map(|file| file.format_version) {
+        Some(version) if version > FORMAT_VERSION => Error::Newer { path, version },
+        _ => Error::Malformed { path, why: why.to_string() },
     }
 }
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
     let text = std::fs::read_to_string(path);
-    let text = text.map_err(|source| Error::Read { path: path.to_owned(), source })?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let mut text = text.map_err(|source| Error::Read { path: path.to_owned(), source })?;
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(text)
 }
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        std::fs::create_dir_all(folder)?;
-        // Unlike tempfile's own, a file from `create_new` gets the user's usual permissions.
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |at| std::fs::File::create_new(at))?;
-        file.write_all(contents)?;
-        file.as_file().sync_data()?;
-        file.persist(path).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|source| Error::write(path, source))
+    fp64_lab_source::write_atomically(path, contents).map_err(|source| Error::write(path, source))
 }

@@ -12,8 +12,7 @@ mod results;
 mod shard;
 mod target;
 
-pub use assess::changes_beneath;
-pub use baseline::{Baseline, FlavorRecord, Record};
+pub use baseline::{Acceptance, Baseline, FlavorRecord, Record};
 pub use cell::{Cause, Cell, CodeCell, CodeStatus, FactCell, Picture, Sample, Verdict};
 pub use cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, Clock, CostCell, CostDetail, CostVerdict, Counts,
@@ -21,6 +20,6 @@ pub use cost::{
 };
 pub use file::{Error, write_atomically};
 pub use finding::{Finding, Severity};
-pub use results::{FORMAT_VERSION, FlavorInfo, MissingRunner, ProbeInfo, Recorded, Results};
+pub use results::{FORMAT_VERSION, FlavorInfo, Index, MissingRunner, ProbeInfo, Recorded, Results};
 pub use shard::Shard;
 pub use target::{Evidence, Target, slug};

@@ -1,13 +1,13 @@
 //! Everything that one run found. Every report is a function of this.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::Audit;
-use crate::file::{check_version, read};
+use crate::file::{known_version, read, refusal};
 use crate::{
     Cell, CodeCell, CostCell, CostDetail, Error, FactCell, Finding, Severity, Shard, Target,
     write_atomically,
@@ -20,6 +20,7 @@ pub const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     /// The version of this format.
+    #[serde(deserialize_with = "known_version")]
     pub format_version: u32,
     /// The version of fp64-lab that wrote it.
     pub lab_version: String,
@@ -91,6 +92,18 @@ pub struct FlavorInfo {
     pub audit: Option<Audit>,
 }
 
+impl FlavorInfo {
+    /// Where an operation is declared, if that is in the user's own code.
+    pub(crate) fn location(&self, op: &str) -> Option<Location> {
+        self.locations.get(op).cloned()
+    }
+
+    /// Where to put a finding that is about no one operation.
+    pub(crate) fn first_location(&self) -> Option<Location> {
+        self.locations.values().min().cloned()
+    }
+}
+
 /// A probe, as reports need it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProbeInfo {
@@ -113,6 +126,13 @@ pub struct ProbeInfo {
     pub digest: String,
 }
 
+impl ProbeInfo {
+    /// Whether another version of it computes the same from the same inputs.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.digest == other.digest && self.expr == other.expr && self.promoted == other.promoted
+    }
+}
+
 /// A runner that could not run here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MissingRunner {
@@ -128,15 +148,13 @@ impl Results {
     /// Reads a results file, refusing one that is cut short or from a newer format.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let text = read(path)?;
-        let malformed = |error: serde_json::Error| Error::Malformed {
-            path: path.to_owned(),
-            why: match error.is_eof() {
+        serde_json::from_str(&text).map_err(|error| {
+            let why = match error.is_eof() {
                 true => "it is truncated".to_owned(),
                 false => format!("it is not a results file: {error}"),
-            },
-        };
-        check_version(path, serde_json::from_str(&text).map_err(malformed)?)?;
-        serde_json::from_str(&text).map_err(malformed)
+            };
+            refusal(path, serde_json::from_str(&text).ok(), why)
+        })
     }
 
     /// Writes a results file, whole or not at all.
@@ -160,6 +178,15 @@ impl Results {
         self.targets.iter().find(|target| target.id() == id)
     }
 
+    /// Its flavors, probes and targets by name, for work that looks one up for each cell.
+    pub fn index(&self) -> Index<'_> {
+        Index {
+            flavors: self.flavors.iter().map(|flavor| (flavor.name.as_str(), flavor)).collect(),
+            probes: self.probes.iter().map(|probe| (probe.name.as_str(), probe)).collect(),
+            targets: self.targets.iter().map(|target| (target.id(), target)).collect(),
+        }
+    }
+
     /// The findings of one severity.
     pub fn findings_of(&self, severity: Severity) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(move |finding| finding.severity == severity)
@@ -177,5 +204,29 @@ impl Results {
             groups.entry((cell.flavor.as_str(), cell.target.as_str())).or_default().push(cell);
         }
         groups
+    }
+}
+
+/// A run's flavors, probes and targets, each found in constant time.
+pub struct Index<'a> {
+    flavors: HashMap<&'a str, &'a FlavorInfo>,
+    probes: HashMap<&'a str, &'a ProbeInfo>,
+    targets: HashMap<String, &'a Target>,
+}
+
+impl<'a> Index<'a> {
+    /// A flavor, by name.
+    pub fn flavor(&self, name: &str) -> Option<&'a FlavorInfo> {
+        self.flavors.get(name).copied()
+    }
+
+    /// A probe, by name.
+    pub fn probe(&self, name: &str) -> Option<&'a ProbeInfo> {
+        self.probes.get(name).copied()
+    }
+
+    /// A target, by id.
+    pub fn target(&self, id: &str) -> Option<&'a Target> {
+        self.targets.get(id).copied()
     }
 }

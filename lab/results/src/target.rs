@@ -90,6 +90,16 @@ impl Target {
             roles.into_iter().filter_map(|(role, version)| Some((role, version.as_deref()?)));
         known.chain([("translator", self.translator.as_str())]).collect()
     }
+
+    /// Each tool whose version is not what it was in an earlier run, in words.
+    pub fn changes_since(&self, old: &Self) -> Vec<String> {
+        let before = old.versions();
+        let changed = |(role, now): (&str, &str)| {
+            let was = before.get(role).filter(|was| **was != now)?;
+            Some(format!("the {role} changed from {was} to {now}"))
+        };
+        self.versions().into_iter().filter_map(changed).collect()
+    }
 }
 
 /// Text as lower-case words joined by hyphens, safe in a file name and on a command line.

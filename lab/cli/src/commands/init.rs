@@ -1,11 +1,11 @@
 //! `fp64-lab init`.
 
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use fp64_lab_report::terminal::plain;
+use fp64_lab_results::write_atomically;
 use fp64_lab_source::read_text;
 use fp64_lab_workflows::{FILES, Library, Pin, RECORDS, address, configuration, find_libraries};
 use serde::Serialize;
@@ -128,7 +128,7 @@ impl Args {
         answer.notes.push(describe(&libraries));
         if !Path::new(RECORDS).exists() {
             let lab = Lab::open(lab.options.clone())?;
-            match snapshots::accept(&lab, &code::generate(&lab, &lab.flavors()?)) {
+            match snapshots::accept(&lab, &code::check(&lab, &lab.flavors()?)) {
                 Ok(_) => answer.written.push(lab.config.snapshots()),
                 Err(error) => answer.notes.push(format!("There are no snapshots: {error:#}")),
             }
@@ -170,14 +170,12 @@ impl Answer {
     /// Writes a file, unless anything has its name already.
     fn create(&mut self, path: &str, text: &str) -> Result<()> {
         let path = Path::new(path);
-        let failed = || format!("cannot write {}", path.display());
-        std::fs::create_dir_all(path.parent().unwrap_or(path)).with_context(failed)?;
-        match std::fs::File::create_new(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => self.kept.push(path.into()),
-            file => {
-                file.and_then(|mut file| file.write_all(text.as_bytes())).with_context(failed)?;
-                self.written.push(path.into());
-            }
+        if path.symlink_metadata().is_ok() {
+            self.kept.push(path.into());
+        } else {
+            // Half a file would be kept by the next `init`.
+            write_atomically(path, text.as_bytes())?;
+            self.written.push(path.into());
         }
         Ok(())
     }

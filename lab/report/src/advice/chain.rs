@@ -83,7 +83,7 @@ impl Chain {
         }
         let Probe { expr, promoted, .. } = &self.probe;
         let once = flavor.kernel(expr, promoted).map_err(|op| format!("it has no `{op}`"))?;
-        let cases = self.probe.cases(flavor.spec.format).map_err(|error| error.to_string())?;
+        let cases = Cases::of(&self.probe, flavor.spec.format);
         let step_size = size(&Job::new(once.clone(), [cases.words(0)])).max(1);
         let steps = (ROUND_SIZE / step_size).clamp(1, MOST_STEPS_IN_A_ROUND) as u32;
         let rounds_word = once.input_words;

@@ -95,17 +95,9 @@ pub(super) fn markdown(sections: &[Section]) -> String {
     shown(sections).map(section).collect::<Vec<_>>().join("\n")
 }
 
-pub(super) fn html(sections: &[Section]) -> String {
+pub(super) fn html(sections: &[Section]) -> Result<String, minijinja::Error> {
     let sections: Vec<&Section> = shown(sections).collect();
-    if sections.is_empty() {
-        return String::new();
-    }
+    let context = context! { sections => Serde(&sections) };
     // The name's extension turns escaping on.
-    Environment::new()
-        .render_named_str(
-            "cost.html",
-            include_str!("cost.html"),
-            context! { sections => Serde(&sections) },
-        )
-        .expect("the template is built in, and a test renders every block")
+    Environment::new().render_named_str("cost.html", include_str!("cost.html"), context)
 }

@@ -7,7 +7,7 @@ use fp64_lab_results::{Breakdown, CostCell, CostVerdict, Results};
 
 use super::blocks::Section;
 use super::units;
-use crate::order::distinct;
+use crate::order::{distinct, grouped};
 
 /// The functions and the calls that are shown.
 const SHARES_SHOWN: usize = 4;
@@ -15,14 +15,14 @@ const SHARES_SHOWN: usize = 4;
 /// Each flavor's worst operation that is not `ok`, or the one operation that was asked for.
 pub(super) fn of_flavors(results: &Results) -> Vec<Section> {
     let is_alone = distinct(results.costs.iter().map(|cell| (&cell.flavor, &cell.op))).len() == 1;
-    let notable = || results.costs.iter().filter(|c| is_alone || c.verdict != CostVerdict::Ok);
-    let explain = |flavor: &String| {
+    let notable = results.costs.iter().filter(|c| is_alone || c.verdict != CostVerdict::Ok);
+    let explain = |cells: Vec<&CostCell>| {
         let badness = |c: &&CostCell| (c.verdict, c.backend == Backend::Hlsl, c.inlined_size);
-        let cell = notable().filter(|cell| cell.flavor == *flavor).max_by_key(badness)?;
+        let cell = cells.into_iter().max_by_key(badness)?;
         let subject = format!("{} {}", cell.flavor, cell.op);
         Some(section(&subject, cell.backend, cell.inlined_size, cell.breakdown.as_ref()?))
     };
-    distinct(notable().map(|cell| &cell.flavor)).into_iter().filter_map(explain).collect()
+    grouped(notable, |cell| &cell.flavor).into_iter().filter_map(explain).collect()
 }
 
 pub(super) fn section(subject: &str, backend: Backend, size: u64, causes: &Breakdown) -> Section {

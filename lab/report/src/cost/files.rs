@@ -1,26 +1,26 @@
 //! The costs of files' entry points, and the rows that have none.
 
+use std::iter::once;
+
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::{CostDetail, CostVerdict, ShaderCost, Uncounted};
 
 use super::blocks::Section;
 use super::{causes, units};
-use crate::order::distinct;
+use crate::order::{distinct, grouped};
 
 /// The most entry points of one file that are explained.
 const EXPLAINED: usize = 3;
 
 /// A table for each file, and then the causes of its dearest entry points.
 pub(super) fn sections(detail: &CostDetail) -> Vec<Section> {
-    let of_file = |name: &String| {
-        let shaders: Vec<_> = detail.shaders.iter().filter(|shader| shader.name == *name).collect();
-        std::iter::once(table(name, &shaders)).chain(explanations(shaders))
-    };
-    distinct(detail.shaders.iter().map(|s| &s.name)).into_iter().flat_map(of_file).collect()
+    let files = grouped(&detail.shaders, |shader| &shader.name).into_iter();
+    files.flat_map(|shaders| once(table(&shaders)).chain(explanations(shaders))).collect()
 }
 
-fn table(name: &str, shaders: &[&ShaderCost]) -> Section {
-    let mut section = Section::new(format!("Cost of {name}"));
+/// The rows of one file.
+fn table(shaders: &[&ShaderCost]) -> Section {
+    let mut section = Section::new(format!("Cost of {}", shaders[0].name));
     let or_dash = |text: Option<String>| text.unwrap_or("-".into());
     let row = |shader: &&ShaderCost| {
         let counts = &shader.estimate.counts;
@@ -50,28 +50,24 @@ fn explanations(mut shaders: Vec<&ShaderCost>) -> Vec<Section> {
         let is_hlsl = shader.backend == Backend::Hlsl;
         std::cmp::Reverse((shader.estimate.verdict, is_hlsl, shader.estimate.inlined_size))
     });
-    let explain = |entry_point: &String| {
-        let worst = shaders.iter().find(|shader| shader.entry_point == *entry_point)?;
-        let size = worst.estimate.inlined_size;
-        Some(causes::section(entry_point, worst.backend, size, &worst.breakdown))
+    let explain = |rows: &Vec<&ShaderCost>| {
+        let ShaderCost { entry_point, backend, estimate, breakdown, .. } = rows[0];
+        causes::section(entry_point, *backend, estimate.inlined_size, breakdown)
     };
-    let entry_points = distinct(shaders.iter().map(|shader| &shader.entry_point));
-    entry_points.into_iter().take(EXPLAINED).filter_map(explain).collect()
+    grouped(shaders, |shader| &shader.entry_point).iter().take(EXPLAINED).map(explain).collect()
 }
 
 /// Each reason for a missing cost, with the back ends that it holds for.
 pub(super) fn uncounted(detail: &CostDetail) -> Section {
     let mut section = Section::new("Not counted");
-    let describe = |gap: &Uncounted| {
-        let entry_point = gap.entry_point.as_ref().map(|name| format!(" {name}"));
-        let subject = gap.name.clone() + &entry_point.unwrap_or_default();
-        (subject, gap.verdict.to_string(), gap.reason.clone())
-    };
-    let rows = distinct(detail.uncounted.iter().map(describe)).into_iter().map(|described| {
-        let alike = detail.uncounted.iter().filter(|gap| describe(gap) == described);
-        let backends: Vec<String> = alike.map(|gap| gap.backend.to_string()).collect();
-        let (subject, verdict, reason) = described;
-        [subject, backends.join(", "), verdict, reason]
+    let alike = grouped(&detail.uncounted, |gap| {
+        (&gap.name, &gap.entry_point, gap.verdict.to_string(), &gap.reason)
+    });
+    let rows = alike.iter().map(|gaps| {
+        let Uncounted { name, entry_point, verdict, reason, .. } = gaps[0];
+        let subject = entry_point.as_ref().map_or(name.clone(), |entry| format!("{name} {entry}"));
+        let backends: Vec<String> = gaps.iter().map(|gap| gap.backend.to_string()).collect();
+        [subject, backends.join(", "), verdict.to_string(), reason.clone()]
     });
     section.table(["shader", "back ends", "verdict", "why"], rows);
     section

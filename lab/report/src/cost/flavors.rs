@@ -8,7 +8,7 @@ use fp64_lab_results::{Budget, CostCell, CostVerdict, Growth, Level, Results};
 use super::blocks::Section;
 use super::chart::Chart;
 use super::units;
-use crate::order::distinct;
+use crate::order::{distinct, grouped};
 
 /// More flavors than this go on in another table.
 const COLUMNS: usize = 7;
@@ -28,13 +28,15 @@ pub(super) fn overview(results: &Results) -> Section {
          deepest expression within the budget. Depth d is a full tree of 2^d - 1 operations.",
     );
     let backends = backends(results);
-    let row = |flavor: &String| {
+    let growth: BTreeMap<_, _> =
+        results.cost_detail.growth.iter().map(|one| ((&one.flavor, one.backend), one)).collect();
+    let row = |cells: &Vec<&CostCell>| {
+        let flavor = &cells[0].flavor;
         let summary = |backend: &Backend| {
-            let cells =
-                results.costs.iter().filter(|c| (&c.flavor, &c.backend) == (flavor, backend));
+            let cells = cells.iter().filter(|cell| cell.backend == *backend);
             let worst = cells.max_by_key(|cell| (cell.verdict, cell.inlined_size))?;
             let size = units::cost(worst.inlined_size, None, worst.verdict);
-            let growth = growth(results, *backend).find(|growth| growth.flavor == *flavor);
+            let growth = growth.get(&(flavor, *backend));
             let depth = growth.map(|g| format!(", depth {}", deepest(g, CostVerdict::Slow).0));
             Some(size + &depth.unwrap_or_default())
         };
@@ -42,8 +44,7 @@ pub(super) fn overview(results: &Results) -> Section {
         std::iter::once(flavor.clone()).chain(summaries).collect::<Vec<_>>()
     };
     let header = std::iter::once("flavor".into()).chain(backends.iter().map(Backend::to_string));
-    let flavors = distinct(results.costs.iter().map(|cell| &cell.flavor));
-    section.table(header, flavors.into_iter().map(row));
+    section.table(header, grouped(&results.costs, |cell| &cell.flavor).iter().map(row));
     section
 }
 
@@ -59,7 +60,8 @@ pub(super) fn back_ends(results: &Results) -> impl Iterator<Item = Section> {
             Backend::Spirv | Backend::Glsl => "Operations after inlining.",
         });
         operations(&mut section, results.costs.iter().filter(|c| c.backend == backend).collect());
-        let growth: Vec<&Growth> = growth(results, backend).collect();
+        let growth: Vec<&Growth> =
+            results.cost_detail.growth.iter().filter(|one| one.backend == backend).collect();
         if let Some(budget) = &results.cost_detail.budget {
             charts(&mut section, &growth, budget);
         }
@@ -80,10 +82,6 @@ pub(super) fn back_ends(results: &Results) -> impl Iterator<Item = Section> {
     })
 }
 
-fn growth(results: &Results, backend: Backend) -> impl Iterator<Item = &Growth> {
-    results.cost_detail.growth.iter().filter(move |growth| growth.backend == backend)
-}
-
 /// The depth, with a `+` where no deeper one was tried, and its level.
 fn deepest(growth: &Growth, worst: CostVerdict) -> (String, Option<&Level>) {
     let level = growth.deepest(worst);
@@ -94,11 +92,11 @@ fn deepest(growth: &Growth, worst: CostVerdict) -> (String, Option<&Level>) {
 /// Operations go down the table, since there may be many.
 fn operations(section: &mut Section, cells: Vec<&CostCell>) {
     let by_name: BTreeMap<_, _> = cells.iter().map(|c| ((&c.flavor, &c.op), *c)).collect();
-    let flavors = distinct(cells.iter().map(|cell| &cell.flavor));
-    let columns = flavors.len().div_ceil(flavors.len().div_ceil(COLUMNS));
-    for flavors in flavors.chunks(columns) {
-        let shown = cells.iter().filter(|cell| flavors.contains(&&cell.flavor));
-        let rows = distinct(shown.map(|cell| &cell.op)).into_iter().map(|op| {
+    let by_flavor = grouped(cells, |cell| &cell.flavor);
+    let tables = by_flavor.len().div_ceil(COLUMNS);
+    for columns in by_flavor.chunks(by_flavor.len().div_ceil(tables)) {
+        let flavors: Vec<&String> = columns.iter().map(|cells| &cells[0].flavor).collect();
+        let rows = distinct(columns.iter().flatten().map(|cell| &cell.op)).into_iter().map(|op| {
             let costs = flavors.iter().map(|flavor| match by_name.get(&(*flavor, op)) {
                 Some(c) => units::cost(c.inlined_size, c.counts.fxc_predicted_seconds, c.verdict),
                 None => "-".to_owned(),

@@ -28,7 +28,7 @@ fn sections(results: &Results) -> Vec<Section> {
 }
 
 /// The overview and the changes, for a command that reports other things too.
-pub fn terminal(results: &Results) -> String {
+pub(crate) fn terminal(results: &Results) -> String {
     let uncounted = files::uncounted(&results.cost_detail);
     blocks::terminal(&[flavors::overview(results), changes::section(results), uncounted])
 }
@@ -39,12 +39,12 @@ pub fn terminal_in_full(results: &Results) -> String {
 }
 
 /// The whole report as Markdown.
-pub fn markdown(results: &Results) -> String {
+pub(crate) fn markdown(results: &Results) -> String {
     blocks::markdown(&sections(results))
 }
 
 /// The whole report as escaped HTML, to go inside a `<section>`.
-pub fn html(results: &Results) -> String {
+pub(crate) fn html(results: &Results) -> Result<String, minijinja::Error> {
     blocks::html(&sections(results))
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::overview::versions;
 use crate::news::number;
-use crate::reproduce::{reproduce_anywhere, runner_argument};
+use crate::reproduce::Route;
 
 #[derive(Serialize)]
 pub(super) struct Data<'a> {
@@ -34,7 +34,7 @@ struct Runner {
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 struct Outcome<'a> {
     probe: usize,
-    verdict: String,
+    verdict: Verdict,
     bits: Option<String>,
     words: String,
     regressed: bool,
@@ -52,24 +52,27 @@ impl<'a> Data<'a> {
         let findings: HashMap<&str, &Finding> =
             results.findings.iter().rev().map(|finding| (&*finding.subject, finding)).collect();
 
+        let routes: Vec<Route> = results.targets.iter().map(Route::to).collect();
+
         let (mut outcomes, mut places) = (Vec::new(), HashMap::new());
         let mut squares: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for cell in &results.cells {
             let at =
                 (flavors.get(&cell.flavor), targets.get(&cell.target), probes.get(&cell.probe));
             let (Some(flavor), Some(target), Some(probe)) = at else { continue };
-            let outcome = Outcome::new(results, cell, *probe, findings.get(&*cell.id()).copied());
+            let command = routes[*target].command(results, cell, results.probes.get(*probe));
+            let outcome = Outcome::new(cell, *probe, findings.get(&*cell.id()).copied(), command);
             let place = places.entry(outcome).or_insert_with_key(|outcome| {
                 outcomes.push(outcome.clone());
                 outcomes.len() - 1
             });
             squares.entry(format!("{flavor}-{target}")).or_default().push(*place);
         }
-        let targets = results.targets.iter().map(|target| Runner {
+        let targets = results.targets.iter().zip(&routes).map(|(target, route)| Runner {
             id: target.id(),
             evidence: target.evidence_label(),
             versions: versions(target),
-            argument: runner_argument(&target.selector()),
+            argument: route.argument(),
         });
         Self {
             flavors: results.flavors.iter().map(|one| [&*one.name, &one.description]).collect(),
@@ -86,7 +89,7 @@ fn positions(names: impl Iterator<Item = String>) -> HashMap<String, usize> {
 }
 
 impl<'a> Outcome<'a> {
-    fn new(results: &Results, cell: &'a Cell, probe: usize, finding: Option<&Finding>) -> Self {
+    fn new(cell: &'a Cell, probe: usize, finding: Option<&Finding>, command: String) -> Self {
         let rough =
             |value: Option<f64>| value.map_or("-".to_owned(), |value| format!("{value:.1e}"));
         let sample = |case: &'a Sample| {
@@ -97,12 +100,12 @@ impl<'a> Outcome<'a> {
         let failing = cell.worst.iter().filter(|_| cell.verdict == Verdict::Fail);
         Self {
             probe,
-            verdict: cell.verdict.to_string(),
+            verdict: cell.verdict,
             bits: cell.bits.map(|bits| format!("{bits:.1}")),
             words: finding.map_or_else(|| cell.outcome(), |finding| finding.message.clone()),
             regressed: finding.is_some_and(|finding| finding.severity == Severity::Regression),
             samples: failing.take(cell.failed).map(sample).collect(),
-            command: reproduce_anywhere(results, cell),
+            command,
         }
     }
 }

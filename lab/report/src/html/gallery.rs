@@ -34,6 +34,8 @@ impl<'a> Gallery<'a> {
             results.cells.iter().filter(|cell| cell.picture.is_some()).collect();
         let columns =
             distinct(drawn.iter().map(|cell| (cell.flavor.as_str(), cell.probe.as_str())));
+        let by_place: HashMap<_, &Cell> =
+            drawn.iter().map(|c| ((&*c.target, (&*c.flavor, &*c.probe)), *c)).collect();
         let (mut images, mut numbers) = (Vec::new(), HashMap::new());
         let mut frame = |cell: &'a Cell| {
             let picture = cell.picture.as_ref()?;
@@ -45,9 +47,7 @@ impl<'a> Gallery<'a> {
         };
         let mut rows = Vec::new();
         for id in results.targets.iter().map(|target| target.id()) {
-            let cell = |column: &(&str, &str)| {
-                drawn.iter().find(|c| c.target == id && (&*c.flavor, &*c.probe) == *column)
-            };
+            let cell = |column: &(&str, &str)| by_place.get(&(id.as_str(), *column)).copied();
             let frames: Vec<_> = columns.iter().map(|column| frame(cell(column)?)).collect();
             if frames.iter().any(Option::is_some) {
                 rows.push((id, frames));

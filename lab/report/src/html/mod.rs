@@ -17,21 +17,16 @@ pub use self::trend::Night;
 use self::trend::Trend;
 use crate::cost;
 use crate::facts::Facts;
-use crate::news::{extent, headline, next_steps};
+use crate::news::{State, extent, headline, next_steps};
 
 /// Renders the page. `history` holds earlier runs, in any order, for the trend.
 pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     templates.add_template("page.html", include_str!("page.html"))?;
-    let state = match results.has_regressions() {
-        true => "failed",
-        false if results.is_empty() => "empty",
-        false => "passed",
-    };
     let trusted = |text: &str| Value::from_safe_string(text.to_owned());
     templates.get_template("page.html")?.render(context! {
-        state,
+        state => Serde(State::of(results)),
         headline => headline(results),
         extent => extent(results),
         started => results.started.as_str(),
@@ -47,7 +42,7 @@ pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
         gallery => Serde(gallery::Gallery::new(results)),
         audits => Serde(crate::audits::audits(results)),
         code => Serde(overview::code(results)),
-        cost => trusted(&cost::html(results)),
+        cost => trusted(&cost::html(results)?),
         data => trusted(&script_json(&cells::Data::new(results))?),
         style => trusted(include_str!("page.css")),
         script => trusted(include_str!("page.js")),

@@ -1,19 +1,28 @@
 //! The parts of the page that need no script: findings, the grid and the code.
 
-use fp64_lab_results::{CodeCell, Results, Severity, Target, Verdict};
+use std::collections::HashMap;
+
+use fp64_lab_results::{Cell, CodeCell, Results, Severity, Target, Verdict};
 use serde::Serialize;
 
+use crate::grid::Grid;
 use crate::news::{reading, stories};
+use crate::reproduce::reproduce;
 use crate::snapshots::changed_snapshots;
-use crate::{Grid, reproduce};
 
 const OTHERS_LISTED: usize = 40;
 
 /// The fragment that opens a square. It holds positions, since names may hold anything.
-pub(super) fn square_link(results: &Results, flavor: &str, target: &str) -> Option<String> {
-    let column = results.flavors.iter().position(|one| one.name == flavor)?;
-    let row = results.targets.iter().position(|one| one.id() == target)?;
-    Some(format!("#cell-{column}-{row}"))
+pub(super) fn square_link(column: usize, row: usize) -> String {
+    format!("#cell-{column}-{row}")
+}
+
+/// The fragment that opens a cell's square at its probe.
+fn cell_link(results: &Results, cell: &Cell) -> Option<String> {
+    let column = results.flavors.iter().position(|one| one.name == cell.flavor)?;
+    let row = results.targets.iter().position(|one| one.id() == cell.target)?;
+    let probe = results.probes.iter().position(|one| one.name == cell.probe)?;
+    Some(format!("{}-{probe}", square_link(column, row)))
 }
 
 #[derive(Serialize)]
@@ -34,10 +43,7 @@ pub(super) fn findings(results: &Results, severity: Severity) -> Vec<Told<'_>> {
         subject: &story.first.subject,
         message: &story.first.message,
         location: story.first.location.as_ref().map(ToString::to_string),
-        link: story.cell.and_then(|cell| {
-            let probe = results.probes.iter().position(|probe| probe.name == cell.probe)?;
-            Some(format!("{}-{probe}", square_link(results, &cell.flavor, &cell.target)?))
-        }),
+        link: story.cell.and_then(|cell| cell_link(results, cell)),
         reading: story.cell.and_then(reading),
         command: story.cell.map(|cell| reproduce(results, cell)),
         other_count: story.others.len(),
@@ -104,13 +110,14 @@ pub(super) struct Listing<'a> {
 }
 
 /// Each flavor's code, in the order of the flavors.
-pub(super) fn code<'a>(results: &'a Results) -> Vec<Vec<Listing<'a>>> {
-    let changed = changed_snapshots(results);
-    let listing = |cell: &'a CodeCell| {
-        let change = changed.iter().find(|one| std::ptr::eq(one.cell, cell));
-        Listing { cell, change: change.map(|one| (one.effect.label(), one.cost.clone())) }
-    };
-    let of_flavor =
-        |name: &str| results.code.iter().filter(|c| c.flavor == name).map(listing).collect();
-    results.flavors.iter().map(|flavor| of_flavor(&flavor.name)).collect()
+pub(super) fn code(results: &Results) -> Vec<Vec<Listing<'_>>> {
+    let changed = changed_snapshots(results).into_iter();
+    let mut changes: HashMap<String, _> =
+        changed.map(|one| (one.cell.id(), (one.effect.label(), one.cost))).collect();
+    let mut by_flavor: HashMap<&String, Vec<Listing>> = HashMap::new();
+    for cell in &results.code {
+        let listing = Listing { cell, change: changes.remove(&cell.id()) };
+        by_flavor.entry(&cell.flavor).or_default().push(listing);
+    }
+    results.flavors.iter().map(|one| by_flavor.remove(&one.name).unwrap_or_default()).collect()
 }

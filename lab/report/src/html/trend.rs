@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fp64_lab_results::join::predecessors;
-use fp64_lab_results::{Results, Severity, Target, changes_beneath};
+use fp64_lab_results::{Results, Severity, Target, Verdict};
 use serde::Serialize;
 
 use super::overview::square_link;
-use crate::{Grid, Square};
+use crate::grid::{Grid, Square};
+use crate::order::distinct;
 
 /// Squares that are drawn before the rest are only counted.
 const LINES_SHOWN: usize = 60;
@@ -45,15 +46,10 @@ impl Night {
             .sources
             .iter()
             .filter(|(name, digest)| before.sources.get(*name).is_some_and(|was| was != *digest));
-        let mut changes: Vec<String> =
-            edited.map(|(name, _)| format!("the source of {name} changed")).collect();
+        let edits = edited.map(|(name, _)| format!("the source of {name} changed"));
         let pairs = predecessors(&before.targets, &self.targets).into_iter().zip(&self.targets);
-        for change in pairs.filter_map(|(old, new)| Some(changes_beneath(old?, new))).flatten() {
-            if !changes.contains(&change) {
-                changes.push(change);
-            }
-        }
-        changes
+        let upgrades = pairs.filter_map(|(old, new)| Some(new.changes_since(old?))).flatten();
+        distinct(edits.chain(upgrades))
     }
 }
 
@@ -78,7 +74,7 @@ struct Column {
 struct Line {
     flavor: String,
     target: String,
-    link: Option<String>,
+    link: String,
     /// One for each night, unless it did not run then.
     points: Vec<Option<Point>>,
 }
@@ -86,7 +82,7 @@ struct Line {
 #[derive(Serialize)]
 struct Point {
     label: String,
-    verdict: String,
+    verdict: Verdict,
     /// How much of its bar the bits fill.
     percent: u8,
 }
@@ -96,14 +92,16 @@ impl Trend {
     pub fn new(results: &Results, history: &[Night]) -> Option<Self> {
         let tonight = Night::of(results);
         let mut nights: Vec<&Night> = history.iter().filter(|night| **night != tonight).collect();
-        nights.first()?;
+        if nights.is_empty() {
+            return None;
+        }
         nights.push(&tonight);
         nights.sort_by_key(|night| &night.started);
 
         let past: Vec<_> =
             nights.iter().map(|n| predecessors(&n.targets, &results.targets)).collect();
         let (mut lines, mut steady) = (Vec::new(), 0);
-        for flavor in results.flavors.iter().map(|flavor| &flavor.name) {
+        for (column, flavor) in results.flavors.iter().map(|flavor| &flavor.name).enumerate() {
             for (row, target) in results.targets.iter().map(Target::id).enumerate() {
                 let squares: Vec<Option<&Square>> = (nights.iter().zip(&past))
                     .map(|(night, past)| night.squares.get(&(flavor.clone(), past[row]?.id())))
@@ -115,7 +113,7 @@ impl Trend {
                     continue;
                 }
                 let points = squares.into_iter().map(|square| square.map(Point::of)).collect();
-                let link = square_link(results, flavor, &target);
+                let link = square_link(column, row);
                 lines.push(Line { flavor: flavor.clone(), target, link, points });
             }
         }
@@ -144,10 +142,6 @@ impl Line {
 
 impl Point {
     fn of(square: &Square) -> Self {
-        Self {
-            label: square.label(),
-            verdict: square.verdict.to_string(),
-            percent: square.percent(),
-        }
+        Self { label: square.label(), verdict: square.verdict, percent: square.percent() }
     }
 }

@@ -3,13 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::diff::some_of;
-use crate::file::read;
 use crate::{
     Baseline, Cause, Cell, Error, Finding, FlavorInfo, FlavorRecord, Record, Results, Severity,
-    Target, Verdict,
+    Verdict,
 };
 
 /// A run as the records of its base judge it.
@@ -25,31 +22,6 @@ pub struct Base {
     pub caveat: Option<String>,
 }
 
-/// A baseline with every target that it records, whether or not it ran.
-#[derive(Default)]
-struct Records {
-    baseline: Baseline,
-    targets: Vec<Target>,
-}
-
-impl Records {
-    fn load(folder: &Path) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Head {
-            target: Option<Target>,
-        }
-        let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path());
-        let files: BTreeSet<_> = files.filter(|f| f.extension() == Some("toml".as_ref())).collect();
-        let mut targets = Vec::new();
-        for path in files {
-            let head: Head = toml::from_str(&read(&path)?)
-                .map_err(|error| Error::Malformed { path, why: error.to_string() })?;
-            targets.extend(head.target);
-        }
-        Ok(Self { baseline: Baseline::load(folder, &targets)?, targets })
-    }
-}
-
 impl Base {
     /// Judges `run` by the baseline in `base_folder`, and sets that beside the one in `own_folder`.
     ///
@@ -61,15 +33,17 @@ impl Base {
         mut judged: Results,
         [base_folder, own_folder]: [&Path; 2],
     ) -> Result<Self, Error> {
-        let (base, caveat) = match Records::load(base_folder) {
-            Ok(base) if base.targets.is_empty() => (base, Some("it records no results".to_owned())),
+        let (base, caveat) = match Baseline::load_all(base_folder) {
+            Ok(base) if base.targets().next().is_none() => {
+                (base, Some("it records no results".to_owned()))
+            }
             Ok(base) => (base, None),
             Err(error) => {
                 let folder = format!("{}{}", base_folder.display(), std::path::MAIN_SEPARATOR);
-                (Records::default(), Some(error.to_string().replace(&folder, "")))
+                (Baseline::default(), Some(error.to_string().replace(&folder, "")))
             }
         };
-        judged.assess(&base.baseline);
+        judged.assess(&base);
 
         let told = run.findings.iter().filter(|one| one.severity <= Severity::Improvement);
         let told: HashSet<_> = told.map(|one| (one.severity, one.subject.as_str())).collect();
@@ -81,7 +55,7 @@ impl Base {
             !told.contains(&(one.severity, one.subject.as_str()))
                 && !snapshots.contains(&one.subject)
         });
-        accepted.findings.extend(weakened(&base, &Records::load(own_folder)?, &judged));
+        accepted.findings.extend(weakened(&base, &Baseline::load_all(own_folder)?, &judged));
         Ok(Self { commit, judged, accepted, caveat })
     }
 
@@ -92,23 +66,22 @@ impl Base {
 }
 
 /// Records that are worse or gone where the run cannot show it, as on a runner that did not run.
-fn weakened(base: &Records, own: &Records, judged: &Results) -> Vec<Finding> {
+fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
     let shown: HashSet<&str> =
         judged.findings_of(Severity::Regression).map(|one| one.subject.as_str()).collect();
-    let only_own = own.targets.iter().filter(|on| base.baseline.recorded_target(on).is_none());
+    let only_own = own.targets().filter(|on| base.recorded_target(on).is_none());
     let none = FlavorRecord::default();
     let mut findings = Vec::new();
-    for target in base.targets.iter().chain(only_own) {
+    for target in base.targets().chain(only_own) {
         let id = target.id();
         for flavor in &judged.flavors {
             let name = &flavor.name;
-            let [was, now] = [base, own]
-                .map(|records| &records.baseline.flavor(target, name).unwrap_or(&none).probes);
+            let [was, now] =
+                [base, own].map(|baseline| &baseline.flavor(target, name).unwrap_or(&none).probes);
             let mut news: BTreeMap<&str, Vec<String>> = BTreeMap::new();
             for probe in was.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
-                let change = weakening(flavor, was.get(probe), now.get(probe));
-                if let Some(words) =
-                    change.filter(|_| !shown.contains(&*format!("{name}/{probe}/{id}")))
+                if let Some(words) = weakening(flavor, was.get(probe), now.get(probe))
+                    && !shown.contains(format!("{name}/{probe}/{id}").as_str())
                 {
                     news.entry(words).or_default().push(probe.clone());
                 }

@@ -1,9 +1,11 @@
-//! What only a whole run can show: that nothing is missing, and that the canary still collapses.
+//! What only a whole run can show: that nothing is missing or untested, and that the canary
+//! still collapses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Part;
-use crate::{Baseline, Cell, Finding, Results, Severity, Shard, Target, Verdict};
+use crate::assess::UNTESTED;
+use crate::{Baseline, Cell, Finding, FlavorInfo, Results, Severity, Shard, Target, Verdict};
 
 impl Results {
     /// Whether nothing gave a result, which must not read as a pass.
@@ -16,7 +18,7 @@ impl Results {
 
     /// Adds a regression unless a probe ran on a target that the runner called `name` selects.
     pub fn require(&mut self, name: &str, selects: impl Fn(&Target) -> bool) {
-        let selected: Vec<String> =
+        let selected: HashSet<String> =
             self.targets.iter().filter(|target| selects(target)).map(Target::id).collect();
         let ran = |cell: &Cell| cell.verdict != Verdict::Skipped && selected.contains(&cell.target);
         if self.cells.iter().any(ran) {
@@ -58,31 +60,50 @@ pub(super) fn missing_shards(parts: &[Part]) -> Vec<Finding> {
     gaps.into_iter().map(finding).collect()
 }
 
+/// No shard can tell that a flavor went untested, and another machine may have tested it.
+pub(super) fn reassess_untested(merged: &mut Results, was_split: bool) {
+    let untested = merged.untested();
+    let is_subject = |flavor: &&FlavorInfo| !flavor.control && !flavor.canary;
+    let subjects = merged.flavors.iter().filter(is_subject).count();
+    // Unsplit, a run in which only the controls ran would have stopped with an error.
+    let only_controls_ran =
+        subjects > 0 && untested.iter().copied().filter(is_subject).count() == subjects;
+    let severity =
+        if was_split && only_controls_ran { Severity::Regression } else { Severity::Reported };
+    let findings: Vec<Finding> = untested.iter().map(|flavor| flavor.untested(severity)).collect();
+    // A regression may come from an earlier merge of shards, and stands while it is true.
+    let is_current = |old: &Finding| {
+        old.severity == Severity::Regression && findings.iter().any(|f| f.subject == old.subject)
+    };
+    merged.findings.retain(|old| old.message != UNTESTED || is_current(old));
+    merged.findings.extend(findings);
+}
+
 /// A canary that stopped collapsing looks like an improvement to each shard, so look again.
 pub(super) fn reassess_canaries(merged: &mut Results, baseline: &Baseline) {
-    let is_canary = |cell: &&Cell| merged.flavor(&cell.flavor).is_some_and(|flavor| flavor.canary);
+    let names: HashSet<&String> =
+        merged.flavors.iter().filter(|flavor| flavor.canary).map(|flavor| &flavor.name).collect();
     let mut canaries = Results {
         flavors: merged.flavors.clone(),
         probes: merged.probes.clone(),
         targets: merged.targets.clone(),
-        cells: merged.cells.iter().filter(is_canary).cloned().collect(),
+        cells: merged.cells.iter().filter(|cell| names.contains(&cell.flavor)).cloned().collect(),
         ..Results::default()
     };
     canaries.assess(baseline);
-    for cell in canaries.cells.iter().filter(|cell| cell.verdict == Verdict::Pass) {
-        let id = cell.id();
-        let is_improvement = |f: &&mut Finding| f.severity == Severity::Improvement;
-        let mut improvements = merged.findings.iter_mut().filter(is_improvement);
-        let Some(finding) = improvements.find(|finding| finding.subject == id) else { continue };
-        let record = canaries.target(&cell.target).and_then(|on| baseline.flavor(on, &cell.flavor));
-        if record.is_none() {
+    let index = canaries.index();
+    let passing = canaries.cells.iter().filter(|cell| cell.verdict == Verdict::Pass);
+    let passing: HashMap<String, &Cell> = passing.map(|cell| (cell.id(), cell)).collect();
+    let blind: HashMap<&String, &Finding> =
+        canaries.findings_of(Severity::Regression).map(|one| (&one.subject, one)).collect();
+    for finding in merged.findings.iter_mut().filter(|f| f.severity == Severity::Improvement) {
+        let Some(cell) = passing.get(&finding.subject) else { continue };
+        if index.target(&cell.target).and_then(|on| baseline.flavor(on, &cell.flavor)).is_none() {
             finding.severity = Severity::Regression;
             finding.message += "; without the baseline this cannot be told from a runner that has \
                                 gone blind, so merge where the configuration is";
-        } else if let Some(blind) =
-            canaries.findings_of(Severity::Regression).find(|whole| whole.subject == id)
-        {
-            *finding = blind.clone();
+        } else if let Some(&whole) = blind.get(&finding.subject) {
+            *finding = whole.clone();
         }
     }
 }

@@ -97,7 +97,7 @@ impl Shared for ProbeInfo {
     }
 
     fn agrees(&self, other: &Self) -> bool {
-        self.digest == other.digest && self.expr == other.expr && self.promoted == other.promoted
+        self.is_same(other)
     }
 }
 
@@ -178,7 +178,7 @@ impl Measured for CostCell {
 
 impl Shared for FactCell {
     fn key(&self) -> String {
-        format!("facts/{}/{}", self.fact, self.target)
+        self.id()
     }
 
     fn agrees(&self, other: &Self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::completeness::{missing_shards, reassess_canaries};
-use super::copies::{Shared, identical, reconcile};
+use super::completeness::{missing_shards, reassess_canaries, reassess_untested};
+use super::copies::{identical, reconcile};
 use super::targets::{distinct, is_same};
 use crate::{Baseline, FORMAT_VERSION, Results, Target};
 
@@ -73,11 +73,10 @@ pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Misma
             facts: _,
         } = results;
         findings.extend(own_findings);
+        let mut audits: HashMap<String, _> =
+            flavors.into_iter().filter_map(|own| Some((own.name, own.audit?))).collect();
         for flavor in merged.flavors.iter_mut().filter(|flavor| flavor.audit.is_none()) {
-            flavor.audit = flavors
-                .iter()
-                .find(|own| own.name == flavor.name)
-                .and_then(|own| own.audit.clone());
+            flavor.audit = audits.remove(&flavor.name);
         }
         merged.orphans.extend(orphans);
         merged.missing_runners.extend(missing_runners);
@@ -91,9 +90,11 @@ pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Misma
     let mut listed: HashSet<String> =
         merged.targets.iter().flat_map(|on| [on.runner.clone(), on.selector()]).collect();
     merged.missing_runners.retain(|missing| listed.insert(missing.runner.clone()));
-    let mut said = HashSet::new();
-    findings.retain(|one| said.insert((one.severity, one.subject.clone(), one.message.clone())));
     merged.findings = findings;
+    reassess_untested(&mut merged, was_split);
+    let mut said = HashSet::new();
+    (merged.findings)
+        .retain(|one| said.insert((one.severity, one.subject.clone(), one.message.clone())));
     if was_split {
         reassess_canaries(&mut merged, baseline);
     }
@@ -120,9 +121,9 @@ fn rename_targets(results: &mut Results, all: &[Target]) {
     }
     for fact in &mut results.facts {
         if let Some(id) = ids.get(&fact.target) {
-            let before = fact.key();
+            let before = fact.id();
             fact.target = id.clone();
-            subjects.insert(before, fact.key());
+            subjects.insert(before, fact.id());
         }
     }
     let digests = std::mem::take(&mut results.recorded.digests).into_iter();

@@ -1,6 +1,7 @@
 //! Puts results files together: side by side in a merge, or one after the other in a diff.
 
 mod base;
+mod comparison;
 mod completeness;
 mod copies;
 mod diff;

@@ -7,9 +7,13 @@ use crate::{Target, slug};
 /// What can tell twins apart, the longest-lived first.
 const ROLES: [&str; 4] = ["device", "driver", "compiler", "translator"];
 
+fn are_namesakes(a: &Target, b: &Target) -> bool {
+    a.runner == b.runner && a.variant == b.variant
+}
+
 /// Whether two targets are one runner on one device, with the same tools beneath it.
 pub(super) fn is_same(a: &Target, b: &Target) -> bool {
-    a.selector() == b.selector() && a.versions() == b.versions()
+    are_namesakes(a, b) && a.versions() == b.versions()
 }
 
 /// Each distinct target once, by kind of evidence. Those that share a name get a `twin` label.
@@ -22,7 +26,7 @@ pub(super) fn distinct<'a>(all: impl IntoIterator<Item = &'a Target>) -> Vec<Tar
     }
     targets.sort_by_key(|target| target.evidence);
     let label = |target: &&Target| {
-        let namesakes = targets.iter().filter(|other| other.selector() == target.selector());
+        let namesakes = targets.iter().filter(|other| are_namesakes(other, target));
         let twin = twin_label(target, &namesakes.copied().collect::<Vec<_>>());
         Target { twin, ..(*target).clone() }
     };
@@ -52,13 +56,15 @@ pub fn predecessors<'a>(old: &'a [Target], new: &[Target]) -> Vec<Option<&'a Tar
     // The closest pairs go first, so that an upgraded twin cannot take its sibling's past.
     for most_changes in 0..=ROLES.len() {
         for (target, found) in new.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
-            let is_close = |old: &&Target| {
-                let (before, now) = (old.versions(), target.versions());
-                let changes = ROLES.iter().filter(|role| before.get(*role) != now.get(*role));
-                old.selector() == target.selector() && changes.count() <= most_changes
-            };
+            let is_close =
+                |old: &&Target| are_namesakes(old, target) && changes(old, target) <= most_changes;
             *found = unclaimed.iter().position(is_close).map(|at| unclaimed.remove(at));
         }
     }
     found
+}
+
+fn changes(old: &Target, new: &Target) -> usize {
+    let (before, now) = (old.versions(), new.versions());
+    ROLES.iter().filter(|role| before.get(*role) != now.get(*role)).count()
 }

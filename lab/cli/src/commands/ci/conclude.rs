@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use fp64_lab_report::markdown;
 use fp64_lab_report::terminal::plain;
 use fp64_lab_results::join::Diff;
-use fp64_lab_results::{Baseline, Cell, Results, Target, slug, write_atomically};
+use fp64_lab_results::{Baseline, Results, Target, slug, write_atomically};
 use fp64_lab_workflows::{Job, Purpose};
 use serde::Serialize;
 use serde_json::json;
@@ -46,6 +46,15 @@ struct Outcome {
     faults: Vec<String>,
 }
 
+/// What the night before handed on.
+#[derive(Default)]
+struct Past {
+    /// The last good night.
+    good: Option<Results>,
+    /// The recent nights' files, the oldest first.
+    history: Vec<PathBuf>,
+}
+
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         let suites = suites(lab)?;
@@ -71,9 +80,7 @@ impl Args {
         let folder = format!("{NIGHT}/{}", suite.name);
         let [merged, last_good] =
             ["results.json", LAST_GOOD].map(|name| format!("{folder}/{name}"));
-        let history = carry_on(&suite.name, &mut outcome.faults)?;
-        let old = Path::new(&last_good).exists().then(|| Results::load(Path::new(&last_good)));
-        let old = old.transpose()?;
+        let Past { good: old, history } = carry_on(&suite.name, &mut outcome.faults)?;
         outcome.last_good = old.as_ref().map(|old| old.started.clone());
 
         let jobs: Vec<&Job> =
@@ -118,51 +125,37 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     Ok(write_atomically(to, &bytes)?)
 }
 
-/// Copies the last good night and the recent ones into tonight's folder, and lists the recent ones.
+/// Copies the last good night and the recent ones into tonight's folder.
 ///
 /// A file that cannot be read fails this night, and is left behind so that it fails no other.
-fn carry_on(suite: &str, faults: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+fn carry_on(suite: &str, faults: &mut Vec<String>) -> Result<Past> {
     let [from, to] = [PREVIOUS, NIGHT].map(|night| Path::new(night).join(suite));
     let entries = std::fs::read_dir(from.join(HISTORY)).into_iter().flatten().flatten();
     let nights: BTreeSet<PathBuf> =
         entries.map(|e| Path::new(HISTORY).join(e.file_name())).collect();
     let recent = nights.iter().skip(nights.len().saturating_sub(TREND_NIGHTS - 1));
     let last_good = Some(Path::new(LAST_GOOD)).filter(|name| from.join(name).exists());
-    let mut history = Vec::new();
+    let mut past = Past::default();
     for name in recent.map(PathBuf::as_path).chain(last_good) {
-        if let Err(error) = Results::load(&from.join(name)) {
-            faults.push(error.to_string());
-            continue;
+        match Results::load(&from.join(name)) {
+            Ok(_) if name.starts_with(HISTORY) => past.history.push(to.join(name)),
+            Ok(results) => past.good = Some(results),
+            Err(error) => {
+                faults.push(error.to_string());
+                continue;
+            }
         }
         copy(&from.join(name), &to.join(name))?;
-        history.extend(name.starts_with(HISTORY).then(|| to.join(name)));
     }
-    Ok(history)
+    Ok(past)
 }
 
 /// Whether anything got worse that nobody has ruled on.
-///
-/// Code, costs and recorded cells have their own judges, and what the configuration dropped is not
-/// missed. Otherwise a change that was reviewed and accepted would spoil every night after it.
 fn is_worse(old: &Results, tonight: &Results, suite: &Suite) -> Result<bool> {
     let baseline = Baseline::load(&suite.config.baseline(), &tonight.targets)?;
-    let is_open = |cell: &Cell, target: &Target| {
-        let mut runners = suite.jobs.iter().flat_map(|job| &job.runners);
-        let record = baseline.flavor(target, &cell.flavor).and_then(|f| f.probes.get(&cell.probe));
-        record.is_none()
-            && runners.any(|runner| runner.matches(target))
-            && tonight.flavor(&cell.flavor).is_some()
-            && tonight.probe(&cell.probe).is_some()
-    };
-    let target = |cell: &Cell| tonight.target(&cell.target).or(old.target(&cell.target));
-    let open = old.cells.iter().filter(|cell| target(cell).is_some_and(|on| is_open(cell, on)));
-    let numbers = |run: &Results, cells| Results {
-        targets: run.targets.clone(),
-        cells,
-        ..Results::default()
-    };
-    let before = numbers(old, open.cloned().collect());
-    Ok(Diff::new(&before, &numbers(tonight, tonight.cells.clone())).has_regressions())
+    let runners = || suite.jobs.iter().flat_map(|job| &job.runners);
+    let is_required = |target: &Target| runners().any(|runner| runner.matches(target));
+    Ok(Diff::of_unrecorded(old, tonight, &baseline, is_required).has_regressions())
 }
 
 impl Outcome {

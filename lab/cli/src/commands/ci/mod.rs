@@ -10,8 +10,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use fp64_lab_report::lab_command;
-use fp64_lab_results::{Results, write_atomically};
+use fp64_lab_report::command_line;
+use fp64_lab_results::write_atomically;
 
 use super::Status;
 use crate::lab::Lab;
@@ -69,9 +69,7 @@ enum Step {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let options = &lab.options;
-        let names = options.flavors.len() + options.runners.len() + options.probes.len();
-        if names + options.backends.len() > 0 || options.shard.is_some() {
+        if lab.options.narrows() {
             bail!("a job does what the configuration says; to narrow a run, use `fp64-lab run`");
         }
         match &self.step {
@@ -87,7 +85,7 @@ impl Args {
 /// Runs another command of this program, with its output going straight to the log.
 fn invoke(lab: &Lab, name: &str, arguments: &[String]) -> Result<Status> {
     let words = || std::iter::once(name).chain(arguments.iter().map(String::as_str));
-    output::note(format!("$ {}", lab_command(&Results::default(), words())));
+    output::note(format!("$ {}", command_line(words())));
     let mut command = Command::new(&lab.tools.lab);
     command.envs(lab.options.fxc.iter().map(|dll| ("FP64_LAB_FXC", dll)));
     if lab.options.format == Format::Json {

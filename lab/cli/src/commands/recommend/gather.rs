@@ -1,6 +1,7 @@
 //! Gathers what a decision rests on: costs, proofs, the baseline and results files.
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use fp64_lab_flavors::{Flavor, FlavorSpec};
@@ -17,6 +18,9 @@ use crate::stages::audits::audit_flavor;
 use crate::stages::{code, cost, probe};
 use crate::{output, results_file};
 
+/// The hash of each eligible flavor's code as it is today, by the flavor's name.
+type Digests<'a> = BTreeMap<&'a str, String>;
+
 /// What the configuration's baseline and these results files show.
 pub fn knowledge(lab: &Lab, files: &[PathBuf]) -> Result<Knowledge> {
     // Narrower options must not hide evidence, or make a partial run look complete.
@@ -25,39 +29,17 @@ pub fn knowledge(lab: &Lab, files: &[PathBuf]) -> Result<Knowledge> {
     lab.options.probes.clear();
     lab.options.shard = None;
     let flavors = eligible(&lab)?;
+    let digests: Digests = flavors.iter().map(|one| (one.name.as_str(), one.digest())).collect();
 
     let mut observations = Observations::default();
-    let recorded = Baseline::list(&lab.config.baseline()).context("the baseline is unusable")?;
-    for flavor in &flavors {
-        let (name, digest) = (&flavor.name, Some(flavor.digest()));
-        let records =
-            recorded.iter().filter_map(|(target, records)| Some((target, records.get(name)?)));
-        let (current, stale): (Vec<_>, Vec<_>) =
-            records.partition(|(_, record)| record.source == digest);
-        if !stale.is_empty() {
-            output::note(format!(
-                "note: `{name}` has changed since {} of its records, which are ignored",
-                stale.len()
-            ));
-        }
-        for (target, record) in current {
-            let cells = record.probes.iter();
-            let cells = cells.map(|(probe, cell)| (probe.as_str(), cell.verdict, cell.cause));
-            observations.add(target, name, cells);
-        }
-    }
-    for file in files {
-        let mut results = results_file::load(&lab, file)?;
-        drop_changed_probes(&lab, &mut results)?;
-        for flavor in &flavors {
-            if results.flavor(&flavor.name).is_some_and(|then| then.digest != flavor.digest()) {
-                let (name, file) = (&flavor.name, file.display());
-                output::note(format!(
-                    "note: `{name}` has changed since {file}, which is ignored for it"
-                ));
-            } else {
-                observe(&results, &flavor.name, &mut observations);
-            }
+    observe_baseline(&lab, &digests, &mut observations)?;
+    if !files.is_empty() {
+        let mut today = Results::default();
+        probe::run(&lab, &[], &lab.probes()?, &Runners::default(), &mut today)?;
+        for file in files {
+            let mut results = results_file::load(&lab, file)?;
+            drop_changed_probes(&today, &mut results);
+            observe_file(file, &results, &digests, &mut observations);
         }
     }
     Ok(Knowledge {
@@ -85,32 +67,56 @@ fn eligible(lab: &Lab) -> Result<Vec<Flavor>> {
     Ok(flavors)
 }
 
-/// A pass on other inputs than today's is no pass of today's probe.
-fn drop_changed_probes(lab: &Lab, results: &mut Results) -> Result<()> {
-    let mut today = Results::default();
-    probe::run(lab, &[], &lab.probes()?, &Runners::default(), &mut today)?;
-    let has_changed = |then: &&ProbeInfo| {
-        today
-            .probe(&then.name)
-            .is_some_and(|now| (&now.digest, &now.expr) != (&then.digest, &then.expr))
-    };
-    let changed: Vec<String> =
-        results.probes.iter().filter(has_changed).map(|probe| probe.name.clone()).collect();
-    if !changed.is_empty() {
-        output::note(format!(
-            "note: {} probes have changed since these results, and are ignored",
-            changed.len()
-        ));
+fn observe_baseline(lab: &Lab, digests: &Digests, observations: &mut Observations) -> Result<()> {
+    let baseline =
+        Baseline::load_all(&lab.config.baseline()).context("the baseline is unusable")?;
+    for (name, digest) in digests {
+        let (current, stale): (Vec<_>, Vec<_>) =
+            baseline.records_of(name).partition(|(_, old)| old.source.as_ref() == Some(digest));
+        if let count @ 1.. = stale.len() {
+            output::note(format!(
+                "note: `{name}` has changed since {count} of its records, which are ignored"
+            ));
+        }
+        for (target, record) in current {
+            let cells = record.probes.iter();
+            let cells = cells.map(|(probe, cell)| (probe.as_str(), cell.verdict, cell.cause));
+            observations.add(target, name, cells);
+        }
     }
-    results.cells.retain(|cell| !changed.contains(&cell.probe));
     Ok(())
 }
 
-fn observe(results: &Results, flavor: &str, observations: &mut Observations) {
-    for target in &results.targets {
-        let id = target.id();
-        let cells = results.cells.iter().filter(|cell| cell.flavor == flavor && cell.target == id);
-        observations.add(target, flavor, cells.map(|c| (c.probe.as_str(), c.verdict, c.cause)));
+/// A pass on other inputs than today's is no pass of today's probe.
+fn drop_changed_probes(today: &Results, results: &mut Results) {
+    let today = today.index();
+    let has_changed =
+        |then: &&ProbeInfo| today.probe(&then.name).is_some_and(|now| !now.is_same(then));
+    let changed: HashSet<&String> =
+        results.probes.iter().filter(has_changed).map(|probe| &probe.name).collect();
+    if let count @ 1.. = changed.len() {
+        output::note(format!(
+            "note: {count} probes have changed since these results, and are ignored"
+        ));
+    }
+    results.cells.retain(|cell| !changed.contains(&cell.probe));
+}
+
+fn observe_file(file: &Path, results: &Results, digests: &Digests, seen: &mut Observations) {
+    let (index, groups) = (results.index(), results.groups());
+    for (name, digest) in digests {
+        if index.flavor(name).is_some_and(|then| then.digest != *digest) {
+            let file = file.display();
+            output::note(format!(
+                "note: `{name}` has changed since {file}, which is ignored for it"
+            ));
+            continue;
+        }
+        for target in &results.targets {
+            let id = target.id();
+            let cells = groups.get(&(name, id.as_str())).into_iter().flatten();
+            seen.add(target, name, cells.map(|c| (c.probe.as_str(), c.verdict, c.cause)));
+        }
     }
 }
 

@@ -60,11 +60,7 @@ impl Args {
             bail!("a device has one back end; give --backend once");
         }
         let query = Query {
-            vendor: self
-                .vendor
-                .iter()
-                .map(|text| text.parse::<u32>().map_or(text.clone(), |id| format!("{id:#06x}")))
-                .collect(),
+            vendor: self.vendor.as_deref().map(vendor_words).unwrap_or_default(),
             renderer: self.renderer.clone().unwrap_or_default(),
             user_agent: self.user_agent.clone().unwrap_or_default(),
             backend: lab.options.backends.first().copied(),
@@ -81,6 +77,11 @@ impl Args {
         output::answer(lab.options.format, &answer, || text(&device, &rule))?;
         Ok(if rule.flavor.is_some() { Status::AsExpected } else { Status::Findings })
     }
+}
+
+/// wgpu prints a PCI number in decimal, and the word lists have them in hexadecimal.
+fn vendor_words(typed: &str) -> String {
+    typed.parse::<u32>().map_or_else(|_| typed.to_owned(), |id| format!("{id:#06x}"))
 }
 
 /// A rule's answer in one line.

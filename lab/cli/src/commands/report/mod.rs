@@ -6,8 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use fp64_lab_report::{Night, annotations, review};
-use fp64_lab_results::write_atomically;
+use fp64_lab_report::{Night, annotations, summary};
 use serde_json::json;
 
 use super::Status;
@@ -47,11 +46,8 @@ impl Args {
         let folder = self.out.as_deref().or(self.file.parent()).unwrap_or(Path::new(""));
         let judge = |revision| base::judge(&lab.config, &results, revision);
         let base = self.base.as_deref().map(judge).transpose()?;
-        let written = reports::render(&results, &history, folder)?;
-        let summary = review(&results, base.as_ref());
-        if base.is_some() {
-            write_atomically(&folder.join("summary.md"), summary.as_bytes())?;
-        }
+        let summary = summary(&results, base.as_ref());
+        let written = reports::render(&results, &summary, &history, folder)?;
 
         let mut commands = String::new();
         if self.annotate {

@@ -1,0 +1,147 @@
+//! What one flavor's numbers on one target mean, given their records.
+
+use std::collections::HashSet;
+
+use crate::{
+    Baseline, Cause, Cell, Evidence, Finding, FlavorInfo, FlavorRecord, Index, Record, Severity,
+    Target, Verdict,
+};
+
+/// Bits that a cell may gain or lose without it being news.
+pub(crate) const DRIFT_BITS: f64 = 1.0;
+
+const BLIND: &str = "the control passes, so this probe cannot see lost precision here";
+
+/// One flavor's cells on one target.
+pub(super) struct Group<'a> {
+    pub flavor: &'a FlavorInfo,
+    pub target: &'a Target,
+    pub cells: Vec<&'a Cell>,
+    pub baseline: &'a Baseline,
+}
+
+impl Group<'_> {
+    pub fn findings(&self, index: &Index) -> Vec<Finding> {
+        let known = self.known();
+        let recorded_target = self.baseline.recorded_target(self.target);
+        let beneath = recorded_target.map(|old| self.target.changes_since(old)).unwrap_or_default();
+        let has_gone_blind = known.is_some_and(|known| self.has_gone_blind(known));
+        let broken = self.ops_that_fail_alone(index);
+        let assess = |cell: &&Cell| {
+            let record = known.and_then(|known| known.probes.get(&cell.probe));
+            let (mut severity, mut message) = match record {
+                Some(record) => cell.compare(record).or_else(|| known_failure(cell, known?))?,
+                None => self.unrecorded(cell)?,
+            };
+            if has_gone_blind && record.is_some_and(|record| record.verdict == Verdict::Fail) {
+                severity = Severity::Regression;
+                message += "; the canary no longer collapses, so this runner has gone blind";
+            }
+            if severity <= Severity::Improvement && !beneath.is_empty() {
+                message += &format!(" ({})", beneath.join("; "));
+            }
+            let ops = index.probe(&cell.probe).map_or(&[][..], |probe| &probe.ops);
+            let location = match ops.iter().find(|op| broken.contains(op)).or(ops.last()) {
+                Some(suspect) => self.flavor.location(suspect),
+                None => self.flavor.first_location(),
+            };
+            let (subject, flavor) = (cell.id(), Some(cell.flavor.clone()));
+            Some(Finding { severity, subject, flavor, message, location })
+        };
+        self.cells.iter().filter_map(assess).collect()
+    }
+
+    /// Each cell's id with the recorded hash of its raw results, if this is the reference.
+    pub fn recorded_digests(&self) -> impl Iterator<Item = (String, String)> {
+        let known = self.known().filter(|_| self.target.evidence == Evidence::Reference);
+        self.cells.iter().filter_map(move |cell| {
+            let digest = known?.probes.get(&cell.probe)?.digest.clone()?;
+            Some((cell.id(), digest))
+        })
+    }
+
+    fn known(&self) -> Option<&FlavorRecord> {
+        self.baseline.flavor(self.target, &self.flavor.name)
+    }
+
+    /// One lucky probe is no sign of blindness, so every known collapse must have been rerun.
+    fn has_gone_blind(&self, known: &FlavorRecord) -> bool {
+        if !self.flavor.canary {
+            return false;
+        }
+        let passing = self.cells.iter().filter(|cell| cell.verdict == Verdict::Pass);
+        let passed: HashSet<&String> = passing.map(|cell| &cell.probe).collect();
+        let mut collapses = known.probes.iter().filter(|(_, was)| was.verdict == Verdict::Fail);
+        collapses.all(|(probe, _)| passed.contains(probe))
+    }
+
+    /// The operations to blame first for a probe that has several.
+    fn ops_that_fail_alone<'a>(&self, index: &Index<'a>) -> HashSet<&'a String> {
+        let failing = self.cells.iter().filter(|cell| cell.verdict.is_failure());
+        let probes = failing.filter_map(|cell| index.probe(&cell.probe));
+        probes.filter(|probe| probe.ops.len() == 1).flat_map(|probe| &probe.ops).collect()
+    }
+
+    fn unrecorded(&self, cell: &Cell) -> Option<(Severity, String)> {
+        let must_hold = self.flavor.immune || self.target.evidence == Evidence::Reference;
+        match cell.verdict {
+            Verdict::Pass if cell.must_fail => Some((Severity::Regression, BLIND.to_owned())),
+            Verdict::Pass | Verdict::Skipped => None,
+            Verdict::Fail if self.flavor.control => None,
+            Verdict::Fail if !must_hold => Some((Severity::Reported, cell.outcome())),
+            Verdict::Fail | Verdict::Error => Some((Severity::Regression, cell.outcome())),
+        }
+    }
+}
+
+fn known_failure(cell: &Cell, known: &FlavorRecord) -> Option<(Severity, String)> {
+    let is_news =
+        cell.verdict == Verdict::Error || (cell.verdict == Verdict::Fail && !cell.must_fail);
+    let reason = known.reason.as_deref().unwrap_or("no reason is recorded");
+    is_news.then(|| (Severity::Known, format!("{}; known: {reason}", cell.outcome())))
+}
+
+impl Cell {
+    /// How this differs from what it was, if enough to matter.
+    pub(crate) fn compare(&self, was: &Record) -> Option<(Severity, String)> {
+        use Severity::{Improvement, Regression};
+        use Verdict::{Error, Fail, Pass, Skipped};
+        if let Some(judged) = was.judged
+            && self.bits.is_some()
+            && self.judged * 10 < judged * 9
+        {
+            let message = format!("judges only {} cases; it judged {judged}", self.judged);
+            return Some((Regression, message));
+        }
+        if let Some(failed) = was.failed.filter(|failed| self.failed * 4 > failed * 5) {
+            return Some((Regression, format!("{}; it failed {failed}", self.outcome())));
+        }
+        let gain = self.bits.zip(was.bits).map_or(0.0, |(now, before)| now - before);
+        // Bits are stored in tenths, which binary fractions miss by a hair.
+        let drifted = gain.abs() > DRIFT_BITS + 1e-6;
+        // A record that was written by hand may name no cause, and then stands for a time-out.
+        let recorded_cause = was.cause.unwrap_or(Cause::TimedOut);
+        let is_excused = self.cause.is_none_or(|cause| recorded_cause.excuses(cause));
+        let severity = match (was.verdict, self.verdict) {
+            (Fail | Error | Skipped, Pass) if self.must_fail => {
+                return Some((Regression, BLIND.to_owned()));
+            }
+            (Pass, Fail | Error | Skipped)
+            | (Fail, Error | Skipped)
+            | (Skipped, Fail | Error)
+            | (Error, Fail) => Regression,
+            (Error, Error) if !is_excused => Regression,
+            _ if drifted && gain < 0.0 => Regression,
+            (Fail | Error | Skipped, Pass) => Improvement,
+            _ if drifted => Improvement,
+            _ => return None,
+        };
+        let before = match (was.verdict, was.bits, was.cause) {
+            (Pass, Some(bits), _) => format!("passed with {bits:.1}"),
+            (Fail, Some(bits), _) => format!("failed with {bits:.1}"),
+            (_, _, Some(cause)) => format!("was {cause}"),
+            (verdict, _, None) => format!("was {verdict}"),
+        };
+        Some((severity, format!("{}; it {before}", self.outcome())))
+    }
+}
