@@ -30,24 +30,38 @@ pub(crate) fn load(path: &Path, export: &str) -> Result<Source, Diagnostic> {
 enum Binding {
     /// The expression that starts at this token.
     Value(usize),
+    /// The same, under a name that may be given another value.
+    Variable(usize),
     /// Another name in this script.
     Alias(String),
     /// A name in the module that the literal at this token names.
     Import(String, usize),
 }
 
+/// What a spliced value was in JavaScript, which decides what `+` does to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spliced {
+    Text,
+    Number,
+}
+
 struct Script {
     file: Arc<File>,
     tokens: Vec<Token>,
     names: BTreeMap<String, Binding>,
+    /// For each `let` or `var` that is given another value, a token that does so.
+    reassigned: HashMap<String, usize>,
 }
 
 impl Script {
     fn read(path: &Path) -> Result<Self, Diagnostic> {
         let file = Arc::new(File { path: path.to_owned(), text: read_text(path)? });
-        let mut script = Self { tokens: tokenize(&file.text), file, names: BTreeMap::new() };
+        let tokens = tokenize(&file.text);
+        let mut script = Self { file, tokens, names: BTreeMap::new(), reassigned: HashMap::new() };
         let top_level = (0..script.tokens.len()).filter(|at| script.tokens[*at].top_level);
         script.names = top_level.flat_map(|at| script.declared_at(at)).collect();
+        script.reassigned =
+            (1..script.tokens.len()).filter_map(|at| script.reassigned_at(at)).collect();
         Ok(script)
     }
 
@@ -59,16 +73,34 @@ impl Script {
         Diagnostic::in_text(&self.file.path, &self.file.text, span, message)
     }
 
+    fn error_at(&self, token: usize, message: impl Into<String>) -> Diagnostic {
+        self.error(self.tokens.get(token).map_or(0..0, |token| token.span.clone()), message)
+    }
+
     fn declared_at(&self, at: usize) -> Vec<(String, Binding)> {
         let named = |name: &str, binding| vec![(name.to_owned(), binding)];
         match [0, 1, 2, 3, 4].map(|ahead| self.token(at + ahead)) {
-            ["const" | "let" | "var", name, "=", ..] => named(name, Binding::Value(at + 3)),
-            ["const" | "let" | "var", name, ":", _, "="] => named(name, Binding::Value(at + 5)),
+            ["const", name, "=", ..] => named(name, Binding::Value(at + 3)),
+            ["const", name, ":", _, "="] => named(name, Binding::Value(at + 5)),
+            ["let" | "var", name, "=", ..] => named(name, Binding::Variable(at + 3)),
+            ["let" | "var", name, ":", _, "="] => named(name, Binding::Variable(at + 5)),
             ["export", "default", ..] => named("default", Binding::Value(at + 2)),
             ["import", name, "from", ..] => named(name, Binding::Import("default".into(), at + 3)),
             ["import" | "export", "{", ..] => self.listed_names(at + 2),
             _ => Vec::new(),
         }
+    }
+
+    fn reassigned_at(&self, at: usize) -> Option<(String, usize)> {
+        let [before, name, next, after] = [0, 1, 2, 3].map(|ahead| self.token(at - 1 + ahead));
+        let assigns = match (next, after) {
+            ("=", "=" | ">") => false,
+            ("=", _) | ("+" | "-" | "*" | "/", "=") | ("+", "+") => true,
+            _ => false,
+        };
+        let is_change = assigns && !matches!(before, "const" | "let" | "var" | "." | ":");
+        (is_change && matches!(self.names.get(name), Some(Binding::Variable(_))))
+            .then(|| (name.to_owned(), at))
     }
 
     /// The names in `{a, b as c}`, which may be followed by `from "module"`.
@@ -101,8 +133,7 @@ impl Script {
             stems.iter().flat_map(|stem| EXTENSIONS.map(|e| stem.with_added_extension(e)));
         let found = std::iter::once(named.clone()).chain(guesses).find(|path| path.is_file());
         found.filter(|_| module.starts_with('.')).ok_or_else(|| {
-            let span = self.tokens.get(at).map_or(0..0, |token| token.span.clone());
-            self.error(span, "cannot find this module; only relative imports are followed")
+            self.error_at(at, "cannot find this module; only relative imports are followed")
         })
     }
 }
@@ -129,7 +160,7 @@ impl Splicer {
         name: &str,
         used_at: Option<Range<usize>>,
         depth: usize,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<Spliced, Diagnostic> {
         let error = |message: String| match used_at.clone() {
             Some(span) => script.error(span, message),
             None => Diagnostic::new(format!("{}: {message}", script.file.path.display())),
@@ -142,8 +173,13 @@ impl Splicer {
             let mebibytes = MAX_BYTES >> 20;
             return Err(error(format!("splicing passes {mebibytes} MiB or {MAX_SPLICES} splices")));
         }
+        if let Some(at) = script.reassigned.get(name) {
+            return Err(
+                script.error_at(*at, format!("`{name}` changes here; only constants can be read"))
+            );
+        }
         match script.names.get(name) {
-            Some(Binding::Value(at)) => self.sum(script, *at, depth + 1),
+            Some(Binding::Value(at) | Binding::Variable(at)) => self.sum(script, *at, depth + 1),
             Some(Binding::Alias(other)) => self.name(script, other, used_at, depth + 1),
             Some(Binding::Import(theirs, module)) => {
                 let path = script.imported_file(*module)?;
@@ -153,7 +189,7 @@ impl Splicer {
                 }
                 let shader = Source::from_text(&path, read_text(&path)?);
                 self.out.copy(&shader, 0..shader.text().len());
-                Ok(())
+                Ok(Spliced::Text)
             }
             None => {
                 let hint = did_you_mean(name, script.names.keys());
@@ -163,38 +199,43 @@ impl Splicer {
     }
 
     /// Writes strings and names joined by `+`. Anything that computes is refused, not guessed at.
-    fn sum(&mut self, script: &Script, first: usize, depth: usize) -> Result<(), Diagnostic> {
+    fn sum(&mut self, script: &Script, first: usize, depth: usize) -> Result<Spliced, Diagnostic> {
         let computed = |at: usize| {
-            let span = script.tokens.get(at).map_or(0..0, |token| token.span.clone());
-            script.error(span, "this value is computed; only strings, names and `+` can be read")
+            script.error_at(at, "this value is computed; only strings, names and `+` can be read")
         };
-        let mut at = first;
+        let (mut at, mut sum) = (first, None);
         loop {
             let is_tagged = script.token(at + 1).starts_with('`');
             if is_tagged && matches!(script.token(at), "wgsl" | "glsl") {
                 at += 1;
             }
             let Token { kind, span, .. } = script.tokens.get(at).ok_or_else(|| computed(at))?;
-            let next = script.token(at + 1);
-            let is_number = script.token(at).parse::<f64>().is_ok();
-            let goes_on = next.starts_with(|c| ".([`?-*/%|&<>=!".contains(c));
-            if goes_on || (is_number && next == "+") {
+            let (word, next) = (script.token(at), script.token(at + 1));
+            if next.starts_with(|c| ".([`?-*/%|&<>=!^".contains(c)) {
                 return Err(computed(at + 1));
             }
-            match kind {
-                Kind::Literal => self.literal(script, span.clone(), depth)?,
-                Kind::Word if is_number => {
-                    // JavaScript prints the number, so `4.0` is spliced as `4`.
-                    let number = script.token(at).parse::<f64>().unwrap_or_default();
-                    self.out.push(&script.file, span.start, false, &number.to_string());
+            let term = match kind {
+                Kind::Literal => {
+                    self.literal(script, span.clone(), depth).map(|()| Spliced::Text)?
                 }
-                Kind::Word => self.name(script, script.token(at), Some(span.clone()), depth)?,
+                Kind::Word if word.starts_with(|c: char| c.is_ascii_digit()) => {
+                    // JavaScript prints the number, so `4.0` is spliced as `4`.
+                    let number: f64 = word.parse().map_err(|_| computed(at))?;
+                    self.out.push(&script.file, span.start, false, &number.to_string());
+                    Spliced::Number
+                }
+                Kind::Word => self.name(script, word, Some(span.clone()), depth)?,
                 Kind::Symbol => return Err(computed(at)),
-            }
+            };
+            let so_far = match (sum, term) {
+                (None, _) => term,
+                (Some(Spliced::Number), Spliced::Number) => return Err(computed(at - 1)),
+                (Some(_), _) => Spliced::Text,
+            };
             if next != "+" {
-                return Ok(());
+                return Ok(so_far);
             }
-            at += 2;
+            (at, sum) = (at + 2, Some(so_far));
         }
     }
 

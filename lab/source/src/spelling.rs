@@ -6,7 +6,9 @@ pub fn nearest<Name: AsRef<str>>(
     known: impl IntoIterator<Item = Name>,
 ) -> Option<Name> {
     let typed = typed.to_lowercase();
-    let slips_allowed = (typed.chars().count() / 3).clamp(1, 3);
+    // One slip turns any letter into any other.
+    let length = typed.chars().count();
+    let slips_allowed = (length / 3).clamp(usize::from(length > 1), 3);
     known
         .into_iter()
         .map(|name| (strsim::damerau_levenshtein(&typed, &name.as_ref().to_lowercase()), name))

@@ -59,6 +59,10 @@ fn what_cannot_be_read_without_running_the_script_is_refused() {
         ("export const code = `a`.replace('a', 'b');", "computed"),
         ("export const code = make();", "computed"),
         ("const n = 1 + 2; export const code = `${n}`;", "computed"),
+        ("const a = 4096; const n = a + 1; export const code = `${n}`;", "computed"),
+        ("const n = 6 ^ 3; export const code = `${n}`;", "computed"),
+        ("export let code = `a`; code += `b`;", "`code` changes here"),
+        ("var n = 1; if (fast) { n = 2 } export const code = `${n}`;", "`n` changes here"),
         ("export const code = `${a ? b : c}`;", "only `${name}`"),
         ("export const code = `${code}`;", "into itself"),
         ("export const code = `open", "not closed"),
@@ -68,6 +72,13 @@ fn what_cannot_be_read_without_running_the_script_is_refused() {
         let message = export(&[("a.ts", script)], "code").unwrap_err().to_string();
         assert!(message.contains(complaint), "{script}: {message}");
     }
+}
+
+#[test]
+fn a_sum_with_a_string_joins_its_terms() {
+    let script =
+        "let n = 1; const inf = 'x'; other.n = n == 2; export const code = n + inf + n + 2;";
+    assert_eq!(export(&[("a.js", script)], "code").unwrap().text(), "1x12");
 }
 
 #[test]
