@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use fp64_lab_kernel::{Kernel, OUTPUT_BINDING, Stage, UNWRITTEN};
+use fp64_lab_kernel::{Kernel, Language, OUTPUT_BINDING, UNWRITTEN};
 use fp64_lab_probes::parse_number;
 use fp64_lab_source::{Defines, Diagnostic, Source, did_you_mean};
 use fp64_lab_translate::{Scalar, Shader, Signature, Type};
 
-use crate::Uniforms;
+use crate::flavor::HOW_TO_SET;
+use crate::uniforms::{located, parse};
+use crate::{Flavor, Uniforms};
 
 /// The most scalars that one call may take or give.
 pub const MAX_SCALARS: usize = 1024;
@@ -16,6 +18,8 @@ pub const MAX_SCALARS: usize = 1024;
 pub struct Caller {
     /// The source, with conditions resolved and resources moved past the lab's bindings.
     pub source: Source,
+    /// The source, parsed.
+    pub shader: Shader,
     /// Its functions.
     pub functions: Vec<Signature>,
     /// The kernel. It has no resources until [`Caller::fill`] gives them values.
@@ -69,34 +73,24 @@ impl Caller {
     /// Prepares a source as it was read.
     pub fn new(whole: &Source, defines: &Defines) -> Result<Self, Diagnostic> {
         let source = whole.preprocess(defines)?.with_bindings_from(OUTPUT_BINDING + 1);
-        let shader =
-            Shader::parse(source.text()).map_err(|e| source.diagnostic(e.span, e.message))?;
-        Ok(Self { functions: shader.functions(), kernel: Kernel::over(source.text()), source })
+        let shader = Shader::parse(source.text()).map_err(located(&source))?;
+        let (functions, kernel) = (shader.functions(), Kernel::over(source.text()));
+        Ok(Self { source, shader, functions, kernel })
     }
 
-    /// Adds a call of the named function to the kernel.
+    /// Adds a call of the named function to the kernel, which an error leaves as it was.
     pub fn add(&mut self, name: &str) -> Result<Call, Diagnostic> {
-        let function =
-            self.functions.iter().find(|function| function.name == name).ok_or_else(|| {
-                let hint = did_you_mean(name, self.functions.iter().map(|function| &function.name));
-                Diagnostic::new(format!(
-                    "there is no function `{name}` (entry points cannot be called){hint}"
-                ))
-            })?;
         let mut kernel = self.kernel.clone();
-        let call = write_call(&mut kernel, function).map_err(|ty| {
-            let message = format!(
-                "`{name}` cannot be called: `{ty}` is not up to {MAX_SCALARS} of bool, i32, u32 and f32"
-            );
-            self.source.diagnostic(Some(function.span.clone()), message)
-        })?;
+        let call = add_call(&mut kernel, name, &self.functions, &self.source)?;
         self.kernel = kernel;
         Ok(call)
     }
 
     /// Gives values to the resources that the calls reach.
     pub fn fill(&mut self, uniforms: &Uniforms, how_to_set: &str) -> Result<(), Diagnostic> {
-        self.kernel.resources = uniforms.fill_for(&self.kernel, &self.source, how_to_set)?;
+        let shader = parse(&self.kernel, &self.source)?;
+        self.kernel.resources =
+            uniforms.fill_for(&self.kernel, &shader, &self.source, how_to_set)?;
         Ok(())
     }
 
@@ -133,22 +127,60 @@ impl Caller {
     }
 }
 
-impl Uniforms {
-    pub(crate) fn fill_for(
-        &self,
-        kernel: &Kernel,
-        source: &Source,
-        how_to_set: &str,
-    ) -> Result<Vec<fp64_lab_kernel::Resource>, Diagnostic> {
-        let located =
-            |error: fp64_lab_translate::Error| source.diagnostic(error.span, error.message);
-        let shader = Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(located)?;
-        let entry_point = kernel.entry_point(Stage::Compute);
-        if let [name, ..] = shader.unset_overrides(&entry_point).map_err(located)? {
-            return Err(Diagnostic::new(format!("override `{name}` needs a default value")));
-        }
-        self.fill(&shader.globals(&entry_point).map_err(located)?, source, how_to_set)
+impl Flavor {
+    /// Whether it has a function of this name and these WGSL types, as in `(f32) -> vec2<f32>`.
+    pub fn has_function(&self, name: &str, types: &str) -> bool {
+        self.functions.iter().any(|function| function.name == name && types_of(function) == types)
     }
+
+    /// A kernel that calls each named function in turn, on words of its own; `None` for no names.
+    pub fn calling(
+        &self,
+        names: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Option<Kernel>, String> {
+        if self.language != Language::Wgsl {
+            return Err("only WGSL functions are called by name".to_owned());
+        }
+        let mut kernel = Kernel::over(self.source.text());
+        for name in names {
+            add_call(&mut kernel, name.as_ref(), &self.functions, &self.source)
+                .map_err(|error| error.message)?;
+        }
+        if kernel.body.is_empty() {
+            return Ok(None);
+        }
+        let fill = |shader| self.spec.uniforms.fill_for(&kernel, &shader, &self.source, HOW_TO_SET);
+        let resources =
+            parse(&kernel, &self.source).and_then(fill).map_err(|error| error.message)?;
+        Ok(Some(Kernel { resources, ..kernel }))
+    }
+}
+
+fn types_of(function: &Signature) -> String {
+    let parameters: Vec<_> = function.parameters.iter().map(|(_, ty)| ty.to_string()).collect();
+    let result = function.result.as_ref().map(|ty| format!(" -> {ty}")).unwrap_or_default();
+    format!("({}){result}", parameters.join(", "))
+}
+
+/// Adds a call of the named function to the kernel, which is of no use after an error.
+fn add_call(
+    kernel: &mut Kernel,
+    name: &str,
+    functions: &[Signature],
+    source: &Source,
+) -> Result<Call, Diagnostic> {
+    let function = functions.iter().find(|function| function.name == name).ok_or_else(|| {
+        let hint = did_you_mean(name, functions.iter().map(|function| &function.name));
+        Diagnostic::new(format!(
+            "there is no function `{name}` (entry points cannot be called){hint}"
+        ))
+    })?;
+    write_call(kernel, function).map_err(|ty| {
+        let message = format!(
+            "`{name}` cannot be called: `{ty}` is not up to {MAX_SCALARS} of bool, i32, u32 and f32"
+        );
+        source.diagnostic(Some(function.span.clone()), message)
+    })
 }
 
 /// Writes the call, or gives the type that cannot be passed.

@@ -1,19 +1,21 @@
 //! A flavor that has been read and checked.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use fp64_lab_kernel::{Kernel, Language, Resource};
 use fp64_lab_probes::{Claim, Op, Subnormals};
 use fp64_lab_source::{Diagnostic, Location, Root, Source, did_you_mean};
-use fp64_lab_translate::{Global, Scalar, Signature, Type};
+use fp64_lab_translate::{Global, Scalar, Shader, Signature, Type};
 use sha2::{Digest, Sha256};
 
 use crate::call::Caller;
 use crate::syntax::Syntax;
+use crate::uniforms::parse;
 use crate::wrapper::{value_types, wrapper};
 use crate::{FlavorSpec, glsl};
 
-const HOW_TO_SET: &str = "give each a value in `uniforms`";
+pub(crate) const HOW_TO_SET: &str = "give each a value in `uniforms`";
 
 /// A library whose source is valid and has the functions that its configuration names.
 #[derive(Debug)]
@@ -28,9 +30,12 @@ pub struct Flavor {
     pub source: Source,
     /// Defines that no condition tests.
     pub idle_defines: Vec<String>,
+    pub(crate) functions: Vec<Signature>,
     pub(crate) operations: BTreeMap<Op, Operation>,
     /// Only running needs values, so cost and snapshots never see this error.
     resources: Result<Vec<Resource>, Diagnostic>,
+    catalogue_shader: Option<Shader>,
+    digest: OnceLock<String>,
 }
 
 #[derive(Debug)]
@@ -60,27 +65,51 @@ impl Flavor {
         };
         let operations =
             operations(&spec, Syntax { language, format: spec.format }, &source, &functions)?;
-        let (name, resources) = (name.to_owned(), Ok(Vec::new()));
-        Ok(Self { name, spec, language, source, idle_defines, operations, resources }.filled())
+        let flavor = Self {
+            name: name.to_owned(),
+            spec,
+            language,
+            source,
+            idle_defines,
+            functions,
+            operations,
+            resources: Ok(Vec::new()),
+            catalogue_shader: None,
+            digest: OnceLock::new(),
+        };
+        Ok(flavor.filled())
     }
 
-    /// The same WGSL flavor over an edited source that still has its operations.
-    pub fn with_source(self, source: Source) -> Self {
-        Self { source, ..self }.filled()
+    /// The same WGSL flavor over an edited source that still has its functions.
+    pub(crate) fn with_source(self, source: Source) -> Self {
+        Self { source, catalogue_shader: None, ..self }.filled()
     }
 
     fn filled(mut self) -> Self {
         if self.language == Language::Wgsl {
-            let filled = self.spec.uniforms.fill_for(&self.catalogue(), &self.source, HOW_TO_SET);
-            self.resources = filled.map_err(|error| in_flavor(&self.name, error));
+            let kernel = self.catalogue();
+            let filled = parse(&kernel, &self.source).and_then(|shader| {
+                let shader = self.catalogue_shader.insert(shader);
+                self.spec.uniforms.fill_for(&kernel, shader, &self.source, HOW_TO_SET)
+            });
+            self.set_resources(filled);
         }
         self
     }
 
     /// Fills a GLSL library's resources, which only glslang can list.
     pub fn supply(&mut self, globals: &[Global]) {
-        let filled = self.spec.uniforms.fill(globals, &self.source, HOW_TO_SET);
+        self.set_resources(self.spec.uniforms.fill(globals, &self.source, HOW_TO_SET));
+    }
+
+    fn set_resources(&mut self, filled: Result<Vec<Resource>, Diagnostic>) {
         self.resources = filled.map_err(|error| in_flavor(&self.name, error));
+        self.digest.take();
+    }
+
+    /// The compute shader of [`Flavor::catalogue`], unless that is GLSL or does not parse.
+    pub fn catalogue_shader(&self) -> Option<&Shader> {
+        self.catalogue_shader.as_ref()
     }
 
     /// Its resources with their values, which anything that runs it needs.
@@ -106,11 +135,14 @@ impl Flavor {
 
     /// A hash of its code and uniforms, as 16 hex digits.
     pub fn digest(&self) -> String {
-        let Kernel { library, helpers, .. } = self.catalogue();
-        let mut hash = Sha256::new_with_prefix(library).chain_update(helpers);
-        let words = self.resources.iter().flatten().flat_map(|resource| &resource.words);
-        words.for_each(|word| hash.update(word.to_le_bytes()));
-        hex::encode(&hash.finalize()[..8])
+        let hash = || {
+            let Kernel { library, helpers, .. } = self.catalogue();
+            let mut hash = Sha256::new_with_prefix(library).chain_update(helpers);
+            let words = self.resources.iter().flatten().flat_map(|resource| &resource.words);
+            words.for_each(|word| hash.update(word.to_le_bytes()));
+            hex::encode(&hash.finalize()[..8])
+        };
+        self.digest.get_or_init(hash).clone()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Writes the kernels that exercise a flavor.
 
+use std::collections::BTreeSet;
+
 use fp64_lab_kernel::{Kernel, Language};
 use fp64_lab_probes::{Expr, Format, Op, Operand};
 
@@ -7,19 +9,11 @@ use crate::syntax::Syntax;
 use crate::{Flavor, glsl};
 
 impl Flavor {
-    /// The first operation of `expr` that this flavor lacks.
-    pub fn lacks(&self, expr: &Expr) -> Option<Op> {
-        expr.ops().into_iter().find(|op| *op != Op::Neg && !self.operations.contains_key(op))
-    }
-
     /// A kernel that computes `expr` from two words for each input, or the operation that it lacks.
     ///
     /// A promoted double-single's low word is a literal zero, which the compiler can see.
     pub fn kernel(&self, expr: &Expr, promoted: &[bool]) -> Result<Kernel, Op> {
-        if let Some(op) = self.lacks(expr) {
-            return Err(op);
-        }
-        let mut kernel = self.start(expr.ops(), promoted);
+        let mut kernel = self.kernel_with(expr.ops(), promoted)?;
         let p = kernel.prefix.clone();
         let name = |operand: &Operand| match operand {
             Operand::Input(slot) => format!("{p}value{slot}"),
@@ -60,6 +54,14 @@ impl Flavor {
         kernel
     }
 
+    /// As [`Flavor::start`], or the first of `ops` that the flavor lacks.
+    pub(crate) fn kernel_with(&self, ops: BTreeSet<Op>, promoted: &[bool]) -> Result<Kernel, Op> {
+        match ops.iter().find(|op| **op != Op::Neg && !self.operations.contains_key(op)) {
+            Some(lacking) => Err(*lacking),
+            None => Ok(self.start(ops, promoted)),
+        }
+    }
+
     /// A kernel with the wrappers for `ops`, whose body has loaded its inputs.
     fn start(&self, ops: impl IntoIterator<Item = Op>, promoted: &[bool]) -> Kernel {
         let library = match self.language {
@@ -88,7 +90,7 @@ impl Flavor {
         kernel
     }
 
-    fn syntax(&self) -> Syntax {
+    pub(crate) fn syntax(&self) -> Syntax {
         Syntax { language: self.language, format: self.spec.format }
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fp64_lab_kernel::{INPUT_BINDING, OUTPUT_BINDING, Resource, TEXEL_WORDS};
+use fp64_lab_kernel::{INPUT_BINDING, Kernel, OUTPUT_BINDING, Resource, Stage, TEXEL_WORDS};
 use fp64_lab_probes::parse_number;
 use fp64_lab_source::{Diagnostic, Source, did_you_mean};
-use fp64_lab_translate::{Global, Scalar, Slot};
+use fp64_lab_translate::{Error, Global, Scalar, Shader, Slot};
 use serde::Deserialize;
 
 /// The name of the resource that the lab fills with zeros, for fences to read.
@@ -70,11 +70,36 @@ fn words(slot: &Slot, value: f64) -> Result<Vec<u32>, String> {
     words.ok_or_else(|| format!("`{}` is {}, which cannot hold {value}", slot.path, slot.scalar))
 }
 
+/// A WGSL kernel's compute shader. An error points into the library's `source`.
+pub(crate) fn parse(kernel: &Kernel, source: &Source) -> Result<Shader, Diagnostic> {
+    Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(located(source))
+}
+
+/// Points one of naga's errors at the user's own line.
+pub(crate) fn located(source: &Source) -> impl Fn(Error) -> Diagnostic + Copy {
+    |error| source.diagnostic(error.span, error.message)
+}
+
 impl Uniforms {
+    /// The contents of the resources that a WGSL kernel reaches, given its compute shader.
+    pub(crate) fn fill_for(
+        &self,
+        kernel: &Kernel,
+        shader: &Shader,
+        source: &Source,
+        how_to_set: &str,
+    ) -> Result<Vec<Resource>, Diagnostic> {
+        let entry_point = kernel.entry_point(Stage::Compute);
+        if let [name, ..] = shader.unset_overrides(&entry_point).map_err(located(source))? {
+            return Err(Diagnostic::new(format!("override `{name}` needs a default value")));
+        }
+        self.fill(&shader.globals(&entry_point).map_err(located(source))?, source, how_to_set)
+    }
+
     /// The contents of the library's resources among `globals`.
     ///
     /// A scalar that the code reads and nobody set is an error: a zero-filled `ONE` gives garbage.
-    pub fn fill(
+    pub(crate) fn fill(
         &self,
         globals: &[Global],
         source: &Source,

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Expr, Format, Op};
+use crate::Op;
 
 /// Real arithmetic. An operation gives `None` where it has no answer that it can vouch for.
 pub(crate) trait Real: Clone {
@@ -19,6 +19,7 @@ pub(crate) trait Real: Clone {
     /// What [`Real::nearest`] leaves out, and a bound on the error of that in turn.
     fn tail(&self) -> (f64, f64);
 
+    #[inline(always)]
     fn sub(&self, other: &Self) -> Option<Self> {
         self.add(&other.neg())
     }
@@ -32,39 +33,9 @@ pub(crate) trait Real: Clone {
     }
 }
 
-/// The value of every input and step in one case.
-pub(crate) struct Evaluation<R> {
-    pub(crate) nodes: Vec<R>,
-    /// For each step that jumps, in order, how far its operands are from the nearest jump.
-    pub(crate) margins: Vec<f64>,
-}
-
-impl<R: Real> Evaluation<R> {
-    pub(crate) fn new() -> Self {
-        Self { nodes: Vec::new(), margins: Vec::new() }
-    }
-
-    /// Evaluates a case, and gives its result.
-    #[inline]
-    pub(crate) fn run(&mut self, expr: &Expr, format: Format, words: &[u32]) -> Option<&R> {
-        self.nodes.clear();
-        self.margins.clear();
-        for words in words.as_chunks().0 {
-            self.nodes.push(R::from_terms(format.terms(*words))?);
-        }
-        for step in expr.steps() {
-            let operands = expr.operand_nodes(step).map(|node| &self.nodes[node]);
-            if step.op.jumps() {
-                self.margins.push(margin(step.op, operands)?);
-            }
-            self.nodes.push(apply(step.op, operands)?);
-        }
-        self.nodes.get(expr.node(expr.result()))
-    }
-}
-
-#[inline]
-fn apply<R: Real>(op: Op, [a, b, t]: [&R; 3]) -> Option<R> {
+/// An operation's result. It ignores the operands that it does not take.
+#[inline(always)]
+pub(crate) fn apply<R: Real>(op: Op, [a, b, t]: [&R; 3]) -> Option<R> {
     match op {
         Op::Add => a.add(b),
         Op::Sub => a.sub(b),
@@ -84,7 +55,8 @@ fn apply<R: Real>(op: Op, [a, b, t]: [&R; 3]) -> Option<R> {
     }
 }
 
-fn margin<R: Real>(op: Op, [a, b, _]: [&R; 3]) -> Option<f64> {
+/// How far the operands of an operation that jumps are from the nearest jump.
+pub(crate) fn margin<R: Real>(op: Op, [a, b, _]: [&R; 3]) -> Option<f64> {
     if op.is_comparison() {
         return Some(a.sub(b)?.nearest().abs());
     }

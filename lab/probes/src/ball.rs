@@ -5,6 +5,7 @@
 use std::cmp::Ordering;
 
 use crate::arithmetic::Real;
+use crate::block::BLOCK;
 use crate::number::power_of_two;
 
 /// 64u², several times what the roundings in one product, quotient or root add up to.
@@ -13,8 +14,8 @@ const ROUNDING: f64 = power_of_two(-100);
 const SLACK: f64 = 1.0 + power_of_two(-40);
 /// The widest relative radius that is still of use to the judge.
 const WIDEST: f64 = power_of_two(-70);
-/// Between these, no product of high terms overflows or loses its error term to underflow.
-const SAFE: std::ops::RangeInclusive<f64> = power_of_two(-300)..=power_of_two(300);
+/// From this to its reciprocal, no product of high terms overflows or loses its error to underflow.
+const LEAST_SAFE: f64 = power_of_two(-300);
 
 /// A real number within `radius` of `high + low`, whose nearest double is certainly `high`.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +25,36 @@ pub(crate) struct Ball {
     radius: f64,
 }
 
+/// A ball for each lane of a block. A lane that has none holds NaN, and so does all that follows
+/// from it.
+#[derive(Clone)]
+pub(crate) struct Balls {
+    high: [f64; BLOCK],
+    low: [f64; BLOCK],
+    radius: [f64; BLOCK],
+}
+
+impl Default for Balls {
+    fn default() -> Self {
+        Self { high: [f64::NAN; BLOCK], low: [f64::NAN; BLOCK], radius: [f64::NAN; BLOCK] }
+    }
+}
+
+impl Balls {
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> Ball {
+        Ball { high: self.high[lane], low: self.low[lane], radius: self.radius[lane] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, ball: Option<Ball>) {
+        let ball = ball.unwrap_or(Ball { high: f64::NAN, low: f64::NAN, radius: f64::NAN });
+        (self.high[lane], self.low[lane], self.radius[lane]) = (ball.high, ball.low, ball.radius);
+    }
+}
+
 impl Ball {
-    #[inline]
+    #[inline(always)]
     fn new(first: f64, second: f64, radius: f64) -> Option<Self> {
         let (high, low) = two_sum(first, second);
         let radius = radius * SLACK;
@@ -33,18 +62,18 @@ impl Ball {
         let narrow = radius <= WIDEST * high.abs();
         let rounds_alike = (high + reach == high) & (high - reach == high);
         let certain = (radius == 0.0) | (narrow & rounds_alike);
-        let safe = (high == 0.0) | SAFE.contains(&high.abs());
+        let safe = (high == 0.0) | (high.abs() >= LEAST_SAFE) & (high.abs() <= 1.0 / LEAST_SAFE);
         (certain & safe).then_some(Self { high, low, radius })
     }
 }
 
 impl Real for Ball {
-    #[inline]
+    #[inline(always)]
     fn from_terms([high, low]: [f64; 2]) -> Option<Self> {
         Self::new(high, low, 0.0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&self, other: &Self) -> Option<Self> {
         let (high, high_error) = two_sum(self.high, other.high);
         let (low, low_error) = two_sum(self.low, other.low);
@@ -52,7 +81,7 @@ impl Real for Ball {
         Self::new(high, middle, self.radius + other.radius + low_error.abs() + middle_error.abs())
     }
 
-    #[inline]
+    #[inline(always)]
     fn mul(&self, other: &Self) -> Option<Self> {
         let (product, error) = two_product(self.high, other.high);
         let cross = self.high * other.low + self.low * other.high;
@@ -61,7 +90,7 @@ impl Real for Ball {
         Self::new(product, error + cross, inherited + rounding(product, exact))
     }
 
-    #[inline]
+    #[inline(always)]
     fn div(&self, other: &Self) -> Option<Self> {
         // A zero divisor makes NaN, which no ball holds.
         let quotient = self.high / other.high;
@@ -73,7 +102,7 @@ impl Real for Ball {
         Self::new(quotient, remainder / other.high, inherited + rounding(quotient, exact))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sqrt(&self) -> Option<Self> {
         if self.high == 0.0 {
             return Some(*self);
@@ -94,6 +123,7 @@ impl Real for Ball {
         Some(floor)
     }
 
+    #[inline]
     fn neg(&self) -> Self {
         Self { high: -self.high, low: -self.low, radius: self.radius }
     }
@@ -102,23 +132,25 @@ impl Real for Ball {
         self.high.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
     }
 
+    #[inline]
     fn nearest(&self) -> f64 {
         // Real numbers have one zero.
         self.high + 0.0
     }
 
+    #[inline]
     fn tail(&self) -> (f64, f64) {
         (self.low, self.radius)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn rounding(result: f64, exact: bool) -> f64 {
     result.abs() * if exact { 0.0 } else { ROUNDING }
 }
 
 /// The rounded sum and exactly what it lost.
-#[inline]
+#[inline(always)]
 pub(crate) fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
     let from_b = sum - a;
@@ -126,13 +158,14 @@ pub(crate) fn two_sum(a: f64, b: f64) -> (f64, f64) {
 }
 
 /// The rounded product and exactly what it lost. `mul_add` would be a library call on x86-64.
-#[inline]
+#[inline(always)]
 fn two_product(a: f64, b: f64) -> (f64, f64) {
-    let [(a_top, a_rest), (b_top, b_rest)] = [a, b].map(|value| {
+    let halves = |value: f64| {
         let scaled = value * (power_of_two(27) + 1.0);
         let top = scaled - (scaled - value);
         (top, value - top)
-    });
+    };
+    let ((a_top, a_rest), (b_top, b_rest)) = (halves(a), halves(b));
     let product = a * b;
     (product, (a_top * b_top - product) + a_top * b_rest + a_rest * b_top + a_rest * b_rest)
 }

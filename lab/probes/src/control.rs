@@ -6,11 +6,13 @@ impl Cases {
     /// Whether plain `f32` arithmetic on the host fails these cases at the default accuracy.
     pub fn exposes_f32(&self, subnormals: Subnormals) -> bool {
         let claim = Claim { subnormals, ..Claim::default() };
-        self.judge(&claim, |case| self.format.encode(self.in_f32(case).into())).failed > 0
+        let mut nodes = Vec::new();
+        self.judge(&claim, |case| self.format.encode(self.in_f32(case, &mut nodes).into())).failed
+            > 0
     }
 
-    fn in_f32(&self, case: usize) -> f32 {
-        let mut nodes = Vec::with_capacity(self.expr.nodes());
+    fn in_f32(&self, case: usize, nodes: &mut Vec<f32>) -> f32 {
+        nodes.clear();
         let inputs = self.words(case).as_chunks().0;
         nodes.extend(inputs.iter().map(|words| self.format.terms(*words)[0] as f32));
         for step in self.expr.steps() {
@@ -33,6 +35,6 @@ impl Cases {
                 }
             });
         }
-        nodes[self.expr.node(self.expr.result())]
+        nodes[nodes.len() - 1]
     }
 }

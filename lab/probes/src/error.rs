@@ -23,7 +23,7 @@ pub enum Error {
     Unset(String),
     #[error("`{0}` is set twice; keep one")]
     SetTwice(String),
-    #[error("the expression has no input `{name}`; {advice}")]
+    #[error("the expression has no input `{name}`{advice}")]
     Unused { name: String, advice: String },
     #[error("it is promoted from a plain f32, so it cannot have a low word; drop that word")]
     PromotedPair,
@@ -58,16 +58,5 @@ pub(crate) fn limit<N: TryInto<i64>>(
         Ok(())
     } else {
         Err(Error::Limit { what, found, least, most })
-    }
-}
-
-/// Suggests the known name nearest to a mistyped one, or lists them all.
-pub(crate) fn advice(mistyped: &str, known: &[&str]) -> String {
-    let mistyped = mistyped.to_lowercase();
-    let distance = |name: &str| strsim::damerau_levenshtein(&mistyped, &name.to_lowercase());
-    match known.iter().min_by_key(|name| distance(name)) {
-        Some(name) if distance(name) <= name.len() / 2 => format!("did you mean `{name}`?"),
-        Some(_) => format!("choose from {}", known.join(", ")),
-        None => "remove it".to_owned(),
     }
 }

@@ -5,13 +5,42 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, Sign};
 use num_traits::{One, Signed, ToPrimitive, Zero, float::FloatCore};
 
-use crate::arithmetic::Real;
+use crate::arithmetic::{Real, apply, margin};
 use crate::number::power_of_two;
+use crate::{Expr, Format};
 
 /// The least precision of an irrational root. A rational root is exact.
 const ROOT_BITS: i64 = 512;
 /// Longer integers lose their low bits, or nested `mix` calls would double them at each level.
 const MAX_BITS: u64 = 1 << 14;
+
+/// The value of every input and step in one case.
+pub(crate) struct Evaluation {
+    pub(crate) nodes: Vec<Exact>,
+    /// For each step that jumps, in order, how far its operands are from the nearest jump.
+    pub(crate) margins: Vec<f64>,
+}
+
+impl Evaluation {
+    /// Evaluates a case, unless it has no result.
+    pub(crate) fn of(expr: &Expr, format: Format, words: &[u32]) -> Option<Self> {
+        let input = |words: &[u32; 2]| Exact::from_terms(format.terms(*words));
+        let mut nodes: Vec<Exact> = words.as_chunks().0.iter().map(input).collect::<Option<_>>()?;
+        let mut margins = Vec::new();
+        for step in expr.steps() {
+            let operands = expr.operand_nodes(step).map(|node| &nodes[node]);
+            if step.op.jumps() {
+                margins.push(margin(step.op, operands)?);
+            }
+            nodes.push(apply(step.op, operands)?);
+        }
+        Some(Self { nodes, margins })
+    }
+
+    pub(crate) fn result(&self) -> &Exact {
+        &self.nodes[self.nodes.len() - 1]
+    }
+}
 
 /// `numerator / denominator * 2^exponent`, with a positive denominator.
 #[derive(Clone, Debug)]

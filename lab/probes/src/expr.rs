@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::error::advice;
+use fp64_lab_source::did_you_mean;
+
 use crate::op::Precedence;
 use crate::{Error, Op, Result, parser};
 
@@ -72,12 +73,12 @@ impl Expr {
     /// The slot of a variable.
     pub(crate) fn slot(&self, name: &str) -> Result<usize> {
         self.inputs.iter().position(|input| input.name() == Some(name)).ok_or_else(|| {
-            let known: Vec<_> = self.inputs.iter().filter_map(Input::name).collect();
-            Error::Unused { name: name.to_owned(), advice: advice(name, &known) }
+            let advice = did_you_mean(name, self.inputs.iter().filter_map(Input::name));
+            Error::Unused { name: name.to_owned(), advice }
         })
     }
 
-    /// How many values an evaluation holds: the inputs, then the steps.
+    /// How many values an evaluation holds: the inputs, then the steps. The last is the result.
     pub(crate) fn nodes(&self) -> usize {
         self.inputs.len() + self.steps.len()
     }

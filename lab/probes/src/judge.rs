@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use crate::arithmetic::{Evaluation, Real};
+use crate::arithmetic::Real;
 use crate::ball::two_sum;
-use crate::cases::span;
-use crate::exact::Exact;
-use crate::number::power_of_two;
-use crate::tolerance::{BLOCK, Tolerances, Underflow};
+use crate::block::{BLOCK, blocks};
+use crate::cases::Radius;
+use crate::exact::{Evaluation, Exact};
+use crate::number::{power_of_two, rounded_to_odd};
+use crate::tolerance::{Tolerances, Underflow};
 use crate::{Cases, Claim, Demand, Format, Judgement, Reason, Sample};
 
 const SAMPLES: usize = 3;
@@ -19,12 +20,11 @@ const MAX_OVERLAP: f64 = power_of_two(-20);
 
 impl Cases {
     /// Judges the two result words that `outputs` gives for each case.
-    pub fn judge(&self, claim: &Claim, outputs: impl Fn(usize) -> [u32; 2]) -> Judgement {
+    pub fn judge(&self, claim: &Claim, mut outputs: impl FnMut(usize) -> [u32; 2]) -> Judgement {
         let mut judge = Judge::new(self, claim);
         let mut tolerances = Tolerances::new(self, claim);
         let mut got = [[0; 2]; BLOCK];
-        for start in (0..self.len()).step_by(BLOCK) {
-            let block = start..self.len().min(start + BLOCK);
+        for block in blocks(self.len()) {
             for (got, case) in got.iter_mut().zip(block.clone()) {
                 *got = outputs(case);
             }
@@ -38,8 +38,8 @@ impl Cases {
         let judge = Judge::new(self, claim);
         let mut bounds = Tolerances::new(self, claim);
         let mut tolerances = Vec::with_capacity(self.len());
-        for start in (0..self.len()).step_by(BLOCK) {
-            tolerances.extend(bounds.of(start..self.len().min(start + BLOCK)));
+        for block in blocks(self.len()) {
+            tolerances.extend(bounds.of(block));
         }
         for (case, tolerance) in tolerances.iter_mut().enumerate() {
             if !judge.is_in_range(case) || self.expected(case).is_nan() {
@@ -154,7 +154,7 @@ impl<'a> Judge<'a> {
     fn block(&mut self, block: Range<usize>, got: &[[u32; 2]], tolerances: &[f64]) {
         let cases = self.cases;
         let ranks = &mut [Rank::UNDECIDED; BLOCK][..block.len()];
-        if cases.demands.is_empty() && self.accepts(cases.span) {
+        if cases.demands.is_empty() && cases.span.is_within(self.range) {
             // With the format a constant, each loop has no branch.
             match cases.format {
                 Format::DoubleSingle => {
@@ -281,9 +281,8 @@ impl<'a> Judge<'a> {
     /// The error, and whether it is within tolerance, by big numbers.
     fn compare_exactly(&self, case: usize, terms: [f64; 2], tolerance: f64) -> Option<(f64, bool)> {
         let cases = self.cases;
-        let mut evaluation = Evaluation::<Exact>::new();
-        let exact = evaluation.run(&cases.expr, cases.format, cases.words(case))?;
-        let error = Exact::from_terms(terms)?.sub(exact)?.abs();
+        let exact = Evaluation::of(&cases.expr, cases.format, cases.words(case))?;
+        let error = Exact::from_terms(terms)?.sub(exact.result())?.abs();
         let excess = error.sub(&Exact::from_double(tolerance)?)?;
         Some((error.nearest(), excess.sign().is_le()))
     }
@@ -292,15 +291,14 @@ impl<'a> Judge<'a> {
     fn due_high_term(&self, case: usize) -> Option<f64> {
         let (cases, expected) = (self.cases, self.cases.expected(case));
         (cases.demands.contains(&Demand::RoundedHighWord) && expected.abs() >= self.underflow.taper)
-            .then(|| rounded_high_term(cases.format, expected, cases.tails[case]))
+            .then(|| match cases.format {
+                Format::DoubleSingle => (rounded_to_odd(expected, cases.tails[case]) as f32).into(),
+                Format::Binary64 => expected,
+            })
     }
 
     fn is_in_range(&self, case: usize) -> bool {
-        self.accepts(span(self.cases.values.iter().map(|column| column[case])))
-    }
-
-    fn accepts(&self, (least, most): (f64, f64)) -> bool {
-        self.range.0 <= least && most <= self.range.1
+        self.cases.span_of(case).is_within(self.range)
     }
 
     #[inline]
@@ -340,22 +338,8 @@ impl<'a> Judge<'a> {
 
 /// How far a result is from the exact value, and a bound on the error of that figure.
 #[inline]
-fn distance([high, low]: [f64; 2], expected: f64, tail: f64, radius: f64) -> (f64, f64) {
+fn distance([high, low]: [f64; 2], expected: f64, tail: f64, radius: Radius) -> (f64, f64) {
     let (sum, rest) = two_sum(high, low);
     let (coarse, fine) = (sum - expected, rest - tail);
-    ((coarse + fine).abs(), radius + (coarse.abs() + fine.abs()) * power_of_two(-50))
-}
-
-/// The exact value rounded once to the precision of the format's high term.
-fn rounded_high_term(format: Format, expected: f64, tail: f64) -> f64 {
-    if format == Format::Binary64 {
-        return expected;
-    }
-    // Rounding to odd first keeps the second rounding from making a false tie.
-    let odd = match tail {
-        _ if tail == 0.0 || expected.to_bits() & 1 == 1 => expected,
-        0.0.. => expected.next_up(),
-        _ => expected.next_down(),
-    };
-    f64::from(odd as f32)
+    ((coarse + fine).abs(), radius.get() + (coarse.abs() + fine.abs()) * power_of_two(-50))
 }

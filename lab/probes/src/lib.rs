@@ -1,27 +1,29 @@
 //! Probes, exact arithmetic and the judge.
 //!
-//! A [`ProbeSpec`] is TOML. It expands to [`Probe`]s, each of which makes its [`Cases`]: input
+//! A [`ProbeSpec`] is TOML. It expands to [`Probe`]s, each of which has its [`Cases`]: input
 //! words and exact results. [`Cases::judge`] holds a runner's result words against a flavor's
-//! [`Claim`]. Nothing here knows of shaders.
+//! [`Claim`]. [`contracts`] has the inputs and right results for the rest of a library.
 
 mod arithmetic;
 mod ball;
+mod block;
 mod cases;
 mod claim;
+pub mod contracts;
 mod control;
+mod digest;
 mod error;
 mod exact;
 mod expr;
 mod format;
-mod helper;
 mod judge;
 mod judgement;
 mod number;
 mod op;
-mod operands;
 mod parser;
 mod probe;
 mod random;
+mod solve;
 mod spec;
 mod sweep;
 mod tolerance;
@@ -30,14 +32,13 @@ mod value;
 
 pub use cases::{Cases, Method};
 pub use claim::{Claim, DEFAULT_BITS, Subnormals};
+pub use digest::digest;
 pub use error::{Error, Result};
 pub use expr::{Expr, Input, Operand, Step};
 pub use format::Format;
-pub use helper::{Helper, helper_inputs};
 pub use judge::Criteria;
 pub use judgement::{Judgement, Reason, Sample, Unjudged};
 pub use number::{hex, parse_number};
 pub use op::Op;
-pub use operands::Operands;
 pub use probe::{Kind, Probe};
 pub use spec::{Demand, Distribution, Inputs, ProbeSpec, Sweep, Trees, Written, built_in};

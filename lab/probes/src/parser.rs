@@ -1,8 +1,9 @@
 //! Reads an expression by recursive descent.
 
+use fp64_lab_source::did_you_mean;
 use strum::VariantArray;
 
-use crate::error::{advice, limit};
+use crate::error::limit;
 use crate::op::Precedence;
 use crate::{Error, Expr, Input, Op, Operand, Result, Step, parse_number};
 
@@ -114,8 +115,8 @@ impl<'a> Parser<'a> {
             return Ok(self.input(Input::Variable(name.to_owned())));
         }
         let op: Op = name.parse().map_err(|_| {
-            let known: Vec<&str> = Op::VARIANTS.iter().map(Into::into).collect();
-            self.error(start, format!("unknown operation `{name}`; {}", advice(name, &known)))
+            let known = Op::VARIANTS.iter().map(<&str>::from);
+            self.error(start, format!("unknown operation `{name}`{}", did_you_mean(name, known)))
         })?;
         let mut operands = vec![self.comparison()?];
         while self.eat(",") {

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::limit;
 use crate::value::Value;
 use crate::{
-    Cases, Demand, Error, Expr, Format, Input, Inputs, Method, ProbeSpec, Result, Sweep, Written,
-    sweep, tree,
+    Demand, Error, Expr, Format, Input, Inputs, ProbeSpec, Result, Sweep, Written, sweep, tree,
 };
 
 /// The most values, inputs and steps together, that one probe keeps in memory.
@@ -61,16 +60,7 @@ impl Probe {
     }
 
     /// A probe of one case, from each name's value as text: a number, or a pair `high:low`.
-    pub fn single(expr: &str, values: &[(String, String)]) -> Result<Self> {
-        Self::single_promoted(expr, values, &[])
-    }
-
-    /// As [`Probe::single`], with the named inputs promoted from `f32` in the shader.
-    pub fn single_promoted(
-        expr: &str,
-        values: &[(String, String)],
-        promoted: &[String],
-    ) -> Result<Self> {
+    pub fn single(expr: &str, values: &[(String, String)], promoted: &[String]) -> Result<Self> {
         let mut case = BTreeMap::new();
         for (name, text) in values {
             if case.insert(name.clone(), Written::Text(text.clone())).is_some() {
@@ -99,16 +89,6 @@ impl Probe {
             Source::Grid(axes) => axes.iter().map(Vec::len).fold(1, usize::saturating_mul),
             Source::Sweep(sweep) => sweep.count,
         }
-    }
-
-    /// Generates the inputs and computes the exact result of each case.
-    pub fn cases(&self, format: Format) -> Result<Cases> {
-        self.cases_by(format, Method::Fast)
-    }
-
-    /// As [`Probe::cases`], with a choice of arithmetic. The verdicts are the same.
-    pub fn cases_by(&self, format: Format, method: Method) -> Result<Cases> {
-        Ok(Cases::new(&self.expr, &self.demands, format, self.words(format), method))
     }
 
     /// Two words for each slot, case after case.

@@ -52,17 +52,20 @@ pub(crate) fn generate(sweep: &Sweep, expr: &Expr, promoted: &[bool], mut push: 
     }
 }
 
+/// Its methods are inlined so that the random state stays in registers.
 struct Generator<'a> {
     sweep: &'a Sweep,
     random: Random,
 }
 
 impl Generator<'_> {
+    #[inline(always)]
     fn cancels(&mut self) -> bool {
         self.sweep.distribution == Distribution::Cancelling && self.random.below(4) != 0
     }
 
     /// A positive pair.
+    #[inline(always)]
     fn fresh(&mut self) -> [f32; 2] {
         let [least, greatest] = self.sweep.exponents;
         let exponent = (least + 127) as u32 + self.random.below((greatest - least + 1) as u32);
@@ -71,6 +74,7 @@ impl Generator<'_> {
     }
 
     /// A pair that shares anything from a few to all of its leading bits with another.
+    #[inline(always)]
     fn near(&mut self, [high, low]: [f32; 2]) -> [f32; 2] {
         let noise = self.random.word() & FRACTION >> self.random.below(FRACTION_BITS + 1);
         let bits = high.to_bits();
@@ -85,6 +89,7 @@ impl Generator<'_> {
     }
 
     /// A word of at most half an ulp of `high`.
+    #[inline(always)]
     fn low_word(&mut self, high: f32) -> f32 {
         let half_ulp = f32::from_bits(high.to_bits() & !SIGN & !FRACTION) * (f32::EPSILON / 2.0);
         let gap = match self.sweep.distribution {
@@ -98,6 +103,7 @@ impl Generator<'_> {
         half_ulp * share * self.random.pick(&[1.0, -1.0])
     }
 
+    #[inline(always)]
     fn fraction(&mut self) -> u32 {
         let any = self.random.word() & FRACTION;
         if self.sweep.distribution == Distribution::Uniform {

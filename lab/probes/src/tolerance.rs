@@ -5,12 +5,11 @@
 
 use std::ops::Range;
 
+use crate::block::{BLOCK, Values};
 use crate::cases::flushable;
 use crate::number::power_of_two;
 use crate::{Cases, Claim, Demand, Format, Op, Subnormals};
 
-/// Cases bounded at a time: enough for vector loops, few enough to stay in cache.
-pub(crate) const BLOCK: usize = 256;
 /// Covers the roundings of a rule itself, and of the exact values that it reads as doubles.
 const SLACK: f64 = 1.0 + power_of_two(-48);
 
@@ -95,6 +94,9 @@ pub(crate) struct Tolerances<'a> {
     cases: &'a Cases,
     underflow: Underflow,
     inputs_flush: bool,
+    /// Whether any rule's bound depends on how large an input is.
+    reads_inputs: bool,
+    values: Values<'a>,
     /// Each step's relative bound.
     relative: Vec<f64>,
     /// Each input's and step's absolute bound, over the current block.
@@ -107,10 +109,18 @@ impl<'a> Tolerances<'a> {
         if cases.demands.contains(&Demand::Rescaled) {
             underflow = Underflow { split: 0.0, remainder: 0.0, ..underflow };
         }
+        let inputs_flush = cases.has_subnormals && claim.subnormals == Subnormals::MayFlush;
+        let reads_inputs = cases.expr.steps().iter().any(|step| match step.op {
+            // A factor only multiplies the other's error, and one product may have none to inherit.
+            Op::Mul => underflow.split > 0.0 || inputs_flush || cases.expr.steps().len() > 1,
+            op => matches!(op, Op::Div | Op::Sqrt | Op::Mix),
+        });
         Self {
             cases,
             underflow,
-            inputs_flush: cases.has_subnormals && claim.subnormals == Subnormals::MayFlush,
+            inputs_flush,
+            reads_inputs,
+            values: Values::new(cases),
             relative: cases.expr.steps().iter().map(|step| claim.relative_error(step.op)).collect(),
             errors: vec![[0.0; BLOCK]; cases.expr.nodes()],
         }
@@ -119,12 +129,15 @@ impl<'a> Tolerances<'a> {
     /// The tolerance of each of at most [`BLOCK`] cases, or NaN where there is none.
     #[inline(always)]
     pub(crate) fn of(&mut self, block: Range<usize>) -> &[f64] {
-        let Cases { expr, format, values, margins, .. } = self.cases;
+        let Cases { expr, format, margins, .. } = self.cases;
+        if self.reads_inputs {
+            self.values.read_inputs(&block);
+        }
         if self.inputs_flush {
-            for (lane, case) in block.clone().enumerate() {
-                for (slot, words) in self.cases.words(case).as_chunks().0.iter().enumerate() {
-                    self.errors[slot][lane] = flushable(*format, *words);
-                }
+            for (slot, errors) in self.errors[..expr.inputs().len()].iter_mut().enumerate() {
+                self.cases.each_input(slot, &block, |lane, terms| {
+                    errors[lane] = flushable(terms, format.smallest_normal());
+                });
             }
         }
         let mut margins = margins.iter();
@@ -133,17 +146,18 @@ impl<'a> Tolerances<'a> {
             let (earlier, later) = self.errors.split_at_mut(node);
             let operands = expr.operand_nodes(step);
             let margins = if step.op.jumps() { margins.next() } else { None };
+            let results = self.values.of(node, &block);
             let lanes = Lanes {
-                values: operands.map(|operand| &values[operand][block.clone()]),
+                values: operands.map(|operand| self.values.of(operand, &block)),
                 errors: operands.map(|operand| &earlier[operand][..block.len()]),
-                results: &values[node][block.clone()],
-                margins: &margins.unwrap_or(&values[node])[block.clone()],
+                results,
+                margins: margins.map_or(results, |margins| &margins[block.clone()]),
                 largest: format.largest(),
                 bounds: &mut later[0][..block.len()],
             };
             bound(step.op, self.relative[index], self.underflow, lanes);
         }
-        &self.errors[expr.node(expr.result())][..block.len()]
+        &self.errors[expr.nodes() - 1][..block.len()]
     }
 }
 

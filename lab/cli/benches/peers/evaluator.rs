@@ -5,12 +5,12 @@ use std::process::Command;
 use fp64_lab_evaluator::{Program, Semantics, run};
 use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, built_in};
 use fp64_lab_kernel::Job;
-use fp64_lab_probes::{Format, Probe, ProbeSpec, Subnormals};
+use fp64_lab_probes::{Cases, Format, Probe, ProbeSpec, Subnormals};
 use fp64_lab_runners::Task;
 
 use crate::javascript::timed_script;
 use crate::support::Project;
-use crate::timing::{compare, median};
+use crate::timing::{compare, median, show};
 
 const CASES: usize = 1_000_000;
 
@@ -22,11 +22,13 @@ pub fn against_node() {
             format!("expr = '{expr}'\nsweep = {{ count = {CASES}, seed = 77, positive = ['a'] }}");
         let probe =
             Probe::expand("sweep", &toml::from_str::<ProbeSpec>(&spec).unwrap()).unwrap().remove(0);
-        let cases = probe.cases(Format::DoubleSingle).unwrap();
+        let cases = Cases::of(&probe, Format::DoubleSingle);
+        let prepare = || drop(Cases::of(&probe, Format::DoubleSingle));
+        show(&format!("{expr}: inputs and exact results, once for all"), median(5, prepare));
         for name in ["naive", "integer"] {
             let flavor = Flavor::load(name, specs[name].clone(), &BUILT_IN_ROOT).unwrap();
             let kernel = flavor.kernel(&probe.expr, &probe.promoted).unwrap();
-            let task = Task::new(Job::new(kernel, (0..CASES).map(|case| cases.words(case))));
+            let task = Task::new(Job::new(kernel, cases.lanes()));
             let (program, job) = (task.program().unwrap(), &task.job);
             let mut words = Vec::new();
             let produce = || words = run(program, job, Semantics::default()).unwrap();

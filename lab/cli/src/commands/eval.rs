@@ -1,7 +1,7 @@
 //! `fp64-lab eval`.
 
 use anyhow::Result;
-use fp64_lab_probes::Probe;
+use fp64_lab_probes::{Cases, Probe};
 use fp64_lab_report::terminal;
 use fp64_lab_results::{Cell, Evidence, MissingRunner, Results, Verdict};
 use serde::Serialize;
@@ -53,12 +53,12 @@ struct Row<'a> {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let probe = Probe::single_promoted(&self.expr, &self.values, &self.promoted)?;
+        let probe = Probe::single(&self.expr, &self.values, &self.promoted)?;
 
         let flavors = lab.flavors_and_controls()?;
         // A pair rounds its inputs more than a double does, so each row has its own exact value too.
         let format = flavors.iter().map(|flavor| flavor.spec.format).min().unwrap_or_default();
-        let exact = probe.cases(format)?.expected(0);
+        let exact = Cases::of(&probe, format).expected(0);
         let mut results = Results::default();
         let runners = Runners { live: false, ..lab.runners()? };
         let probes = [probe];

@@ -10,6 +10,7 @@ use fp64_lab_results::{Cell, ProbeInfo, Target};
 use rayon::prelude::*;
 
 use super::Trial;
+use crate::cache::fingerprint;
 use crate::stages::judge::judge;
 
 /// Probes that share a kernel. Their cases follow one another in its job.
@@ -34,11 +35,11 @@ pub fn prepare<'a>(probes: &'a [Probe], flavors: &[Flavor]) -> Result<Vec<Expres
     let formats = flavors.iter().map(|flavor| flavor.spec.format);
     let formats: BTreeSet<Format> = formats.chain([Format::DoubleSingle]).collect();
     let prepare_one = |probe: &'a Probe| {
-        let cases = formats.iter().map(|format| Ok((*format, probe.cases(*format)?)));
-        Ok(Prepared { probe, cases: cases.collect::<Result<_>>()? })
+        let cases = formats.iter().map(|format| (*format, Cases::of(probe, *format)));
+        Prepared { probe, cases: cases.collect() }
     };
     let mut by_shape: BTreeMap<_, Vec<Prepared>> = BTreeMap::new();
-    for prepared in probes.par_iter().map(prepare_one).collect::<Result<Vec<_>>>()? {
+    for prepared in probes.par_iter().map(prepare_one).collect::<Vec<_>>() {
         let Probe { expr, promoted, .. } = prepared.probe;
         // The inputs' names make no difference to the kernel.
         let shape = format!("{:?}", (expr.steps(), expr.result(), promoted));
@@ -68,7 +69,12 @@ impl Trial for Expressions<'_> {
             demands: probe.demands.iter().map(|demand| format!("{demand:?}")).collect(),
             digest: cases[&Format::DoubleSingle].digest(),
         };
-        self.0.iter().map(describe).collect()
+        self.0.par_iter().map(describe).collect()
+    }
+
+    /// A digest is not enough: doubles that differ, such as 1e100 and 1e300, can be the same pair.
+    fn questions(&self, _: &[ProbeInfo]) -> Vec<String> {
+        self.0.iter().map(|prepared| fingerprint(prepared.probe)).collect()
     }
 
     fn job(&self, flavor: &Flavor) -> Result<Job, String> {
@@ -76,7 +82,7 @@ impl Trial for Expressions<'_> {
         let kernel =
             flavor.kernel(expr, promoted).map_err(|op| format!("the flavor has no `{op}`"))?;
         let cases = self.0.iter().map(|prepared| prepared.cases(flavor));
-        Ok(Job::new(kernel, cases.flat_map(|cases| (0..cases.len()).map(|case| cases.words(case)))))
+        Ok(Job::new(kernel, cases.flat_map(Cases::lanes)))
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {

@@ -2,7 +2,9 @@
 
 mod binary64;
 pub mod expressions;
+mod helpers;
 mod operations;
+mod vectors;
 mod workloads;
 
 use anyhow::Result;
@@ -10,12 +12,18 @@ use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::Subnormals;
 use fp64_lab_results::{Cell, Evidence, ProbeInfo, Target};
-use sha2::{Digest, Sha256};
+
+use crate::cache::fingerprint;
 
 /// One kernel for each flavor, and the judge of its output.
 pub trait Trial: Send + Sync {
-    /// The probes that it answers. Each digest covers all that the trial feeds to that probe.
+    /// The probes that it answers. Each digest covers what it feeds to a double-single flavor.
     fn probes(&self) -> Vec<ProbeInfo>;
+
+    /// For each of its [`Trial::probes`], the key under which the cache keeps its answers.
+    fn questions(&self, probes: &[ProbeInfo]) -> Vec<String> {
+        probes.iter().map(fingerprint).collect()
+    }
 
     /// The flavor's job, or why the flavor is not covered.
     fn job(&self, flavor: &Flavor) -> Result<Job, String>;
@@ -36,7 +44,9 @@ pub struct Entry {
 
 /// Every built-in trial that is not an expression.
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
-    [operations::ENTRIES, binary64::ENTRIES, workloads::ENTRIES].into_iter().flatten()
+    [operations::ENTRIES, vectors::ENTRIES, helpers::ENTRIES, binary64::ENTRIES, workloads::ENTRIES]
+        .into_iter()
+        .flatten()
 }
 
 /// The names of their probes.
@@ -54,19 +64,4 @@ impl Entry {
 /// WGSL lets a device flush subnormals, so only the reference is held to gradual underflow.
 pub fn subnormals(target: &Target) -> Subnormals {
     if target.evidence == Evidence::Reference { Subnormals::Kept } else { Subnormals::MayFlush }
-}
-
-/// A hash of words, as 16 hex digits.
-pub fn digest(words: &[u32]) -> String {
-    hex::encode(&Sha256::digest(bytemuck::cast_slice(words))[..8])
-}
-
-/// A number, if JSON can hold it.
-pub fn finite(number: f64) -> Option<f64> {
-    number.is_finite().then_some(number)
-}
-
-/// Bits as a cell holds them: rounded down to tenths, so that none is overstated.
-pub fn tenths(bits: f64) -> f64 {
-    (bits * 10.0).floor() / 10.0
 }

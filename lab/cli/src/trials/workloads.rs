@@ -6,13 +6,13 @@ use fp64_lab_flavors::Flavor;
 use fp64_lab_flavors::workloads::zoom::{WIDTH, Zoom};
 use fp64_lab_flavors::workloads::{Reading, relative_to_eye};
 use fp64_lab_kernel::Job;
-use fp64_lab_probes::{Format, hex};
-use fp64_lab_results::{Cause, Cell, Picture, ProbeInfo, Sample, Target, Verdict};
+use fp64_lab_probes::{Format, digest, hex};
+use fp64_lab_results::{Cause, Cell, Picture, ProbeInfo, Sample, Target};
 
-use super::{Entry, Trial, digest, finite, subnormals, tenths};
+use super::{Entry, Trial, subnormals};
+use crate::stages::judge::{SAMPLES, finite, tallied, tenths};
 
 const KIND: &str = "workload";
-const SAMPLES_SHOWN: usize = 3;
 
 /// These trials.
 pub const ENTRIES: &[Entry] = &[
@@ -99,7 +99,7 @@ impl Trial for Workload {
             description: description.to_owned(),
             kind: KIND.to_owned(),
             ops: ops.iter().map(ToString::to_string).collect(),
-            digest: digest(&inputs.input),
+            digest: digest(inputs.input),
             ..ProbeInfo::default()
         }]
     }
@@ -127,37 +127,23 @@ impl Trial for Workload {
             Self::RelativeToEye => relative_to_eye::read(job, words),
         };
         readings.sort_by(|a, b| a.passed().cmp(&b.passed()).then(a.bits().total_cmp(&b.bits())));
-        let is_drawn = *self != Self::RelativeToEye;
-        let why = "not judged: the flavor claims too few bits for this depth";
-        let unjudged = Cell {
-            picture: is_drawn.then(|| Picture::new(WIDTH, &Zoom::picture(job, words))),
-            ..Cell::without_answer(
-                [&flavor.name, self.name(), &target.id()],
-                Cause::NotCovered,
-                why,
-            )
-        };
+        let picture =
+            (*self != Self::RelativeToEye).then(|| Picture::new(WIDTH, &Zoom::picture(job, words)));
+        let names = [&flavor.name, self.name(), &target.id()];
         let Some(bits) = readings.iter().map(Reading::bits).min_by(f64::total_cmp) else {
-            return vec![unjudged];
+            let why = "not judged: the flavor claims too few bits for this depth";
+            return vec![Cell { picture, ..Cell::without_answer(names, Cause::NotCovered, why) }];
         };
         let failed = readings.iter().filter(|reading| !reading.passed()).count();
+        let worst = readings.iter().take(failed.clamp(1, SAMPLES));
         let results =
             words.chunks(job.output_stride()).flat_map(|lane| &lane[..job.kernel.output_words]);
         vec![Cell {
-            verdict: if failed == 0 { Verdict::Pass } else { Verdict::Fail },
             bits: Some(tenths(bits)),
-            judged: readings.len(),
-            failed,
-            cause: None,
-            message: None,
-            digest: Some(digest(&results.copied().collect::<Vec<_>>())),
             must_fail: flavor.spec.control && *self == Self::Zoom,
-            worst: readings
-                .iter()
-                .take(failed.clamp(1, SAMPLES_SHOWN))
-                .map(|reading| self.sample(reading))
-                .collect(),
-            ..unjudged
+            worst: worst.map(|reading| self.sample(reading)).collect(),
+            picture,
+            ..tallied(names, readings.len(), failed, results.copied())
         }]
     }
 }

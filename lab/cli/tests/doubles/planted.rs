@@ -1,4 +1,4 @@
-use crate::support::{Project, rows};
+use crate::support::{Project, Ran, rows};
 
 const CONFIG: &str = r#"
 [flavors.mine]
@@ -75,4 +75,24 @@ fn only_what_claims_53_bits_is_held_to_them() {
         rows(&results["cells"], &[("probe", probe), ("cause", "not-covered")]);
     }
     assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 7);
+}
+
+/// As pairs of `f32`, both inputs are infinite.
+#[test]
+fn an_edited_input_is_not_answered_from_the_cache() {
+    let project = with_a_copy();
+    let wrong = "select(right(a, b), a, a.x > 0x70000000u)";
+    project.edit(
+        "mine.wgsl",
+        "fn mul_fp64(",
+        &format!("fn mul_fp64{PAIR} {{ return {wrong}; }}\nfn right("),
+    );
+    for (a, status) in [("1e100", 0), ("1e300", 1)] {
+        let probe = format!("[probes.own]\nexpr = 'a * b'\ninputs = {{ a = {a}, b = 3 }}");
+        project.write("fp64-lab.toml", &format!("{CONFIG}{probe}"));
+        let mut command = project.command("probe --flavor mine --probe own --runner strict");
+        command.env_remove("FP64_LAB_NO_CACHE").env("FP64_LAB_CACHE", project.path("cache"));
+        let ran = Ran::from(command.output().unwrap());
+        assert_eq!(ran.status, status, "{a}: {}", ran.out);
+    }
 }

@@ -45,6 +45,19 @@ fn the_differences_hold_in_the_headline_flavors_and_in_luma() {
 }
 
 #[test]
+fn the_zoom_takes_doubles_in_glsl() {
+    let project = Project::empty();
+    project.write("mine.glsl", &project.expect(0, "emit soft-f64 --backend glsl").out);
+    let ops = "ops = { add = 'sum_fp64', sub = 'sub_fp64', mul = 'mul_fp64' }";
+    project.write(
+        "fp64-lab.toml",
+        &format!("[flavors.mine]\nsource = 'mine.glsl'\nformat = 'binary64'\n{ops}"),
+    );
+    let results = project.json(0, "probe --flavor mine --probe mandelbrot --runner strict");
+    rows(&results["cells"], &[("flavor", "mine"), ("verdict", "pass")]);
+}
+
+#[test]
 fn a_library_says_how_its_values_are_made() {
     let project = Project::empty();
     project.expect(0, "emit soft-f64").says("high then low").says("fn fma_fp64(a: vec2u");

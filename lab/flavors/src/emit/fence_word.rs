@@ -1,10 +1,11 @@
 //! Takes a flavor's fence word from a uniform that the application already binds.
 
-use crate::{FENCE_WORD, Flavor};
 use fp64_lab_source::Diagnostic;
 
+use crate::{FENCE_WORD, Flavor};
+
 /// The uniform that luma.gl's `fp64arithmetic` module declares, and fills with 1 and 4097.
-pub(super) const LUMA_UNIFORM: &str = "fp64arithmetic";
+const LUMA_UNIFORM: &str = "fp64arithmetic";
 const LUMA_DECLARATION: &str = "\
 // As luma.gl binds it. ONE must be 1.0.
 struct Fp64ArithmeticUniforms {

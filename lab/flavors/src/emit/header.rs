@@ -1,10 +1,10 @@
 //! The comment that opens a library: what it is, how to bind it and how to feed it.
 
-use crate::{FENCE_WORD, Flavor};
 use fp64_lab_kernel::Backend;
 use fp64_lab_probes::{DEFAULT_BITS, Format, Op};
 
 use crate::emit::Binding;
+use crate::{FENCE_WORD, Flavor};
 
 const SPLITTING: &str = "\
 A value is two floats, high then low, and means their sum. Split a double on the host:

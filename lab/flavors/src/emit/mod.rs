@@ -6,10 +6,11 @@ mod translated;
 
 use std::str::FromStr;
 
-use crate::Flavor;
-pub use fence_word::with_fence_word;
 use fp64_lab_kernel::{Backend, Language};
 use fp64_lab_source::Diagnostic;
+
+pub use self::fence_word::with_fence_word;
+use crate::Flavor;
 
 /// Where a library's first resource is bound. Any others follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,12 +8,14 @@ use fp64_lab_source::{Diagnostic, Source};
 use fp64_lab_translate::{Dialect, Global, Shader, Signature};
 use regex::{Captures, Regex};
 
+use crate::uniforms::located;
+
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z_][A-Za-z0-9_]*").unwrap());
 
 /// The library's public functions and what they reach. GLSL is ES 3.00, which later versions take.
 pub(super) fn library(source: &Source, backend: Backend) -> Result<String, Diagnostic> {
-    let located = |error: fp64_lab_translate::Error| source.diagnostic(error.span, error.message);
+    let located = located(source);
     let functions = Shader::parse(source.text()).map_err(located)?.functions();
     let entry_point = format!("{}keep", Kernel::over(source.text()).prefix);
     let keeper = keeper(&entry_point, &functions);

@@ -3,11 +3,11 @@
 //! A pixel is judged by its escape step and its last point, where the claimed error bounds leave
 //! that step certain. The bounds follow the orbit in the complex modulus, as its derivative does.
 
-use crate::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::{Claim, Format, Op};
 use rayon::prelude::*;
 
+use crate::Flavor;
 use crate::workloads::orbit::{Complex, Point, modulus, orbit};
 use crate::workloads::{Reading, UNIT_ROUNDOFF, zoom_kernels};
 

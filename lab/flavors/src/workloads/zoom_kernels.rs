@@ -1,9 +1,9 @@
 //! The two shaders of the zoom. Each writes its escape step, then its last point.
 
-use crate::Flavor;
 use fp64_lab_kernel::{Kernel, Language, OUTPUT_BINDING, Resource, ResourceKind};
-use fp64_lab_probes::{Expr, Op};
+use fp64_lab_probes::{Format, Op};
 
+use crate::Flavor;
 use crate::workloads::orbit::Point;
 use crate::workloads::zoom::STEPS;
 
@@ -22,17 +22,18 @@ const EMULATED_WGSL: &str = "
     $out1.x = bitcast<u32>($y.y);
 ";
 
+/// `PAIR` stands for the type of a value, and `BITS` for what gives its words.
 const EMULATED_GLSL: &str = "
-    vec2 $x = $value0, $y = $value1;
+    PAIR $x = $value0, $y = $value1;
     uint $steps = 1u;
-    while ($steps < STEPSu && ((floatBitsToUint($x.x) | floatBitsToUint($y.x)) & 0x40000000u) == 0u) {
-        vec2 $product = $mul($x, $y);
+    while ($steps < STEPSu && ((BITS($x.x) | BITS($y.x)) & 0x40000000u) == 0u) {
+        PAIR $product = $mul($x, $y);
         $x = $add($sub($mul($x, $x), $mul($y, $y)), $value0);
         $y = $add($add($product, $product), $value1);
         $steps++;
     }
-    $out0 = uvec4($steps, floatBitsToUint($x), floatBitsToUint($y.x));
-    $out1.x = floatBitsToUint($y.y);
+    $out0 = uvec4($steps, BITS($x), BITS($y.x));
+    $out1.x = BITS($y.y);
 ";
 
 /// With Z the centre's orbit and d a pixel's distance from it, d becomes 2Zd + d² + dc.
@@ -59,13 +60,17 @@ fn ending_with(mut kernel: Kernel, statements: &str) -> Kernel {
 }
 
 pub(super) fn emulated(flavor: &Flavor) -> Result<Kernel, Op> {
-    // This expression's kernel has the three operations and loads two values; the rest is dropped.
-    let expr = Expr::parse("x * y + x - y").map_err(|_| Op::Mul)?;
-    let mut kernel = flavor.kernel(&expr, &[false, false])?;
-    let first_step = format!("{}step0", kernel.prefix);
-    kernel.body =
-        kernel.body.split_inclusive('\n').take_while(|line| !line.contains(&first_step)).collect();
-    let statements = if kernel.language == Language::Glsl { EMULATED_GLSL } else { EMULATED_WGSL };
+    let kernel = flavor.kernel_with([Op::Add, Op::Sub, Op::Mul].into(), &[false, false])?;
+    let bits = match flavor.spec.format {
+        Format::DoubleSingle => "floatBitsToUint",
+        Format::Binary64 => "",
+    };
+    let statements = match kernel.language {
+        Language::Wgsl => EMULATED_WGSL,
+        Language::Glsl => {
+            &EMULATED_GLSL.replace("PAIR", flavor.syntax().pair()).replace("BITS", bits)
+        }
+    };
     Ok(ending_with(kernel, statements))
 }
 

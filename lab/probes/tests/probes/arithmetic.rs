@@ -59,7 +59,7 @@ proptest! {
     #[test]
     fn the_fast_arithmetic_agrees_with_big_numbers(probe in sweeps(), binary64: bool, nudge in 0..40_u32) {
         let format = if binary64 { Format::Binary64 } else { Format::DoubleSingle };
-        let [fast, big] = [Method::Fast, Method::BigNumbers].map(|method| probe.cases_by(format, method).unwrap());
+        let [fast, big] = [Method::Fast, Method::BigNumbers].map(|method| Cases::by(method, &probe, format));
         for case in 0..fast.len() {
             prop_assert_eq!(hex(fast.expected(case)), hex(big.expected(case)), "{:?}", fast.inputs(case));
         }
@@ -75,7 +75,7 @@ proptest! {
 
     #[test]
     fn sound_arithmetic_never_fails(probe in sweeps()) {
-        let cases = probe.cases(Format::DoubleSingle).unwrap();
+        let cases = Cases::of(&probe, Format::DoubleSingle);
         for (host, subnormals) in [(Host::Sound, Subnormals::Kept), (Host::Flushing, Subnormals::MayFlush)] {
             let mut claim = published(subnormals);
             // Veltkamp's split overflows from 2^115.
@@ -93,7 +93,7 @@ proptest! {
     ) {
         let values = if op.contains('b') { format!("a={a:e} b={b:e}") } else { format!("a={a:e}") };
         let probe = single(op, &values).unwrap();
-        let cases = probe.cases_by(Format::Binary64, Method::BigNumbers).unwrap();
+        let cases = Cases::by(Method::BigNumbers, &probe, Format::Binary64);
         prop_assert_eq!(cases.expected(0), in_doubles(&probe.expr, &cases, 0));
     }
 }
@@ -126,6 +126,6 @@ fn nested_mixes_stay_small() {
     let expr = (0..60).fold("a".to_owned(), |inner, _| format!("mix({inner}, 1, 1 / 3)"));
     let probe = single(&expr, "a=0").unwrap();
     assert_eq!(probe.expr.inputs()[0], Input::Variable("a".into()));
-    let cases = probe.cases_by(Format::DoubleSingle, Method::BigNumbers).unwrap();
+    let cases = Cases::by(Method::BigNumbers, &probe, Format::DoubleSingle);
     assert!((cases.expected(0) - (1.0 - (2.0_f64 / 3.0).powi(60))).abs() < 1e-15);
 }

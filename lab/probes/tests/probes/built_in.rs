@@ -10,7 +10,7 @@ use crate::host::{Host, published};
 static PROBES: LazyLock<Vec<(Probe, Cases)>> = LazyLock::new(|| {
     let specs = built_in().unwrap();
     let probes = specs.iter().flat_map(|(name, spec)| Probe::expand(name, spec).unwrap());
-    probes.map(|probe| (probe.clone(), probe.cases(Format::DoubleSingle).unwrap())).collect()
+    probes.map(|probe| (probe.clone(), Cases::of(&probe, Format::DoubleSingle))).collect()
 });
 
 fn failed_by(host: Host, claim: &Claim) -> Vec<&'static str> {
@@ -99,7 +99,7 @@ fn the_hosts_doubles_pass_at_53_bits() {
     let ops = [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Sqrt];
     let claim = Claim { bits: ops.map(|op| (op, 53.0)).into(), ..Claim::default() };
     for (probe, _) in PROBES.iter() {
-        let cases = probe.cases(Format::Binary64).unwrap();
+        let cases = Cases::of(probe, Format::Binary64);
         let judgement = cases.judge(&claim, |case| {
             Format::Binary64.encode(crate::arithmetic::in_doubles(&probe.expr, &cases, case))
         });

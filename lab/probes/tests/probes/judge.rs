@@ -119,7 +119,7 @@ fn a_flushed_result_passes_only_if_claimed() {
 #[test]
 fn a_demanded_high_word_is_rounded_only_once() {
     let table = "expr = 'a + b'\ndemands = ['rounded-high-word']\ninputs = { a = '1:0x1p-24', b = '0x1p-90' }";
-    let cases = expand(table).unwrap()[0].cases(Format::DoubleSingle).unwrap();
+    let cases = Cases::of(&expand(table).unwrap()[0], Format::DoubleSingle);
     assert_eq!(reason(&cases, [1.0, two_to(-24)]), Reason::Misrounded);
     assert_eq!(reason(&cases, [1.0_f32.next_up(), -two_to(-24)]), Reason::WithinTolerance);
 }
@@ -127,8 +127,8 @@ fn a_demanded_high_word_is_rounded_only_once() {
 #[test]
 fn one_wrong_answer_is_found_wherever_it_is() {
     let probe = expand("expr = 'a * b'\nsweep = { count = 700 }").unwrap().remove(0);
-    let cases = probe.cases(Format::DoubleSingle).unwrap();
-    for wrong in [0, 1, 255, 256, 511, 699] {
+    let cases = Cases::of(&probe, Format::DoubleSingle);
+    for wrong in [0, 1, 127, 128, 255, 256, 511, 699] {
         let judgement = cases.judge(&Claim::default(), |case| {
             let error = if case == wrong { 0.5_f64.powi(40) } else { 0.0 };
             Format::DoubleSingle.encode(cases.expected(case) * (1.0 + error))
@@ -142,13 +142,13 @@ fn one_wrong_answer_is_found_wherever_it_is() {
 fn a_samples_inputs_reproduce_its_words() {
     let probe = expand("expr = 'a + b * 0.1'\nsweep = { count = 500 }").unwrap().remove(0);
     for format in [Format::DoubleSingle, Format::Binary64] {
-        let cases = probe.cases(format).unwrap();
+        let cases = Cases::of(&probe, format);
         for case in 0..cases.len() {
-            let again = Probe::single(&probe.expr.to_string(), &cases.inputs(case)).unwrap();
-            assert_eq!(again.cases(format).unwrap().words(0), cases.words(case));
+            let again = Probe::single(&probe.expr.to_string(), &cases.inputs(case), &[]).unwrap();
+            assert_eq!(Cases::of(&again, format).words(0), cases.words(case));
         }
     }
-    let cases = probe.cases(Format::DoubleSingle).unwrap();
+    let cases = Cases::of(&probe, Format::DoubleSingle);
     let judgement =
         cases.judge(&Claim::default(), |case| Host::UnfusedFma.run(&probe.expr, &cases, case));
     assert_eq!(judgement.worst[0].inputs, cases.inputs(judgement.worst[0].case));

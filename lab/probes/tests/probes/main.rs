@@ -24,11 +24,12 @@ fn single(expr: &str, values: &str) -> fp64_lab_probes::Result<Probe> {
     Probe::single(
         expr,
         &values.map(|(name, value)| (name.into(), value.into())).collect::<Vec<_>>(),
+        &[],
     )
 }
 
 fn case(expr: &str, values: &str) -> Cases {
-    single(expr, values).unwrap().cases(Format::DoubleSingle).unwrap()
+    Cases::of(&single(expr, values).unwrap(), Format::DoubleSingle)
 }
 
 fn seeded(cases: u32) -> Config {

@@ -1,6 +1,6 @@
 //! Probes as users write them.
 
-use fp64_lab_probes::{Format, Kind, ProbeSpec, built_in};
+use fp64_lab_probes::{Cases, Format, Kind, ProbeSpec, built_in};
 
 use crate::{expand, single};
 
@@ -13,7 +13,7 @@ fn every_way_to_write_a_value_gives_its_words() {
     "#;
     let probe = expand(table).unwrap().remove(0);
     let words = [3.0, 0.0, -12.0, 0.0, 1e8, 0.5, 1e8, 0.5, 0.1, 0.0, 2.0, 0.0].map(f32::to_bits);
-    assert_eq!(probe.cases(Format::DoubleSingle).unwrap().words(0), words);
+    assert_eq!(Cases::of(&probe, Format::DoubleSingle).words(0), words);
     assert_eq!(probe.promoted, [false, false, false, false, true, false]);
     assert_eq!(probe.promoted_names().collect::<Vec<_>>(), ["e"]);
 }
@@ -21,7 +21,7 @@ fn every_way_to_write_a_value_gives_its_words() {
 #[test]
 fn lists_and_grids_give_several_cases() {
     let expected = |table: &str| {
-        let cases = expand(table).unwrap()[0].cases(Format::Binary64).unwrap();
+        let cases = Cases::of(&expand(table).unwrap()[0], Format::Binary64);
         (0..cases.len()).map(|case| cases.expected(case)).collect::<Vec<_>>()
     };
     assert_eq!(
@@ -42,7 +42,7 @@ fn trees_are_numbered_sized_and_always_defined() {
     for (probe, number) in probes.iter().zip(1..) {
         assert_eq!((&probe.name, probe.kind), (&format!("p-{number}"), Kind::Tree));
         assert_eq!(probe.expr.steps().len(), number);
-        let cases = probe.cases(Format::DoubleSingle).unwrap();
+        let cases = Cases::of(probe, Format::DoubleSingle);
         assert!((0..20).all(|case| cases.expected(case).is_finite()), "{}", probe.expr);
     }
 }
@@ -66,7 +66,7 @@ fn mistakes_are_named() {
         ("expr = 'a'\ninputs = []", "number of cases is 0"),
         ("expr = 'a + b'\ninputs = { a = 1 }", "`b` has no value"),
         ("expr = 'width'\ninputs = { widht = 1 }", "did you mean `width`?"),
-        ("expr = 'a'\nsweep = {}\npromoted = ['z']", "no input `z`; choose from a"),
+        ("expr = 'a'\nsweep = {}\npromoted = ['z']", "no input `z`; the choices are a"),
         ("expr = 'a'\nsweep = { positive = ['z'] }", "no input `z`"),
         ("expr = 'a'\ninputs = { a = [0.1, 0] }", "input `a`: `0.1` is not exactly a finite f32"),
         ("expr = 'a'\ninputs = { a = [1, 0.5] }", "not normalised"),

@@ -24,6 +24,7 @@ fn numbers_are_decimal_or_hex() {
         assert!(parse_number(text).unwrap_err().to_string().contains("does not fit"), "{text}");
     }
     assert_eq!([1.0, -12.0, -0.0].map(hex), ["0x1p0", "-0x1.8p3", "-0x0p0"]);
+    assert_eq!([5e-324, f64::NEG_INFINITY].map(hex), ["0x0.0000000000001p-1022", "-inf"]);
 }
 
 #[test]

@@ -1,20 +1,8 @@
-//! Trials of the vector and matrix functions. Each result is judged as the expression that it is.
-
-use anyhow::Result;
-use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::Job;
-use fp64_lab_probes::{Cases, Distribution, Format, Operands};
-use fp64_lab_results::{Cell, ProbeInfo, Target};
+//! The vector and matrix functions. Each result is judged as the expression that it is.
 
 use self::Parameter::{Array, Float, Floats, Pair};
-use super::{calls, sweep};
-use crate::stages::judge::judge;
-use crate::trials::{Trial, digest};
-
-/// The kind of these probes.
-pub const KIND: &str = "vector";
-/// The name of the probe of the functions that treat each lane alone.
-pub const LANEWISE: &str = "vec-lanewise";
+use super::operands::{Operands, sweep};
+use crate::{Cases, Distribution, Format, Result};
 
 const PAIR: &str = "vec2<f32>";
 /// The operands that are plain `f32`.
@@ -38,61 +26,72 @@ enum Output {
 }
 
 /// A function, with its inputs and exact results.
-struct Function {
-    name: String,
-    types: String,
+pub struct Function {
+    /// Its name.
+    pub name: String,
+    /// Its WGSL types.
+    pub signature: String,
+    /// The cases of each pair that it returns or writes.
+    pub results: Vec<Cases>,
     /// Where each word of its arguments is among the operands.
     positions: Vec<usize>,
     /// Words behind its pointer, which a kernel reads too.
     written_words: usize,
-    results: Vec<Cases>,
 }
 
-struct Vectors {
-    name: String,
-    description: &'static str,
+/// Functions that share their operands.
+pub struct Vectors {
+    /// What they compute.
+    pub description: &'static str,
+    /// The functions.
+    pub functions: Vec<Function>,
     operands: Operands,
-    functions: Vec<Function>,
 }
 
 /// A function's name, what it takes and what it computes.
 type Declaration = (String, Vec<Parameter>, Output);
 
-/// The functions that sum over the lanes of vectors of one length.
-pub fn geometry(lanes: usize) -> Result<Box<dyn Trial>> {
-    let description = "Dot product, length, distance, normalize and matrix product";
-    trial(format!("vec{lanes}"), description, lanes, geometric_functions(lanes))
-}
-
-/// The functions that treat each lane alone.
-pub fn lanewise() -> Result<Box<dyn Trial>> {
-    let description = "Sums, differences, products and mixes of vectors, lane by lane";
-    trial(LANEWISE.to_owned(), description, 4, lanewise_functions())
-}
-
-fn trial(
-    name: String,
-    description: &'static str,
-    lanes: usize,
-    declarations: Vec<Declaration>,
-) -> Result<Box<dyn Trial>> {
-    // With each `b` next to its `a`, differences cancel.
-    let vectors = (0..lanes).flat_map(|i| [format!("a{i}"), format!("b{i}")]);
-    let matrix = (0..lanes * lanes).map(|i| format!("m{i}"));
-    let scalars = ["k"].into_iter().chain(FLOATS).map(str::to_owned);
-    let names: Vec<String> = vectors.chain(matrix).chain(scalars).collect();
-    let mut sources = [
-        sweep(64, 21, Distribution::Cancelling, [-8, 24]),
-        sweep(64, 22, Distribution::Edges, [-2, 2]),
-    ];
-    for source in &mut sources {
-        source.promoted = FLOATS.map(str::to_owned).into();
+impl Vectors {
+    /// The functions that sum over the lanes of vectors of one length.
+    pub fn geometry(lanes: usize) -> Result<Self> {
+        let description = "Dot product, length, distance, normalize and matrix product";
+        Self::new(description, lanes, geometric_functions(lanes))
     }
-    let operands = Operands::new(&names, &sources, Format::DoubleSingle)?;
-    let functions = (declarations.into_iter())
-        .map(|(name, parameters, output)| Function::new(name, &parameters, output, &operands))
-        .collect::<Result<_>>()?;
-    Ok(Box::new(Vectors { name, description, operands, functions }))
+
+    /// The functions that treat each lane alone.
+    pub fn lanewise() -> Result<Self> {
+        let description = "Sums, differences, products and mixes of vectors, lane by lane";
+        Self::new(description, 4, lanewise_functions())
+    }
+
+    /// Each case's operands, from which [`Function::input`] takes its own.
+    pub fn cases(&self) -> impl Iterator<Item = &[u32]> {
+        self.operands.lanes()
+    }
+
+    fn new(
+        description: &'static str,
+        lanes: usize,
+        declarations: Vec<Declaration>,
+    ) -> Result<Self> {
+        // With each `b` next to its `a`, differences cancel.
+        let vectors = (0..lanes).flat_map(|i| [format!("a{i}"), format!("b{i}")]);
+        let matrix = (0..lanes * lanes).map(|i| format!("m{i}"));
+        let scalars = ["k"].into_iter().chain(FLOATS).map(str::to_owned);
+        let names: Vec<String> = vectors.chain(matrix).chain(scalars).collect();
+        let mut sources = [
+            sweep(64, 21, Distribution::Cancelling, [-8, 24]),
+            sweep(64, 22, Distribution::Edges, [-2, 2]),
+        ];
+        for source in &mut sources {
+            source.promoted = FLOATS.map(str::to_owned).into();
+        }
+        let operands = Operands::new(&names, &sources, Format::DoubleSingle)?;
+        let functions = (declarations.into_iter())
+            .map(|(name, parameters, output)| Function::new(name, &parameters, output, &operands))
+            .collect::<Result<_>>()?;
+        Ok(Self { description, functions, operands })
+    }
 }
 
 /// A template for each lane, with the lane's number in place of `#`.
@@ -178,49 +177,18 @@ impl Function {
             Output::WrittenPair(expression) => (Some(PAIR.to_owned()), vec![expression]),
             Output::WrittenArray(expressions) => (Some(array_type(expressions.len())), expressions),
         };
-        let (types, written_words) = match (types.join(", "), written) {
+        let (signature, written_words) = match (types.join(", "), written) {
             (taken, Some(ty)) => (format!("({taken}, ptr<function, {ty}>)"), 2 * expressions.len()),
             (taken, None) => (format!("({taken}) -> {PAIR}"), 0),
         };
         let results = expressions.iter().map(|expression| operands.cases(expression, &[]));
-        let results = results.collect::<Result<_, _>>()?;
-        Ok(Self { name, types, positions, written_words, results })
+        let results = results.collect::<Result<_>>()?;
+        Ok(Self { name, signature, results, positions, written_words })
     }
 
     /// Its input words. What it is to overwrite starts as a value that would spoil any sum.
-    fn input<'a>(&'a self, lane: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
+    pub fn input<'a>(&'a self, case: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
         let stale = std::iter::repeat_n(1e30_f32.to_bits(), self.written_words);
-        self.positions.iter().map(|at| lane[*at]).chain(stale)
-    }
-}
-
-impl Trial for Vectors {
-    fn probes(&self) -> Vec<ProbeInfo> {
-        vec![ProbeInfo {
-            name: self.name.clone(),
-            description: self.description.to_owned(),
-            kind: KIND.to_owned(),
-            digest: digest(&self.operands.lanes().collect::<Vec<_>>().concat()),
-            ..ProbeInfo::default()
-        }]
-    }
-
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
-        let wanted = self.functions.iter().map(|f| (f.name.clone(), f.types.clone()));
-        let kernel = calls::kernel(flavor, wanted)?;
-        let called: Vec<&Function> =
-            self.functions.iter().filter(|f| calls::is_called(&kernel, &f.name)).collect();
-        let input = |lane: &[u32]| called.iter().flat_map(|f| f.input(lane)).collect::<Vec<_>>();
-        Ok(Job::new(kernel, self.operands.lanes().map(input)))
-    }
-
-    fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
-        let called = self.functions.iter().filter(|f| calls::is_called(&job.kernel, &f.name));
-        let results = called.flat_map(|f| f.results.iter().map(move |cases| (&f.name, cases)));
-        let parts = results.enumerate().map(|(index, (function, cases))| {
-            let words = &words[2 * index..];
-            (function.clone(), judge(flavor, &self.name, cases, target, words, job.output_stride()))
-        });
-        vec![calls::merge([&flavor.name, &self.name, &target.id()], parts.collect())]
+        self.positions.iter().map(|at| case[*at]).chain(stale)
     }
 }

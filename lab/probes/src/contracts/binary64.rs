@@ -1,10 +1,14 @@
 //! The functions that must be bit-exact, and what the host says that each returns.
 
 use fp64_lab_kernel::UNWRITTEN;
-use fp64_lab_probes::{Format, Op, Subnormals, hex};
-use fp64_lab_translate::{Scalar, Type};
 
-use super::operands::{Family, Operands};
+use super::hard_doubles::Family;
+use crate::ball::two_sum;
+use crate::number::rounded_to_odd;
+use crate::{Format, Op, Subnormals, hex};
+
+/// Up to three operands. A function that takes fewer ignores the last.
+pub type Operands = [f64; 3];
 
 /// How a function is found in a library.
 #[derive(Clone, Copy)]
@@ -13,6 +17,16 @@ pub enum Function {
     Op(Op),
     /// By this name, with this many operands.
     Named(&'static str, usize),
+}
+
+/// The type in which a function returns the words of an `f32`.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Scalar {
+    /// As floats, which a device may flush.
+    F32,
+    /// As their bits.
+    U32,
 }
 
 /// The right result, as a function of the operands.
@@ -36,10 +50,9 @@ pub struct Contract {
     pub probe: &'static str,
     /// The function.
     pub function: Function,
-    /// Its hard cases.
-    pub family: Family,
     /// Its right results.
     pub reference: Reference,
+    family: Family,
 }
 
 const fn contract(
@@ -48,7 +61,7 @@ const fn contract(
     family: Family,
     reference: Reference,
 ) -> Contract {
-    Contract { probe, function, family, reference }
+    Contract { probe, function, reference, family }
 }
 
 /// The probes of [`ARITHMETIC`].
@@ -99,6 +112,24 @@ pub const DIFFERENCES: &[Contract] = {
     ]
 };
 
+impl Contract {
+    /// The function's WGSL types.
+    pub fn signature(&self) -> String {
+        let result = match self.reference {
+            Reference::Double(_) | Reference::Choice(_) => "vec2<u32>".to_owned(),
+            Reference::Truth(_) => "bool".to_owned(),
+            Reference::Single(scalar) => scalar.to_string(),
+            Reference::Split(scalar) => format!("vec2<{scalar}>"),
+        };
+        format!("({}) -> {result}", vec!["vec2<u32>"; self.function.arity()].join(", "))
+    }
+
+    /// `count` hard cases for the function, which is also their seed.
+    pub fn cases(&self, count: usize) -> Vec<Operands> {
+        self.family.cases(count)
+    }
+}
+
 impl Function {
     /// How many operands it takes.
     pub fn arity(self) -> usize {
@@ -110,13 +141,11 @@ impl Function {
 }
 
 impl Reference {
-    /// The type that the function returns.
-    pub fn result(self) -> Type {
+    /// Words in the result.
+    pub fn result_words(self) -> usize {
         match self {
-            Self::Double(_) | Self::Choice(_) => Type::Vector(Scalar::U32, 2),
-            Self::Truth(_) => Type::Scalar(Scalar::Bool),
-            Self::Single(scalar) => Type::Scalar(scalar),
-            Self::Split(scalar) => Type::Vector(scalar, 2),
+            Self::Truth(_) | Self::Single(_) => 1,
+            Self::Double(_) | Self::Choice(_) | Self::Split(_) => 2,
         }
     }
 
@@ -126,7 +155,7 @@ impl Reference {
         match self {
             Self::Double(right) | Self::Choice(right) => Format::Binary64.encode(right(operands)),
             Self::Truth(right) => [right(operands).into(), 0],
-            Self::Single(_) => [(sum_rounded_to_odd(a, -b) as f32).to_bits(), 0],
+            Self::Single(_) => [difference_rounded_once(a, b).to_bits(), 0],
             Self::Split(_) => split(a - b),
         }
     }
@@ -174,19 +203,10 @@ impl Reference {
     }
 }
 
-/// The sum, with an odd last bit if it is inexact. It then rounds to `f32` as the exact sum does
-/// (Boldo and Melquiond, 2008).
-fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
-    let (large, small) = if a.abs() < b.abs() { (b, a) } else { (a, b) };
-    let sum = large + small;
-    let error = small - (sum - large);
-    if !sum.is_finite() || error == 0.0 || sum.to_bits() & 1 == 1 {
-        sum
-    } else if error > 0.0 {
-        sum.next_up()
-    } else {
-        sum.next_down()
-    }
+fn difference_rounded_once(a: f64, b: f64) -> f32 {
+    let (difference, tail) = two_sum(a, -b);
+    // The tail is NaN only where the difference is far beyond any `f32`, or NaN itself.
+    (if tail.is_nan() { difference } else { rounded_to_odd(difference, tail) }) as f32
 }
 
 /// The nearest `f32` and the nearest to the rest, with every zero positive.

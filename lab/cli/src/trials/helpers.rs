@@ -2,49 +2,42 @@
 
 use anyhow::Result;
 use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::{Job, Kernel};
-use fp64_lab_probes::{Claim, Helper, helper_inputs, hex};
-use fp64_lab_results::{Cause, Cell, ProbeInfo, Sample, Target, Verdict};
+use fp64_lab_kernel::Job;
+use fp64_lab_probes::contracts::helpers::{Helper, inputs};
+use fp64_lab_probes::{Claim, digest, hex};
+use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
 use strum::VariantArray;
 
-use super::calls;
-use crate::trials::{Trial, digest, subnormals};
+use super::{Entry, Trial, subnormals};
+use crate::stages::judge::{HAS_NONE, merge, tallied};
 
-/// The kind of these probes.
-pub const KIND: &str = "helper";
-/// Their names. The second has the helpers that take special values.
-pub const NAMES: [&str; 2] = ["transforms", "special-values"];
+const KIND: &str = "helper";
+/// The second has the helpers that take special values.
+const NAMES: [&str; 2] = ["transforms", "special-values"];
 const DESCRIPTIONS: [&str; 2] = [
     "twoSum, twoProd and their relatives are exact, with a correctly rounded high word",
     "Normalising, classifying and comparing any two words: subnormal, zero, infinite or NaN",
 ];
 
+/// This trial.
+pub const ENTRIES: &[Entry] =
+    &[Entry { names: &NAMES, kind: KIND, make: || Ok(Box::new(Helpers { inputs: inputs()? })) }];
+
 struct Helpers {
     inputs: Vec<[f32; 4]>,
 }
 
-/// Every [`Helper`] that a library has.
-pub fn trial() -> Result<Box<dyn Trial>> {
-    Ok(Box::new(Helpers { inputs: helper_inputs()? }))
-}
-
-fn called(kernel: &Kernel) -> Vec<Helper> {
+fn called(flavor: &Flavor) -> Vec<Helper> {
     let all = Helper::VARIANTS.iter().copied();
-    all.filter(|helper| calls::is_called(kernel, &helper.to_string())).collect()
+    all.filter(|helper| flavor.has_function(&helper.to_string(), helper.signature())).collect()
 }
 
 fn sample(helper: Helper, input: [f32; 4], got: &[u32]) -> Sample {
-    let text = |word: f32| hex(word.into());
-    let is_float = helper.result_words() == 2 || helper == Helper::Barrier;
-    let got = got.iter().map(|word| match is_float {
-        true => text(f32::from_bits(*word)),
-        false => word.cast_signed().to_string(),
-    });
     let arguments = ('a'..).zip(helper.arguments(input));
     Sample {
-        inputs: arguments.map(|(name, word)| format!("{name}={}", text(word))).collect(),
+        inputs: arguments.map(|(name, word)| format!("{name}={}", hex(word.into()))).collect(),
         expected: None,
-        got: got.collect::<Vec<_>>().join(":"),
+        got: helper.text(got),
         value: None,
         error: None,
         tolerance: None,
@@ -71,16 +64,7 @@ impl Helpers {
                 worst.get_or_insert_with(|| sample(helper, *input, got));
             }
         }
-        Cell {
-            verdict: if failed == 0 { Verdict::Pass } else { Verdict::Fail },
-            judged,
-            failed,
-            cause: None,
-            message: None,
-            digest: Some(digest(&words)),
-            worst: worst.into_iter().collect(),
-            ..Cell::without_answer(names, Cause::NotCovered, "")
-        }
+        Cell { worst: worst.into_iter().collect(), ..tallied(names, judged, failed, words) }
     }
 }
 
@@ -90,16 +74,15 @@ impl Trial for Helpers {
             name: name.to_owned(),
             description: description.to_owned(),
             kind: KIND.to_owned(),
-            digest: digest(bytemuck::cast_slice(self.inputs.as_flattened())),
+            digest: digest(self.inputs.as_flattened().iter().map(|word| word.to_bits())),
             ..ProbeInfo::default()
         };
         NAMES.into_iter().zip(DESCRIPTIONS).map(describe).collect()
     }
 
     fn job(&self, flavor: &Flavor) -> Result<Job, String> {
-        let wanted = Helper::VARIANTS.iter().map(|h| (h.to_string(), h.signature().to_owned()));
-        let kernel = calls::kernel(flavor, wanted)?;
-        let helpers = called(&kernel);
+        let helpers = called(flavor);
+        let kernel = flavor.calling(helpers.iter().map(Helper::to_string))?.ok_or(HAS_NONE)?;
         let lane = |input: &[f32; 4]| -> Vec<u32> {
             helpers.iter().flat_map(|helper| helper.arguments(*input)).map(f32::to_bits).collect()
         };
@@ -111,7 +94,7 @@ impl Trial for Helpers {
         let names = NAMES.map(|probe| [flavor.name.as_str(), probe, id.as_str()]);
         let mut parts = [Vec::new(), Vec::new()];
         let mut start = 0;
-        for helper in called(&job.kernel) {
+        for helper in called(flavor) {
             let probe = usize::from(helper.takes_special_values());
             let end = start + helper.result_words();
             let results = words.chunks_exact(job.output_stride()).map(|lane| &lane[start..end]);
@@ -119,6 +102,6 @@ impl Trial for Helpers {
                 .push((helper.to_string(), self.cell(names[probe], helper, &claim, results)));
             start = end;
         }
-        names.into_iter().zip(parts).map(|(names, parts)| calls::merge(names, parts)).collect()
+        names.into_iter().zip(parts).map(|(names, parts)| merge(names, parts)).collect()
     }
 }

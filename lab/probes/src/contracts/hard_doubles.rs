@@ -3,6 +3,8 @@
 use rand_core::Rng;
 use rand_pcg::Pcg64;
 
+use super::binary64::Operands;
+
 const FRACTION: u64 = (1 << 52) - 1;
 
 /// Special magnitudes. The first four are enough to reach every rule of a sum after a product.
@@ -21,12 +23,9 @@ const SPECIAL: [f64; 11] = [
     f64::from_bits(0x7ff0_0000_0000_0001),
 ];
 
-/// Up to three operands. A function that takes fewer ignores the last.
-pub type Operands = [f64; 3];
-
 /// What a function's hard cases look like.
 #[derive(Clone, Copy)]
-pub enum Family {
+pub(super) enum Family {
     /// Close or overlapping pairs.
     Sum,
     /// Factors whose product ties, underflows or overflows.
@@ -45,7 +44,7 @@ pub enum Family {
 
 impl Family {
     /// `count` cases: each combination of special values, and then seeded ones.
-    pub fn cases(self, count: usize) -> Vec<Operands> {
+    pub(super) fn cases(self, count: usize) -> Vec<Operands> {
         let (arity, magnitudes) = match self {
             Self::Root | Self::Integer => (1, SPECIAL.len()),
             Self::Fused => (3, 4),

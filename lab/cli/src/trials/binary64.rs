@@ -1,21 +1,16 @@
 //! Bit-exact trials of IEEE doubles.
 
-mod contracts;
-mod operands;
-
 use anyhow::{Context, Result};
 use fp64_lab_flavors::Flavor;
-use fp64_lab_flavors::call::{Call, Caller};
-use fp64_lab_kernel::{Job, Kernel, Language};
-use fp64_lab_probes::{Format, Subnormals, hex};
-use fp64_lab_results::{Cause, Cell, ProbeInfo, Sample, Target, Verdict};
-use fp64_lab_translate::{Scalar, Signature, Type};
-
-use self::contracts::{
-    ARITHMETIC, ARITHMETIC_PROBES, Contract, DIFFERENCE_PROBES, DIFFERENCES, Function,
+use fp64_lab_kernel::Job;
+use fp64_lab_probes::contracts::binary64::{
+    ARITHMETIC, ARITHMETIC_PROBES, Contract, DIFFERENCE_PROBES, DIFFERENCES, Function, Operands,
 };
-use self::operands::Operands;
-use super::{Entry, Trial, digest, subnormals};
+use fp64_lab_probes::{Format, Subnormals, digest, hex};
+use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
+
+use super::{Entry, Trial, subnormals};
+use crate::stages::judge::{finite, not_covered, tallied};
 
 const KIND: &str = "binary64";
 /// Sets the number of cases for each function, which is also their seed.
@@ -24,6 +19,7 @@ const DEFAULT_CASES: usize = 2048;
 const MOST_CASES: usize = 1 << 21;
 /// Wrong cases that a cell keeps.
 const SAMPLES: usize = 5;
+const LACKING: &str = "the flavor has no such correctly rounded function of `vec2u`";
 
 /// These trials.
 pub const ENTRIES: &[Entry] = &[
@@ -54,8 +50,9 @@ struct Duty {
 /// A library's function for a duty, and its place in the kernel.
 struct Called<'a> {
     duty: &'a Duty,
-    name: String,
-    call: Call,
+    name: &'a str,
+    /// Where its result starts in a lane.
+    first_word: usize,
 }
 
 fn case_count() -> Result<usize> {
@@ -73,33 +70,28 @@ impl Duty {
     }
 
     /// The library's function, if it has the right signature and claims to be correctly rounded.
-    fn function<'a>(&self, flavor: &Flavor, functions: &'a [Signature]) -> Option<&'a Signature> {
-        let Contract { function, reference, .. } = self.contract;
-        let name = match *function {
+    fn function<'a>(&self, flavor: &'a Flavor) -> Option<&'a str> {
+        let name = match self.contract.function {
             Function::Op(op) => {
                 let error = flavor.claim(Subnormals::Kept).relative_error(op);
                 flavor.spec.ops.get(&op).filter(|_| error <= f64::EPSILON / 2.0)?.as_str()
             }
             Function::Named(name, _) => name,
         };
-        functions.iter().find(|found| {
-            found.name == name
-                && found.parameters.len() == function.arity()
-                && found.parameters.iter().all(|(_, ty)| *ty == Type::Vector(Scalar::U32, 2))
-                && found.result == Some(reference.result())
-        })
+        flavor.has_function(name, &self.contract.signature()).then_some(name)
     }
 }
 
 impl Called<'_> {
     fn result(&self, lane: &[u32]) -> [u32; 2] {
-        [0, 1].map(|word| self.call.returned.get(word).map_or(0, |word| lane[word.index]))
+        let words = &lane[self.first_word..][..self.duty.contract.reference.result_words()];
+        [words[0], words.get(1).copied().unwrap_or(0)]
     }
 
     fn sample(&self, operands: Operands, got: [u32; 2]) -> Sample {
         let Contract { function, reference, .. } = self.duty.contract;
         let right = reference.words(operands);
-        let finite = |words| Some(reference.value(words)).filter(|value| value.is_finite());
+        let finite = |words| finite(reference.value(words));
         let inputs = ('a'..).zip(operands).take(function.arity());
         Sample {
             inputs: inputs.map(|(name, value)| format!("{name}={}", hex(value))).collect(),
@@ -121,38 +113,22 @@ impl BitExact {
         contracts: &'static [Contract],
     ) -> Result<Box<dyn Trial>> {
         let lanes = case_count()?;
-        let duty =
-            |contract: &'static Contract| Duty { contract, cases: contract.family.cases(lanes) };
+        let duty = |contract: &'static Contract| Duty { contract, cases: contract.cases(lanes) };
         Ok(Box::new(Self { probes, duties: contracts.iter().map(duty).collect(), lanes }))
     }
 
-    /// The kernel that calls each function that the flavor has.
-    fn kernel(&self, flavor: &Flavor) -> Result<(Kernel, Vec<Called<'_>>), String> {
-        if flavor.language != Language::Wgsl {
-            return Err("these probes call only WGSL".to_owned());
-        }
-        let mut caller =
-            Caller::new(&flavor.source, &flavor.spec.defines).map_err(|error| error.message)?;
-        let mut calls = Vec::new();
+    /// Each function that the flavor has, in the order of the kernel's calls.
+    fn called<'a>(&'a self, flavor: &'a Flavor) -> Vec<Called<'a>> {
+        let (mut calls, mut first_word) = (Vec::new(), 0);
         for duty in &self.duties {
-            let Some(function) = duty.function(flavor, &caller.functions) else { continue };
-            let name = function.name.clone();
-            calls.push(Called {
-                duty,
-                call: caller.add(&name).map_err(|error| error.message)?,
-                name,
-            });
+            if let Some(name) = duty.function(flavor) {
+                calls.push(Called { duty, name, first_word });
+                first_word += duty.contract.reference.result_words();
+            }
         }
-        if calls.is_empty() {
-            return Err(LACKING.to_owned());
-        }
-        let how_to_set = "give each a value in `uniforms`";
-        caller.fill(&flavor.spec.uniforms, how_to_set).map_err(|error| error.message)?;
-        Ok((caller.kernel, calls))
+        calls
     }
 }
-
-const LACKING: &str = "the flavor has no such correctly rounded function of `vec2u`";
 
 impl Trial for BitExact {
     fn probes(&self) -> Vec<ProbeInfo> {
@@ -168,7 +144,7 @@ impl Trial for BitExact {
                 name: (*name).to_owned(),
                 description: format!("{functions}: the same bits as the host's doubles give"),
                 kind: KIND.to_owned(),
-                digest: digest(&words.collect::<Vec<_>>()),
+                digest: digest(words),
                 ..ProbeInfo::default()
             }
         };
@@ -176,14 +152,15 @@ impl Trial for BitExact {
     }
 
     fn job(&self, flavor: &Flavor) -> Result<Job, String> {
-        let (kernel, calls) = self.kernel(flavor)?;
+        let calls = self.called(flavor);
+        let kernel = flavor.calling(calls.iter().map(|called| called.name))?.ok_or(LACKING)?;
         let lane =
             |case| calls.iter().flat_map(|called| called.duty.words(case)).collect::<Vec<_>>();
         Ok(Job::new(kernel, (0..self.lanes).map(lane)))
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
-        let calls = self.kernel(flavor).map(|(_, calls)| calls).unwrap_or_default();
+        let calls = self.called(flavor);
         let judge_one = |probe: &&str| {
             let (mut results, mut failed, mut worst) = (Vec::new(), 0, Vec::new());
             for called in calls.iter().filter(|called| called.duty.contract.probe == *probe) {
@@ -198,23 +175,13 @@ impl Trial for BitExact {
                 }
             }
             let names = [&flavor.name, *probe, &target.id()];
-            let uncovered =
-                Cell::without_answer(names, Cause::NotCovered, format!("not covered: {LACKING}"));
             let judged = results.len();
             if judged == 0 {
-                return uncovered;
+                return not_covered(names, LACKING);
             }
-            Cell {
-                verdict: if failed == 0 { Verdict::Pass } else { Verdict::Fail },
-                judged,
-                failed,
-                cause: None,
-                message: (failed > 0)
-                    .then(|| format!("{failed} of {judged} cases are not bit-exact")),
-                digest: Some(digest(results.as_flattened())),
-                worst,
-                ..uncovered
-            }
+            let message =
+                (failed > 0).then(|| format!("{failed} of {judged} cases are not bit-exact"));
+            Cell { message, worst, ..tallied(names, judged, failed, results.into_flattened()) }
         };
         self.probes.iter().map(judge_one).collect()
     }

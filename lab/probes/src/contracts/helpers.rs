@@ -2,9 +2,10 @@
 
 use strum::{Display, VariantArray};
 
+use super::operands::{Operands, sweep};
 use crate::format::normalise;
 use crate::number::power_of_two;
-use crate::{Claim, Distribution, Format, Operands, ProbeSpec, Result, Subnormals, Sweep};
+use crate::{Claim, Distribution, Format, Result, Subnormals, hex};
 
 /// The magnitudes at which a library that claims no more is held to exact transforms.
 const ORDINARY: (f64, f64) = (power_of_two(-40), power_of_two(40));
@@ -90,12 +91,23 @@ impl Helper {
         if self.signature().ends_with("vec2<f32>") { 2 } else { 1 }
     }
 
+    /// A result's words, exactly.
+    pub fn text(self, got: &[u32]) -> String {
+        let text = |word: &u32| match self {
+            Self::IsNan | Self::IsFinite | Self::Sign | Self::Compare => {
+                word.cast_signed().to_string()
+            }
+            _ => hex(f32::from_bits(*word).into()),
+        };
+        got.iter().map(text).collect::<Vec<_>>().join(":")
+    }
+
     /// Whether its contract covers infinities, NaN and pairs that are not normalised.
     pub fn takes_special_values(self) -> bool {
         matches!(self, Self::Normalize | Self::IsNan | Self::IsFinite | Self::Sign | Self::Compare)
     }
 
-    /// Its arguments in one of [`helper_inputs`], brought within its contract.
+    /// Its arguments in one of [`inputs`], brought within its contract.
     pub fn arguments(self, input: [f32; 4]) -> Vec<f32> {
         let finite = |word: f32| if word.is_finite() { word } else { 1.0 };
         let [a, b, ..] = input.map(finite);
@@ -149,17 +161,13 @@ impl Helper {
 }
 
 /// Two pairs of any words for each case: special ones, then random ones at every exponent.
-pub fn helper_inputs() -> Result<Vec<[f32; 4]>> {
-    let sweep = |seed, distribution, exponents| ProbeSpec {
-        sweep: Some(Sweep { count: 300, seed, distribution, exponents, positive: Vec::new() }),
-        ..ProbeSpec::default()
-    };
+pub fn inputs() -> Result<Vec<[f32; 4]>> {
     let sweeps = [
-        sweep(31, Distribution::Edges, [-18, 18]),
-        sweep(32, Distribution::Cancelling, [-18, 18]),
-        sweep(33, Distribution::Edges, [-126, 126]),
-        sweep(34, Distribution::Cancelling, [-126, 126]),
-        sweep(35, Distribution::Edges, [-126, -100]),
+        sweep(300, 31, Distribution::Edges, [-18, 18]),
+        sweep(300, 32, Distribution::Cancelling, [-18, 18]),
+        sweep(300, 33, Distribution::Edges, [-126, 126]),
+        sweep(300, 34, Distribution::Cancelling, [-126, 126]),
+        sweep(300, 35, Distribution::Edges, [-126, -100]),
     ];
     let random = Operands::new(&["a", "b"], &sweeps, Format::DoubleSingle)?;
     let random = random.lanes().map(|lane| [lane[0], lane[2]].map(f32::from_bits));

@@ -1,0 +1,96 @@
+//! Trials that run several operations on the same operands, in one kernel.
+
+use anyhow::Result;
+use fp64_lab_flavors::Flavor;
+use fp64_lab_kernel::Job;
+use fp64_lab_probes::contracts::operations::Operations;
+use fp64_lab_probes::{Cases, Demand, Format, Op, Subnormals};
+use fp64_lab_results::{Cell, ProbeInfo, Target};
+
+use super::{Entry, Trial};
+use crate::stages::judge::{judge, not_covered};
+
+/// Each name ends in its operation's, in the order of [`Op`], which is the kernel's.
+const SCALAR: Entry = Entry {
+    names: &[
+        "op-neg", "op-abs", "op-floor", "op-fract", "op-min", "op-max", "op-mix", "op-lt", "op-le",
+        "op-gt", "op-ge", "op-eq", "op-ne",
+    ],
+    kind: "scalar",
+    make: || Packed::boxed(&SCALAR, Operations::at_edges),
+};
+const RANGE: Entry = Entry {
+    names: &["range-add", "range-sub", "range-mul", "range-div", "range-sqrt"],
+    kind: "range",
+    make: || Packed::boxed(&RANGE, Operations::at_every_exponent),
+};
+
+/// These trials.
+pub const ENTRIES: &[Entry] = &[SCALAR, RANGE];
+
+struct Packed {
+    entry: &'static Entry,
+    ops: Vec<Op>,
+    operations: Operations,
+}
+
+impl Packed {
+    fn boxed(
+        entry: &'static Entry,
+        operations: fn(&[Op]) -> fp64_lab_probes::Result<Operations>,
+    ) -> Result<Box<dyn Trial>> {
+        let ops = entry.names.iter().map(|name| name.rsplit('-').next().unwrap_or(name).parse());
+        let ops: Vec<Op> = ops.collect::<Result<_, _>>()?;
+        Ok(Box::new(Self { entry, operations: operations(&ops)?, ops }))
+    }
+
+    /// Each probe's name, operation and cases.
+    fn each(&self, format: Format) -> impl Iterator<Item = (&str, Op, &Cases)> {
+        let probes = self.entry.names.iter().zip(&self.ops).zip(self.operations.cases(format));
+        probes.map(|((name, op), cases)| (*name, *op, cases))
+    }
+}
+
+impl Trial for Packed {
+    fn probes(&self) -> Vec<ProbeInfo> {
+        let describe = |(name, op, cases): (&str, Op, &Cases)| ProbeInfo {
+            name: name.to_owned(),
+            description: self.operations.description.to_owned(),
+            kind: self.entry.kind.to_owned(),
+            expr: Operations::expression(op),
+            ops: vec![op.to_string()],
+            promoted: Vec::new(),
+            demands: self.operations.demands.iter().map(|demand| format!("{demand:?}")).collect(),
+            digest: cases.digest(),
+        };
+        self.each(Format::DoubleSingle).map(describe).collect()
+    }
+
+    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+        let needs_range = self.operations.demands.contains(&Demand::Rescaled);
+        let claims_range = flavor.claim(Subnormals::Kept).covers_every_exponent();
+        if needs_range && !claims_range && !flavor.spec.control {
+            return Err("the flavor's `range` does not claim every exponent".to_owned());
+        }
+        let kernel = flavor.catalogue_of(|op| self.ops.contains(&op));
+        if kernel.output_words == 0 {
+            return Err("the flavor has none of these operations".to_owned());
+        }
+        let words = kernel.input_words;
+        Ok(Job::new(kernel, self.operations.lanes(flavor.spec.format).map(|lane| &lane[..words])))
+    }
+
+    fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, mut words: &[u32]) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for (name, op, cases) in self.each(flavor.spec.format) {
+            if flavor.spec.ops.contains_key(&op) {
+                cells.push(judge(flavor, name, cases, target, words, job.output_stride()));
+                words = &words[2..];
+            } else {
+                let why = format!("the flavor has no `{op}`");
+                cells.push(not_covered([&flavor.name, name, &target.id()], &why));
+            }
+        }
+        cells
+    }
+}
