@@ -7,6 +7,7 @@ mod error;
 mod limits;
 mod lines;
 mod options;
+mod reach;
 mod resources;
 mod shader;
 mod types;

@@ -6,12 +6,13 @@ use std::sync::OnceLock;
 use fp64_lab_kernel::{Code, Stage};
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl, spv};
-use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 
 use crate::options::Layout;
-use crate::{Dialect, Error, Global, Signature, Translation, limits, lines, options, resources};
+use crate::{
+    Dialect, Error, Global, Signature, Translation, limits, lines, options, reach, resources,
+};
 
 /// A validated WGSL module.
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub struct Shader {
     text: String,
     line_starts: OnceLock<Vec<usize>>,
     module: Module,
+    /// The module without its code.
+    declarations: Module,
     /// One for each entry point, made on first use.
     pipelines: Vec<OnceLock<Result<Pipeline, Error>>>,
 }
@@ -50,10 +53,17 @@ impl Shader {
     /// Parses and validates. A thread needs [`crate::STACK_BYTES`] for the largest shaders.
     pub fn parse(wgsl: &str) -> Result<Self, Error> {
         limits::check(wgsl)?;
-        let module = naga::front::wgsl::parse_str(wgsl)?;
+        let mut module = naga::front::wgsl::parse_str(wgsl)?;
         validate(&module)?;
         let pipelines = module.entry_points.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { text: wgsl.to_owned(), line_starts: OnceLock::new(), module, pipelines })
+        let declarations = reach::declarations(&mut module);
+        Ok(Self {
+            text: wgsl.to_owned(),
+            line_starts: OnceLock::new(),
+            module,
+            declarations,
+            pipelines,
+        })
     }
 
     /// The WGSL.
@@ -143,18 +153,16 @@ impl Shader {
     fn pipeline(&self, entry_point: &str) -> Result<&Pipeline, Error> {
         let index = self.module.entry_points.iter().position(|entry| entry.name == entry_point);
         let index = index.ok_or_else(|| Error::new(format!("no entry point `{entry_point}`")))?;
-        let pipeline = self.pipelines[index].get_or_init(|| Pipeline::new(&self.module, index));
+        let pipeline = self.pipelines[index].get_or_init(|| Pipeline::new(self, index));
         pipeline.as_ref().map_err(Clone::clone)
     }
 }
 
 impl Pipeline {
-    fn new(whole: &Module, index: usize) -> Result<Self, Error> {
-        let mut module = whole.clone();
-        let entry = module.entry_points.swap_remove(index);
+    fn new(shader: &Shader, index: usize) -> Result<Self, Error> {
+        let entry = &shader.module.entry_points[index];
         let (stage, name) = (entry.stage, entry.name.clone());
-        module.entry_points = vec![entry];
-        compact(&mut module, KeepUnused::No);
+        let mut module = reach::entry_point(&shader.module, &shader.declarations, entry)?;
         let mut info = validate(&module)?;
 
         let mut constants = PipelineConstants::default();

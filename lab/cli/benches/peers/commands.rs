@@ -47,27 +47,41 @@ pub fn pasted_flavors(count: usize) -> Project {
 
 pub fn snapshots() {
     let specs = built_in().unwrap();
-    for count in [5, 50] {
-        let project = pasted_flavors(count);
-        for (number, name) in (0..count).zip(PORTABLE.iter().cycle()) {
+    let load = |name: &str, spec| Flavor::load(name, spec, &BUILT_IN_ROOT).unwrap();
+    // naga writes no MSL for a device's own doubles, which would stop the script.
+    let flavors = specs.iter().map(|(name, spec)| load(name, spec.clone()));
+    let flavors: Vec<Flavor> = flavors.filter(|flavor| !flavor.is_native()).collect();
+    let named: String = flavors.iter().map(|flavor| format!(" --flavor {}", flavor.name)).collect();
+    against_script("built-in", &Project::empty(), &format!("snapshot{named}"), &flavors);
+
+    for count in [5, 50, 500] {
+        let as_pasted = |name: &&str| {
             let mut spec = specs[*name].clone();
             spec.ops.retain(|op, _| OPS.contains(&format!(" {op} =")));
             spec.bits.clear();
-            let kernel = Flavor::load(name, spec, &BUILT_IN_ROOT).unwrap().catalogue();
-            project.write(&format!("peer/{number}.wgsl"), &kernel.wgsl(Stage::Compute));
-        }
-        project.write("peer/one.sh", PEER_SCRIPT);
-        let cores = std::thread::available_parallelism().unwrap();
-        let script = format!("seq 0 {} | xargs -n 1 -P {cores} sh one.sh", count - 1);
-        let peer = median(3, || {
-            succeed(Command::new("sh").args(["-c", &script]).current_dir(project.path("peer")))
-        });
-        succeed(&mut cached(&project, "snapshot --accept"));
-        let cold = median(3, || succeed(&mut project.command("snapshot")));
-        compare(&format!("snapshot, {count} flavors, no cache"), cold, peer);
-        let warm = median(3, || succeed(&mut cached(&project, "snapshot")));
-        compare(&format!("snapshot, {count} flavors, unchanged"), warm, peer);
+            load(name, spec)
+        };
+        let flavors: Vec<Flavor> = PORTABLE.iter().cycle().take(count).map(as_pasted).collect();
+        against_script("pasted", &pasted_flavors(count), "snapshot", &flavors);
     }
+}
+
+/// Times `arguments`, which check the snapshots of `flavors`, beside the script.
+fn against_script(kind: &str, project: &Project, arguments: &str, flavors: &[Flavor]) {
+    for (number, flavor) in flavors.iter().enumerate() {
+        project.write(&format!("peer/{number}.wgsl"), &flavor.catalogue().wgsl(Stage::Compute));
+    }
+    project.write("peer/one.sh", PEER_SCRIPT);
+    let (count, cores) = (flavors.len(), std::thread::available_parallelism().unwrap());
+    let script = format!("seq 0 {} | xargs -n 1 -P {cores} sh one.sh", count - 1);
+    let peer = median(3, || {
+        succeed(Command::new("sh").args(["-c", &script]).current_dir(project.path("peer")))
+    });
+    succeed(&mut cached(project, &format!("{arguments} --accept")));
+    let cold = median(5, || succeed(&mut project.command(arguments)));
+    compare(&format!("snapshot, {count} {kind} flavors, no cache"), cold, peer);
+    let warm = median(5, || succeed(&mut cached(project, arguments)));
+    compare(&format!("snapshot, {count} {kind} flavors, unchanged"), warm, peer);
 }
 
 /// The peer is the first run.

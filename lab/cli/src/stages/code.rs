@@ -4,7 +4,7 @@ use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage};
 use fp64_lab_results::{Evidence, Target};
 use fp64_lab_runners::{Compilers, Task, contain_panic, verbatim};
-use fp64_lab_translate::{Shader, Translation};
+use fp64_lab_translate::Translation;
 use rayon::prelude::*;
 
 use crate::cache::Cache;
@@ -87,13 +87,14 @@ fn translate_and_validate<'a>(
 fn translate<'a>(lab: &Lab, flavor: &'a Flavor, backends: &[Backend]) -> Vec<Generated<'a>> {
     let kernel = flavor.catalogue();
     let entry_point = kernel.entry_point(Stage::Compute);
-    let parse = || Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(Fault::failed);
-    let shader = (flavor.language == Language::Wgsl).then(|| contain_panic(parse));
-    let translation = |backend: Backend| match &shader {
+    let translation = |backend: Backend| match flavor.catalogue_shader() {
         Some(shader) => {
-            let shader = shader.as_ref().map_err(Clone::clone)?;
             let translator = &lab.tools.translator;
             translator.translate_shader(shader, &entry_point, Stage::Compute, backend.into())
+        }
+        None if flavor.language == Language::Wgsl => {
+            let why = flavor.resources().err().map(|error| error.message);
+            Err(Fault::Failed(why.unwrap_or_default()))
         }
         None if backend == Backend::Glsl => Ok(verbatim(&kernel)),
         None => Err(Task::glsl_only()),

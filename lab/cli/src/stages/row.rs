@@ -23,7 +23,7 @@ impl<'a> Column<'a> {
     /// The column of a trial.
     pub fn new(trial: &'a dyn Trial) -> Self {
         let probes = trial.probes();
-        Self { trial, questions: probes.iter().map(fingerprint).collect(), probes }
+        Self { trial, questions: trial.questions(&probes), probes }
     }
 }
 

@@ -27,11 +27,6 @@ pub struct Schedule<'a> {
     time_outs: AtomicUsize,
 }
 
-/// The size of a task's kernel after inlining, or 0 if it does not translate.
-pub fn inlined_size(task: &Task) -> u64 {
-    task.inlined_size()
-}
-
 /// Refuses a task that is past one of the evaluator's limits, before any compiler gets it.
 pub fn require_within_limits(task: &Task) -> anyhow::Result<()> {
     let Ok(spirv) = task.spirv() else { return Ok(()) };
