@@ -52,9 +52,6 @@ pub struct CallShare {
     pub callee: String,
     /// The call sites in the caller.
     pub sites: u64,
-    /// Their lines: MSL's own, or those of SPIR-V's line information if it has any.
-    #[serde(skip)]
-    pub lines: Vec<u32>,
     /// Where the first few are in the user's source, once [`Breakdown::locate`] has found them.
     pub locations: Vec<Location>,
     /// The copies of the callee that they make: `sites` times the caller's copies.
@@ -142,12 +139,12 @@ impl Root<'_> {
         let mut inlined_sizes = Vec::<u64>::with_capacity(self.functions.len());
         for (function, reach) in self.functions.iter().zip(self.reach()) {
             let (name, own_size) = (&function.name, function.work.size());
-            let mut sites = BTreeMap::<usize, Vec<Option<u32>>>::new();
+            let mut sites = BTreeMap::<usize, u64>::new();
             let mut inlined_size = own_size;
             for call in &function.calls {
                 if let Some(callee_size) = inlined_sizes.get(call.callee) {
                     inlined_size = inlined_size.saturating_add(*callee_size);
-                    sites.entry(call.callee).or_default().push(call.line);
+                    *sites.entry(call.callee).or_default() += 1;
                 }
             }
             inlined_sizes.push(inlined_size);
@@ -156,14 +153,13 @@ impl Root<'_> {
             }
             let (copies, total) = (reach.copies, reach.copies.saturating_mul(own_size));
             functions.push(FunctionShare { name: name.clone(), copies, own_size, total });
-            calls.extend(sites.into_iter().map(|(callee, lines)| {
-                let (sites, callee_size) = (lines.len() as u64, inlined_sizes[callee]);
+            calls.extend(sites.into_iter().map(|(callee, sites)| {
+                let callee_size = inlined_sizes[callee];
                 let copies = copies.saturating_mul(sites);
                 CallShare {
                     caller: name.clone(),
                     callee: self.functions[callee].name.clone(),
                     sites,
-                    lines: lines.into_iter().flatten().collect(),
                     locations: Vec::new(),
                     copies,
                     callee_size,

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::Cost;
 
 /// The temporary registers, indexable ones included, that shader model 5 allows.
-pub const FXC_MAX_TEMPORARIES: u64 = 4096;
+const FXC_MAX_TEMPORARIES: u64 = 4096;
 /// How deeply shader model 5 lets flow control nest.
-pub const FXC_MAX_NESTING: u64 = 64;
+const FXC_MAX_NESTING: u64 = 64;
 
 /// A hard limit that a shader is over, with the shader's count or the function at fault.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -11,7 +11,7 @@ use crate::{Error, FxcLimit, Work};
 pub(crate) const REGISTER_COMPONENTS: u64 = 4;
 
 /// A shader's functions. Nothing is ever inlined: a question takes one pass over them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallGraph {
     /// Callees come before their callers.
     pub(crate) functions: Vec<Function>,
@@ -19,7 +19,7 @@ pub struct CallGraph {
 }
 
 /// One function, without its callees.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Function {
     pub name: String,
     pub work: Work,
@@ -39,7 +39,7 @@ pub(crate) struct Function {
 }
 
 /// One call site.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Call {
     pub callee: usize,
     pub line: Option<u32>,
@@ -74,7 +74,7 @@ pub struct Cost {
 
 impl Cost {
     /// Adds `times` calls of another function, each made after the last has ended.
-    pub fn add_calls(&mut self, callee: &Self, times: u64) {
+    pub(crate) fn add_calls(&mut self, callee: &Self, times: u64) {
         self.inlined.add(&callee.inlined, times);
         self.unrolled.add(&callee.unrolled, times);
         add_product(&mut self.calls, callee.calls.saturating_add(1), times);
@@ -123,11 +123,6 @@ impl CallGraph {
         };
         let index = find(str::is_empty).or_else(|| find(is_counter));
         index.map(|index| self.root(index)).ok_or_else(|| Error::NoFunction(name.to_owned()))
-    }
-
-    /// The names of the functions, callees first.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.functions.iter().map(|function| function.name.as_str())
     }
 
     fn root(&self, index: usize) -> Root<'_> {

@@ -16,7 +16,7 @@ mod work;
 
 pub use breakdown::{Advice, Breakdown, CallShare, FunctionShare};
 pub use budget::{Budget, CostVerdict, Counts, Estimate, Seconds};
-pub use fxc::{FXC_MAX_NESTING, FXC_MAX_TEMPORARIES, FxcLimit, beyond_fxc};
+pub use fxc::{FxcLimit, beyond_fxc};
 pub use graph::{CallGraph, Cost, Root};
 pub use growth::Level;
 pub use msl::analyse_msl;

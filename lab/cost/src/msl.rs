@@ -34,17 +34,17 @@ pub fn analyse_msl(code: &str) -> Result<CallGraph, Error> {
     // Overloads differ only in their types, so the latest stands for them all.
     let mut indices = FxHashMap::default();
     let mut entry_point = None;
-    let mut lines = (1..).zip(code.lines());
-    while let Some((_, line)) = lines.next() {
+    let mut lines = code.lines();
+    while let Some(line) = lines.next() {
         let Some(head) = HEAD.captures(line).filter(|_| !line.ends_with(';')) else { continue };
         let name = head.get(2).map_or("", |name| name.as_str());
         if !line.ends_with('{') {
-            lines.find(|(_, parameters)| parameters.ends_with('{'));
+            lines.find(|parameters| parameters.ends_with('{'));
         }
         let mut body =
             Body { indices: &indices, function: Function::default(), blocks: Vec::new() };
-        for (number, line) in lines.by_ref().take_while(|(_, line)| !line.starts_with('}')) {
-            body.read(number, line.split("//").next().unwrap_or_default().trim());
+        for line in lines.by_ref().take_while(|line| !line.starts_with('}')) {
+            body.read(line.split("//").next().unwrap_or_default().trim());
         }
         let unrolled_work = body.function.work.clone();
         let function = Function { name: name.to_owned(), unrolled_work, ..body.function };
@@ -69,7 +69,7 @@ impl Body<'_> {
         self.blocks.last().copied().unwrap_or(0)
     }
 
-    fn read(&mut self, number: u32, line: &str) {
+    fn read(&mut self, line: &str) {
         if line.starts_with('}') {
             self.blocks.pop();
         }
@@ -85,7 +85,7 @@ impl Body<'_> {
             // The last character of a unary operator's match starts its operand.
             let is_unary = found.as_str().starts_with(['-', '!', '~']);
             start = found.end() - usize::from(is_unary);
-            self.count(number, found.as_str());
+            self.count(found.as_str());
         }
         if line.ends_with('{') {
             let nests = matches!(keyword, "if" | "else" | "switch" | "while" | "for" | "do");
@@ -94,7 +94,7 @@ impl Body<'_> {
         }
     }
 
-    fn count(&mut self, line: u32, found: &str) {
+    fn count(&mut self, found: &str) {
         let kind = match found.as_bytes() {
             [b'0'..=b'9', ..] => None,
             [b' ', ..] => binary_kind(found.trim()),
@@ -103,8 +103,8 @@ impl Body<'_> {
             _ => {
                 let name = found.trim_end_matches('(');
                 if let Some(&callee) = self.indices.get(name) {
-                    let (line, nesting) = (Some(line), self.nesting());
-                    let call = Call { callee, line, nesting, unrolled: 1, ..Call::default() };
+                    let nesting = self.nesting();
+                    let call = Call { callee, nesting, unrolled: 1, ..Call::default() };
                     self.function.calls.push(call);
                     return;
                 }

@@ -4,7 +4,7 @@ use crate::row;
 use crate::support::{Project, repository, rows};
 
 /// Entry points' names and bodies, with the error that FXC gives for each, if any.
-const CASES: [(&str, &str, Option<&str>); 25] = [
+const CASES: [(&str, &str, Option<&str>); 32] = [
     ("counted_write", "for (var i = 0; i < 4; i++) { v[i] = sin(v.x); }", None),
     ("called_write", "for (var i = 0; i < 4; i++) { put(&v, i); }", None),
     ("array_write", "var list: array<f32, 4>; list[u32(p.x)] = p.y; v.x = list[1];", None),
@@ -21,6 +21,13 @@ const CASES: [(&str, &str, Option<&str>); 25] = [
     ("passed_constant", "relay(&v, 2);", None),
     ("passed_bound", "fill(&v, turns);", Some("X3511")),
     ("constant_bound", "fill(&v, 3);", None),
+    ("private_index", "chosen = turns; put_chosen(&v);", Some("X3500")),
+    ("private_bound", "limit(i32(p.x)); fill(&v, most);", Some("X3511")),
+    ("private_constant", "fixed = 2; v[fixed] = p.y;", None),
+    ("private_member", "state = State(turns, 2); v[state.fixed] = p.y;", None),
+    ("returned_index", "v[last_turn()] = p.y;", Some("X3500")),
+    ("returned_private", "chosen = turns; v[get_chosen()] = p.y;", Some("X3500")),
+    ("returned_constant", "v.x = f32(next(turns)); v[next(1)] = p.y;", None),
     ("member_write", "var s: Row; s.a[turns] = p.y; v.x = s.a[1];", Some("X3500")),
     ("inner_member", "var s: array<Row, 2>; s[1].a[turns] = p.y; v.x = s[1].a[1];", None),
     ("members_member", "var s: Rows; s.all[turns].a[1] = p.y; v.x = s.all[1].a[1];", Some("X3500")),
@@ -50,6 +57,16 @@ fn project() -> Project {
         fn put(v: ptr<function, vec4f>, i: i32) { (*v)[i] = sin((*v).x); }
         fn relay(v: ptr<function, vec4f>, i: i32) { put(v, i + 1); }
         fn fill(v: ptr<function, vec4f>, n: i32) { for (var i = 0; i < n; i++) { put(v, i); } }
+        struct State { turn: i32, fixed: i32 }
+        var<private> state: State;
+        var<private> chosen: i32;
+        var<private> most: i32;
+        var<private> fixed: i32;
+        fn put_chosen(v: ptr<function, vec4f>) { put(v, chosen); }
+        fn get_chosen() -> i32 { return chosen; }
+        fn limit(n: i32) { most = n; }
+        fn last_turn() -> i32 { return turns - 1; }
+        fn next(i: i32) -> i32 { return i + 1; }
         struct Row { a: array<f32, 4> }
         struct Rows { all: array<Row, 4> }
         fn nest0(x: f32) {}"

@@ -1,17 +1,23 @@
 //! What a module says about its ids.
 
+use std::cell::OnceCell;
+
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
+use super::inflows::Inflows;
 use super::{id_at, ids};
 use crate::graph::REGISTER_COMPONENTS;
 
 pub(super) struct Facts<'a> {
+    module: &'a Module,
     definitions: FxHashMap<Word, &'a Instruction>,
     names: FxHashMap<Word, &'a str>,
     /// The register components that a value of each type fills, or that a pointer points to.
     components: FxHashMap<Word, u64>,
+    /// Made on first use, since few modules have an index or a bound to follow.
+    inflows: OnceCell<Inflows>,
 }
 
 impl<'a> Facts<'a> {
@@ -22,9 +28,11 @@ impl<'a> Facts<'a> {
             _ => None,
         });
         let mut facts = Self {
+            module,
             definitions: defined.collect(),
             names: named.collect(),
             components: FxHashMap::default(),
+            inflows: OnceCell::new(),
         };
         for global in &module.types_global_values {
             if let Some((id, components)) = global.result_id.zip(facts.measure(global)) {
@@ -54,6 +62,10 @@ impl<'a> Facts<'a> {
             (Op::TypePointer, &[_, IdRef(pointee)]) => self.components(pointee),
             _ => return None,
         })
+    }
+
+    pub fn inflows(&self) -> &Inflows {
+        self.inflows.get_or_init(|| Inflows::new(self.module, self))
     }
 
     pub fn definition(&self, id: Word) -> Option<&'a Instruction> {
@@ -97,6 +109,15 @@ impl<'a> Facts<'a> {
             _ => Some(ty),
         });
         scalar.is_some_and(|scalar| scalar.class.opcode == Op::TypeInt)
+    }
+
+    /// Whether a value is a struct, or points to one.
+    pub fn holds_struct(&self, id: Word) -> bool {
+        let held = self.type_of(id).and_then(|ty| match ty.class.opcode {
+            Op::TypePointer => self.definition(id_at(ty, 1)?),
+            _ => Some(ty),
+        });
+        held.is_some_and(|ty| ty.class.opcode == Op::TypeStruct)
     }
 
     pub fn is_constant(&self, id: Word) -> bool {

@@ -2,6 +2,7 @@
 
 mod facts;
 mod flow;
+mod inflows;
 mod kinds;
 mod liveness;
 mod sources;

@@ -7,10 +7,10 @@ use super::facts::Facts;
 use super::flow::Flow;
 use super::kinds::between;
 use super::values::Values;
-use super::{id_at, ids};
+use super::{callee, id_at, ids};
 
 /// The most values that one search visits, which keeps counting linear in the code's length.
-const MOST_VALUES: usize = 256;
+pub(super) const MOST_VALUES: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -71,6 +71,18 @@ impl Sources {
             }
         }
         sources
+    }
+
+    /// The same, once its private variables and calls have been followed through the module.
+    pub fn across_functions(mut self, facts: &Facts<'_>) -> Self {
+        let is_outside = |&id: &Word| {
+            facts.private(id).is_some() || facts.definition(id).and_then(callee).is_some()
+        };
+        if self.has_unknown && !self.is_run_time() {
+            let outside = self.values.iter().copied().filter(is_outside);
+            self.has_uniform = facts.inflows().is_run_time(facts, outside);
+        }
+        self
     }
 
     /// Whether no compiler can know the value.

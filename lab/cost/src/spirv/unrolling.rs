@@ -156,7 +156,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn sources(&self, values: impl IntoIterator<Item = Word>) -> Sources {
-        Sources::of(self.facts, self.flow, self.values, values)
+        Sources::of(self.facts, self.flow, self.values, values).across_functions(self.facts)
     }
 
     fn exits(&self) -> Vec<Exits<'a>> {

@@ -1,8 +1,8 @@
-use fp64_lab_cost::{Advice, CallGraph, Error, Kind, analyse_msl, analyse_spirv};
+use fp64_lab_cost::{Advice, Error, Kind, analyse_msl, analyse_spirv};
 use fp64_lab_kernel::Backend;
 use fp64_lab_khronos::{Passes, optimize};
 
-use crate::{BACKENDS, cost, graph, shader, words};
+use crate::{BACKENDS, cost, graph, words};
 
 const TWO_SUM: &str = "
 fn two_sum_f32(a: f32, b: f32) -> vec2f {
@@ -96,16 +96,6 @@ fn the_breakdown_adds_up_and_suggests_a_loop() {
         let Advice::CallInLoop { calls, saving } = &breakdown.advice[0] else { panic!() };
         assert_eq!((calls.caller.as_str(), calls.sites, *saving), ("top", 40, 234));
     }
-    let with_lines = analyse_spirv(&shader(&library).spirv_with_lines("run").unwrap()).unwrap();
-    let breakdown = with_lines.function("top").unwrap().breakdown(Backend::Spirv);
-    assert_eq!(breakdown.calls[0].lines, (6..46).collect::<Vec<_>>());
-}
-
-#[test]
-fn a_graph_survives_json() {
-    let graph = graph(&doubling(3), Backend::Hlsl);
-    let json = serde_json::to_string(&graph).unwrap();
-    assert_eq!(serde_json::from_str::<CallGraph>(&json).unwrap(), graph);
 }
 
 #[test]
