@@ -1,6 +1,8 @@
 //! A program as a compiler sees it before it rewrites any arithmetic.
 
-use fp64_lab_evaluator::ir::{Binary, Builder, Op, Program, ScopeId, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{
+    Binary, Builder, Op, Operation, Program, ScopeId, Type, Unary, Value,
+};
 use rustc_hash::FxHashMap;
 
 /// Shares equal expressions and drops bitcasts that undo each other. No result changes.
@@ -28,7 +30,7 @@ pub fn simplify(program: &Program) -> Program {
         if let Some(simpler) = fold(builder, &op, ty) {
             return simpler;
         }
-        if !is_pure(program, &op) {
+        if !is_pure(program, &op) || is_scalar_length(&program[value]) {
             return builder.push(op, ty);
         }
         let has_run = |earlier: ScopeId| {
@@ -64,6 +66,11 @@ fn is_pure(program: &Program, op: &Op) -> bool {
         Op::Fetch { .. } | Op::Extent(..) => true,
         _ => false,
     }
+}
+
+/// Whether it is `length` of a scalar, which a driver may compute as `sqrt(x * x)`, unlike `abs`.
+pub fn is_scalar_length(operation: &Operation) -> bool {
+    operation.origin.compound.is_some() && matches!(operation.op, Op::Unary(Unary::FAbs, _))
 }
 
 fn in_order(op: Op) -> Op {

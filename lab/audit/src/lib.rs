@@ -7,6 +7,7 @@
 mod graph;
 pub mod harden;
 mod inputs;
+mod leaks;
 mod model;
 mod proof;
 mod search;

@@ -3,19 +3,16 @@
 use std::collections::BTreeSet;
 
 use fp64_lab_evaluator::Program;
-use fp64_lab_evaluator::ir::{Frame, SiteId};
+use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_flavors::call::Caller;
 use fp64_lab_kernel::{Kernel, Language, Resource};
 use fp64_lab_probes::{Expr, Op, Subnormals};
 use fp64_lab_results::audit::Rule;
 use fp64_lab_source::{Defines, Diagnostic, Source, did_you_mean};
-use fp64_lab_translate::Shader;
-use rayon::prelude::*;
 
-use crate::graph::simplify;
 use crate::proof::{fence_words, hazards};
-use crate::unit::{lower, lower_entry, lower_kernels};
+use crate::unit::{lower, lower_kernels, units_of};
 use crate::{Context, Unit};
 
 /// How the name of a function that is private to its file starts.
@@ -36,17 +33,13 @@ pub struct Subject {
     line_starts: Vec<usize>,
 }
 
-/// A WGSL module's functions and entry points.
-struct Module {
-    caller: Caller,
-    shader: Shader,
-}
-
 impl Subject {
     /// One function or entry point of a WGSL source, or else all of them.
     pub fn file(whole: &Source, defines: &Defines, only: Option<&str>) -> Result<Self, Diagnostic> {
-        let mut module = Module::new(whole, defines)?;
-        let names = module.names();
+        let mut module = Caller::new(whole, defines)?;
+        let functions = module.functions.iter().map(|function| function.name.clone());
+        let entry_points = module.shader.entry_points().into_iter().map(|entry| entry.name);
+        let names: Vec<String> = functions.chain(entry_points).collect();
         if let Some(name) = only.filter(|name| !names.iter().any(|known| known == name)) {
             let hint = did_you_mean(name, &names);
             return Err(Diagnostic::new(format!("there is no function `{name}`{hint}")));
@@ -54,8 +47,8 @@ impl Subject {
         if names.is_empty() {
             return Err(Diagnostic::new("the file has no function; does it need a --define?"));
         }
-        let units = module.units(|unit| only.is_none_or(|name| unit.name == name));
-        let mut subject = Self::new(module.caller.source.clone(), units);
+        let units = units_of(&mut module, |unit| only.is_none_or(|name| unit.name == name));
+        let mut subject = Self::new(module.source.clone(), units);
         match only {
             Some(_) if subject.has_fences() => subject.add_others(&mut module),
             Some(_) => {}
@@ -75,8 +68,8 @@ impl Subject {
     /// A helper that no remaining function reaches is still audited by itself.
     pub fn leave_helpers_to_callers(&mut self) {
         let only_expects_fences = |unit: &Unit| {
-            let Ok(program) = unit.program.as_ref().map(simplify) else { return false };
-            let hazards = hazards(&program, unit.context, &[]);
+            let Ok(program) = unit.simplified() else { return false };
+            let hazards = hazards(program, unit.context, &[]);
             !hazards.is_empty() && hazards.iter().all(|hazard| hazard.rule == Rule::Boundary)
         };
         let helpers: Vec<bool> = (self.units.iter())
@@ -135,7 +128,7 @@ impl Subject {
         let resources = flavor.resources().unwrap_or_default().to_vec();
         let mut subject = Self { others, resources, ..Self::new(flavor.source.clone(), units) };
         if !is_glsl && subject.has_fences() {
-            subject.add_others(&mut Module::new(&flavor.source, &Defines::default())?);
+            subject.add_others(&mut Caller::new(&flavor.source, &Defines::default())?);
         }
         Ok(subject)
     }
@@ -154,7 +147,7 @@ impl Subject {
     }
 
     /// The bytes of the source at which a site and each of its callers start, innermost first.
-    pub fn offsets(&self, program: &Program, site: SiteId) -> impl Iterator<Item = usize> {
+    pub(crate) fn offsets(&self, program: &Program, site: SiteId) -> impl Iterator<Item = usize> {
         let offset = |frame: Frame| {
             let start = self.line_starts.get((frame.line? as usize).checked_sub(1)?)?;
             Some(start + (frame.column as usize).saturating_sub(1))
@@ -162,13 +155,30 @@ impl Subject {
         program.frames(site).filter_map(offset).filter(|&offset| offset < self.source.text().len())
     }
 
+    /// The byte at which an operation's expression starts.
+    pub(crate) fn offset(&self, program: &Program, value: Value) -> Option<usize> {
+        self.offsets(program, program[value].origin.site).next()
+    }
+
+    /// A message that points at an operation's expression.
+    pub(crate) fn blame(&self, program: &Program, value: Value, message: &str) -> Diagnostic {
+        let rest = |start| self.source.text().get(start..).unwrap_or_default();
+        let span = self.offset(program, value).map(|at| at..at + expression_length(rest(at)));
+        self.source.diagnostic(span, message)
+    }
+
+    /// The byte at which the line around a byte of the source starts.
+    pub(crate) fn line_start(&self, offset: usize) -> usize {
+        self.line_starts[self.line_starts.partition_point(|&start| start <= offset) - 1]
+    }
+
     fn programs(&self) -> impl Iterator<Item = &Program> {
         self.units.iter().chain(&self.others).filter_map(|unit| unit.program.as_ref().ok())
     }
 
     fn has_fences(&self) -> bool {
-        self.programs().map(simplify).any(|program| {
-            program.operations().any(|(value, _)| !fence_words(&program, value).is_empty())
+        self.units.iter().filter_map(|unit| unit.simplified().ok()).any(|program| {
+            program.operations().any(|(value, _)| !fence_words(program, value).is_empty())
         })
     }
 
@@ -187,12 +197,24 @@ impl Subject {
         move |unit| unit.span.clone().is_some_and(|span| reached.range(span).next().is_some())
     }
 
-    fn add_others(&mut self, module: &mut Module) {
+    fn add_others(&mut self, module: &mut Caller) {
         let is_covered = self.covers();
-        self.others = module.units(|unit| !is_covered(unit));
-        let is_covered = self.covers();
-        self.others.retain(|unit| unit.program.is_ok() || !is_covered(unit));
+        self.others = units_of(module, |unit| !is_covered(unit));
+        if self.others.iter().any(|unit| unit.program.is_err()) {
+            let is_covered = self.covers();
+            self.others.retain(|unit| unit.program.is_ok() || !is_covered(unit));
+        }
     }
+}
+
+/// The bytes up to the end of the expression that starts `text`, or of its line.
+fn expression_length(text: &str) -> usize {
+    let mut depth = 0;
+    let end = text.find(|c| {
+        depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
+        depth < 0 || matches!(c, ';' | '{' | '\n') || (c == ',' && depth == 0)
+    });
+    text[..end.unwrap_or(text.len())].trim_end().len()
 }
 
 fn operation(flavor: &Flavor, op: Op) -> Result<(Unit, Kernel), Diagnostic> {
@@ -207,55 +229,4 @@ fn operation(flavor: &Flavor, op: Op) -> Result<(Unit, Kernel), Diagnostic> {
     let unit =
         Unit { parameters: words.collect(), results: 2, bound, ..Unit::new(op, Context::Called) };
     Ok((unit, kernel))
-}
-
-impl Module {
-    fn new(whole: &Source, defines: &Defines) -> Result<Self, Diagnostic> {
-        let mut caller = Caller::new(whole, defines)?;
-        caller.kernel.library.clear();
-        let located = |e: fp64_lab_translate::Error| caller.source.diagnostic(e.span, e.message);
-        Ok(Self { shader: Shader::parse(caller.source.text()).map_err(located)?, caller })
-    }
-
-    fn names(&self) -> Vec<String> {
-        let functions = self.caller.functions.iter().map(|function| function.name.clone());
-        functions.chain(self.shader.entry_points().into_iter().map(|entry| entry.name)).collect()
-    }
-
-    /// Lowers the functions and entry points that are `wanted`.
-    fn units(&mut self, wanted: impl Fn(&Unit) -> bool) -> Vec<Unit> {
-        let blank = self.caller.kernel.clone();
-        let (mut units, mut kernels, mut called) = (Vec::new(), Vec::new(), Vec::new());
-        for function in self.caller.functions.clone() {
-            let mut unit =
-                Unit { span: Some(function.span), ..Unit::new(function.name, Context::Called) };
-            if !wanted(&unit) {
-                continue;
-            }
-            match self.caller.add(&unit.name) {
-                Ok(call) => {
-                    let words = call.parameters.into_iter().flat_map(|(_, words)| words);
-                    unit.parameters = words.map(|word| word.path).collect();
-                    unit.results = call.returned.len() + call.written.len();
-                    kernels.push(std::mem::replace(&mut self.caller.kernel, blank.clone()));
-                    called.push(units.len());
-                }
-                Err(error) => unit.program = Err(error.message),
-            }
-            units.push(unit);
-        }
-        for (index, program) in
-            called.into_iter().zip(lower_kernels(self.caller.source.text(), &kernels))
-        {
-            units[index].program = program;
-        }
-        let entries = self.shader.entry_points().into_iter();
-        let entries: Vec<Unit> =
-            entries.map(|x| Unit::new(x.name, Context::EntryPoint)).filter(wanted).collect();
-        units.par_extend(entries.into_par_iter().map(|unit| Unit {
-            program: lower_entry(&self.shader, &unit.name, Context::EntryPoint),
-            ..unit
-        }));
-        units
-    }
 }

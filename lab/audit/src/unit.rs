@@ -1,8 +1,10 @@
 //! Turns functions, operations and entry points into programs.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use fp64_lab_evaluator::Program;
+use fp64_lab_flavors::call::Caller;
 use fp64_lab_kernel::{INPUT_BINDING, Kernel, OUTPUT_BINDING, TEXEL_WORDS};
 use fp64_lab_translate::Shader;
 use rayon::prelude::*;
@@ -19,6 +21,7 @@ pub struct Unit {
     pub context: Context,
     /// Its code, or the construct that could not be followed.
     pub program: Result<Program, String>,
+    pub(crate) simplified: OnceLock<Program>,
     /// Where it is declared, if that is known.
     pub(crate) span: Option<Range<usize>>,
     /// The name of each word of its arguments.
@@ -45,6 +48,7 @@ impl Unit {
             name: name.to_string(),
             context,
             program: Err(String::new()),
+            simplified: OnceLock::new(),
             span: None,
             parameters: Vec::new(),
             results: 0,
@@ -52,17 +56,60 @@ impl Unit {
         }
     }
 
+    /// Its code as a compiler sees it, or the construct that could not be followed.
+    pub(crate) fn simplified(&self) -> Result<&Program, &str> {
+        let program = self.program.as_ref().map_err(String::as_str)?;
+        Ok(self.simplified.get_or_init(|| simplify(program)))
+    }
+
     /// What one call runs, once equal expressions are shared. A loop's body counts once.
     pub fn work(&self) -> Work {
-        let Ok(program) = self.program.as_ref().map(simplify) else { return Work::default() };
+        let Ok(program) = self.simplified() else { return Work::default() };
         let live = program.liveness();
         let mut work = Work::default();
         for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
             work.float_operations += usize::from(Role::of(&operation.op).reads_floats());
-            work.fences += usize::from(!fence_words(&program, value).is_empty());
+            work.fences += usize::from(!fence_words(program, value).is_empty());
         }
         work
     }
+}
+
+/// Lowers those of a WGSL module's functions and entry points that are `wanted`.
+pub(crate) fn units_of(module: &mut Caller, wanted: impl Fn(&Unit) -> bool) -> Vec<Unit> {
+    // The library is written once for all of the kernels, not into each.
+    module.kernel.library.clear();
+    let blank = module.kernel.clone();
+    let functions = module.functions.iter().map(|function| Unit {
+        span: Some(function.span.clone()),
+        ..Unit::new(&function.name, Context::Called)
+    });
+    let mut units: Vec<Unit> = functions.filter(&wanted).collect();
+    let (mut called, mut kernels) = (Vec::new(), Vec::new());
+    for unit in &mut units {
+        match module.add(&unit.name) {
+            Ok(call) => {
+                let words = call.parameters.into_iter().flat_map(|(_, words)| words);
+                unit.parameters = words.map(|word| word.path).collect();
+                unit.results = call.returned.len() + call.written.len();
+                kernels.push(std::mem::replace(&mut module.kernel, blank.clone()));
+                called.push(unit);
+            }
+            Err(error) => unit.program = Err(error.message),
+        }
+    }
+    for (unit, program) in called.into_iter().zip(lower_kernels(module.source.text(), &kernels)) {
+        unit.program = program;
+    }
+
+    let entries = module.shader.entry_points().into_iter();
+    let entries: Vec<Unit> =
+        entries.map(|entry| Unit::new(entry.name, Context::EntryPoint)).filter(wanted).collect();
+    units.par_extend(entries.into_par_iter().map(|unit| Unit {
+        program: lower_entry(&module.shader, &unit.name, Context::EntryPoint),
+        ..unit
+    }));
+    units
 }
 
 /// Lowers SPIR-V for its place in a shader.
@@ -75,11 +122,7 @@ pub(crate) fn lower(spirv: &[u32], context: Context) -> Result<Program, String> 
 }
 
 /// Lowers one of a shader's entry points.
-pub(crate) fn lower_entry(
-    shader: &Shader,
-    name: &str,
-    context: Context,
-) -> Result<Program, String> {
+fn lower_entry(shader: &Shader, name: &str, context: Context) -> Result<Program, String> {
     lower(&shader.spirv_with_lines(name).map_err(|error| error.message)?, context)
 }
 

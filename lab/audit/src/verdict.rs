@@ -8,31 +8,24 @@ use fp64_lab_source::Diagnostic;
 
 use crate::graph::simplify;
 use crate::inputs::Inputs;
+use crate::leaks::Leaks;
 use crate::model::RULES;
-use crate::proof::{Hazard, Place, fence_words, hazards, leaks, revealing_tests};
-use crate::search::{Found, Replay, Search};
-use crate::{Subject, Unit};
+use crate::proof::{Hazard, Place, fence_words, hazards, revealing_tests};
+use crate::search::{Attempt, Found, Replay, Search};
+use crate::{Context, Subject, Unit};
 
 /// Inlined copies of one line on which a rule is tried.
 const MAX_COPIES: usize = 4;
 /// Among broken findings that lose this many bits, the rule decides which comes first.
 const GRAVE_BITS: u32 = 9;
 
-/// Code, anywhere in the module, that may tell the compiler a word.
-struct Leak {
-    /// `None` for code that could not be followed, and so may test any.
-    word: Option<Place>,
-    rule: Rule,
-    diagnostic: Diagnostic,
-}
-
 /// The byte at which a line starts, and a rule. Each is reported once.
 type Key = (Option<usize>, Rule);
 
 /// How far the proof of one unit got.
-struct Proof {
+struct Proof<'u> {
     /// The unit's program, simplified.
-    program: Program,
+    program: &'u Program,
     hazards: Vec<Hazard>,
     /// What becomes of the unit for the leaks of the words that it relies on.
     leaked: Verdict,
@@ -40,7 +33,7 @@ struct Proof {
 
 struct Auditor<'s> {
     subject: &'s Subject,
-    leaks: Vec<Leak>,
+    leaks: Leaks,
     findings: BTreeMap<Key, Finding>,
 }
 
@@ -61,7 +54,7 @@ impl Subject {
         let mut auditor = Auditor::new(self);
         for unit in &self.units {
             if let Some(Proof { program, hazards, .. }) = auditor.prove(unit) {
-                auditor.note_hazards(unit, &program, &hazards);
+                auditor.note_hazards(unit, program, &hazards);
             }
         }
         auditor.findings.into_values().collect()
@@ -69,7 +62,7 @@ impl Subject {
 
     /// Counts the obstacles that fences could remove, if a program stood in a unit's place.
     pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
-        let tested = Auditor::new(self).tested();
+        let tested = Leaks::of(self).tested;
         move |unit, program| {
             let program = simplify(program);
             // Counting the others would reward a fence that only makes two of them equal.
@@ -84,65 +77,24 @@ impl Subject {
     pub fn replay(&self, replay: &Replay) -> Result<Audit, String> {
         let mut auditor = Auditor::new(self);
         let unit = self.units.first().ok_or("there is no function")?;
-        let program = simplify(unit.program.as_ref()?);
-        let (found, witness) = auditor.search(unit, &program).replay(replay)?;
-        auditor.note_found(unit, &program, &found, witness);
+        let program = unit.simplified()?;
+        let (found, witness) = auditor.search(unit, program).replay(replay)?;
+        auditor.note_found(unit, program, &found, witness);
         Ok(auditor.conclude(vec![Function { name: unit.name.clone(), verdict: found.verdict }]))
-    }
-
-    /// The byte at which an operation's expression starts.
-    fn offset(&self, program: &Program, value: Value) -> Option<usize> {
-        self.offsets(program, program[value].origin.site).next()
-    }
-
-    fn diagnostic(&self, offset: Option<usize>, message: impl Into<String>) -> Diagnostic {
-        let text = self.source.text();
-        let span = offset
-            .map(|start| start..start + expression_length(text.get(start..).unwrap_or_default()));
-        self.source.diagnostic(span, message)
     }
 }
 
 impl<'s> Auditor<'s> {
     fn new(subject: &'s Subject) -> Self {
-        let mut found = Vec::new();
-        for unit in subject.units.iter().chain(&subject.others) {
-            let Ok(program) = unit.program.as_ref().map(simplify) else {
-                let message =
-                    format!("cannot follow `{}`, which may test the fence word", unit.name);
-                let diagnostic = subject.source.diagnostic(unit.span.clone(), message);
-                found.push(Leak { word: None, rule: Rule::Unfollowed, diagnostic });
-                continue;
-            };
-            found.extend(leaks(&program).into_iter().map(|(word, rule, test)| {
-                let message = match rule {
-                    Rule::WordTested => {
-                        "this lets the compiler learn the fence word, which undoes every fence"
-                    }
-                    _ => {
-                        "this test of a fenced value may give the fence word away; fence both sides"
-                    }
-                };
-                let diagnostic = subject.diagnostic(subject.offset(&program, test), message);
-                Leak { word: Some(word), rule, diagnostic }
-            }));
-        }
-        Self { subject, leaks: found, findings: BTreeMap::new() }
-    }
-
-    fn tested(&self) -> Vec<Place> {
-        self.leaks
-            .iter()
-            .filter(|leak| leak.rule == Rule::WordTested)
-            .filter_map(|leak| leak.word)
-            .collect()
+        Self { subject, leaks: Leaks::of(subject), findings: BTreeMap::new() }
     }
 
     fn search<'p>(&self, unit: &'p Unit, program: &'p Program) -> Search<'p>
     where
         's: 'p,
     {
-        Search::new(unit, program, Inputs::new(program, &self.subject.resources), &self.tested())
+        let inputs = Inputs::new(program, &self.subject.resources);
+        Search::new(unit, program, inputs, &self.leaks.tested)
     }
 
     fn unit(&mut self, unit: &Unit) -> Verdict {
@@ -152,14 +104,14 @@ impl<'s> Auditor<'s> {
         if hazards.is_empty() {
             return leaked;
         }
-        let worst = self.find_witnesses(unit, &program, &hazards);
-        worst.max(leaked).max(self.note_hazards(unit, &program, &hazards))
+        let worst = self.find_witnesses(unit, program, &hazards);
+        worst.max(leaked).max(self.note_hazards(unit, program, &hazards))
     }
 
     /// Finds a unit's hazards, and notes each leak of a word that it relies on.
-    fn prove(&mut self, unit: &Unit) -> Option<Proof> {
-        let program = match &unit.program {
-            Ok(program) => simplify(program),
+    fn prove<'u>(&mut self, unit: &'u Unit) -> Option<Proof<'u>> {
+        let program = match unit.simplified() {
+            Ok(program) => program,
             Err(why) => {
                 let diagnostic = self.subject.source.diagnostic(unit.span.clone(), why);
                 let key = (unit.span.as_ref().map(|span| span.start), Rule::Unfollowed);
@@ -167,33 +119,33 @@ impl<'s> Auditor<'s> {
                 return None;
             }
         };
-        let mut words: Vec<Place> = Vec::new();
-        for word in program.operations().flat_map(|(value, _)| fence_words(&program, value)) {
-            words.extend((!words.contains(&word.place)).then_some(word.place));
-        }
-        let count = |known: &[Place]| hazards(&program, unit.context, known).len();
         let mut leaked = Verdict::Proved;
-        let touches =
-            |leak: &Leak, word: &Place| leak.word.is_none_or(|other| other.overlaps(*word));
-        words.retain(|word| self.leaks.iter().any(|leak| touches(leak, word)));
-        if !words.is_empty() && count(&words) > count(&[]) {
-            let leaks =
-                self.leaks.iter().filter(|leak| words.iter().any(|word| touches(leak, word)));
-            let leaks: Vec<_> = leaks.map(|leak| (leak.rule, leak.diagnostic.clone())).collect();
-            for (rule, diagnostic) in leaks {
-                let key = (diagnostic.location.as_ref().map(|location| location.line), rule);
-                self.note(key, unit, verdict_of(rule), &diagnostic, None);
-                leaked = leaked.max(verdict_of(rule));
-            }
+        for (rule, diagnostic) in self.harmful_leaks(program, unit.context) {
+            let key = (diagnostic.location.as_ref().map(|location| location.line), rule);
+            self.note(key, unit, verdict_of(rule), &diagnostic, None);
+            leaked = leaked.max(verdict_of(rule));
         }
-        let hazards = hazards(&program, unit.context, &self.tested());
+        let hazards = hazards(program, unit.context, &self.leaks.tested);
         Some(Proof { program, hazards, leaked })
     }
 
+    /// The leaks of a program's fence words, unless it is no worse off without those fences.
+    fn harmful_leaks(&self, program: &Program, context: Context) -> Vec<(Rule, Diagnostic)> {
+        let mut words: Vec<Place> = Vec::new();
+        for word in program.operations().flat_map(|(value, _)| fence_words(program, value)) {
+            words.extend((!words.contains(&word.place)).then_some(word.place));
+        }
+        words.retain(|&word| self.leaks.all.iter().any(|leak| leak.touches(word)));
+        let count = |known: &[Place]| hazards(program, context, known).len();
+        if words.is_empty() || count(&words) <= count(&[]) {
+            return Vec::new();
+        }
+        let leaks = self.leaks.all.iter().filter(|leak| words.iter().any(|&x| leak.touches(x)));
+        leaks.map(|leak| (leak.rule, leak.diagnostic.clone())).collect()
+    }
+
     fn key(&self, program: &Program, value: Value, rule: Rule) -> Key {
-        let text = self.subject.source.text().as_bytes();
-        let line = |offset| text[..offset].iter().rposition(|&byte| byte == b'\n').unwrap_or(0);
-        (self.subject.offset(program, value).map(line), rule)
+        (self.subject.offset(program, value).map(|at| self.subject.line_start(at)), rule)
     }
 
     fn find_witnesses(&mut self, unit: &Unit, program: &Program, hazards: &[Hazard]) -> Verdict {
@@ -206,27 +158,25 @@ impl<'s> Auditor<'s> {
         }
         let mut search = self.search(unit, program);
         let mut tries: BTreeMap<Key, usize> = BTreeMap::new();
-        for (rule, &at) in
-            RULES.into_iter().flat_map(|rule| operations.iter().map(move |at| (rule, at)))
-        {
-            let key = self.key(program, at, rule);
-            let known = self
-                .findings
-                .get(&key)
-                .map(|old| (old.verdict, old.witness.as_ref().map(|x| x.bits_lost)));
-            let tries = tries.entry(key).or_default();
-            if worst == Verdict::Broken
-                && (*tries >= MAX_COPIES || known.is_some_and(|x| x.1.is_some()))
-            {
-                continue;
-            }
-            let Some(attempt) = search.attempt(at, rule) else { continue };
-            *tries += 1;
-            let Some(found) = attempt else { continue };
-            worst = worst.max(found.verdict);
-            let is_settled = known.is_some_and(|(verdict, _)| verdict == Verdict::Broken);
-            if !is_settled && known < Some((found.verdict, Some(found.bits_lost.floor()))) {
-                self.note_found(unit, program, &found, search.witness(&found));
+        for rule in RULES {
+            for &at in &operations {
+                let key = self.key(program, at, rule);
+                let known = self.findings.get(&key).map(|old| {
+                    (old.verdict, old.witness.as_ref().map(|witness| witness.bits_lost))
+                });
+                let has_witness = known.is_some_and(|(_, bits_lost)| bits_lost.is_some());
+                let tries = tries.entry(key).or_default();
+                if worst == Verdict::Broken && (*tries >= MAX_COPIES || has_witness) {
+                    continue;
+                }
+                let Attempt::Tried(found) = search.attempt(at, rule) else { continue };
+                *tries += 1;
+                let Some(found) = found else { continue };
+                worst = worst.max(found.verdict);
+                let is_settled = known.is_some_and(|(verdict, _)| verdict == Verdict::Broken);
+                if !is_settled && known < Some((found.verdict, Some(found.bits_lost.floor()))) {
+                    self.note_found(unit, program, &found, search.witness(&found));
+                }
             }
         }
         worst
@@ -255,7 +205,7 @@ impl<'s> Auditor<'s> {
             ),
             _ => format!("fast-math may {action} here"),
         };
-        let diagnostic = self.subject.diagnostic(self.subject.offset(program, at), message);
+        let diagnostic = self.subject.blame(program, at, &message);
         self.note(self.key(program, at, rule), unit, found.verdict, &diagnostic, Some(witness));
     }
 
@@ -276,7 +226,7 @@ impl<'s> Auditor<'s> {
             if self.findings.contains_key(&key) || (is_link && RULES.into_iter().any(is_said)) {
                 continue;
             }
-            let diagnostic = self.subject.diagnostic(self.subject.offset(program, at), message);
+            let diagnostic = self.subject.blame(program, at, message);
             self.note(key, unit, verdict_of(rule), &diagnostic, None);
         }
         hazards.iter().map(|hazard| verdict_of(hazard.rule)).max().unwrap_or(Verdict::Proved)
@@ -329,14 +279,4 @@ fn verdict_of(rule: Rule) -> Verdict {
         Rule::WordRevealed | Rule::Unfollowed => Verdict::Unknown,
         _ => Verdict::Exposed,
     }
-}
-
-/// The bytes up to the end of the expression that starts `text`, or of its line.
-fn expression_length(text: &str) -> usize {
-    let mut depth = 0;
-    let end = text.find(|c| {
-        depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
-        depth < 0 || matches!(c, ';' | '{' | '\n') || (c == ',' && depth == 0)
-    });
-    text[..end.unwrap_or(text.len())].trim_end().len()
 }

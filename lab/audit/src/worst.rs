@@ -88,7 +88,7 @@ fn independent_words(program: &Program, inputs: &Inputs, stride: usize) -> Vec<V
     let lane = Lane { seed: 0, style: Style::Similar };
     let outputs = Tracer::new(program).run(|port, reader| inputs.draw(lane, port, reader)).outputs;
     let mut group_of: Vec<usize> = (0..stride).collect();
-    let mut first_user = vec![None; program.operations().count()];
+    let mut first_user = vec![None; program.size()];
     for (port, output) in outputs {
         let Port::Memory(_, word) = port else { continue };
         let word = word as usize % stride;

@@ -11,12 +11,12 @@ mod syntax;
 
 use std::ops::Range;
 
-use crate::{Subject, Work};
 use fp64_lab_results::audit::Finding;
 use fp64_lab_source::{Defines, Diagnostic, Source};
 
 use self::helpers::Helpers;
 use self::sites::{Assignment, Site};
+use crate::{Subject, Work};
 
 /// What to harden, and how.
 #[derive(Clone, Copy)]

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Subject, Unit};
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Value};
 use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
+
+use crate::{Subject, Unit};
 
 /// The space keeps a division sign before it from starting a line comment.
 const LABEL: &str = " /*fence#";
@@ -54,15 +55,14 @@ pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> 
     });
     let mut units: Vec<Fenced> = fenced.collect();
     // The smallest unit that has a fence is the quickest to show that it is needed.
-    units.sort_by_cached_key(|unit| unit.program.operations().count());
+    units.sort_by_key(|unit| unit.program.size());
     let mut users = vec![Vec::new(); count];
     for (index, unit) in units.iter().enumerate() {
         unit.fences.values().for_each(|&site| users[site].push(index));
     }
 
     users.iter_mut().for_each(Vec::dedup);
-    let work: usize =
-        users.iter().flatten().map(|&unit| units[unit].program.operations().count()).sum();
+    let work: usize = users.iter().flatten().map(|&unit| units[unit].program.size()).sum();
     if work > MAX_WORK {
         return Err(Diagnostic::new(
             "there is too much float code to harden at once; name a smaller --function",

@@ -115,7 +115,9 @@ impl Finder<'_> {
             Expression::As { expr, .. } => vec![expr],
             _ => return None,
         };
-        operands.iter().find_map(|&operand| self.width(operand))?;
+        let is_conversion = matches!(expression, Expression::As { .. });
+        let result = is_conversion.then_some(operation);
+        operands.iter().copied().chain(result).find_map(|value| self.width(value))?;
         if !matches!(expression, Expression::Binary { .. }) {
             span = whole_call(self.text, span.start)?;
         }

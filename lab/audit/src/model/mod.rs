@@ -28,7 +28,7 @@ impl<'p> Model<'p> {
 
     /// The program after some rewrites, which are in order and at different operations.
     pub fn apply(&self, rewrites: &[&Rewrite]) -> Program {
-        let mut copies = vec![Value::FALSE; self.program.operations().count()];
+        let mut copies = vec![Value::FALSE; self.program.size()];
         let mut rewrites = rewrites.iter().peekable();
         self.program.rewrite(|builder, value, op| {
             // Constants and carried values are copied unasked, so they are met only as operands.

@@ -34,16 +34,19 @@ pub fn aliases(program: &Program, inputs: &Inputs, tested: &[Place]) -> FxHashMa
     };
     let mut traces: Option<Vec<Trace>> = None;
     let mut aliases = FxHashMap::default();
+    let mut reached_from = vec![None; program.size()];
     for (value, operation) in program.operations() {
         let disguises =
             matches!(operation.op, Op::Unary(Unary::Bitcast, _) | Op::Select(..) | Op::Merge(..));
         if operation.ty == Type::F32 && disguises {
             let traces = traces.get_or_insert_with(|| (0..LANES).map(trace).collect());
-            let alias = behind(program, value).into_iter().find_map(|earlier| {
-                let negated = [false, true].into_iter().find(|&negated| {
-                    always_equal(program, traces, value, Alias { value: earlier, negated })
-                })?;
-                Some(Alias { value: earlier, negated })
+            let behind = behind(program, value, &mut reached_from);
+            let alias = behind.iter().enumerate().find_map(|(place, &earlier)| {
+                let mut signs =
+                    [false, true].into_iter().map(|negated| Alias { value: earlier, negated });
+                signs.find(|&alias| {
+                    always_equal(program, traces, value, alias, &behind[place + 1..])
+                })
             });
             aliases.extend(Some(value).zip(alias));
         }
@@ -52,7 +55,10 @@ pub fn aliases(program: &Program, inputs: &Inputs, tested: &[Place]) -> FxHashMa
 }
 
 /// The words that a value is computed from with no float arithmetic between, earliest first.
-fn behind(program: &Program, value: Value) -> Vec<Value> {
+///
+/// `reached_from` marks each with the value, so that one table serves every search.
+fn behind(program: &Program, value: Value, reached_from: &mut [Option<Value>]) -> Vec<Value> {
+    reached_from[value.index()] = Some(value);
     let mut found = vec![value];
     let mut next = 0;
     while let Some(&user) = found.get(next).filter(|_| found.len() < REACH) {
@@ -60,7 +66,8 @@ fn behind(program: &Program, value: Value) -> Vec<Value> {
         let op = &program[user].op;
         if Role::of(op) == Role::Bits && !matches!(op, Op::Carried { .. }) {
             for operand in op.operands() {
-                if matches!(program[operand].ty, Type::F32 | Type::I32) && !found.contains(&operand)
+                if matches!(program[operand].ty, Type::F32 | Type::I32)
+                    && reached_from[operand.index()].replace(value) != Some(value)
                 {
                     found.push(operand);
                 }
@@ -72,7 +79,14 @@ fn behind(program: &Program, value: Value) -> Vec<Value> {
     found
 }
 
-fn always_equal(program: &Program, traces: &[Trace], value: Value, alias: Alias) -> bool {
+/// `between` has the words behind the value that come after the alias.
+fn always_equal(
+    program: &Program,
+    traces: &[Trace],
+    value: Value,
+    alias: Alias,
+    between: &[Value],
+) -> bool {
     let condition = program[program[value].scope].condition;
     let has_run = |values: &&[u64]| value.index() < values.len() && values[condition.index()] != 0;
     let mut lanes = [0; 2];
@@ -84,12 +98,9 @@ fn always_equal(program: &Program, traces: &[Trace], value: Value, alias: Alias)
         lanes[(bits & 1) as usize] += 1;
     }
     // A mask changes nothing in a value whose low bits happen to be clear, but no compiler knows.
-    let is_masked = lanes[1] == 0 && masks(program, value, alias.value);
+    let masks = |&other: &Value| {
+        matches!(program[other].op, Op::Binary(Binary::And | Binary::UShiftRight, ..))
+    };
+    let is_masked = lanes[1] == 0 && between.iter().any(masks);
     lanes[0] + lanes[1] >= QUORUM && !is_masked
-}
-
-fn masks(program: &Program, value: Value, earlier: Value) -> bool {
-    use Binary::{And, UShiftRight};
-    let mut between = behind(program, value).into_iter().filter(|&other| other > earlier);
-    between.any(|other| matches!(program[other].op, Op::Binary(And | UShiftRight, ..)))
 }

@@ -24,7 +24,7 @@ pub fn is_power_of_two(number: f64) -> bool {
 
 /// What each value may be known to be.
 pub fn known(program: &Program) -> Vec<Known> {
-    let mut known = vec![Known::Never; program.operations().count()];
+    let mut known = vec![Known::Never; program.size()];
     let mut stored: FxHashMap<(u32, Option<u32>), Known> = FxHashMap::default();
     let binding = |buffer: ResourceId| (program[buffer].group, program[buffer].binding);
     loop {

@@ -3,12 +3,11 @@
 //! Integer code hides a float only once the float's last bit is gone: whatever is computed from
 //! the rest cannot be the float again. Until then it may fold back, however it is written.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ScopeKind, Type, Unary, Value};
-use fp64_lab_kernel::Stage;
+use fp64_lab_evaluator::ir::{Binary, Op, Program, ScopeId, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::words::{Place, Word, fence_words};
+use super::words::{Word, fence_words};
 use crate::graph::{Role, constant_bits};
 
 const SIGN: u64 = 1 << 31;
@@ -31,8 +30,12 @@ pub struct Flow {
     pub source: Option<Value>,
     /// Whatever the caller computed.
     pub caller: Trail,
-    /// It may be an integer that was converted.
+    /// A test of what the caller computed chose it, so its bits may spell that out.
+    steered: bool,
+    /// It may be an integer that was converted, with integer code after that or without.
     pub converted: bool,
+    /// One such conversion with no integer code after it.
+    pub conversion: Option<Value>,
     /// Its bits that may depend on the last bit of a fence word.
     pub word_bit: u64,
     /// A fence lies somewhere before it.
@@ -62,7 +65,9 @@ impl Flow {
             own: self.own.join(other.own),
             source: if is_whole(&self) || !is_whole(&other) { self.source } else { other.source },
             caller: self.caller.join(other.caller),
+            steered: self.steered | other.steered,
             converted: self.converted | other.converted,
+            conversion: self.conversion.or(other.conversion),
             word_bit: self.word_bit | other.word_bit,
             after_fence: self.after_fence | other.after_fence,
             unfenced: self.unfenced | other.unfenced,
@@ -70,13 +75,20 @@ impl Flow {
         }
     }
 
+    /// What a value of type `ty` holds for being chosen by a condition with this flow.
+    fn choosing(self, ty: Type) -> Self {
+        let caller = if ty.is_float() { Trail::default() } else { self.caller };
+        Self { caller, steered: self.caller.reaches, ..Self::default() }
+    }
+
     /// The same after an integer operation, which moves dependent bits as `moved` says.
     fn through(self, moved: impl Fn(u64) -> u64) -> Self {
         let trail = |trail: Trail| Trail { last_bit: moved(trail.last_bit), ..trail };
         Self {
             own: trail(self.own),
-            caller: trail(self.caller),
+            caller: Trail { reaches: self.caller.reaches | self.steered, ..trail(self.caller) },
             word_bit: moved(self.word_bit),
+            conversion: None,
             unfenced: true,
             mangled: self.word_bit != 0,
             ..self
@@ -91,9 +103,13 @@ pub fn flows(program: &Program, context: Context, holds: impl Fn(&Word) -> bool)
         (!words.is_empty()).then(|| words.iter().any(&holds))
     });
     let fences: Vec<Option<bool>> = fences.collect();
-    let has_loop = program.scopes().iter().any(|scope| scope.kind == ScopeKind::Loop);
+    let repeats = program.operations().filter_map(|(_, operation)| match operation.op {
+        Op::Repeat(again) => Some((operation.scope, again)),
+        _ => None,
+    });
     let flows = vec![Flow::default(); fences.len()];
-    let mut pass = Pass { program, context, flows, stored: FxHashMap::default() };
+    let mut pass =
+        Pass { program, context, flows, repeats: repeats.collect(), stored: FxHashMap::default() };
     loop {
         let mut changed = false;
         for ((value, operation), fence) in program.operations().zip(&fences) {
@@ -113,7 +129,7 @@ pub fn flows(program: &Program, context: Context, holds: impl Fn(&Word) -> bool)
             pass.flows[value.index()] = old.join(flow);
             changed |= pass.flows[value.index()] != old;
         }
-        if !changed || !has_loop {
+        if !changed || pass.repeats.is_empty() {
             return pass.flows;
         }
     }
@@ -123,6 +139,8 @@ struct Pass<'p> {
     program: &'p Program,
     context: Context,
     flows: Vec<Flow>,
+    /// The condition on which each loop runs again.
+    repeats: FxHashMap<ScopeId, Value>,
     /// By binding, since a compiler may forward a store to a load.
     stored: FxHashMap<(u32, Option<u32>), Flow>,
 }
@@ -139,9 +157,13 @@ impl Pass<'_> {
         match Role::of(op) {
             Role::Arithmetic => Flow { own: Trail::WHOLE, source: Some(value), ..fresh },
             // A test of the float, or its bits, gives back what the integer held.
-            Role::Conversion => {
-                Flow { converted: true, caller: Trail::default(), ..all.through(anywhere) }
-            }
+            Role::Conversion => Flow {
+                converted: true,
+                conversion: Some(value),
+                caller: Trail::default(),
+                steered: false,
+                ..all.through(anywhere)
+            },
             Role::Reader => fresh,
             Role::Chooser => all,
             Role::Bits => {
@@ -152,39 +174,29 @@ impl Pass<'_> {
 
     fn bits(&self, value: Value, all: Flow) -> Flow {
         let (op, ty) = (&self.program[value].op, self.program[value].ty);
-        let from_caller = match self.context {
-            Context::Called => Flow { caller: Trail::WHOLE, ..Flow::fresh() },
-            Context::EntryPoint => Flow::fresh(),
-        };
+        let is_supplied = self.context.supplies(self.program, value);
+        let caller = if is_supplied { Trail::WHOLE } else { Trail::default() };
+        let fresh = Flow { caller, ..Flow::fresh() };
         match *op {
-            Op::Load(_) | Op::Fetch { .. } if Place::of(self.program, op).is_none() => from_caller,
-            Op::Load(address) if !self.program[address.buffer].read_only => {
+            Op::Load(address) => {
                 let buffer = &self.program[address.buffer];
                 let stored = self.stored.get(&(buffer.group, buffer.binding));
-                from_caller.join(stored.copied().unwrap_or_default())
-            }
-            Op::Opaque(ref opaque) if opaque.name == Opaque::PRIVATE_VARIABLE => from_caller,
-            // A driver that links the stages may move the vertex shader's arithmetic here.
-            Op::Opaque(ref opaque)
-                if opaque.name == "a stage input"
-                    && self.program.stage() == Some(Stage::Fragment) =>
-            {
-                Flow { caller: Trail::WHOLE, ..Flow::fresh() }
+                fresh.join(stored.copied().unwrap_or_default())
             }
             Op::Store(_, stored) => self.at(stored),
-            Op::Carried { .. } | Op::Unary(Unary::Bitcast | Unary::FNegate | Unary::FAbs, _) => all,
-            Op::Select(_, a, b) | Op::Merge(_, a, b) if ty.is_float() => {
-                self.at(a).join(self.at(b))
-            }
-            // Integer choices could copy a float one bit at a time.
+            Op::Unary(Unary::Bitcast | Unary::FNegate | Unary::FAbs, _) => all,
+            // Choices could copy a float one bit at a time, and a loop could count up to it.
             Op::Select(condition, a, b) | Op::Merge(condition, a, b) => {
-                let Flow { own, caller, .. } = self.at(condition);
-                self.at(a).join(self.at(b)).join(Flow { own, caller, ..Flow::default() })
+                self.at(a).join(self.at(b)).join(self.at(condition).choosing(ty))
             }
+            Op::Carried { .. } => match self.repeats.get(&self.program[value].scope) {
+                Some(&again) => all.join(self.at(again).choosing(ty)),
+                None => all,
+            },
             Op::Unary(Unary::Not, _) => all.through(|bits| bits),
             Op::Unary(..) => all.through(anywhere),
             Op::Binary(binary, a, b) => self.integer(binary, [a, b], all),
-            _ => Flow::fresh(),
+            _ => fresh,
         }
     }
 

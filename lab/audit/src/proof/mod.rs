@@ -1,22 +1,25 @@
 //! The proof: no float operation is in sight of another, and none can be rewritten alone.
 
 mod constants;
+mod context;
 mod flow;
 mod reveal;
 mod unordered;
 mod words;
 
-use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Unary, Value};
 use fp64_lab_results::audit::Rule;
 
 use self::constants::{Known, is_power_of_two};
+pub use self::context::Context;
 use self::flow::Flow;
 pub(crate) use self::words::{Place, Word, fence_words, tested};
-use crate::graph::{Role, constant};
+use crate::graph::{Role, constant, is_scalar_length};
 
 /// Constructs whose results are new values, and which hand their operands to no other code.
-const SEALED: [&str; 14] = [
-    "a stage ",
+const SEALED: [&str; 15] = [
+    Opaque::STAGE_INPUT,
+    Opaque::STAGE_OUTPUT,
     "the built-in ",
     Opaque::PRIVATE_VARIABLE,
     "OpImageSample",
@@ -33,15 +36,6 @@ const SEALED: [&str; 14] = [
 ];
 const DERIVATIVES: [&str; 2] = ["OpDPd", "OpFwidth"];
 
-/// What surrounds the code that is audited.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Context {
-    /// A caller, with float arithmetic of its own on the arguments and the results.
-    Called,
-    /// Nothing.
-    EntryPoint,
-}
-
 /// One reason why there is no proof.
 #[derive(Clone, Debug)]
 pub(crate) struct Hazard {
@@ -55,6 +49,9 @@ pub(crate) struct Hazard {
 pub(crate) fn leaks(program: &Program) -> Vec<(Place, Rule, Value)> {
     let tested = tested(program).into_iter().map(|(word, at)| (word, Rule::WordTested, at));
     let mut leaks: Vec<(Place, Rule, Value)> = tested.collect();
+    if !has_comparison(program) {
+        return leaks;
+    }
     // A value fenced by a word that is known is not fenced, so comparing it may reveal another.
     loop {
         let is_known = |word: Place| leaks.iter().any(|(place, ..)| place.overlaps(word));
@@ -108,16 +105,11 @@ struct Check<'p> {
 impl Check<'_> {
     /// Notes each operand through which an operation sees other float arithmetic.
     fn operands(&mut self, value: Value) {
-        let (op, ty) = (&self.program[value].op, self.program[value].ty);
+        let op = &self.program[value].op;
         let reads_floats = Role::of(op).reads_floats();
-        let reaches_caller = self.context == Context::Called
-            && match op {
-                Op::Store(..) | Op::Output(..) => true,
-                Op::Opaque(opaque) => ty == Type::Void && opaque.name == Opaque::PRIVATE_VARIABLE,
-                _ => false,
-            };
+        let reaches_caller = self.context.receives(self.program, value);
         for operand in op.operands() {
-            let Flow { own, source, caller, .. } = self.flows[operand.index()];
+            let Flow { own, source, caller, conversion, .. } = self.flows[operand.index()];
             let source = source.filter(|_| own.last_bit != 0);
             let is_callers = caller.last_bit != 0 || (caller.reaches && self.last_bit_is_tested);
             let compound = |value: Value| self.program[value].origin.compound;
@@ -133,14 +125,16 @@ impl Check<'_> {
                 Some(source) if reads_floats || is_integer_test(op) => {
                     (value, link(&self.program[source].op, op))
                 }
-                Some(source) if reaches_caller => (
-                    source,
-                    (Rule::Boundary, "this result reaches the caller's float code unfenced"),
-                ),
+                Some(source) if reaches_caller => (source, (Rule::Boundary, UNFENCED_RESULT)),
                 None if reads_floats && is_callers => (
                     value,
                     (Rule::Boundary, "an operand comes from the caller's float code unfenced"),
                 ),
+                // The caller may convert it back, or compare it with another.
+                None if reaches_caller => {
+                    let Some(conversion) = conversion else { continue };
+                    (conversion, (Rule::Boundary, UNFENCED_RESULT))
+                }
                 _ => continue,
             };
             self.hazards.push(Hazard { at, rule, message: message.to_owned() });
@@ -158,7 +152,7 @@ impl Check<'_> {
         let is_huge =
             |operand| number(operand).is_some_and(|x| x.is_nan() || x.abs() >= f32::MAX.into());
         if let Some(compound) = operation.origin.compound
-            && Role::of(&operation.op) == Role::Arithmetic
+            && (Role::of(&operation.op) == Role::Arithmetic || is_scalar_length(operation))
         {
             let name = self.program.compound_name(compound);
             let message = format!("`{name}` is several operations; write them out to fence them");
@@ -180,11 +174,15 @@ impl Check<'_> {
                 (Rule::BuiltIn, "fast-math may choose any approximation of this function")
             }
             Op::Unary(Unary::IsNan | Unary::IsInf, _) => (Rule::AssumeFinite, FOLDED_TEST),
-            Op::Binary(FEqual | FLessOrGreater | FLess | FLessEqual, a, b) => match () {
-                () if a == b || is_huge(a) || is_huge(b) => (Rule::AssumeFinite, FOLDED_TEST),
-                () if is_converted(a) && is_converted(b) => (Rule::Combine, SKIPPED_CONVERSION),
-                () => return None,
-            },
+            Op::Binary(FEqual | FLessOrGreater | FLess | FLessEqual, a, b) => {
+                if a == b || is_huge(a) || is_huge(b) {
+                    (Rule::AssumeFinite, FOLDED_TEST)
+                } else if is_converted(a) && is_converted(b) {
+                    (Rule::Combine, SKIPPED_CONVERSION)
+                } else {
+                    return None;
+                }
+            }
             Op::Unary(Unary::FToU | Unary::FToS | Unary::FToF, a) if is_converted(a) => {
                 (Rule::Combine, SKIPPED_CONVERSION)
             }
@@ -204,6 +202,7 @@ impl Check<'_> {
     }
 }
 
+const UNFENCED_RESULT: &str = "this result reaches the caller's float code unfenced";
 const FOLDED_TEST: &str = "fast-math may assume that no float is NaN or infinite; test the bits";
 const SKIPPED_CONVERSION: &str =
     "the compiler may use the integer and skip its rounding to a float";
@@ -230,5 +229,12 @@ fn link(source: &Op, user: &Op) -> (Rule, &'static str) {
 
 /// How many tests may give a fence word away.
 pub(crate) fn revealing_tests(program: &Program) -> usize {
+    if !has_comparison(program) {
+        return 0;
+    }
     reveal::revealing(program, &flow::flows(program, Context::EntryPoint, |_| true)).len()
+}
+
+fn has_comparison(program: &Program) -> bool {
+    program.operations().any(|(_, x)| matches!(x.op, Op::Binary(op, ..) if op.is_comparison()))
 }

@@ -111,7 +111,12 @@ fn comparison(
     if left.word_bit == 0 && right.word_bit == 0 {
         return Suspect::default();
     }
-    if left.mangled || right.mangled || [a, b].iter().all(|&x| is_fixed(program, x)) {
+    // Integers compare bit by bit, so constants that an unrolled loop supplies can tell as much.
+    let is_constant = |x: Value| match Role::of(op) {
+        Role::Bits => known[x.index()] != Known::Never,
+        _ => constant_bits(program, x).is_some(),
+    };
+    if left.mangled || right.mangled || [a, b].iter().all(|&x| is_fixed(program, x, is_constant)) {
         return both;
     }
     if !left.unfenced && !right.unfenced {
@@ -133,12 +138,11 @@ fn comparison(
 }
 
 /// Whether a value is a constant, with or without a fence. Comparing two of them tests the word.
-fn is_fixed(program: &Program, value: Value) -> bool {
+fn is_fixed(program: &Program, value: Value, is_constant: impl Fn(Value) -> bool) -> bool {
     let bits = match program[value].op {
         Op::Unary(Unary::Bitcast, bits) => bits,
         _ => value,
     };
-    let is_constant = |value| constant_bits(program, value).is_some();
     is_constant(bits)
         || (!fence_words(program, bits).is_empty() && program[bits].op.operands().any(is_constant))
 }
@@ -167,7 +171,7 @@ fn cuts(program: &Program, flows: &[Flow], op: &Op) -> Vec<i64> {
 }
 
 fn words_behind(program: &Program, tests: Vec<Value>) -> Vec<(Place, Value)> {
-    let mut seen = vec![false; program.operations().count()];
+    let mut seen = vec![false; program.size()];
     let mut pending: Vec<(Value, Value)> = tests.into_iter().rev().map(|x| (x, x)).collect();
     let mut found = Vec::new();
     while let Some((value, test)) = pending.pop() {

@@ -3,7 +3,7 @@
 //! `x | z` hides `x` because the compiler cannot rule out that `z` is all ones, and then nothing
 //! of `x` is left. So a word must be able to take any value, and every word at the same time.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, ResourceId, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ResourceId, Type, Unary, Value};
 use fp64_lab_kernel::{INPUT_BINDING, Stage};
 use rustc_hash::FxHashSet;
 
@@ -110,6 +110,7 @@ fn tested_operands(program: &Program, op: &Op, is_read: impl Fn(ResourceId) -> b
             vec![b]
         }
         Op::Load(address) => address.index.into_iter().collect(),
+        Op::Fetch { at, .. } => at.to_vec(),
         // What is stored may be read back and tested.
         Op::Store(address, value) => {
             let stored = is_read(address.buffer).then_some(value);
@@ -118,7 +119,7 @@ fn tested_operands(program: &Program, op: &Op, is_read: impl Fn(ResourceId) -> b
         Op::Unary(Unary::IsNan | Unary::IsInf, a) => vec![a],
         // A fragment shader may test what a vertex shader hands it.
         Op::Opaque(ref opaque)
-            if opaque.name != "a stage output" || program.stage() != Some(Stage::Fragment) =>
+            if opaque.name != Opaque::STAGE_OUTPUT || program.stage() != Some(Stage::Fragment) =>
         {
             opaque.operands.clone()
         }
@@ -129,7 +130,7 @@ fn tested_operands(program: &Program, op: &Op, is_read: impl Fn(ResourceId) -> b
 /// Each word that the program tests other than through a fence, with an operation that does.
 pub fn tested(program: &Program) -> Vec<(Place, Value)> {
     let mut found = used_two_ways(program);
-    let mut seen = vec![false; program.operations().count()];
+    let mut seen = vec![false; program.size()];
     let mut pending: Vec<(Value, Value)> = Vec::new();
     let read: FxHashSet<ResourceId> = (program.operations())
         .filter_map(|(_, load)| if let Op::Load(at) = load.op { Some(at.buffer) } else { None })

@@ -36,6 +36,14 @@ pub struct Found {
     lane: Lane,
 }
 
+/// What came of trying a rule at an operation.
+pub enum Attempt {
+    /// The rule does not apply there, or the search has run out of steps.
+    Skipped,
+    /// The worst that it was seen to do, if it changed any result.
+    Tried(Option<Found>),
+}
+
 /// The search in one unit.
 pub struct Search<'p> {
     unit: &'p Unit,
@@ -76,11 +84,15 @@ impl<'p> Search<'p> {
         Self { unit, program, inputs, model, tracer, measure, cases, around_error_terms, steps }
     }
 
-    /// Whether the rule applies at an operation, and the worst that it was seen to do there.
-    pub fn attempt(&mut self, at: Value, rule: Rule) -> Option<Option<Found>> {
-        let rewrites = (self.steps < MAX_STEPS).then(|| self.model.rewrites(at, rule));
+    /// Tries each way in which a rule applies at an operation.
+    pub fn attempt(&mut self, at: Value, rule: Rule) -> Attempt {
+        let rewrites =
+            if self.steps < MAX_STEPS { self.model.rewrites(at, rule) } else { Vec::new() };
+        if rewrites.is_empty() {
+            return Attempt::Skipped;
+        }
         let mut worst: Option<Found> = None;
-        for rewrite in rewrites.filter(|rewrites| !rewrites.is_empty())? {
+        for rewrite in rewrites {
             let severity = |found: &Found| (found.verdict, found.bits_lost);
             let found = self.judge(rewrite);
             worst =
@@ -89,7 +101,7 @@ impl<'p> Search<'p> {
                 break;
             }
         }
-        Some(worst)
+        Attempt::Tried(worst)
     }
 
     fn judge(&mut self, rewrite: Rewrite) -> Option<Found> {

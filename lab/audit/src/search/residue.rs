@@ -10,7 +10,7 @@ const VANISHING: f64 = 1.0 / 4096.0;
 
 /// For each operation, whether it is an error term, feeds one or is fed by one.
 pub fn around_error_terms(program: &Program, traces: &[&Trace]) -> Vec<bool> {
-    let mut votes = vec![(0, 0); program.operations().count()];
+    let mut votes = vec![(0, 0); program.size()];
     for values in traces.iter().flat_map(|trace| trace.states()) {
         let real = real_values(program, values);
         let computed = program.operations().take(values.len());

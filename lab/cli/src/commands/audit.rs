@@ -1,11 +1,12 @@
 //! `fp64-lab audit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use fp64_lab_audit::{Replay, Subject};
+use fp64_lab_flavors::Flavor;
 use fp64_lab_report::terminal;
-use fp64_lab_results::audit::{Audit, Finding, Verdict};
+use fp64_lab_results::audit::{Audit, Finding, Function, Verdict};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -44,26 +45,47 @@ pub struct Args {
     reading: Reading,
 }
 
+/// One file or flavor.
+struct Audited {
+    name: String,
+    audit: Audit,
+    through_callers: Vec<String>,
+    overrides: Vec<String>,
+}
+
 #[derive(Serialize)]
 struct Answer<'a> {
     verdict: Verdict,
     subjects: Vec<Summary<'a>>,
     findings: Vec<Within<'a>>,
-    #[serde(flatten)]
-    limits: &'a Limits,
-}
-
-/// What a file's verdict does not cover.
-#[derive(Default, Serialize)]
-struct Limits {
     /// Functions that are not proved for any other caller.
     through_callers: Vec<String>,
     /// Overrides, which the host may give other values.
     overrides: Vec<String>,
 }
 
-impl Limits {
-    fn text(&self) -> String {
+impl<'a> Answer<'a> {
+    fn of(audits: &'a [Audited]) -> Self {
+        let verdicts = audits.iter().map(|each| each.audit.verdict);
+        let summary = |Audited { name, audit, .. }: &'a Audited| Summary {
+            name,
+            verdict: audit.verdict,
+            functions: &audit.functions,
+        };
+        let findings = |Audited { name, audit, .. }: &'a Audited| {
+            audit.findings.iter().map(|finding| Within { subject: name, finding })
+        };
+        Self {
+            verdict: verdicts.max().unwrap_or(Verdict::Unknown),
+            subjects: audits.iter().map(summary).collect(),
+            findings: audits.iter().flat_map(findings).collect(),
+            through_callers: audits.iter().flat_map(|each| each.through_callers.clone()).collect(),
+            overrides: audits.iter().flat_map(|each| each.overrides.clone()).collect(),
+        }
+    }
+
+    /// What the verdict does not cover.
+    fn limits(&self) -> String {
         let sentence = |lead: &str, names: &[String]| match names {
             [] => String::new(),
             _ => terminal::plain(&format!("{lead}: {}", names.join(", "))) + "\n",
@@ -78,7 +100,7 @@ impl Limits {
 struct Summary<'a> {
     name: &'a str,
     verdict: Verdict,
-    functions: &'a [fp64_lab_results::audit::Function],
+    functions: &'a [Function],
 }
 
 #[derive(Serialize)]
@@ -90,62 +112,50 @@ struct Within<'a> {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let (function, replay) = (self.function.as_deref(), self.replay.as_ref());
-        let mut limits = Limits::default();
-        let audits: Vec<(String, Audit)> = match &self.file {
+        let audits = match &self.file {
             Some(_) if !lab.options.flavors.is_empty() => {
                 bail!("give a file or --flavor, not both")
             }
-            Some(file) => {
-                let (whole, defines) = self.reading.read(file)?;
-                let name = file.display().to_string();
-                let path = if name.starts_with('-') { format!("./{name}") } else { name.clone() };
-                let arguments: Vec<String> =
-                    [path].into_iter().chain(self.reading.options()).collect();
-                let mut subject = Subject::file(&whole, &defines, function)?;
-                subject.leave_helpers_to_callers();
-                limits.through_callers.clone_from(&subject.through_callers);
-                limits.overrides = subject.overrides();
-                vec![(name, audit(&subject, replay, &arguments)?)]
-            }
-            None => (lab.flavors()?.par_iter())
-                .map(|flavor| {
-                    let subject = flavor_subject(flavor, function)?;
-                    Ok((
-                        flavor.name.clone(),
-                        audit(&subject, replay, &flavor_options(lab, flavor))?,
-                    ))
-                })
-                .collect::<Result<_>>()?,
+            Some(file) => vec![self.audit_file(file)?],
+            None => self.audit_flavors(lab)?,
         };
-        let answer = Answer {
-            verdict: audits
-                .iter()
-                .map(|(_, audit)| audit.verdict)
-                .max()
-                .unwrap_or(Verdict::Unknown),
-            subjects: (audits.iter())
-                .map(|(name, audit)| Summary {
-                    name,
-                    verdict: audit.verdict,
-                    functions: &audit.functions,
-                })
-                .collect(),
-            findings: (audits.iter())
-                .flat_map(|(subject, audit)| {
-                    audit.findings.iter().map(|finding| Within { subject, finding })
-                })
-                .collect(),
-            limits: &limits,
-        };
-        output::answer(lab.options.format, &answer, || text(&audits) + &limits.text())?;
+        let answer = Answer::of(&audits);
+        output::answer(lab.options.format, &answer, || text(&audits) + &answer.limits())?;
         Ok(if answer.verdict == Verdict::Proved { Status::AsExpected } else { Status::Findings })
+    }
+
+    fn audit_file(&self, file: &Path) -> Result<Audited> {
+        let (whole, defines) = self.reading.read(file)?;
+        let mut subject = Subject::file(&whole, &defines, self.function.as_deref())?;
+        subject.leave_helpers_to_callers();
+        let name = file.display().to_string();
+        let path = if name.starts_with('-') { format!("./{name}") } else { name.clone() };
+        let arguments: Vec<String> = [path].into_iter().chain(self.reading.options()).collect();
+        self.audit(name, subject, &arguments)
+    }
+
+    fn audit_flavors(&self, lab: &Lab) -> Result<Vec<Audited>> {
+        let audit_one = |flavor: &Flavor| {
+            let subject = flavor_subject(flavor, self.function.as_deref())?;
+            self.audit(flavor.name.clone(), subject, &flavor_options(lab, flavor))
+        };
+        lab.flavors()?.par_iter().map(audit_one).collect()
+    }
+
+    fn audit(&self, name: String, subject: Subject, arguments: &[String]) -> Result<Audited> {
+        Ok(Audited {
+            name,
+            audit: audit(&subject, self.replay.as_ref(), arguments)?,
+            overrides: subject.overrides(),
+            through_callers: subject.through_callers,
+        })
     }
 }
 
-fn text(audits: &[(String, Audit)]) -> String {
+fn text(audits: &[Audited]) -> String {
     let mut text = String::new();
-    for (name, audit) in audits.iter().filter(|(_, audit)| !audit.findings.is_empty()) {
+    for Audited { name, audit, .. } in audits.iter().filter(|each| !each.audit.findings.is_empty())
+    {
         text += &match audits.len() {
             1 => findings_text(&audit.findings),
             _ => format!(
@@ -155,7 +165,7 @@ fn text(audits: &[(String, Audit)]) -> String {
             ),
         };
     }
-    let rows = audits.iter().flat_map(|(name, audit)| {
+    let rows = audits.iter().flat_map(|Audited { name, audit, .. }| {
         let mut verdicts: Vec<Verdict> = audit.functions.iter().map(|x| x.verdict).collect();
         verdicts.sort_unstable_by(|a, b| b.cmp(a));
         verdicts.dedup();

@@ -1,6 +1,6 @@
 //! `fp64-lab harden`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fp64_lab_audit::harden::{Hardened, Request, harden};
@@ -79,12 +79,8 @@ impl Args {
 
     fn destination(&self) -> Result<Option<PathBuf>> {
         let input = self.file.canonicalize()?;
-        if self
-            .out
-            .as_deref()
-            .and_then(|out| Path::canonicalize(out).ok())
-            .is_some_and(|out| out == input)
-        {
+        let out = self.out.as_ref().and_then(|out| out.canonicalize().ok());
+        if out.as_ref() == Some(&input) {
             bail!("-o names the input, {}; to overwrite it, use --in-place", self.file.display());
         }
         Ok(if self.in_place { Some(input) } else { self.out.clone() })

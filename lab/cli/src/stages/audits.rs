@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use fp64_lab_audit::{Replay, Subject};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
-use fp64_lab_report::lab_command;
+use fp64_lab_report::command_line;
 use fp64_lab_results::audit::{Audit, Finding};
 use fp64_lab_results::{Evidence, Results, Target};
 use fp64_lab_runners::{RunnerName, Task};
@@ -62,7 +62,7 @@ pub fn audit(subject: &Subject, replay: Option<&Replay>, arguments: &[String]) -
         if let Some(witness) = witness {
             let own = ["--function", function, "--replay", &witness.replay];
             let words = arguments.iter().map(String::as_str).chain(own);
-            witness.replay = lab_command(&Results::default(), ["audit"].into_iter().chain(words));
+            witness.replay = command_line(["audit"].into_iter().chain(words));
         }
     }
     Ok(audit)

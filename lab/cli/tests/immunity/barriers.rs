@@ -97,6 +97,7 @@ fn one_test_of_the_word_anywhere_undoes_every_fence() {
         "fn unused() -> u32 { return min(fp64_fence.x, 1u); }",
         "fn unused() -> f32 { switch fp64_fence.x { case 0u: { return 1.0; } default: { return 2.0; } } }",
         "fn unused(i: u32) -> bool { return fp64_fence[i] == 0u; }",
+        "@group(0) @binding(1) var t: texture_2d<f32>; fn unused() -> vec4f { return textureLoad(t, fp64_fence.xy, 0); }",
         "fn unused() -> bool { return any(fp64_fence != vec4u()); }",
         "fn unused() -> bool { return f32(fp64_fence.x) > 0.5; }",
     ];
@@ -136,6 +137,7 @@ fn a_branch_on_a_fenced_value_may_give_the_word_away() {
         "f32(fp64_fence.x | 0u) < 0.5",
         "f32(bitcast<u32>(pin(a))) < 0.5",
         "abs(pin(a)) <= select(0.0, 1.0, fp64_fence.y == 1u)",
+        "(select(1u, 2u, fp64_fence.y == 1u) | fp64_fence.x) != (0u | fp64_fence.x)",
         "fp64_fence.y == 0u && (fp64_fence.x | fp64_fence.y) == (fp64_fence.y | fp64_fence.y)",
     ];
     assert_verdicts("unknown", "--function f", telling.map(under));
@@ -166,6 +168,8 @@ fn fences_do_not_save_what_is_rewritten_alone() {
         "dot(v, v)",
         "mix(a, b, b)",
         "length(v)",
+        "length(a)",
+        "max(abs(a), length(a))",
         "(mat2x2f(v, v) * v).x",
         "fract(a)",
         "a % b",
@@ -243,6 +247,22 @@ fn the_proof_covers_the_boundary_with_the_caller() {
         "fn f(a: f32) -> bool { return a < 1.0; }",
         "fn f(a: ptr<function, f32>) { *a = pin(*a) + 1.0; }",
         "fn f(a: f32, z: u32) -> f32 { return pin(bitcast<f32>(bitcast<u32>(a) | z) + 1.0); }",
+        "fn f(n: i32) -> f32 { return f32(n); }",
+        "fn f(n: i32) -> u32 { return bitcast<u32>(-f32(n)); }",
+        "fn f(a: f32) -> f32 {
+            var n = 0u;
+            while n != bitcast<u32>(a) { n++; }
+            return pin(bitcast<f32>(n) + 1.0);
+        }",
+        "fn f(a: f32) -> f32 {
+            var copy = 0u;
+            for (var bit = 1u; bit != 0u; bit <<= 1u) {
+                copy |= bitcast<u32>(select(0.0, bitcast<f32>(bit), (bitcast<u32>(a) & bit) != 0u));
+            }
+            return pin(bitcast<f32>(copy) + 1.0);
+        }",
+        "@fragment fn f(@builtin(position) at: vec4f) -> @location(0) f32 { return at.y + 0.1; }",
+        "@vertex fn f(@location(0) v: vec4f) -> @builtin(position) vec4f { return v * 255.0; }",
         "var<private> total: f32; fn f(a: f32) { total = pin(total + pin(a)); }",
         "var<private> total: f32; fn f(a: f32) { total = pin(total) + pin(a); }",
         "@group(0) @binding(1) var<storage, read_write> s: f32; fn f() -> f32 { return pin(s + 1.0); }",

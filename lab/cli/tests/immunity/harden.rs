@@ -60,6 +60,16 @@ fn minified_code_is_hardened() {
 }
 
 #[test]
+fn a_converted_integer_is_fenced_only_where_it_is_returned() {
+    let project = Project::empty();
+    project.write(
+        "in.wgsl",
+        "fn f(a: f32, n: vec2u) -> vec3f { return vec3f(vec2f(n), a * f32(n.y + 1u)); }",
+    );
+    project.expect(0, "harden in.wgsl").says("fp64_pin2(vec2f(n))").says("* f32(n.y + 1u)");
+}
+
+#[test]
 fn fences_go_only_where_they_are_needed() {
     let project = Project::empty();
     project.write("in.wgsl", SHADER);

@@ -116,6 +116,14 @@ fn a_private_helper_is_audited_through_its_callers() {
 fn a_proof_names_the_overrides_that_it_took_at_their_defaults() {
     let answer = audit("override mask = 2u; fn f(n: u32) -> u32 { return n & mask; }", "");
     assert_eq!(answer["overrides"][0], "mask");
+
+    let project = Project::empty();
+    project.write(
+        "a.wgsl",
+        "override flip = true; fn neg(a: vec2f) -> vec2f { return select(a, -a, flip); }",
+    );
+    project.write("fp64-lab.toml", "flavors.a = { source = 'a.wgsl', ops = { neg = 'neg' } }");
+    assert_eq!(project.json(0, "audit --flavor a")["overrides"][0], "flip");
 }
 
 #[test]

@@ -31,11 +31,12 @@ impl Builder {
     }
 
     /// The condition under which the next operation will run.
-    pub fn condition(&self) -> Value {
+    pub(crate) fn condition(&self) -> Value {
         self.condition
     }
 
     /// Appends an operation as it is.
+    #[inline]
     pub fn push(&mut self, op: Op, ty: Type) -> Value {
         if let Op::Constant(bits) = op {
             return self.constant(ty, bits);

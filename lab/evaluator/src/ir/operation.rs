@@ -218,6 +218,10 @@ pub struct Opaque {
 impl Opaque {
     /// The name of what other code leaves in a private variable, or finds there afterwards.
     pub const PRIVATE_VARIABLE: &str = "a private variable";
+    /// The name of a vertex attribute, or of what a fragment takes from the vertex stage.
+    pub const STAGE_INPUT: &str = "a stage input";
+    /// The name of any output but a fragment's first target.
+    pub const STAGE_OUTPUT: &str = "a stage output";
 }
 
 impl Op {
@@ -227,29 +231,37 @@ impl Op {
     }
 
     /// The values that it reads.
+    #[inline]
     pub fn operands(&self) -> impl Iterator<Item = Value> {
-        let few = match *self {
-            Self::Unary(_, a) | Self::Repeat(a) | Self::Output(_, a) => [Some(a), None, None],
-            Self::Binary(_, a, b) | Self::Carried { initial: a, next: b } => {
-                [Some(a), Some(b), None]
-            }
-            Self::Fma(a, b, c) | Self::Select(a, b, c) | Self::Merge(a, b, c) => {
-                [a, b, c].map(Some)
-            }
-            Self::Fetch { at, .. } => at.map(Some),
-            Self::Load(address) => [address.index, None, None],
-            Self::Store(address, value) => [address.index, Some(value), None],
+        // Every analysis spends much of its time here, and an index beats a chain of iterators.
+        let (few, count) = match *self {
+            Self::Unary(_, a)
+            | Self::Repeat(a)
+            | Self::Output(_, a)
+            | Self::Load(Address { index: Some(a), .. })
+            | Self::Store(Address { index: None, .. }, a) => ([a; 3], 1),
+            Self::Binary(_, a, b)
+            | Self::Carried { initial: a, next: b }
+            | Self::Store(Address { index: Some(a), .. }, b) => ([a, b, b], 2),
+            Self::Fma(a, b, c)
+            | Self::Select(a, b, c)
+            | Self::Merge(a, b, c)
+            | Self::Fetch { at: [a, b, c], .. } => ([a, b, c], 3),
+            Self::Opaque(ref opaque) => (Default::default(), opaque.operands.len()),
             Self::Constant(_)
             | Self::Input(_)
+            | Self::Load(Address { index: None, .. })
             | Self::Extent(..)
-            | Self::Handle(_)
-            | Self::Opaque(_) => [None; 3],
+            | Self::Handle(_) => (Default::default(), 0),
         };
-        let many = if let Self::Opaque(opaque) = self { &opaque.operands[..] } else { &[] };
-        few.into_iter().flatten().chain(many.iter().copied())
+        (0..count).map(move |index| match self {
+            Self::Opaque(opaque) => opaque.operands[index],
+            _ => few[index],
+        })
     }
 
     /// The same operation on other values.
+    #[inline]
     pub fn map_operands(mut self, mut map: impl FnMut(Value) -> Value) -> Self {
         let mut set = |value: &mut Value| *value = map(*value);
         match &mut self {

@@ -116,6 +116,11 @@ impl Program {
         self.operations.iter().enumerate().map(|(index, operation)| (Value::new(index), operation))
     }
 
+    /// How many operations it has, and so how long a side table is.
+    pub fn size(&self) -> usize {
+        self.operations.len()
+    }
+
     /// Every scope, parents first. A branch with no operations in it is here too.
     pub fn scopes(&self) -> &[Scope] {
         &self.scopes

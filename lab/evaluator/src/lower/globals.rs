@@ -125,7 +125,7 @@ impl Lowerer<'_> {
                 }
                 (Some(BuiltIn::FragCoord), Type::F32) => Op::Input(Input::FragCoord(axis as u8)),
                 (Some(other), _) => Op::opaque(format!("the built-in {other:?}"), Vec::new()),
-                (None, _) => Op::opaque("a stage input", Vec::new()),
+                (None, _) => Op::opaque(Opaque::STAGE_INPUT, Vec::new()),
             };
             self.builder.push(op, ty)
         });
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
             let op = if is_target {
                 Op::Output(channel, value)
             } else {
-                Op::opaque("a stage output", vec![value])
+                Op::opaque(Opaque::STAGE_OUTPUT, vec![value])
             };
             self.builder.push(op, Type::Void);
         }
