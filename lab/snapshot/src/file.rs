@@ -23,7 +23,8 @@ pub(crate) enum Stored {
 
 /// The code as insta compares and stores it.
 pub(crate) fn normalise(code: &str) -> String {
-    code.trim_end().replace("\r\n", "\n") + "\n"
+    let code = code.trim_end();
+    if code.contains('\r') { code.replace("\r\n", "\n") + "\n" } else { [code, "\n"].concat() }
 }
 
 /// The whole file for some code, byte for byte as insta writes it.

@@ -1,14 +1,13 @@
 //! Hands out names that are distinct, and that depend on as little as possible.
 
-use std::collections::{HashMap, HashSet};
-
+use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 /// The names in use in one scope.
 #[derive(Default)]
 pub(crate) struct Names {
-    taken: HashSet<String>,
-    last_suffix: HashMap<String, usize>,
+    taken: FxHashSet<String>,
+    last_suffix: FxHashMap<String, usize>,
 }
 
 impl Names {

@@ -59,6 +59,9 @@ impl Store {
 
     /// Compares a snapshot with its file, and writes nothing.
     pub fn check(&self, snapshot: &Snapshot) -> Result<Status, Error> {
+        if self.is_as_written(snapshot) {
+            return Ok(Status::Matches);
+        }
         let new = file::normalise(&snapshot.text);
         let name = snapshot.key.file_name();
         Ok(match file::read(&self.path(&snapshot.key))? {
@@ -122,8 +125,17 @@ impl Store {
     }
 
     fn matches(&self, snapshot: &Snapshot) -> Result<bool, Error> {
+        if self.is_as_written(snapshot) {
+            return Ok(true);
+        }
         let stored = file::read(&self.path(&snapshot.key))?;
         Ok(matches!(stored, Stored::Ours(old) if old == file::normalise(&snapshot.text)))
+    }
+
+    /// The usual match, which needs no parsing.
+    fn is_as_written(&self, snapshot: &Snapshot) -> bool {
+        let stored = fs::read(self.path(&snapshot.key));
+        stored.is_ok_and(|bytes| bytes == file::contents(&snapshot.text).as_bytes())
     }
 
     /// This tool's files with the given ending that belong to none of the keys.

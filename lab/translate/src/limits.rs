@@ -86,7 +86,9 @@ impl<'a> Counts<'a> {
                 self.operators = self.open.last().copied().unwrap_or(0);
                 self.constants.extend(self.constant);
             }
-            _ if "+-*/%&|^<>!~.".contains(token) => self.operators += 1,
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<" | ">" | "!" | "~" | "." => {
+                self.operators += 1;
+            }
             _ if previous == "const" => self.constant = Some((token, 0)),
             _ => {
                 if let Some((name, parts)) = &mut self.constant {

@@ -1,9 +1,8 @@
 //! Names a global id after what it is, and a local one after its place in its function.
 
-use std::collections::HashMap;
-
 use rspirv::dr::{Function, Instruction, Module, Operand};
 use rspirv::spirv::{Op, Word};
+use rustc_hash::FxHashMap;
 
 use crate::names::{Names, digest};
 
@@ -11,12 +10,12 @@ use crate::names::{Names, digest};
 const LONGEST_NAME: usize = 48;
 
 pub(super) struct Ids<'a> {
-    debug_names: HashMap<Word, &'a str>,
-    globals: HashMap<Word, String>,
-    locals: HashMap<Word, String>,
+    debug_names: FxHashMap<Word, &'a str>,
+    globals: FxHashMap<Word, String>,
+    locals: FxHashMap<Word, String>,
     global_names: Names,
     /// The name of each unnamed constant, by its whole definition.
-    constants: HashMap<String, String>,
+    constants: FxHashMap<String, String>,
 }
 
 impl<'a> Ids<'a> {
@@ -29,10 +28,10 @@ impl<'a> Ids<'a> {
         });
         Self {
             debug_names: named.collect(),
-            globals: HashMap::new(),
-            locals: HashMap::new(),
+            globals: FxHashMap::default(),
+            locals: FxHashMap::default(),
             global_names: Names::default(),
-            constants: HashMap::new(),
+            constants: FxHashMap::default(),
         }
     }
 

@@ -3,12 +3,11 @@
 //! Declarations are sorted, because naga writes each where some function first needs it. A
 //! decoration follows the line that it is about. Line information is left out.
 
-use std::collections::HashMap;
-
 use rspirv::binary::Disassemble;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::grammar::GLSL_STD_450_INSTRUCTION_TABLE;
 use rspirv::spirv::{Op, Word};
+use rustc_hash::FxHashMap;
 
 use super::ids::Ids;
 use crate::Error;
@@ -89,14 +88,14 @@ fn target(note: &Instruction) -> Option<Word> {
 
 struct Listing<'a> {
     ids: Ids<'a>,
-    definitions: HashMap<Word, &'a Instruction>,
+    definitions: FxHashMap<Word, &'a Instruction>,
     /// The member names and decorations of each id.
-    notes: HashMap<Word, Vec<&'a Instruction>>,
+    notes: FxHashMap<Word, Vec<&'a Instruction>>,
 }
 
 impl<'a> Listing<'a> {
     fn new(module: &'a Module) -> Self {
-        let mut notes = HashMap::<_, Vec<_>>::new();
+        let mut notes = FxHashMap::<_, Vec<_>>::default();
         let members = module.debug_names.iter().filter(|name| name.class.opcode == Op::MemberName);
         for note in members.chain(&module.annotations) {
             if let Some(id) = target(note) {

@@ -7,19 +7,20 @@
 //! Renaming is one to one in each scope and never takes a name that the scope already uses, so the
 //! text means what naga's did.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::{Meaning, Program};
 use crate::names::{Names, digest};
 
 /// New spellings, by old.
-type Renames<'a> = HashMap<&'a str, String>;
+type Renames<'a> = FxHashMap<&'a str, String>;
 
 pub(crate) fn render(code: &str) -> String {
     let program = Program::read(code);
     let words = program.tokens.iter().map(|token| token.text).collect();
-    let mut renamer = Renamer { program: &program, words, globals: Renames::new() };
+    let mut renamer = Renamer { program: &program, words, globals: Renames::default() };
     renamer.name_globals();
     let members = name_members(&program);
 
@@ -42,7 +43,7 @@ pub(crate) fn render(code: &str) -> String {
 
 struct Renamer<'a> {
     program: &'a Program<'a>,
-    words: HashSet<&'a str>,
+    words: FxHashSet<&'a str>,
     globals: Renames<'a>,
 }
 
@@ -72,7 +73,7 @@ impl<'a> Renamer<'a> {
                 names.reserve(&self.globals[token.text]);
             }
         }
-        let mut locals = Renames::new();
+        let mut locals = Renames::default();
         for (token, meaning) in self.program.item(item) {
             if meaning == Meaning::Local {
                 locals.entry(token.text).or_insert_with(|| match token.text.strip_prefix("_e") {
@@ -139,7 +140,7 @@ fn name_members<'a>(program: &Program<'a>) -> Renames<'a> {
             (member.text, after.text == ":" || after.text.starts_with("[["))
         })
         .collect();
-    let mut prefixes = HashMap::new();
+    let mut prefixes = FxHashMap::default();
     for &(name, has_binding) in &members {
         let prefix = name.trim_end_matches(|last: char| last.is_ascii_digit());
         if prefix != name && (prefix == "size" || has_binding && prefix.ends_with('_')) {

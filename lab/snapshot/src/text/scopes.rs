@@ -4,11 +4,11 @@
 //! taken for a built-in and never renamed, so a declaration that is missed here can cost a snapshot
 //! some stability but cannot hide a change.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use super::tokens::{Token, tokens};
 
@@ -93,14 +93,14 @@ fn items(tokens: &[Token<'_>]) -> Vec<Range<usize>> {
 
 #[derive(Default)]
 struct Resolver<'a> {
-    globals: HashSet<&'a str>,
-    members: HashSet<&'a str>,
+    globals: FxHashSet<&'a str>,
+    members: FxHashSet<&'a str>,
 }
 
 /// The locals in scope, and the order to forget them in.
 #[derive(Default)]
 struct Locals<'a> {
-    visible: HashSet<&'a str>,
+    visible: FxHashSet<&'a str>,
     blocks: Vec<Vec<&'a str>>,
 }
 
