@@ -62,7 +62,7 @@ impl Args {
         let mut results = Results::default();
         let runners = Runners { live: false, ..lab.runners()? };
         let probes = [probe];
-        let trials = expressions::prepare(&probes, &flavors)?;
+        let trials = expressions::prepare(&probes, &flavors);
         probe::run_trials(
             lab,
             &flavors,

@@ -31,7 +31,7 @@ pub fn run(
     let entries: Vec<&Entry> = trials::entries().filter(is_selected).collect();
     let others: Vec<Box<dyn Trial>> =
         entries.par_iter().map(|entry| (entry.make)()).collect::<Result<_>>()?;
-    let expressions = expressions::prepare(probes, flavors)?;
+    let expressions = expressions::prepare(probes, flavors);
     let trials =
         expressions.iter().map(|trial| trial as &dyn Trial).chain(others.iter().map(AsRef::as_ref));
     run_trials(lab, flavors, trials, runners, results)?;

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::{Cases, Format, Probe};
@@ -31,7 +30,7 @@ impl Prepared<'_> {
 }
 
 /// Computes every probe's cases for `flavors`, and puts probes of one shape together.
-pub fn prepare<'a>(probes: &'a [Probe], flavors: &[Flavor]) -> Result<Vec<Expressions<'a>>> {
+pub fn prepare<'a>(probes: &'a [Probe], flavors: &[Flavor]) -> Vec<Expressions<'a>> {
     let formats = flavors.iter().map(|flavor| flavor.spec.format);
     let formats: BTreeSet<Format> = formats.chain([Format::DoubleSingle]).collect();
     let prepare_one = |probe: &'a Probe| {
@@ -45,7 +44,7 @@ pub fn prepare<'a>(probes: &'a [Probe], flavors: &[Flavor]) -> Result<Vec<Expres
         let shape = format!("{:?}", (expr.steps(), expr.result(), promoted));
         by_shape.entry((expr.steps().len(), expr.ops(), shape)).or_default().push(prepared);
     }
-    Ok(by_shape.into_values().map(Expressions).collect())
+    by_shape.into_values().map(Expressions).collect()
 }
 
 impl<'a> Expressions<'a> {
