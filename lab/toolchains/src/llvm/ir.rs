@@ -30,13 +30,15 @@ impl<'a> Instruction<'a> {
 
     fn with_flags(&self, flags: &str) -> Option<String> {
         let Self { result, opcode, rest } = *self;
-        // The type comes after a select's condition and a comparison's predicate.
+        // The type comes after a select's condition, a comparison's predicate, and the attributes
+        // that newer LLVMs put on a call's result, as in `call noundef float @llvm.fma.f32(`.
         let typed = match opcode {
             "select" => rest.split_once(", ")?.1,
             "fcmp" => rest.split_once(' ')?.1,
+            "call" => rest.split_once(" @")?.0.rsplit(' ').next()?,
             _ => rest,
         };
-        (FLOAT_OPERATIONS.contains(&opcode) && typed.starts_with("float "))
+        (FLOAT_OPERATIONS.contains(&opcode) && typed.split(' ').next() == Some("float"))
             .then(|| format!("  %{result} = {opcode} {flags} {rest}"))
     }
 }

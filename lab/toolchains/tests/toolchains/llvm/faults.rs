@@ -26,6 +26,14 @@ fn a_compile_error_or_a_crash_costs_one_kernel() {
     }
 }
 
+/// naga leaves the sum of products an `int`, which C++ does not narrow inside braces.
+#[test]
+fn nagas_uncast_dot_product_in_an_array_is_an_error() {
+    let case = Case::of("", "vec4u(array(dot4U8Packed(u.x, v.x), 1u)[w.x % 2u])", [0.0; 3]);
+    let outcome = run(&compiler(AMPLE), Variant::SafeUnfused, &[case]).remove(0);
+    assert!(matches!(&outcome, Err(Fault::Failed(why)) if why.contains("narrowed")), "{outcome:?}");
+}
+
 #[test]
 fn a_hang_costs_one_kernel() {
     let declaration = "using metal::uint; extern \"C\" int pause();";

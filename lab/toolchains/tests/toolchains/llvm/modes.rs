@@ -18,6 +18,8 @@ fn each_variant_rewrites_what_its_mode_allows() {
             [7.0, 3.0, 0.0],
         ),
         Case::of("", "fma(a, b, -c)", [tail, tail, tail * tail]),
+        // Built-in functions are calls, which get the mode's flags too.
+        Case::of("", "fma(a, vec4f(3.0), -(a * 3.0))", [0.1, 0.0, 0.0]),
     ];
     let compiler = compiler(AMPLE);
     for (variant, [fuses, reassociates, assumes_finite]) in [
@@ -34,6 +36,7 @@ fn each_variant_rewrites_what_its_mode_allows() {
         };
         let seen: Vec<bool> =
             cases.iter().zip(run(&compiler, variant, &cases)).map(differs).collect();
-        assert_eq!(seen, [fuses, reassociates, assumes_finite, false, false], "{variant}");
+        let due = [fuses, reassociates, assumes_finite, false, false, fuses && reassociates];
+        assert_eq!(seen, due, "{variant}");
     }
 }
