@@ -1,4 +1,4 @@
-/* Calls FXC or DXC for fp64-lab, on Windows or under Wine. src/host.rs is the other end.
+/* Calls FXC or DXC for fp64-lab, on Windows or under Wine. src/fxc/host.rs is the other end.
  *
  * A message is a 32-bit count of fields, and a field is a 32-bit length and that many bytes.
  *

@@ -41,9 +41,9 @@ fn a_fault_planted_in_the_msl_is_reported_as_a_mistranslation() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_hung_compiler_does_not_outlive_the_lab() {
+fn a_hung_compiler_and_its_folder_do_not_outlive_the_lab() {
     let project = Project::with_library();
-    let hang = "echo $$ > ../starting; mv ../starting ../hung; exec sleep 600";
+    let hang = "ln -s \"$PWD\" ../folder; sleep 600 & echo $! > ../new; mv ../new ../hung; wait";
     let mut lab = with_clang_after(hang, &project).spawn().unwrap();
     let soon = |condition: &dyn Fn() -> bool| {
         (0..6000).any(|_| {
@@ -57,6 +57,7 @@ fn a_hung_compiler_does_not_outlive_the_lab() {
     assert!(started);
     let status = format!("/proc/{}/status", project.read("hung").trim());
     assert!(soon(&|| std::fs::read_to_string(&status).map_or(true, |s| s.contains("zombie"))));
+    assert!(project.path("folder").is_symlink() && soon(&|| !project.path("folder").exists()));
 }
 
 #[test]

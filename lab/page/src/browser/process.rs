@@ -3,15 +3,12 @@
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 
-use tempfile::TempDir;
+use fp64_lab_toolchains::process::Scratch;
 
 /// Chromium takes DevTools commands on descriptor 3, and answers on 4.
 const LAUNCHER: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#;
-/// Waits for its input to close, as it does even when the lab is killed, and then cleans up.
-/// A process that is still dying can add a file during the first removal.
-const JANITOR: &str = r#"read _; kill -s KILL -- "-$0"; rm -rf "$1" || { sleep 1; rm -rf "$1"; }"#;
 
 const FLAGS: &[&str] = &[
     "--headless",
@@ -49,8 +46,7 @@ const LOG: &str = "chromium.log";
 
 pub(super) struct Process {
     browser: Child,
-    janitor: Child,
-    folder: TempDir,
+    scratch: Scratch,
 }
 
 impl Process {
@@ -59,36 +55,34 @@ impl Process {
         program: &Path,
         flags: &[&str],
     ) -> io::Result<(Self, PipeWriter, PipeReader)> {
-        let folder = tempfile::Builder::new().prefix("fp64-lab-").tempdir()?;
+        if !cfg!(unix) {
+            return Err(io::Error::other("the lab drives it only on Linux and macOS"));
+        }
+        let scratch = Scratch::new()?;
+        let folder = scratch.path();
         let (their_input, input) = io::pipe()?;
         let (output, their_output) = io::pipe()?;
         let mut profile = std::ffi::OsString::from("--user-data-dir=");
-        profile.push(folder.path().join("profile"));
-        let browser = shell(LAUNCHER)?
+        profile.push(folder.join("profile"));
+        let mut launcher = Command::new("/bin/sh");
+        launcher
+            .args(["-c", LAUNCHER])
             .arg(program)
             .args(FLAGS)
             .args(flags)
-            .args(is_root(folder.path()).then_some("--no-sandbox"))
+            .args(is_root(folder).then_some("--no-sandbox"))
             .arg(profile)
             // Whatever else it writes goes into the same folder.
-            .envs(["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, folder.path())))
+            .envs(["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, folder)))
             .stdin(their_input)
             .stdout(their_output)
-            .stderr(File::create(folder.path().join(LOG))?)
-            .spawn()?;
-        let janitor = shell(JANITOR)?
-            .arg(browser.id().to_string())
-            .arg(folder.path())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        Ok((Self { browser, janitor, folder }, input, output))
+            .stderr(File::create(folder.join(LOG))?);
+        Ok((Self { browser: scratch.spawn(&mut launcher)?, scratch }, input, output))
     }
 
     /// A folder that is removed with the browser.
     pub(super) fn folder(&self) -> &Path {
-        self.folder.path()
+        self.scratch.path()
     }
 
     /// The last line that the browser wrote.
@@ -100,24 +94,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Waiting closes the janitor's input first.
-        drop(self.janitor.wait());
         drop(self.browser.kill().and_then(|()| self.browser.wait()));
     }
-}
-
-/// A script in a process group of its own, which Ctrl-C does not reach and one signal ends whole.
-#[cfg(unix)]
-fn shell(script: &str) -> io::Result<Command> {
-    use std::os::unix::process::CommandExt;
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", script]).process_group(0);
-    Ok(command)
-}
-
-#[cfg(not(unix))]
-fn shell(_: &str) -> io::Result<Command> {
-    Err(io::Error::other("the lab drives it only on Linux and macOS"))
 }
 
 /// Chromium refuses to start its sandbox as root. A new folder belongs to the current user.

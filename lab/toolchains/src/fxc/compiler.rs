@@ -43,8 +43,6 @@ pub struct Compiled {
     pub bytecode: Vec<u8>,
     /// FXC's listing, with literals in hexadecimal. DXC's is empty.
     pub disassembly: String,
-    /// The compiler's warnings.
-    pub warnings: String,
     /// How long it took.
     pub time: Timing,
 }
@@ -95,7 +93,7 @@ impl Compiler {
         if self.kind == Kind::Fxc && !disassembly.contains("Microsoft (R) HLSL Shader Compiler") {
             return Err(Error::Unavailable(format!("{} is not Microsoft's FXC", self.library)));
         }
-        Ok(Compiled { bytecode, disassembly, warnings: text(&log), time })
+        Ok(Compiled { bytecode, disassembly, time })
     }
 }
 

@@ -5,9 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::process::cache_folder;
-
 use crate::fxc::Error;
+use crate::process::cache_folder;
 
 const SOURCE: &str = include_str!("../../host/host.c");
 #[cfg(not(windows))]
@@ -58,6 +57,8 @@ impl Launcher {
             .arg(&self.host)
             .current_dir(&self.folder)
             .env("WINEPREFIX", self.folder.join("wine"))
+            // Debian's Wine gives each prefix's server a temporary folder, and never removes it.
+            .env("TMPDIR", &self.folder)
             .env("WINEBOOTSTRAPMODE", "1")
             .env("WINEDLLOVERRIDES", WINE_OVERRIDES)
             .env("WINEDEBUG", "-all");

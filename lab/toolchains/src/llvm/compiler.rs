@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use fp64_lab_kernel::Fault;
-use tempfile::TempDir;
 
 use crate::llvm::toolchain::processor;
 use crate::llvm::{Launch, Toolchain, Variant, ir, unit};
+use crate::process::Scratch;
 
 const HEADERS: [(&str, &str); 6] = [
     ("metal_stdlib", include_str!("../../metal/metal_stdlib")),
@@ -150,18 +150,17 @@ impl Compiler {
 
 /// A temporary folder that programs run in.
 struct Folder {
-    folder: TempDir,
+    scratch: Scratch,
     time_limit: Duration,
 }
 
 impl Folder {
     fn new(time_limit: Duration) -> Result<Self, Fault> {
-        let folder = TempDir::with_prefix("fp64-lab-llvm-").map_err(Fault::failed)?;
-        Ok(Self { folder, time_limit })
+        Ok(Self { scratch: Scratch::new().map_err(Fault::failed)?, time_limit })
     }
 
     fn path(&self) -> &Path {
-        self.folder.path()
+        self.scratch.path()
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Fault> {
@@ -173,6 +172,6 @@ impl Folder {
 
     fn run(&self, program: &Path, arguments: &[&str]) -> Result<Vec<u8>, Fault> {
         let mut command = Command::new(program);
-        crate::process::check(command.args(arguments).current_dir(self.path()), self.time_limit)
+        self.scratch.run(command.args(arguments).current_dir(self.path()), self.time_limit)
     }
 }

@@ -2,17 +2,15 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+
+use crate::process::banner;
 
 /// The environment variable that names the clang to use.
-pub const CLANG_VARIABLE: &str = "FP64_LAB_CLANG";
+const CLANG_VARIABLE: &str = "FP64_LAB_CLANG";
 
 const OLDEST_MAJOR: u32 = 14;
 /// The highest `N` tried in `clang-N`.
 const NEWEST_MAJOR: u32 = 30;
-/// The user's limit is for kernels, and may be too short to load LLVM from a cold disk.
-const VERSION_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// One LLVM release's tools.
 #[derive(Clone, Debug)]
@@ -26,7 +24,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// The clang that [`CLANG_VARIABLE`] names, else `clang`, else the newest `clang-N` on the path.
+    /// The clang that `FP64_LAB_CLANG` names, else `clang`, else the newest `clang-N` on the path.
     pub fn find() -> Result<Self, String> {
         check_host()?;
         if let Some(name) = env::var_os(CLANG_VARIABLE).filter(|name| !name.is_empty()) {
@@ -61,7 +59,8 @@ impl Toolchain {
     }
 
     fn around(clang: PathBuf) -> Result<Self, String> {
-        let banner = banner(&clang)?;
+        let banner =
+            banner(&clang).map_err(|fault| format!("{} --version: {fault}", clang.display()))?;
         let described = version_in(&banner).zip(word_after(&banner, "Target: "));
         let ((major, version), triple) =
             described.ok_or_else(|| format!("{} is not clang", clang.display()))?;
@@ -108,12 +107,6 @@ fn companion(clang: &Path, name: &str, major: u32) -> Result<PathBuf, String> {
     };
     let found = places.filter_map(|place| which::which(place).ok()).find(matches);
     found.ok_or_else(|| format!("{} has no `{name}` of version {major}", clang.display()))
-}
-
-fn banner(tool: &Path) -> Result<String, String> {
-    crate::process::check(Command::new(tool).arg("--version"), VERSION_TIME_LIMIT)
-        .map(|text| String::from_utf8_lossy(&text).into_owned())
-        .map_err(|fault| format!("{} --version: {fault}", tool.display()))
 }
 
 fn version_in(banner: &str) -> Option<(u32, &str)> {

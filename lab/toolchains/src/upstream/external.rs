@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::process::check;
 use fp64_lab_kernel::{Backend, Code, Fault, Stage};
 use fp64_lab_translate::{Dialect, Layout, Translation};
 use rspirv::binary::Assemble;
 use rspirv::dr::Instruction;
 use rspirv::spirv::Op;
 
+use crate::process::{Scratch, banner};
 use crate::upstream::Error;
 
 const PLACEHOLDERS: [&str; 4] = ["{input}", "{output}", "{backend}", "{entry_point}"];
@@ -52,9 +52,8 @@ impl External {
     pub fn naga_cli(program: &Path, time_limit: Duration) -> Result<Self, Error> {
         let command = program.display().to_string();
         let program = find(&command)?;
-        let version = check(Command::new(&program).arg("--version"), time_limit);
-        let version = version.map_err(|fault| unusable(&command, fault))?;
-        let version = String::from_utf8_lossy(&version).trim().to_owned();
+        let banner = banner(&program).map_err(|fault| unusable(&command, fault))?;
+        let version = banner.trim();
         if !version.starts_with(|first: char| first.is_ascii_digit()) || version.contains(' ') {
             let why = "its --version is not naga-cli's; use --command for another translator";
             return Err(unusable(&command, why));
@@ -107,7 +106,7 @@ impl External {
                 return Err(Fault::Unsupported("a command cannot be asked for GLSL ES".into()));
             }
         };
-        let scratch = tempfile::tempdir().map_err(Fault::failed)?;
+        let scratch = Scratch::new().map_err(Fault::failed)?;
         let [input, output] =
             ["wgsl", extension].map(|e| scratch.path().join(format!("shader.{e}")));
         fs::write(&input, wgsl).map_err(Fault::failed)?;
@@ -122,8 +121,8 @@ impl External {
             let pairs = PLACEHOLDERS.iter().zip(&values);
             pairs.fold(word.clone(), |word, (placeholder, value)| word.replace(placeholder, value))
         };
-        let printed =
-            check(Command::new(&self.program).args(template.iter().map(fill)), self.time_limit)?;
+        let mut command = Command::new(&self.program);
+        let printed = scratch.run(command.args(template.iter().map(fill)), self.time_limit)?;
         let writes_a_file = template.iter().any(|word| word.contains("{output}"));
         let bytes = if writes_a_file { fs::read(&output).unwrap_or_default() } else { printed };
         let entry_point = if backend == Backend::Glsl { "main" } else { entry_point }.to_owned();
