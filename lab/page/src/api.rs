@@ -19,6 +19,9 @@ pub enum Api {
     Webgl2,
 }
 
+/// An API, and the stage in which it runs a kernel.
+pub type Route = (Api, Stage);
+
 impl Api {
     /// The stages that it has.
     pub fn stages(self) -> &'static [Stage] {
@@ -34,7 +37,7 @@ impl Api {
 #[serde(rename_all = "camelCase")]
 pub struct Shader {
     stage: Stage,
-    source: String,
+    pub(crate) source: String,
     covering_triangle: &'static str,
     entry_points: BTreeMap<Stage, String>,
     bindings: BTreeMap<String, u32>,

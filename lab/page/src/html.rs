@@ -6,10 +6,11 @@ use fp64_lab_kernel::{
 use serde_json::json;
 
 /// The modules, each after those that it imports. They end up sharing one scope.
-const SCRIPTS: [&str; 15] = [
+const SCRIPTS: [&str; 16] = [
     include_str!("../web/dom.js"),
     include_str!("../web/kernel.js"),
     include_str!("../web/packing.js"),
+    include_str!("../web/arrays.js"),
     include_str!("../web/webgpu.js"),
     include_str!("../web/webgl.js"),
     include_str!("../web/session.js"),

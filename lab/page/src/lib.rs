@@ -5,6 +5,7 @@
 
 mod adapter;
 mod api;
+mod arrays;
 mod browser;
 mod header;
 mod html;
@@ -13,8 +14,8 @@ mod plan;
 mod recording;
 
 pub use adapter::Adapter;
-pub use api::{Api, Shader};
+pub use api::{Api, Route, Shader};
 pub use browser::{Browser, Browsers, Driver, find_chromium};
 pub use header::Header;
-pub use plan::{Advice, Benchmark, Check, Plan};
+pub use plan::{Advice, Benchmark, Check, Plan, Shaders};
 pub use recording::{Recording, RecordingError, Track};

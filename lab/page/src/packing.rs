@@ -34,7 +34,8 @@ pub(crate) fn to_words(bytes: &[u8]) -> Vec<u32> {
 
 /// Bytes as base64 of gzip.
 pub(crate) fn pack(bytes: &[u8]) -> io::Result<String> {
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    // The default level takes twice as long over random numbers, and gains little.
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::new(2));
     gzip.write_all(bytes)?;
     Ok(BASE64_STANDARD.encode(gzip.finish()?))
 }

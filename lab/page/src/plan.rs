@@ -4,16 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 use std::time::Duration;
 
-use fp64_lab_kernel::{Fault, Job, Kernel, Stage};
+use fp64_lab_kernel::{Fault, Job, Stage, TEXEL_WORDS};
 use fp64_lab_probes::{Cases, Claim, Format};
 use fp64_lab_results::{FlavorInfo, Results};
 use serde::Serialize;
 
+use crate::arrays::{Arrays, Guess, Source, Span};
 use crate::packing::{job_digest, pack, to_bytes};
-use crate::{Api, Header, Shader, html};
+use crate::{Api, Header, Route, Shader, html};
 
-/// The start and the end of an array among a page's bytes.
-type Span = [usize; 2];
+/// Ends a paragraph of a shader's source.
+const BLANK_LINE: &str = "\n\n";
+
+/// A job's kernel on each route that it is for, or why it cannot take that route.
+pub type Shaders = BTreeMap<Route, Result<Shader, Fault>>;
 
 /// The jobs that a page runs, each on the APIs and stages that it was added for.
 #[derive(Default)]
@@ -22,6 +26,9 @@ pub struct Plan {
     benchmarks: Vec<PlannedBenchmark>,
     advice: Advice,
     arrays: Arrays,
+    /// Each distinct paragraph of source with its number. Most of a shader is its library, which is
+    /// too long for gzip to notice a second time.
+    paragraphs: HashMap<String, usize>,
 }
 
 /// What a page recommends a flavor from.
@@ -40,8 +47,8 @@ pub struct Benchmark<'a> {
     pub api: Api,
     /// The kernel, or why the page does not run it.
     pub shader: Result<Shader, Fault>,
-    /// Each case's input.
-    pub input: &'a [u32],
+    /// The job, with one lane for each case.
+    pub job: &'a Job,
     /// The input word that holds a lane's number of rounds.
     pub rounds_word: usize,
     /// Operations in each round.
@@ -54,7 +61,7 @@ pub struct Benchmark<'a> {
 #[serde(rename_all = "camelCase")]
 struct PlannedBenchmark {
     api: Api,
-    shader: Result<Shader, Fault>,
+    shader: Result<PlannedShader, Fault>,
     input: Span,
     rounds_word: usize,
     steps: u32,
@@ -64,13 +71,18 @@ struct PlannedBenchmark {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct PlannedJob {
-    #[serde(skip)]
-    kernel: Kernel,
     digest: String,
     input: Span,
     over_budget: Option<String>,
-    shaders: BTreeMap<Api, BTreeMap<Stage, Result<Shader, Fault>>>,
+    shaders: BTreeMap<Api, BTreeMap<Stage, Result<PlannedShader, Fault>>>,
     checks: Vec<PlannedCheck>,
+}
+
+#[derive(Serialize)]
+struct PlannedShader {
+    #[serde(flatten)]
+    without_source: Shader,
+    paragraphs: Vec<usize>,
 }
 
 /// One probe of one flavor.
@@ -109,95 +121,81 @@ struct Document<'a> {
     header: Header,
     time_limit: u64,
     flavors: &'a [FlavorInfo],
-    routes: BTreeSet<(Api, Stage)>,
+    routes: BTreeSet<Route>,
     jobs: &'a [PlannedJob],
     benchmarks: &'a [PlannedBenchmark],
+    paragraphs: Vec<&'a str>,
+    guesses: &'a [Guess],
     #[serde(flatten)]
     advice: &'a Advice,
 }
 
-/// Arrays end to end, each distinct one once: flavors share inputs, and most share tolerances.
-#[derive(Default)]
-struct Arrays {
-    bytes: Vec<u8>,
-    spans: HashMap<Vec<u8>, Span>,
-}
-
-impl Arrays {
-    fn add(&mut self, array: Vec<u8>) -> Span {
-        *self.spans.entry(array).or_insert_with_key(|array| {
-            let start = self.bytes.len().next_multiple_of(size_of::<f64>());
-            self.bytes.resize(start, 0);
-            self.bytes.extend(array);
-            [start, self.bytes.len()]
-        })
+impl Plan {
+    /// Adds a job, of whose lanes the page judges those of `checks`. It skips the job if
+    /// `over_budget` gives a reason.
+    pub fn add_job(
+        &mut self,
+        job: &Job,
+        shaders: Shaders,
+        checks: &[Check],
+        over_budget: Option<String>,
+    ) {
+        let mut by_api: BTreeMap<Api, BTreeMap<Stage, _>> = BTreeMap::new();
+        for ((api, stage), shader) in shaders {
+            by_api.entry(api).or_default().insert(stage, shader.map(|it| self.add_shader(it)));
+        }
+        let input = self.arrays.add(to_bytes(&job.input), None);
+        let checks = checks.iter().map(|check| self.add_check(job, input, check)).collect();
+        let digest = job_digest(job);
+        self.jobs.push(PlannedJob { digest, input, over_budget, shaders: by_api, checks });
     }
 
-    fn add_check(&mut self, check: &Check) -> PlannedCheck {
+    /// Adds a kernel that the page times on request.
+    pub fn add_benchmark(&mut self, benchmark: Benchmark) {
+        let Benchmark { api, shader, job, rounds_word, steps, check } = benchmark;
+        let shader = shader.map(|shader| self.add_shader(shader));
+        let input = self.arrays.add(to_bytes(&job.input), None);
+        let check = self.add_check(job, input, &check);
+        self.benchmarks.push(PlannedBenchmark { api, shader, input, rounds_word, steps, check });
+    }
+
+    fn add_shader(&mut self, mut shader: Shader) -> PlannedShader {
+        let number = |paragraph: &str| {
+            let next = self.paragraphs.len();
+            *self.paragraphs.entry(paragraph.to_owned()).or_insert(next)
+        };
+        let source = std::mem::take(&mut shader.source);
+        let paragraphs = source.split_inclusive(BLANK_LINE).map(number).collect();
+        PlannedShader { without_source: shader, paragraphs }
+    }
+
+    fn add_check(&mut self, job: &Job, [input, _]: Span, check: &Check) -> PlannedCheck {
         let criteria = check.cases.criteria(check.claim);
         // As a share of its scale, and cut to a double's upper word, a tolerance rarely differs from
         // the last. The cut makes it tighter by under a millionth, and never looser.
-        let shares = (criteria.tolerances.iter().zip(&criteria.scales))
-            .map(|(tolerance, scale)| ((tolerance / scale).to_bits() >> 32) as u32);
+        let shares: Vec<u32> = (criteria.tolerances.iter().zip(&criteria.scales))
+            .map(|(tolerance, scale)| ((tolerance / scale).to_bits() >> 32) as u32)
+            .collect();
         // Most scales are their result's magnitude, which the page has anyway.
-        let scales = (criteria.scales.iter().zip(criteria.expected))
-            .map(|(scale, expected)| if *scale == expected.abs() { 0.0 } else { *scale });
+        let scales: Vec<f64> = (criteria.scales.iter().zip(criteria.expected))
+            .map(|(scale, expected)| if *scale == expected.abs() { 0.0 } else { *scale })
+            .collect();
+        let stride = job.kernel.input_texels() * TEXEL_WORDS * size_of::<u32>();
+        let operands = Source { start: input + check.first_lane * stride, stride };
+        let bytes = |doubles: &[f64]| doubles.iter().flat_map(|one| one.to_le_bytes()).collect();
         PlannedCheck {
             flavor: check.flavor.to_owned(),
             probe: check.probe.to_owned(),
             first_lane: check.first_lane,
             format: check.cases.format(),
-            expected: self.add_doubles(criteria.expected),
-            tails: self.add_doubles(criteria.tails),
-            scales: self.add_doubles(&scales.collect::<Vec<_>>()),
-            tolerances: self.add(to_bytes(&shares.collect::<Vec<_>>())),
-            high_terms: self.add_doubles(&criteria.high_terms),
+            expected: self.arrays.add(bytes(criteria.expected), Some(operands)),
+            tails: self.arrays.add(bytes(criteria.tails), None),
+            scales: self.arrays.add(bytes(&scales), None),
+            tolerances: self.arrays.add(to_bytes(&shares), None),
+            high_terms: self.arrays.add(bytes(&criteria.high_terms), None),
             positive_zero: criteria.positive_zero,
             overlap: criteria.overlap,
         }
-    }
-
-    fn add_doubles(&mut self, doubles: &[f64]) -> Span {
-        self.add(doubles.iter().map(|one| one.to_le_bytes()).collect::<Vec<_>>().into_flattened())
-    }
-}
-
-impl Plan {
-    /// Adds a job on one API and stage. The page skips it if `over_budget` gives a reason.
-    pub fn add_job(
-        &mut self,
-        job: &Job,
-        (api, stage): (Api, Stage),
-        shader: Result<Shader, Fault>,
-        over_budget: Option<String>,
-    ) {
-        let digest = job_digest(job);
-        let index =
-            self.jobs.iter().position(|known| known.digest == digest).unwrap_or_else(|| {
-                self.jobs.push(PlannedJob {
-                    kernel: job.kernel.clone(),
-                    digest,
-                    input: self.arrays.add(to_bytes(&job.input)),
-                    over_budget,
-                    shaders: BTreeMap::new(),
-                    checks: Vec::new(),
-                });
-                self.jobs.len() - 1
-            });
-        self.jobs[index].shaders.entry(api).or_default().insert(stage, shader);
-    }
-
-    /// Has the page judge some lanes of the job with this kernel, if it has one.
-    pub fn add_check(&mut self, kernel: &Kernel, check: &Check) {
-        let Some(job) = self.jobs.iter_mut().find(|job| job.kernel == *kernel) else { return };
-        job.checks.push(self.arrays.add_check(check));
-    }
-
-    /// Adds a kernel that the page times on request.
-    pub fn add_benchmark(&mut self, benchmark: Benchmark) {
-        let Benchmark { api, shader, input, rounds_word, steps, check } = benchmark;
-        let (input, check) = (self.arrays.add(to_bytes(input)), self.arrays.add_check(&check));
-        self.benchmarks.push(PlannedBenchmark { api, shader, input, rounds_word, steps, check });
     }
 
     /// Gives the page what it recommends from.
@@ -224,6 +222,10 @@ impl Plan {
     ) -> io::Result<String> {
         let routes = (self.jobs.iter().flat_map(|job| &job.shaders))
             .flat_map(|(api, stages)| stages.keys().map(|stage| (*api, *stage)));
+        let mut paragraphs = vec![""; self.paragraphs.len()];
+        for (paragraph, number) in &self.paragraphs {
+            paragraphs[*number] = paragraph;
+        }
         let document = Document {
             header: Header::new(results, translator),
             time_limit: time_limit.as_secs(),
@@ -231,8 +233,10 @@ impl Plan {
             routes: routes.collect(),
             jobs: &self.jobs,
             benchmarks: &self.benchmarks,
+            paragraphs,
+            guesses: &self.arrays.guesses,
             advice: &self.advice,
         };
-        Ok(html::page(&pack(&serde_json::to_vec(&document)?)?, &pack(&self.arrays.bytes)?))
+        Ok(html::page(&pack(&serde_json::to_vec(&document)?)?, &pack(&self.arrays.stored())?))
     }
 }

@@ -5,6 +5,7 @@ import { API_NAMES } from "./board.js";
 import { byId, element } from "./dom.js";
 import { judge, withoutAnswer } from "./judge.js";
 import { LAYOUT } from "./kernel.js";
+import { withSource } from "./packing.js";
 import { pause } from "./session.js";
 /** @import { Session } from "./session.js" */
 /** @import { Api, Benchmark, Execute, Plan, Shader, Timing, Words } from "./types.js" */
@@ -61,12 +62,12 @@ async function timeChain(execute, shader, { roundsWord, steps }, cases) {
  * @param {ArrayBuffer} arrays
  * @param {Plan} plan
  */
-async function measure(session, benchmark, arrays, { timeLimit }) {
+async function measure(session, benchmark, arrays, plan) {
   const { shader, check, input } = benchmark;
   if ("Err" in shader) return withoutAnswer(shader.Err);
   const cases = new Uint32Array(arrays.slice(...input));
   const work = (/** @type {Execute} */ execute) => timeChain(execute, shader.Ok, benchmark, cases);
-  const answer = await session.use(shader.Ok, work, timeLimit);
+  const answer = await session.use(withSource(shader.Ok, plan), work, plan.timeLimit);
   if ("Err" in answer) return withoutAnswer(answer.Err);
   const { output, ...speed } = answer.Ok;
   return { ...speed, ...judge(check, arrays, output, LAYOUT.texelWords) };

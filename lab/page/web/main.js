@@ -1,6 +1,7 @@
 // Wires the page's controls.
 
 import { showAdvice } from "./advice.js";
+import { restore } from "./arrays.js";
 import { runBenchmark } from "./bench.js";
 import { API_NAMES, Board } from "./board.js";
 import { byId, element } from "./dom.js";
@@ -122,6 +123,7 @@ async function load(packedPlan) {
   /** @type {Plan} */
   const plan = await unpack(packedPlan).json();
   const arrays = await unpack(byId("arrays", HTMLScriptElement).text).arrayBuffer();
+  restore(arrays, plan.guesses);
   const visit = new Visit(plan, arrays);
   byId("budget", HTMLElement).hidden = !plan.jobs.some((job) => job.overBudget);
   byId("run", HTMLButtonElement).onclick = () => visit.run("probes").catch(showBroken);

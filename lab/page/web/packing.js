@@ -1,4 +1,15 @@
-// Bytes as text, and gzip.
+// Bytes as text, gzip, and shaders as paragraphs.
+
+/** @import { Plan, PlannedShader, Shader } from "./types.js" */
+
+/**
+ * @param {PlannedShader} shader
+ * @param {Plan} plan
+ * @returns {Shader}
+ */
+export function withSource(shader, { paragraphs }) {
+  return { ...shader, source: shader.paragraphs.map((number) => paragraphs[number]).join("") };
+}
 
 /** @param {string} text */
 export function fromBase64(text) {

@@ -1,6 +1,7 @@
 // Runs a plan's jobs on every API and stage that the browser has.
 
 import { judge, withoutAnswer } from "./judge.js";
+import { withSource } from "./packing.js";
 import { Recording } from "./recording.js";
 import { pause } from "./session.js";
 /** @import { Board } from "./board.js" */
@@ -47,7 +48,7 @@ export async function runProbes({ plan, arrays, sessions, board, ignoreBudget, s
       // WebGL never waits, and would leave the page no time to paint.
       await pause(0);
       const input = new Uint32Array(arrays.slice(...job.input));
-      answer = await session.run(shader.Ok, input, plan.timeLimit);
+      answer = await session.run(withSource(shader.Ok, plan), input, plan.timeLimit);
     }
     recording.add(target, job, answer);
     const stride = "Ok" in shader ? shader.Ok.outputWords : 0;

@@ -43,6 +43,11 @@ export interface Shader {
   warmUpRuns: number;
 }
 
+/** A shader whose source is left empty. It has the numbers of some of the plan's paragraphs instead. */
+export interface PlannedShader extends Shader {
+  paragraphs: number[];
+}
+
 /** An adapter in the browser's own words, any of which it may leave empty. */
 export interface Adapter {
   vendor: string;
@@ -64,6 +69,13 @@ export type Execute = (input: Words, lanes: number) => Promise<Words>;
 
 /** Where an array lies among the page's bytes. */
 export type Span = [start: number, end: number];
+
+/** An array that is stored as its XOR with a formula of earlier bytes. */
+export interface Guess {
+  span: Span;
+  source: { start: number; stride: number };
+  formula: "copy" | "binary64" | "sum" | "difference" | "product" | "quotient";
+}
 
 /** One probe of one flavor: some lanes of a job, and what their results must be. */
 export interface Check {
@@ -87,7 +99,7 @@ export interface Job {
   input: Span;
   /** Why it could trip a watchdog, if it could. */
   overBudget: string | null;
-  shaders: Partial<Record<Api, Partial<Record<Stage, Result<Shader>>>>>;
+  shaders: Partial<Record<Api, Partial<Record<Stage, Result<PlannedShader>>>>>;
   checks: Check[];
 }
 
@@ -106,6 +118,8 @@ export interface Plan {
   routes: [Api, Stage][];
   jobs: Job[];
   benchmarks: Benchmark[];
+  paragraphs: string[];
+  guesses: Guess[];
   decision: Decision;
   /** It was not narrowed to some of the probes. */
   hasEveryProbe: boolean;
@@ -114,7 +128,7 @@ export interface Plan {
 /** One operation of one flavor on one API, in a loop. */
 export interface Benchmark {
   api: Api;
-  shader: Result<Shader>;
+  shader: Result<PlannedShader>;
   input: Span;
   /** The input word that holds a lane's number of rounds. */
   roundsWord: number;

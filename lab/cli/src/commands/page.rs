@@ -1,24 +1,26 @@
 //! `fp64-lab page`.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Fault, Job, Stage};
-use fp64_lab_page::{Advice, Api, Benchmark, Check, Plan, Shader};
+use fp64_lab_page::{Advice, Api, Benchmark, Check, Plan, Route, Shader, Shaders};
 use fp64_lab_probes::{Probe, Subnormals};
 use fp64_lab_report::advice::{Chain, Operation, Repeated};
 use fp64_lab_results::{Evidence, Results, Target, write_atomically};
 use fp64_lab_runners::{Outcome, Runner, RunnerName, Task, Translator};
 use indicatif::DecimalBytes;
+use rayon::prelude::*;
 use serde_json::json;
 use strum::VariantArray;
 
 use super::{Status, bench, recommend};
 use crate::lab::{Lab, Runners};
 use crate::stages::probe;
-use crate::stages::schedule::inlined_size;
+use crate::trials::Trial;
 use crate::trials::expressions::{self, Expressions};
 use crate::{output, results_file};
 
@@ -39,18 +41,17 @@ pub struct Args {
 }
 
 /// Stands in for the browser on one API and stage, and notes what it is asked to run.
+#[derive(Clone)]
 struct Collector {
     target: Target,
-    route: (Api, Stage),
+    route: Route,
     translator: Translator,
-    collected: Sender<Collected>,
+    collected: Arc<Mutex<HashMap<Job, Collected>>>,
 }
 
 struct Collected {
-    job: Job,
-    size: u64,
-    route: (Api, Stage),
-    shader: Result<Shader, Fault>,
+    inlined_size: u64,
+    shaders: Shaders,
 }
 
 impl Args {
@@ -60,12 +61,14 @@ impl Args {
         }
         let (flavors, probes) = (lab.flavors_and_controls()?, lab.probes()?);
         let mut results = lab.start_results(&flavors);
-        let mut plan = collect(lab, &flavors, &probes, &mut results)?;
-        if plan.jobs() == 0 {
+        let collectors = collectors(lab)?;
+        let jobs = collect(lab, &collectors, &flavors, &probes, &mut results)?;
+        if jobs.is_empty() {
             bail!("the page would run nothing: no flavor covers these probes in a browser");
         }
-        add_checks(&mut plan, &flavors, &expressions::prepare(&probes, &flavors)?);
-        add_benchmarks(lab, &mut plan, &flavors)?;
+        let mut plan = Plan::default();
+        add_jobs(lab, &mut plan, jobs, &flavors, &expressions::prepare(&probes, &flavors));
+        add_benchmarks(lab, &mut plan, collectors, &flavors)?;
         plan.advise(Advice {
             decision: serde_json::to_value(recommend::knowledge(lab, &[])?.decide())?,
             has_every_probe: lab.options.probes.is_empty(),
@@ -93,23 +96,53 @@ impl Args {
     }
 }
 
-/// Plans the jobs that a run would give to the Chromium runners.
-fn collect(lab: &Lab, flavors: &[Flavor], probes: &[Probe], results: &mut Results) -> Result<Plan> {
-    let (sender, receiver) = mpsc::channel();
-    let runners = Runners { present: collectors(lab, &sender)?, ..Runners::default() };
+/// The jobs that a run would give to the Chromium runners.
+fn collect(
+    lab: &Lab,
+    collectors: &[Collector],
+    flavors: &[Flavor],
+    probes: &[Probe],
+    results: &mut Results,
+) -> Result<Vec<(Job, Collected)>> {
+    let present = collectors.iter().map(|one| Box::new(one.clone()) as _).collect();
+    let runners = Runners { present, ..Runners::default() };
     probe::run(&results_file::trying_everything(lab), flavors, probes, &runners, results)?;
-    // Threads collect in any order, and the same configuration should give the same page.
-    let mut collected: Vec<Collected> = receiver.try_iter().collect();
-    collected.sort_by_cached_key(|Collected { job: Job { kernel, .. }, size, route, .. }| {
+    let mut jobs: Vec<_> = collectors[0].collected().drain().collect();
+    // The same configuration should give the same page, so inputs break any tie.
+    jobs.sort_by(|(one, _), (other, _)| one.input.cmp(&other.input));
+    jobs.sort_by_cached_key(|(Job { kernel, .. }, collected)| {
         let flavor = flavors.iter().position(|flavor| flavor.source.text() == kernel.library);
         let uniforms: Vec<_> = kernel.resources.iter().map(|one| one.words.clone()).collect();
-        (flavor, uniforms, *size, kernel.helpers.clone(), kernel.body.clone(), *route)
+        let code = [&kernel.helpers, &kernel.body].map(String::clone);
+        (flavor, uniforms, collected.inlined_size, code)
     });
-    let mut plan = Plan::default();
-    for Collected { job, size, route, shader } in collected {
-        plan.add_job(&job, route, shader, over_budget(lab, size));
+    Ok(jobs)
+}
+
+/// Plans each job, with the probes that the page can judge from its output.
+fn add_jobs(
+    lab: &Lab,
+    plan: &mut Plan,
+    jobs: Vec<(Job, Collected)>,
+    flavors: &[Flavor],
+    trials: &[Expressions],
+) {
+    let claims: Vec<_> = flavors.iter().map(|flavor| flavor.claim(Subnormals::MayFlush)).collect();
+    let mut checks: HashMap<Job, Vec<Check>> = HashMap::new();
+    for (flavor, claim) in flavors.iter().zip(&claims) {
+        for trial in trials {
+            let Ok(job) = trial.job(flavor) else { continue };
+            let of_trial = trial.with_first_lanes().map(|(prepared, first_lane)| {
+                let (probe, cases) = (&prepared.probe.name, prepared.cases(flavor));
+                Check { flavor: &flavor.name, probe, first_lane, cases, claim }
+            });
+            checks.entry(job).or_default().extend(of_trial);
+        }
     }
-    Ok(plan)
+    for (job, Collected { inlined_size, shaders }) in jobs {
+        let checks = checks.remove(&job).unwrap_or_default();
+        plan.add_job(&job, shaders, &checks, over_budget(lab, inlined_size));
+    }
 }
 
 fn over_budget(lab: &Lab, size: u64) -> Option<String> {
@@ -119,25 +152,32 @@ fn over_budget(lab: &Lab, size: u64) -> Option<String> {
 }
 
 /// Plans what `bench` times, in each API's first stage.
-fn add_benchmarks(lab: &Lab, plan: &mut Plan, flavors: &[Flavor]) -> Result<()> {
-    let (sender, collected) = mpsc::channel();
-    let mut collectors = collectors(lab, &sender)?;
-    collectors.dedup_by_key(|collector| collector.target().runner.clone());
+fn add_benchmarks(
+    lab: &Lab,
+    plan: &mut Plan,
+    mut collectors: Vec<Collector>,
+    flavors: &[Flavor],
+) -> Result<()> {
+    collectors.dedup_by_key(|collector| collector.route.0);
     for operation in Operation::VARIANTS {
         let (chain, probe) = (Chain::new(*operation, BENCHMARK_CASES)?, &operation.to_string());
-        for flavor in flavors {
+        let prepare = |flavor: &Flavor| {
+            let repeated = bench::repeated(&chain, flavor).ok()?;
+            let task = Task::new(repeated.job.clone());
+            let too_large = over_budget(lab, task.inlined_size()).map(Fault::Unsupported);
+            let allowed = collectors.iter().filter(|one| bench::may_run(flavor, &one.target));
+            let shaders = allowed
+                .map(|one| (one.route.0, too_large.clone().map_or_else(|| one.shader(&task), Err)));
+            Some((repeated, shaders.collect::<Vec<_>>()))
+        };
+        let prepared: Vec<_> = flavors.par_iter().map(prepare).collect();
+        for (flavor, prepared) in flavors.iter().zip(prepared) {
+            let Some((repeated, shaders)) = prepared else { continue };
+            let Repeated { ref job, rounds_word, steps, ref cases } = repeated;
             let claim = &flavor.claim(Subnormals::MayFlush);
-            for collector in &collectors {
-                let Ok(repeated) = bench::repeated(&chain, flavor, collector.target()) else {
-                    continue;
-                };
-                let Repeated { job, rounds_word, steps, cases } = repeated;
-                drop(collector.run(&Task::new(job)));
-                let Collected { job, size, route: (api, _), shader } = collected.try_recv()?;
-                let shader = over_budget(lab, size).map(Fault::Unsupported).map_or(shader, Err);
-                let (flavor, input) = (&flavor.name, &job.input);
-                let check = Check { flavor, probe, first_lane: 0, cases: &cases, claim };
-                plan.add_benchmark(Benchmark { api, shader, input, rounds_word, steps, check });
+            for (api, shader) in shaders {
+                let check = Check { flavor: &flavor.name, probe, first_lane: 0, cases, claim };
+                plan.add_benchmark(Benchmark { api, shader, job, rounds_word, steps, check });
             }
         }
     }
@@ -145,7 +185,10 @@ fn add_benchmarks(lab: &Lab, plan: &mut Plan, flavors: &[Flavor]) -> Result<()> 
 }
 
 /// The page's APIs and stages answer to the Chromium runners' names, here and in a flavor's `runners`.
-fn collectors(lab: &Lab, collected: &Sender<Collected>) -> Result<Vec<Box<dyn Runner>>> {
+///
+/// There is at least one, and all share what they collect.
+fn collectors(lab: &Lab) -> Result<Vec<Collector>> {
+    let collected = Arc::default();
     let collector = |api: Api, stage: Stage| {
         let name = match api {
             Api::Webgpu => RunnerName::ChromiumWebgpu,
@@ -154,7 +197,7 @@ fn collectors(lab: &Lab, collected: &Sender<Collected>) -> Result<Vec<Box<dyn Ru
         let translator = lab.tools.translator.clone();
         let target = Target::new(name, Evidence::Device, translator.name());
         let target = Target { variant: Some(stage.to_string()), ..target };
-        Collector { target, route: (api, stage), translator, collected: collected.clone() }
+        Collector { target, route: (api, stage), translator, collected: Arc::clone(&collected) }
     };
     let all: Vec<Collector> = (Api::VARIANTS.iter())
         .flat_map(|&api| api.stages().iter().map(move |&stage| collector(api, stage)))
@@ -167,18 +210,18 @@ fn collectors(lab: &Lab, collected: &Sender<Collected>) -> Result<Vec<Box<dyn Ru
     }
     let is_named =
         |one: &Collector| named.is_empty() || named.iter().any(|only| only.matches(&one.target));
-    Ok(all.into_iter().filter(is_named).map(|one| Box::new(one) as _).collect())
+    Ok(all.into_iter().filter(is_named).collect())
 }
 
-fn add_checks(plan: &mut Plan, flavors: &[Flavor], trials: &[Expressions]) {
-    for flavor in flavors {
-        let claim = &flavor.claim(Subnormals::MayFlush);
-        for (prepared, first_lane) in trials.iter().flat_map(Expressions::with_first_lanes) {
-            let (probe, cases) = (prepared.probe, prepared.cases(flavor));
-            let Ok(kernel) = flavor.kernel(&probe.expr, &probe.promoted) else { continue };
-            let (flavor, probe) = (&flavor.name, &probe.name);
-            plan.add_check(&kernel, &Check { flavor, probe, first_lane, cases, claim });
-        }
+impl Collector {
+    fn shader(&self, task: &Task) -> Result<Shader, Fault> {
+        let (api, stage) = self.route;
+        let translate = |dialect| self.translator.translate(task, stage, dialect);
+        Shader::new(&task.job, api, stage, translate)
+    }
+
+    fn collected(&self) -> MutexGuard<'_, HashMap<Job, Collected>> {
+        self.collected.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -188,11 +231,9 @@ impl Runner for Collector {
     }
 
     fn run(&self, task: &Task) -> Outcome {
-        let (route @ (api, stage), job) = (self.route, task.job.clone());
-        let translate = |dialect| self.translator.translate(task, stage, dialect);
-        let shader = Shader::new(&job, api, stage, translate);
-        let collected = Collected { job, size: inlined_size(task), route, shader };
-        self.collected.send(collected).map_err(Fault::failed)?;
+        let (job, shader) = (task.job.clone(), self.shader(task));
+        let new = Collected { inlined_size: task.inlined_size(), shaders: Shaders::new() };
+        self.collected().entry(job).or_insert(new).shaders.insert(self.route, shader);
         Err(Fault::Unsupported("the page runs it later".to_owned()))
     }
 }

@@ -87,8 +87,17 @@ fn the_page_and_the_host_give_the_same_verdicts() {
     let project = Project::with_library();
     project.write("fp64-lab.toml", &[CONFIG, FLAWED].concat());
     project.write("flawed.wgsl", FLAWED_LIBRARY);
-    let flavors = ["mine", "unguarded", "flawed", "misrounded", "f32", "fenced"];
-    let probes = ["add", "add-ties", "add-underflow", "sub-to-zero", "mul-carry", "tree-1"];
+    let flavors = ["mine", "unguarded", "flawed", "misrounded", "f32", "fenced", "soft-f64"];
+    let probes = [
+        "add",
+        "add-ties",
+        "add-underflow",
+        "sub-to-zero",
+        "mul-carry",
+        "mul-ties",
+        "div",
+        "tree-1",
+    ];
     let arguments = [
         flavors.map(|name| format!("--flavor {name}")).join(" "),
         probes.map(|name| format!("--probe {name}")).join(" "),

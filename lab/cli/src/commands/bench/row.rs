@@ -11,7 +11,6 @@ use serde::Serialize;
 
 use super::devices::Device;
 use crate::lab::Lab;
-use crate::stages::schedule::inlined_size;
 
 /// −log₂ of u², the unit of a double-single's error.
 const U2_BITS: f64 = 48.0;
@@ -41,13 +40,15 @@ pub struct Figures {
     seconds: Vec<f64>,
 }
 
-/// A flavor's job for a target, or why it has none.
-pub fn repeated(chain: &Chain, flavor: &Flavor, target: &Target) -> Result<Repeated, Fault> {
+/// Whether a flavor's `runners` admit a target.
+pub fn may_run(flavor: &Flavor, target: &Target) -> bool {
     let selects = |name: &String| name.parse().is_ok_and(|only: Selector| only.matches(target));
-    if flavor.spec.runners.as_ref().is_some_and(|names| !names.iter().any(selects)) {
-        return Err(Fault::Unsupported("it is limited to other runners".to_owned()));
-    }
-    let size = |job: &Job| inlined_size(&Task::new(job.clone()));
+    flavor.spec.runners.as_ref().is_none_or(|names| names.iter().any(selects))
+}
+
+/// A flavor's job, or why it has none.
+pub fn repeated(chain: &Chain, flavor: &Flavor) -> Result<Repeated, Fault> {
+    let size = |job: &Job| Task::new(job.clone()).inlined_size();
     chain.repeated(flavor, size).map_err(Fault::Unsupported)
 }
 
@@ -76,7 +77,10 @@ fn figures(
     chain: &Chain,
     repeats: u32,
 ) -> Result<(Verdict, Figures), Fault> {
-    let Repeated { job, rounds_word, steps, cases } = repeated(chain, flavor, &device.target)?;
+    if !may_run(flavor, &device.target) {
+        return Err(Fault::Unsupported("it is limited to other runners".to_owned()));
+    }
+    let Repeated { job, rounds_word, steps, cases } = repeated(chain, flavor)?;
     let stride = job.output_stride();
     let measured = device.time(lab, Benchmark { job, rounds_word, repeats })?;
     let result = |case: usize| [0, 1].map(|word| measured.output[case * stride + word]);
