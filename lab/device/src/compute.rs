@@ -17,7 +17,7 @@ pub(crate) struct Compute<'a> {
 }
 
 impl<'a> Compute<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel, module: &wgpu::ShaderModule) -> Self {
+    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel) -> Self {
         let own = [
             (INPUT_BINDING, binding_type(ResourceKind::Storage)),
             (OUTPUT_BINDING, buffer_type(wgpu::BufferBindingType::Storage { read_only: false })),
@@ -26,7 +26,7 @@ impl<'a> Compute<'a> {
         let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&group.pipeline_layout(gpu)),
-            module,
+            module: &gpu.module(kernel, Stage::Compute),
             entry_point: Some(&kernel.entry_point(Stage::Compute)),
             compilation_options: Default::default(),
             cache: None,

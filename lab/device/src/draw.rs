@@ -1,12 +1,13 @@
 //! Runs a kernel in the fragment or the vertex stage.
 
 use fp64_lab_kernel::{
-    INPUT_BINDING, Kernel, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, UNWRITTEN,
+    INPUT_BINDING, Kernel, Language, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, UNWRITTEN,
 };
 use wgpu::TextureUsages;
 
 use crate::bindings::{Bound, Group, binding_type};
 use crate::gpu::{Gpu, Pipeline};
+use crate::verbatim;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
 const ROW_BYTES: u32 = (TEXTURE_WIDTH * TEXEL_WORDS * size_of::<u32>()) as u32;
@@ -20,12 +21,18 @@ pub(crate) struct Draw<'a> {
 }
 
 impl<'a> Draw<'a> {
-    pub(crate) fn new(
-        gpu: &'a Gpu,
-        kernel: &Kernel,
-        [vertex, fragment]: [(&wgpu::ShaderModule, &str); 2],
-        stage: Stage,
-    ) -> Self {
+    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel, stage: Stage) -> Self {
+        let [vertex, fragment] = match kernel.language {
+            Language::Glsl => verbatim::modules(gpu, kernel),
+            Language::Wgsl => {
+                let both = gpu.module(kernel, stage);
+                [both.clone(), both]
+            }
+        };
+        let entry_point = |stage| match kernel.language {
+            Language::Glsl => "main".to_owned(),
+            Language::Wgsl => kernel.entry_point(stage),
+        };
         let (visibility, topology) = match stage {
             Stage::Vertex => (wgpu::ShaderStages::VERTEX, wgpu::PrimitiveTopology::PointList),
             _ => (wgpu::ShaderStages::FRAGMENT, wgpu::PrimitiveTopology::TriangleList),
@@ -36,14 +43,14 @@ impl<'a> Draw<'a> {
             label: None,
             layout: Some(&group.pipeline_layout(gpu)),
             vertex: wgpu::VertexState {
-                module: vertex.0,
-                entry_point: Some(vertex.1),
+                module: &vertex,
+                entry_point: Some(&entry_point(Stage::Vertex)),
                 compilation_options: Default::default(),
                 buffers: &[],
             },
             fragment: Some(wgpu::FragmentState {
-                module: fragment.0,
-                entry_point: Some(fragment.1),
+                module: &fragment,
+                entry_point: Some(&entry_point(Stage::Fragment)),
                 compilation_options: Default::default(),
                 targets: &[Some(FORMAT.into())],
             }),
@@ -69,6 +76,8 @@ impl Pipeline for Draw<'_> {
         let drawn_and_read = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = self.gpu.texture(&unwritten, TEXTURE_WIDTH, FORMAT, drawn_and_read);
         let input = self.gpu.texture(input, TEXTURE_WIDTH, FORMAT, TextureUsages::TEXTURE_BINDING);
+        let bound = self.group.bind(self.gpu, &[Bound::texture(INPUT_BINDING, &input)]);
+        let vertices = if self.stage == Stage::Vertex { texels as u32 } else { 3 };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &target.create_view(&Default::default()),
@@ -79,14 +88,10 @@ impl Pipeline for Draw<'_> {
             ..Default::default()
         });
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(
-            0,
-            &self.group.bind(self.gpu, &[Bound::texture(INPUT_BINDING, &input)]),
-            &[],
-        );
+        pass.set_bind_group(0, &bound, &[]);
         // The vertex form places its points in a square, of which the target is the top.
         pass.set_viewport(0.0, 0.0, TEXTURE_WIDTH as f32, TEXTURE_WIDTH as f32, 0.0, 1.0);
-        pass.draw(0..if self.stage == Stage::Vertex { texels as u32 } else { 3 }, 0..1);
+        pass.draw(0..vertices, 0..1);
         drop(pass);
 
         let readback = self.gpu.readback_buffer(u64::from(ROW_BYTES * target.height()));

@@ -3,12 +3,12 @@
 use std::sync::mpsc;
 
 use fp64_lab_kernel::{
-    Fault, Job, Kernel, Language, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE,
+    Fault, Job, Kernel, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE,
 };
 
 use crate::compute::Compute;
 use crate::draw::Draw;
-use crate::{Adapter, adapters, verbatim};
+use crate::{Adapter, adapters};
 
 /// The most texels that one submission reads or writes: a square texture's worth.
 const BATCH_TEXELS: usize = TEXTURE_WIDTH * TEXTURE_WIDTH;
@@ -54,25 +54,9 @@ impl Gpu {
         let kernel = &job.kernel;
         self.require(kernel)?;
         let pipeline = self.checked(|| -> Box<dyn Pipeline> {
-            if kernel.language == Language::Glsl {
-                let [vertex, fragment] = verbatim::modules(self, kernel);
-                return Box::new(Draw::new(
-                    self,
-                    kernel,
-                    [(&vertex, "main"), (&fragment, "main")],
-                    stage,
-                ));
-            }
-            let module = self.module(kernel, stage);
-            let names = [Stage::Vertex, Stage::Fragment].map(|stage| kernel.entry_point(stage));
             match stage {
-                Stage::Compute => Box::new(Compute::new(self, kernel, &module)),
-                _ => Box::new(Draw::new(
-                    self,
-                    kernel,
-                    [(&module, &names[0]), (&module, &names[1])],
-                    stage,
-                )),
+                Stage::Compute => Box::new(Compute::new(self, kernel)),
+                Stage::Fragment | Stage::Vertex => Box::new(Draw::new(self, kernel, stage)),
             }
         })?;
         let widest = kernel.input_texels().max(kernel.output_texels());

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use fp64_lab_kernel::{Fault, Job, Stage, TEXEL_WORDS};
+use fp64_lab_kernel::{Fault, Job, TEXEL_WORDS};
 use serde::{Deserialize, Serialize};
 use wgpu::BufferUsages;
 
@@ -73,8 +73,7 @@ impl Gpu {
         let kernel = &job.kernel;
         let started = Instant::now();
         self.require(kernel)?;
-        let compute =
-            self.checked(|| Compute::new(self, kernel, &self.module(kernel, Stage::Compute)))?;
+        let compute = self.checked(|| Compute::new(self, kernel))?;
         let warm_up = started.elapsed().clamp(LEAST_WARM_UP, MOST_WARM_UP);
         let prepare = |copies: usize, rounds: u32| {
             let mut input = job.input.clone();

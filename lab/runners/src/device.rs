@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use fp64_lab_device::{Adapter, Api, Reply, Request};
-use fp64_lab_kernel::{Fault, Language, Resource, ResourceKind, Stage};
+use fp64_lab_kernel::{Fault, Language, ResourceKind, Stage};
 use fp64_lab_results::{Evidence, Target, slug};
 use fp64_lab_toolchains::fxc::{Compiler, Kind};
 
@@ -91,17 +91,15 @@ impl Runner for Device {
     }
 
     fn run(&self, task: &Task) -> Outcome {
-        let takes_glsl = self.adapter.api == Api::Gl && self.stage == Stage::Fragment;
-        if task.job.kernel.language == Language::Glsl && !takes_glsl {
-            return Err(Task::glsl_only());
-        }
-        let is_block = |resource: &Resource| resource.kind == ResourceKind::Uniform;
-        if task.job.kernel.language == Language::Glsl
-            && !task.job.kernel.resources.iter().all(is_block)
-        {
-            return Err(Fault::Unsupported(
-                "wgpu cannot bind a GLSL library's own samplers".to_owned(),
-            ));
+        let kernel = &task.job.kernel;
+        if kernel.language == Language::Glsl {
+            if (self.adapter.api, self.stage) != (Api::Gl, Stage::Fragment) {
+                return Err(Task::glsl_only());
+            }
+            if kernel.resources.iter().any(|resource| resource.kind != ResourceKind::Uniform) {
+                let why = "wgpu cannot bind a GLSL library's own samplers";
+                return Err(Fault::Unsupported(why.to_owned()));
+            }
         }
         let (adapter, job) = (self.adapter.clone(), task.job.clone());
         match self.tools.stack.ask(&Request::Run { adapter, stage: self.stage, job })? {

@@ -35,16 +35,16 @@ impl Watched {
         let malformed = || anyhow!("`{id}` is not a cell's id, which is {forms}");
         let (rest, place) = id.rsplit_once('/').ok_or_else(malformed)?;
         // A flavor's name may have a slash of its own.
-        let split =
-            |(name, _): (&String, _)| Some(rest.strip_prefix(name)?.strip_prefix('/')?.len());
-        let (flavor, subject) = match lab.known_flavors().filter_map(split).min() {
-            Some(length) => (&rest[..rest.len() - length - 1], &rest[rest.len() - length..]),
-            None => rest.split_once('/').ok_or_else(malformed)?,
-        };
+        let known = lab.known_flavors().filter_map(|(name, _)| {
+            Some((name.as_str(), rest.strip_prefix(name)?.strip_prefix('/')?))
+        });
+        let longest = known.max_by_key(|(name, _)| name.len());
+        let (flavor, subject) = longest.or_else(|| rest.split_once('/')).ok_or_else(malformed)?;
         let mut lab = lab.clone();
         let options = &mut lab.options;
-        (options.flavors, options.shard, options.retry_timeouts) =
-            (vec![flavor.into()], None, true);
+        options.flavors = vec![flavor.into()];
+        options.shard = None;
+        options.retry_timeouts = true;
         let (kind, scope) = match place.parse::<Backend>() {
             Ok(backend) => {
                 options.backends = vec![backend];

@@ -86,10 +86,10 @@ impl Args {
             Other { naga_cli: Some(program), .. } => {
                 run_external(lab, External::naga_cli(program, time_limit)?)?
             }
-            Other { command, .. } => {
-                let line = command.as_deref().unwrap_or_default();
+            Other { command: Some(line), .. } => {
                 run_external(lab, External::command(line, time_limit)?)?
             }
+            _ => bail!("name the other side with --wgpu, --naga-cli or --command"),
         };
         if let Some(folder) = &self.out {
             reports::save(&sides.built_in, &folder.join("built-in"))?;
