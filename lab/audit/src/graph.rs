@@ -1,8 +1,6 @@
 //! A program as a compiler sees it before it rewrites any arithmetic.
 
-use fp64_lab_evaluator::ir::{
-    Binary, Builder, Op, Operation, Program, ScopeId, Type, Unary, Value,
-};
+use fp64_lab_evaluator::ir::{Binary, Builder, Op, Operation, Program, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
 /// Shares equal expressions and drops bitcasts that undo each other. No result changes.
@@ -33,12 +31,9 @@ pub fn simplify(program: &Program) -> Program {
         if !is_pure(program, &op) || is_scalar_length(&program[value]) {
             return builder.push(op, ty);
         }
-        let has_run = |earlier: ScopeId| {
-            program.enclosing(scope).take_while(|&outer| outer >= earlier).any(|s| s == earlier)
-        };
         let key = (in_order(op.clone()), ty);
         match known.get(&key) {
-            Some(&earlier) if has_run(builder[earlier].scope) => earlier,
+            Some(&earlier) if program.is_within(scope, builder[earlier].scope) => earlier,
             _ => *known.entry(key).insert_entry(builder.push(op, ty)).get(),
         }
     })

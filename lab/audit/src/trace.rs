@@ -63,6 +63,8 @@ pub struct Tracer<'p> {
     order: Vec<Value>,
     /// By scope, the first operation within it.
     starts: Vec<usize>,
+    /// By operation, the next one that is outside its scope.
+    exits: Vec<usize>,
     /// By operation, how many opaque ones come before it.
     ordinals: Vec<u32>,
 }
@@ -81,8 +83,18 @@ impl<'p> Tracer<'p> {
             ordinals.push(opaque);
             opaque += u32::from(matches!(operation.op, Op::Opaque(_)));
         }
-        let order = program.operations().map(|(value, _)| value).collect();
-        Self { program, order, starts, ordinals }
+        let order: Vec<Value> = program.operations().map(|(value, _)| value).collect();
+        let mut exits = vec![0; order.len()];
+        for (value, operation) in program.operations().rev() {
+            let is_inside =
+                |&later: &Value| program.is_within(program[later].scope, operation.scope);
+            let mut exit = value.index() + 1;
+            while order.get(exit).is_some_and(is_inside) {
+                exit = exits[exit];
+            }
+            exits[value.index()] = exit;
+        }
+        Self { program, order, starts, exits, ordinals }
     }
 
     /// Runs the first invocation. `input` is given each port that is read, and its reader.
@@ -102,10 +114,17 @@ impl<'p> Tracer<'p> {
             let scope = operation.scope.index();
             let runs =
                 scope == 0 || trace.values[self.program[operation.scope].condition.index()] != 0;
+            if !runs {
+                // Most of a branchy program lies off the path, and is passed over a scope at a time.
+                let exit = self.exits[position];
+                trace.values[position..exit].fill(0);
+                trace.steps += exit - position;
+                position = exit;
+                continue;
+            }
             position += 1;
             trace.steps += 1;
             match operation.op {
-                _ if !runs => trace.values[value.index()] = 0,
                 Op::Carried { .. } if repeating[scope] => {}
                 Op::Repeat(again) => {
                     let again = trace.values[again.index()] != 0;

@@ -126,6 +126,7 @@ impl Builder {
 impl Index<Value> for Builder {
     type Output = Operation;
 
+    #[inline]
     fn index(&self, value: Value) -> &Operation {
         &self.operations[value.index()]
     }

@@ -9,11 +9,13 @@ macro_rules! ids {
         pub struct $name(u32);
 
         impl $name {
+            #[inline]
             pub(crate) fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
             /// Its place in the program's list, for side tables.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }

@@ -131,6 +131,13 @@ impl Program {
         iter::successors(Some(scope), |&scope| self[scope].parent)
     }
 
+    /// Whether `inner` is `outer` or lies inside it.
+    #[inline]
+    pub fn is_within(&self, inner: ScopeId, outer: ScopeId) -> bool {
+        // A parent's id is below its children's.
+        self.enclosing(inner).find(|&scope| scope <= outer) == Some(outer)
+    }
+
     /// The call stack at a site, innermost first.
     pub fn frames(&self, site: SiteId) -> impl Iterator<Item = Frame<'_>> {
         let Interface { sites, functions, .. } = &*self.interface;
@@ -213,6 +220,7 @@ impl Program {
 impl Index<Value> for Program {
     type Output = Operation;
 
+    #[inline]
     fn index(&self, value: Value) -> &Operation {
         &self.operations[value.index()]
     }
@@ -221,6 +229,7 @@ impl Index<Value> for Program {
 impl Index<ScopeId> for Program {
     type Output = Scope;
 
+    #[inline]
     fn index(&self, scope: ScopeId) -> &Scope {
         &self.scopes[scope.index()]
     }
@@ -229,6 +238,7 @@ impl Index<ScopeId> for Program {
 impl Index<ResourceId> for Program {
     type Output = Resource;
 
+    #[inline]
     fn index(&self, resource: ResourceId) -> &Resource {
         &self.interface.resources[resource.index()]
     }
