@@ -14,6 +14,8 @@ use crate::{Adapter, Api, Header};
 
 /// The most words that a file may unpack to: 1 GiB.
 const MAX_WORDS: u64 = 1 << 28;
+/// How a page starts its file, which tells one that was cut short from any other.
+const FIRST_KEY: &str = r#"{"page_format":"#;
 
 /// Why raw results cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +25,7 @@ pub enum RecordingError {
         "its page has format {0}, and this fp64-lab reads {PAGE_FORMAT}; use the one that wrote it"
     )]
     OtherFormat(u64),
-    #[error("it is damaged ({0}); save it from the page again")]
+    #[error("it is truncated or damaged ({0}); save it from the page again")]
     Damaged(String),
     #[error("it unpacks to more than 1 GiB; write the page with fewer flavors or probes")]
     TooLarge,
@@ -90,7 +92,10 @@ struct Block {
 impl Recording {
     /// Reads a file's text, or gives `None` if no page saved it.
     pub fn parse(text: &str) -> Option<Result<Self, RecordingError>> {
-        let Marked { page_format } = serde_json::from_str(text).ok()?;
+        let page_format = match serde_json::from_str(text) {
+            Ok(Marked { page_format }) => page_format,
+            Err(error) => return text.starts_with(FIRST_KEY).then(|| Err(damaged(error))),
+        };
         if page_format != u64::from(PAGE_FORMAT) {
             return Some(Err(RecordingError::OtherFormat(page_format)));
         }
