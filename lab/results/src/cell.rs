@@ -186,7 +186,7 @@ pub struct FactCell {
     pub fact: String,
     /// Whether it is true there, if the target answered.
     pub holds: Option<bool>,
-    /// Why it gave no answer. The first release's files do not say.
+    /// Why it gave no answer. Files from version 0.1.0 do not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
     /// The same, in words.

@@ -41,7 +41,7 @@ impl Nightly {
     }
 
     /// The jobs that it lists, or else one for each of GitHub's three systems.
-    pub fn jobs_or_usual(&self) -> BTreeMap<String, JobSpec> {
+    pub(crate) fn jobs_or_usual(&self) -> BTreeMap<String, JobSpec> {
         use RunnerName::{Dx12Dxc, Dx12Fxc, FastMath, Gl, Metal, MslLlvm, Strict, Vulkan};
         if !self.jobs.is_empty() {
             return self.jobs.clone();

@@ -27,8 +27,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let (old, new) = (results_file::load(lab, &self.old)?, results_file::load(lab, &self.new)?);
-        let diff = Diff::new(&old, &new);
+        let runs =
+            results_file::load_each(lab, &[self.old.clone(), self.new.clone()], |_, run| run)?;
+        let diff = Diff::new(&runs[0], &runs[1]);
         if diff.compared == 0 && !diff.has_regressions() {
             let (old, new) = (self.old.display(), self.new.display());
             bail!("{old} and {new} have no cell in common, so there is nothing to compare");

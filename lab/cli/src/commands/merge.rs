@@ -34,10 +34,10 @@ pub struct Args {
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         let required = self.required(lab);
-        let load = |path: &PathBuf| {
-            Ok(Part { name: path.display().to_string(), results: results_file::load(lab, path)? })
-        };
-        let parts: Vec<Part> = self.files.iter().map(load).collect::<Result<_>>()?;
+        let parts = results_file::load_each(lab, &self.files, |path, results| Part {
+            name: path.display().to_string(),
+            results,
+        })?;
         let targets = parts.iter().flat_map(|part| &part.results.targets);
         let baseline =
             Baseline::load(&lab.config.baseline(), targets).context("the baseline is unusable")?;

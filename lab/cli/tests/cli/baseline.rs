@@ -165,3 +165,53 @@ fn losing_a_proof_is_a_regression() {
     project.expect(0, "snapshot --accept");
     project.expect(1, &format!("run {STRICT}")).says("pasted/audit: is no longer proved");
 }
+
+#[test]
+fn a_baseline_that_cannot_be_read_is_not_taken_for_an_empty_one() {
+    let project = Project::with_library();
+    project.write("baseline", "a file in the folder's place");
+    project.expect(2, &format!("probe {STRICT}")).says("cannot read baseline");
+}
+
+#[test]
+fn accept_leaves_no_lock_behind_and_is_not_stopped_by_a_stale_one() {
+    let (project, temporary) = (Project::with_library(), Project::empty());
+    project.expect(0, &format!("probe {STRICT} --out out"));
+    project.write("baseline/.accept.lock", "");
+    let mut accept = project.command("accept out/results.json");
+    assert!(accept.env("TMPDIR", temporary.path("")).output().unwrap().status.success());
+    let names = |folder: std::path::PathBuf| -> Vec<_> {
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect()
+    };
+    assert_eq!(names(project.path("baseline")), ["strict.toml"]);
+    assert_eq!(names(temporary.path("")), [""; 0]);
+}
+
+#[test]
+fn twins_that_share_a_file_both_leave_their_records() {
+    let project = Project::with_library();
+    for probe in ["add", "add-gaps"] {
+        let mut results = project.json(0, &format!("probe --runner strict --probe {probe}"));
+        results["targets"][0]["driver"] = probe.into();
+        project.write(&format!("{probe}.json"), &results.to_string());
+    }
+    project.expect(0, "merge add.json add-gaps.json -o twins.json");
+    project.expect(0, "accept twins.json");
+    let records = project.read("baseline/strict.toml");
+    assert!(records.contains("\nadd = ") && records.contains("\nadd-gaps = "), "{records}");
+}
+
+#[test]
+fn the_operation_that_fails_alone_is_blamed_and_not_one_that_was_skipped() {
+    let project = Project::with_library();
+    let rough = "fn rough(a: Pair, b: Pair) -> Pair { return Pair(a.hi - b.hi, 0.0); }\n";
+    project.write("mine.wgsl", &(rough.to_owned() + &project.read("mine.wgsl")));
+    project.edit("fp64-lab.toml", "add = \"plus\"", "add = \"plus\", sub = \"rough\"");
+    let rest = "range = [1e-20, 1e20]\n[probes]\n\
+        vast = { expr = 'a + b', inputs = { a = 1e30, b = 1e30 } }\n\
+        both = { expr = 'a + b - c', inputs = { a = 1.37, b = 2.1, c = 0.9 } }";
+    project.edit("fp64-lab.toml", "immune = true", rest);
+    let results = project.json(1, "probe --runner strict --probe vast --probe both --probe sub");
+    let finding = rows(&results["findings"], &[("subject", "mine/both/strict")])[0];
+    assert_eq!(finding["location"]["line"], 1, "{finding}");
+}

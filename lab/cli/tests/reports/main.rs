@@ -5,6 +5,8 @@ mod diff;
 mod hostile;
 mod merge;
 mod page;
+mod phone;
+mod stored;
 mod summary;
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -138,3 +138,18 @@ fn a_canary_that_stops_collapsing_is_seen_across_shards() {
     std::fs::remove_dir_all(project.path("baseline")).unwrap();
     project.expect(1, BOTH).says("merge where the configuration is");
 }
+
+#[test]
+fn shards_in_which_only_the_controls_ran_are_no_pass() {
+    let project = Project::with_library();
+    project.edit("fp64-lab.toml", "immune = true", "runners = ['fast-math']");
+    let probe = "probe --probe add --probe add-promoted";
+    project.expect(2, &format!("{probe} --runner strict")).says("no probe ran");
+    run_shards(&project, &format!("{probe} --runner strict"));
+    project.expect(1, BOTH).says("mine: was not tested");
+    project.expect(1, "merge merged.json -o again.json");
+
+    project.expect(0, &format!("{probe} --runner fast-math --out elsewhere"));
+    let whole = project.json(0, "merge merged.json elsewhere/results.json -o night.json");
+    assert!(whole["findings"].as_array().unwrap().iter().all(|one| one["subject"] != "mine"));
+}

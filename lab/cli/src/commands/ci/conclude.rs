@@ -12,6 +12,7 @@ use fp64_lab_report::terminal::plain;
 use fp64_lab_results::join::Diff;
 use fp64_lab_results::{Baseline, Results, Target, slug, write_atomically};
 use fp64_lab_workflows::{Job, Purpose};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
@@ -135,11 +136,15 @@ fn carry_on(suite: &str, faults: &mut Vec<String>) -> Result<Past> {
         entries.map(|e| Path::new(HISTORY).join(e.file_name())).collect();
     let recent = nights.iter().skip(nights.len().saturating_sub(TREND_NIGHTS - 1));
     let last_good = Some(Path::new(LAST_GOOD)).filter(|name| from.join(name).exists());
+    let names: Vec<&Path> = recent.map(PathBuf::as_path).chain(last_good).collect();
+    let read = |name: &&Path| {
+        Results::load(&from.join(name)).map(|night| name.ends_with(LAST_GOOD).then_some(night))
+    };
     let mut past = Past::default();
-    for name in recent.map(PathBuf::as_path).chain(last_good) {
-        match Results::load(&from.join(name)) {
-            Ok(_) if name.starts_with(HISTORY) => past.history.push(to.join(name)),
-            Ok(results) => past.good = Some(results),
+    for (name, night) in names.iter().zip(names.par_iter().map(read).collect::<Vec<_>>()) {
+        match night {
+            Ok(None) => past.history.push(to.join(name)),
+            Ok(good) => past.good = good,
             Err(error) => {
                 faults.push(error.to_string());
                 continue;

@@ -41,8 +41,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         let results = results_file::load(lab, &self.file)?;
-        let night = |path: &PathBuf| Ok(Night::of(&results_file::load(lab, path)?));
-        let history: Vec<Night> = self.history.iter().map(night).collect::<Result<_>>()?;
+        let history = results_file::load_each(lab, &self.history, |_, night| Night::of(&night))?;
         let folder = self.out.as_deref().or(self.file.parent()).unwrap_or(Path::new(""));
         let judge = |revision| base::judge(&lab.config, &results, revision);
         let base = self.base.as_deref().map(judge).transpose()?;

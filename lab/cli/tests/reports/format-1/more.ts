@@ -1,0 +1,5 @@
+export const more = `
+#if SIGNED
+fn minus(a: vec2f) -> vec2f { return -a; }
+#endif
+`;
