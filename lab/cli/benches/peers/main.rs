@@ -11,6 +11,7 @@
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 
+mod automation;
 mod commands;
 mod evaluator;
 mod javascript;
@@ -18,12 +19,13 @@ mod scaling;
 mod timing;
 
 fn main() {
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("snapshots", commands::snapshots),
         ("strict", evaluator::against_node),
         ("rerun", commands::rerun),
         ("start-up", commands::start_up),
         ("commands", commands::the_rest),
+        ("automation", automation::every_command),
         ("scaling", scaling::tenfold),
     ];
     let named: Vec<String> =
