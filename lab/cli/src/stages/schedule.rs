@@ -15,7 +15,7 @@ use crate::lab::Lab;
 const TIME_OUTS_IN_A_ROW: usize = 4;
 /// The inlined operations in a batch: enough to repay starting a compiler, and few enough that one
 /// flavor keeps several cores busy.
-const BATCH_SIZE: u64 = 20_000;
+const BATCH_OPERATIONS: u64 = 20_000;
 
 /// A task's output words, or why there are none.
 pub type Answer = Result<Vec<u32>, (Cause, String)>;
@@ -25,6 +25,12 @@ pub struct Schedule<'a> {
     lab: &'a Lab,
     runner: &'a dyn Runner,
     time_outs: AtomicUsize,
+}
+
+/// Tasks that a runner gets at once, with the caller's tag for each.
+struct Batch<'t, Tag> {
+    tags: Vec<Tag>,
+    tasks: Vec<&'t Task>,
 }
 
 /// Refuses a task that is past one of the evaluator's limits, before any compiler gets it.
@@ -48,6 +54,8 @@ impl<'a> Schedule<'a> {
     }
 
     /// Gives `done` each task's tag and answer, in no order. A tag comes with any recorded time-out.
+    ///
+    /// Small tasks run side by side. Slow ones run in turn, the smallest first, until one times out.
     pub fn run<Tag: Copy + Send + Sync>(
         &self,
         tasks: &[(Tag, &Task, Option<Cause>)],
@@ -67,48 +75,37 @@ impl<'a> Schedule<'a> {
                 small.push((tag, task));
             }
         }
-        let run_batch = |batch: &[(Tag, &Task)]| {
-            let (tags, tasks): (Vec<Tag>, Vec<&Task>) = batch.iter().copied().unzip();
-            let answers = self.run_small(&tasks);
-            tags.into_iter().zip(answers).for_each(|(tag, answer)| done(tag, answer));
+        slow.sort_by_key(|(_, task)| task.inlined_size());
+        let (small, slow) = (self.batches(small), self.batches(slow));
+        let finish = |batch: &Batch<Tag>, answers: Vec<Answer>| {
+            batch.tags.iter().zip(answers).for_each(|(tag, answer)| done(*tag, answer));
         };
-        rayon::join(
-            || self.run_slow(slow, &done),
-            || self.batches(&small).into_par_iter().with_max_len(1).for_each(run_batch),
-        );
+        let run_small = |batch: &Batch<Tag>| finish(batch, self.run_small(&batch.tasks));
+        let run_slow = || {
+            let mut stalled_at = None;
+            slow.iter()
+                .for_each(|batch| finish(batch, self.run_slow(&batch.tasks, &mut stalled_at)));
+        };
+        rayon::join(run_slow, || small.par_iter().with_max_len(1).for_each(run_small));
     }
 
-    /// Batches do not depend on the variant, so variants can share work.
-    fn batches<'t, Tag>(&self, tasks: &'t [(Tag, &'t Task)]) -> Vec<&'t [(Tag, &'t Task)]> {
-        let (mut count, mut size) = (1, 0);
-        let joins = |(_, last): &(Tag, &Task), (_, next): &(Tag, &Task)| {
-            size += last.inlined_size();
-            let fits = count < self.runner.batch_size() && size + next.inlined_size() <= BATCH_SIZE;
-            (count, size) = if fits { (count + 1, size) } else { (1, 0) };
-            fits
-        };
-        tasks.chunk_by(joins).collect()
-    }
-
-    /// Slow tasks go one at a time, the smallest first, until one times out.
-    fn run_slow<Tag>(&self, mut tasks: Vec<(Tag, &Task)>, done: impl Fn(Tag, Answer)) {
-        tasks.sort_by_key(|(_, task)| task.inlined_size());
-        let mut stalled_at = u64::MAX;
+    /// Batches do not depend on the runner's variant, so variants can share work.
+    fn batches<'t, Tag>(&self, tasks: Vec<(Tag, &'t Task)>) -> Vec<Batch<'t, Tag>> {
+        let mut batches: Vec<Batch<Tag>> = Vec::new();
         for (tag, task) in tasks {
-            let size = task.inlined_size();
-            let answer = if size >= stalled_at && !self.lab.options.retry_timeouts {
-                let why = format!(
-                    "not tried: it inlines to {size} operations, and {stalled_at} timed out"
-                );
-                Err((Cause::OverBudget, why))
-            } else {
-                self.run_one(task)
+            let has_room = |batch: &&mut Batch<Tag>| {
+                let size: u64 = batch.tasks.iter().map(|task| task.inlined_size()).sum();
+                batch.tasks.len() < self.runner.batch_size()
+                    && size.saturating_add(task.inlined_size()) <= BATCH_OPERATIONS
             };
-            if matches!(answer, Err((Cause::TimedOut, _))) {
-                stalled_at = size;
+            if let Some(batch) = batches.last_mut().filter(has_room) {
+                batch.tags.push(tag);
+                batch.tasks.push(task);
+            } else {
+                batches.push(Batch { tags: vec![tag], tasks: vec![task] });
             }
-            done(tag, answer);
         }
+        batches
     }
 
     /// Whether a task inlines to more than the budget allows.
@@ -145,22 +142,44 @@ impl<'a> Schedule<'a> {
     }
 
     fn run_small(&self, tasks: &[&Task]) -> Vec<Answer> {
-        let outcomes = if self.time_outs.load(Ordering::Relaxed) >= TIME_OUTS_IN_A_ROW {
-            Err(Fault::Failed(format!(
-                "not tried: {TIME_OUTS_IN_A_ROW} small kernels in a row timed out here"
-            )))
-        } else {
-            contain_panic(|| Ok(self.runner.run_batch(tasks)))
-        };
-        let mut outcomes = outcomes.unwrap_or_else(|fault| vec![Err(fault); tasks.len()]);
-        outcomes.resize(tasks.len(), Err(Fault::failed("the runner gave no answer")));
-        for outcome in &outcomes {
-            match outcome {
+        if self.time_outs.load(Ordering::Relaxed) >= TIME_OUTS_IN_A_ROW {
+            let why =
+                format!("not tried: {TIME_OUTS_IN_A_ROW} small kernels in a row timed out here");
+            return vec![Err((Cause::Failed, why)); tasks.len()];
+        }
+        let answers = self.run_batch(tasks);
+        for answer in &answers {
+            match answer {
                 Ok(_) => self.time_outs.store(0, Ordering::Relaxed),
-                Err(Fault::TimedOut(_)) => _ = self.time_outs.fetch_add(1, Ordering::Relaxed),
+                Err((Cause::TimedOut, _)) => _ = self.time_outs.fetch_add(1, Ordering::Relaxed),
                 Err(_) => {}
             }
         }
+        answers
+    }
+
+    /// `stalled_at` is the size of the first slow task that timed out. No later one is smaller.
+    fn run_slow(&self, tasks: &[&Task], stalled_at: &mut Option<u64>) -> Vec<Answer> {
+        if let Some(stalled_at) = stalled_at.filter(|_| !self.lab.options.retry_timeouts) {
+            let not_tried = |task: &&Task| {
+                let size = task.inlined_size();
+                let why = format!(
+                    "not tried: it inlines to {size} operations, and {stalled_at} timed out"
+                );
+                Err((Cause::OverBudget, why))
+            };
+            return tasks.iter().map(not_tried).collect();
+        }
+        let answers = self.run_batch(tasks);
+        let stalled = answers.iter().position(|answer| matches!(answer, Err((Cause::TimedOut, _))));
+        *stalled_at = stalled.map(|index| tasks[index].inlined_size());
+        answers
+    }
+
+    fn run_batch(&self, tasks: &[&Task]) -> Vec<Answer> {
+        let outcomes = contain_panic(|| Ok(self.runner.run_batch(tasks)));
+        let mut outcomes = outcomes.unwrap_or_else(|fault| vec![Err(fault); tasks.len()]);
+        outcomes.resize(tasks.len(), Err(Fault::failed("the runner gave no answer")));
         tasks.iter().zip(outcomes).map(|(task, outcome)| answer(task, outcome)).collect()
     }
 }
