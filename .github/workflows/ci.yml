@@ -20,7 +20,7 @@ jobs:
       - uses: actions/cache@v6
         with:
           path: ~/.cache/fp64-lab-ci
-          key: ci-${{ hashFiles('Cargo.toml', 'Cargo.lock') }}
+          key: ci-${{ hashFiles('.cargo/*', 'Cargo.toml', 'Cargo.lock') }}
           restore-keys: ci-
       - run: .ci/run
         env:

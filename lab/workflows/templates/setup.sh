@@ -43,8 +43,8 @@ print_cache_keys() {
   code=$(pinned revision)
   locked=$code
   if [[ -z $code ]]; then
-    code=$(git -C "$1" ls-tree HEAD Cargo.toml Cargo.lock lab | sha256)
-    locked=$({ git -C "$1" ls-tree HEAD Cargo.toml Cargo.lock && rustc --version; } | sha256)
+    code=$(git -C "$1" ls-tree HEAD .cargo Cargo.toml Cargo.lock lab | sha256)
+    locked=$({ git -C "$1" ls-tree HEAD .cargo Cargo.toml Cargo.lock && rustc --version; } | sha256)
   fi
   echo "binary-key=fp64-lab-binary-$system-${ImageOS:-}-$code"
   echo "dependencies-key=fp64-lab-dependencies-$system-${ImageOS:-}-$locked"
