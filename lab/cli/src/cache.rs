@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -40,6 +41,7 @@ const STEERING: [&str; 20] = [
     "WINE",
     "__",
 ];
+const KEY_BYTES: usize = 16;
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const PRUNED_EVERY: Duration = Duration::from_hours(24);
 /// An empty file that is as old as the last pruning.
@@ -63,7 +65,7 @@ pub struct Shelf<'a, Answer> {
 
 /// A hash of everything that a value shows of itself.
 pub fn fingerprint(value: impl Debug) -> String {
-    hex::encode(&Sha256::digest(format!("{value:?}"))[..16])
+    hex::encode(&Sha256::digest(format!("{value:?}"))[..KEY_BYTES])
 }
 
 /// Clears out old files, unless that was done lately.
@@ -74,7 +76,16 @@ fn prune(folder: &Path) {
         return;
     }
     _ = write_disposable(&stamp, &[]);
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    // The user chooses the folder, so it may hold files of theirs.
+    let is_ours = |file: &DirEntry| {
+        hex::decode(file.file_name().as_encoded_bytes()).is_ok_and(|key| key.len() == KEY_BYTES)
+    };
+    let files = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_ours)
+        .map(|file| file.path());
     files.filter(|file| age(file) > Some(KEPT_FOR)).for_each(|file| _ = fs::remove_file(file));
 }
 

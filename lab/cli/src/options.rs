@@ -1,6 +1,7 @@
 //! The options that several commands share.
 
 use std::fmt::Display;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -49,6 +50,9 @@ pub struct Options {
     /// Seconds that one kernel may take in a compiler or on a device [default: 30]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     pub time_limit: Option<u32>,
+    /// Worker processes of each kind; more are faster on many cores, and take more memory [default: 2]
+    #[arg(long, global = true, value_name = "N", env = "FP64_LAB_WORKERS")]
+    pub workers: Option<NonZeroUsize>,
     /// Wait again for kernels that are known, or certain, to time out
     #[arg(long, global = true)]
     pub retry_timeouts: bool,

@@ -124,12 +124,19 @@ pub struct ProbeInfo {
     pub demands: Vec<String>,
     /// A hash of its inputs.
     pub digest: String,
+    /// The same of its inputs as doubles, where a flavor took them so. 1e100 and 1e300 are one pair.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub binary64_digest: Option<String>,
 }
 
 impl ProbeInfo {
     /// Whether another version of it computes the same from the same inputs.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.digest == other.digest && self.expr == other.expr && self.promoted == other.promoted
+        let doubles = self.binary64_digest.as_ref().zip(other.binary64_digest.as_ref());
+        self.digest == other.digest
+            && doubles.is_none_or(|(ours, theirs)| ours == theirs)
+            && self.expr == other.expr
+            && self.promoted == other.promoted
     }
 }
 

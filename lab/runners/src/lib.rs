@@ -21,4 +21,4 @@ pub use registry::{RunnerName, Selector};
 pub use runner::{Outcome, Runner, Tools};
 pub use task::{Task, contain_panic, verbatim};
 pub use translator::{BuiltTranslator, Translator};
-pub use worker::{WorkerCommand, Workers};
+pub use worker::{Allowance, WorkerCommand, Workers};

@@ -1,5 +1,6 @@
 //! What every runner is, and what it is given to work with.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use fp64_lab_device::{Reply, Request};
 use fp64_lab_kernel::Fault;
 use fp64_lab_results::Target;
 
-use crate::{Compilers, Task, Translator, WorkerCommand, Workers};
+use crate::{Allowance, Compilers, Task, Translator, WorkerCommand, Workers};
 
 /// A job's output words, or why there are none.
 pub type Outcome = Result<Vec<u32>, Fault>;
@@ -42,6 +43,8 @@ pub trait Runner: Send + Sync {
 pub struct Tools {
     /// The longest that one kernel may take in a compiler or on a device.
     pub time_limit: Duration,
+    /// The most workers of each kind.
+    pub workers: NonZeroUsize,
     /// The workers that hold naga and wgpu.
     pub stack: Arc<Workers<Request, Reply>>,
     /// The translator under test. Device runners get it from those workers.
@@ -56,18 +59,19 @@ pub struct Tools {
 
 impl Tools {
     /// The tools in `lab`, an fp64-lab binary that serves as its own workers.
-    pub fn built_in(lab: &Path, time_limit: Duration) -> Self {
+    pub fn built_in(lab: &Path, allowance: Allowance) -> Self {
         let command = |role: &str| WorkerCommand {
             program: lab.to_owned(),
             arguments: vec!["worker".into(), role.into()],
         };
         Self {
-            time_limit,
-            stack: Arc::new(Workers::new(command("stack"), time_limit)),
+            time_limit: allowance.time,
+            workers: allowance.workers,
+            stack: Arc::new(Workers::new(command("stack"), allowance)),
             translator: Translator::default(),
             lab: lab.to_owned(),
             fxc: None,
-            compilers: Arc::new(Compilers::new(command("compilers"), time_limit)),
+            compilers: Arc::new(Compilers::new(command("compilers"), allowance)),
         }
     }
 }

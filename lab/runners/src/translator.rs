@@ -7,7 +7,7 @@ use fp64_lab_kernel::{Fault, Stage};
 use fp64_lab_toolchains::upstream::{Build, External};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
 
-use crate::{Task, Tools, WorkerCommand, Workers};
+use crate::{Allowance, Task, Tools, WorkerCommand, Workers};
 
 /// The translator under test.
 #[derive(Clone)]
@@ -94,8 +94,9 @@ impl Tools {
             program: build.program.clone(),
             arguments: vec![role.into()],
         };
-        let stack = Arc::new(Workers::new(command("stack"), self.time_limit));
-        let workers = Workers::new(command("translator"), self.time_limit);
+        let allowance = Allowance { time: self.time_limit, workers: self.workers };
+        let stack = Arc::new(Workers::new(command("stack"), allowance));
+        let workers = Workers::new(command("translator"), allowance);
         let translator = Translator::Built(Arc::new(BuiltTranslator { workers, build }));
         Self { stack, translator, ..self.clone() }
     }

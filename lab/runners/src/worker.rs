@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use fp64_lab_device::wire;
@@ -26,12 +27,34 @@ pub struct WorkerCommand {
     pub arguments: Vec<OsString>,
 }
 
-/// As many workers as there are callers at once. They start on demand, and end with this.
+/// What a pool of workers may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance {
+    /// The longest that one reply may take, once a worker is free.
+    pub time: Duration,
+    /// The most workers at once. Each holds a driver or a compiler, so this bounds the memory.
+    pub workers: NonZeroUsize,
+}
+
+impl Allowance {
+    /// Two workers, which keep a default run under 1 GB however many cores there are.
+    pub fn new(time: Duration) -> Self {
+        Self { time, workers: NonZeroUsize::MIN.saturating_add(1) }
+    }
+}
+
+/// Workers that start on demand, and end with this.
 pub struct Workers<Request, Reply> {
     command: WorkerCommand,
-    time_limit: Duration,
-    idle: Mutex<Vec<Worker<Reply>>>,
+    allowance: Allowance,
+    pool: Mutex<Pool<Reply>>,
+    freed: Condvar,
     request: PhantomData<fn(Request)>,
+}
+
+struct Pool<Reply> {
+    idle: Vec<Worker<Reply>>,
+    busy: usize,
 }
 
 struct Worker<Reply> {
@@ -43,26 +66,45 @@ struct Worker<Reply> {
 
 impl<Request: Serialize, Reply: DeserializeOwned + Send + 'static> Workers<Request, Reply> {
     /// A pool with no workers yet.
-    pub fn new(command: WorkerCommand, time_limit: Duration) -> Self {
-        Self { command, time_limit, idle: Mutex::default(), request: PhantomData }
+    pub fn new(command: WorkerCommand, allowance: Allowance) -> Self {
+        let pool = Mutex::new(Pool { idle: Vec::new(), busy: 0 });
+        Self { command, allowance, pool, freed: Condvar::new(), request: PhantomData }
     }
 
     /// Gets one reply. A worker that gives none is killed, and the next call gets a new one.
     pub fn ask(&self, request: &Request) -> Result<Reply, Fault> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let waiting = idle().pop();
+        let frame = wire::frame(request).map_err(Fault::failed)?;
+        let lock = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_full = |pool: &mut Pool<Reply>| pool.busy >= self.allowance.workers.get();
+        let mut pool =
+            self.freed.wait_while(lock(), is_full).unwrap_or_else(PoisonError::into_inner);
+        pool.busy += 1;
+        let waiting = pool.idle.pop();
+        drop(pool);
+
+        let answered = self.exchange(waiting, frame);
+        let mut pool = lock();
+        pool.busy -= 1;
+        self.freed.notify_one();
+        let (reply, worker) = answered?;
+        pool.idle.push(worker);
+        Ok(reply)
+    }
+
+    fn exchange(
+        &self,
+        waiting: Option<Worker<Reply>>,
+        frame: Vec<u8>,
+    ) -> Result<(Reply, Worker<Reply>), Fault> {
         let mut worker =
             waiting.map_or_else(|| Worker::start(&self.command), Ok).map_err(|error| {
                 Fault::Failed(format!("cannot start {}: {error}", self.command.program.display()))
             })?;
         // A failed send means that the worker has died, which waiting for its reply reports.
-        drop(worker.requests.send(wire::frame(request).map_err(Fault::failed)?));
-        match worker.replies.recv_timeout(self.time_limit) {
-            Ok(reply) => {
-                idle().push(worker);
-                Ok(reply)
-            }
-            Err(RecvTimeoutError::Timeout) => Err(Fault::TimedOut(self.time_limit.as_secs())),
+        drop(worker.requests.send(frame));
+        match worker.replies.recv_timeout(self.allowance.time) {
+            Ok(reply) => Ok((reply, worker)),
+            Err(RecvTimeoutError::Timeout) => Err(Fault::TimedOut(self.allowance.time.as_secs())),
             Err(RecvTimeoutError::Disconnected) => {
                 Err(worker.last_words().map_or_else(Fault::failed, Fault::Failed))
             }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use crate::script_tokens::{Kind, Token, tokenize};
 use crate::source::File;
@@ -13,6 +15,8 @@ use crate::{Diagnostic, MAX_BYTES, Source, did_you_mean, read_text};
 const EXTENSIONS: [&str; 6] = ["ts", "mts", "tsx", "js", "mjs", "jsx"];
 const MAX_SPLICE_DEPTH: usize = 64;
 const MAX_SPLICES: usize = 100_000;
+/// How far after a name the `=` that changes it is looked for.
+const ASSIGNMENT_TOKENS: usize = 32;
 
 /// Whether a file is TypeScript or JavaScript, by its name.
 pub fn is_script(path: &Path) -> bool {
@@ -91,16 +95,30 @@ impl Script {
         }
     }
 
+    /// The variable that the token `at` may change. A doubtful case counts, since that only refuses.
     fn reassigned_at(&self, at: usize) -> Option<(String, usize)> {
-        let [before, name, next, after] = [0, 1, 2, 3].map(|ahead| self.token(at - 1 + ahead));
-        let assigns = match (next, after) {
-            ("=", "=" | ">") => false,
-            ("=", _) | ("+" | "-" | "*" | "/", "=") | ("+", "+") => true,
-            _ => false,
+        static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+            let forms = [
+                r"@ (?:(?:[-+*/%&|^?] )*|< < |(?:> ){2,3})= [^=>]",
+                r"@ (?:\+ \+|- -)|(?:\+ \+|- -) @",
+                r"for (?:await )?\( @ (?:of|in) ",
+                // As in `[a, b] = pair`.
+                r"@ (?:[^;=()]* )?[\]}] = [^=>]",
+            ];
+            Regex::new(&forms.join("|")).expect("the pattern is valid")
+        });
+        let name = self.token(at);
+        let is_use = !matches!(self.token(at - 1), "const" | "let" | "var" | ".");
+        if !is_use || !matches!(self.names.get(name), Some(Binding::Variable(_))) {
+            return None;
+        }
+        let spell = |index: usize| match self.tokens.get(index) {
+            _ if index == at => "@",
+            Some(token) if token.kind == Kind::Literal || self.token(index) == "@" => "_",
+            _ => self.token(index),
         };
-        let is_change = assigns && !matches!(before, "const" | "let" | "var" | "." | ":");
-        (is_change && matches!(self.names.get(name), Some(Binding::Variable(_))))
-            .then(|| (name.to_owned(), at))
+        let around: Vec<&str> = (at.saturating_sub(3)..at + ASSIGNMENT_TOKENS).map(spell).collect();
+        CHANGE.is_match(&around.join(" ")).then(|| (name.to_owned(), at))
     }
 
     /// The names in `{a, b as c}`, which may be followed by `from "module"`.

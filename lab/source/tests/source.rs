@@ -54,6 +54,31 @@ fn a_template_is_spliced_and_keeps_its_files_lines() {
 }
 
 #[test]
+fn a_variable_is_read_unless_something_may_change_it() {
+    let read = |statement| {
+        let script = format!("let n = 2; {statement}; export const code = `${{n}}`;");
+        export(&[("a.ts", &script)], "code").map(|source| source.text().to_owned())
+    };
+    for change in [
+        "n--",
+        "++n",
+        "n **= 3",
+        "n ||= 5",
+        "n >>>= 1",
+        "switch (1) { case 1: n = 5 }",
+        "[n, m] = pair",
+        "({ n } = other)",
+        "for (n of list) {}",
+    ] {
+        assert!(read(change).unwrap_err().to_string().contains("`n` changes here"), "{change}");
+    }
+    for reading in ["f(n == 1, n <= 2, n >= 3, n !== 4)", "a.n = 1", "const o = { n }", "f(n => 1)"]
+    {
+        assert_eq!(read(reading).unwrap(), "2", "{reading}");
+    }
+}
+
+#[test]
 fn what_cannot_be_read_without_running_the_script_is_refused() {
     for (script, complaint) in [
         ("export const code = `a`.replace('a', 'b');", "computed"),

@@ -165,7 +165,7 @@ fn add_benchmarks(
             let repeated = bench::repeated(&chain, flavor).ok()?;
             let task = Task::new(repeated.job.clone());
             let too_large = over_budget(lab, task.inlined_size()).map(Fault::Unsupported);
-            let allowed = collectors.iter().filter(|one| bench::may_run(flavor, &one.target));
+            let allowed = collectors.iter().filter(|one| probe::may_run(flavor, &one.target));
             let shaders = allowed
                 .map(|one| (one.route.0, too_large.clone().map_or_else(|| one.shader(&task), Err)));
             Some((repeated, shaders.collect::<Vec<_>>()))

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use fp64_lab_flavors::{Flavor, FlavorSpec};
 use fp64_lab_results::{Baseline, FORMAT_VERSION, Results};
-use fp64_lab_runners::Tools;
+use fp64_lab_runners::{Allowance, Tools};
 pub use runners::Runners;
 
 use crate::config::Config;
@@ -40,8 +40,10 @@ impl Lab {
         let config = Config::find(options.config.as_deref())?;
         let seconds = options.time_limit.or(config.time_limit.map(u32::from));
         let time_limit = Duration::from_secs(seconds.unwrap_or(DEFAULT_TIME_LIMIT).into());
-        let tools = Tools::built_in(&std::env::current_exe()?, time_limit);
-        let tools = Tools { fxc: options.fxc.clone(), ..tools };
+        let mut allowance = Allowance::new(time_limit);
+        allowance.workers = options.workers.unwrap_or(allowance.workers);
+        let mut tools = Tools::built_in(&std::env::current_exe()?, allowance);
+        tools.fxc = options.fxc.clone();
         let out_of_the_way = |(name, spec): (String, FlavorSpec)| {
             let is_taken = config.flavors.keys().any(|own| own.eq_ignore_ascii_case(&name));
             (if is_taken { name + SHADOWED } else { name }, spec)

@@ -53,10 +53,7 @@ pub fn run_trials<'a>(
 ) -> Result<()> {
     results.targets = runners.present.iter().map(|runner| runner.target().clone()).collect();
     results.missing_runners = runners.missing.clone();
-    let allowed: Vec<_> = flavors
-        .iter()
-        .map(|flavor| allowed_runners(flavor, &results.targets))
-        .collect::<Result<_>>()?;
+    flavors.iter().try_for_each(|flavor| require_configured(flavor, &results.targets))?;
     let columns: Vec<Column> = trials.into_iter().map(Column::new).collect();
     results.probes = columns.iter().flat_map(|column| column.probes.clone()).collect();
 
@@ -64,15 +61,11 @@ pub fn run_trials<'a>(
     let cache = Cache::open(lab, runners.live);
     let schedules: Vec<_> =
         runners.present.iter().map(|runner| Schedule::new(lab, runner.as_ref())).collect();
-    let plan: Vec<_> = (flavors.iter().zip(&allowed).enumerate())
-        .map(|(row, (flavor, allowed))| {
+    let plan: Vec<_> = (flavors.iter().enumerate())
+        .map(|(row, flavor)| {
             let share =
                 columns.iter().zip(row..).filter(|(_, position)| lab.options.takes(*position));
-            let is_allowed = |schedule: &&Schedule| {
-                allowed
-                    .as_ref()
-                    .is_none_or(|only| only.iter().any(|s| s.matches(schedule.target())))
-            };
+            let is_allowed = |schedule: &&Schedule| may_run(flavor, schedule.target());
             let share: Vec<&Column> = share.map(|(column, _)| column).collect();
             (flavor, share, schedules.iter().filter(is_allowed).collect::<Vec<_>>())
         })
@@ -135,12 +128,18 @@ fn require_runnable(flavor: &Flavor) -> Result<()> {
         .with_context(|| format!("flavor `{}`", flavor.name))
 }
 
-/// The runners that a flavor is limited to. Running also needs its uniforms to be set.
-fn allowed_runners(flavor: &Flavor, targets: &[Target]) -> Result<Option<Vec<Selector>>> {
+/// Refuses a flavor with a uniform that is not set, or with a mistyped name among its `runners`.
+fn require_configured(flavor: &Flavor, targets: &[Target]) -> Result<()> {
     flavor.resources()?;
-    let parse = |name: &String| {
+    for name in flavor.spec.runners.iter().flatten() {
         let selector = name.parse::<Selector>().and_then(|selector| selector.spelt_as_in(targets));
-        selector.map_err(|why| anyhow!("flavor `{}`: {why}", flavor.name))
-    };
-    flavor.spec.runners.as_ref().map(|names| names.iter().map(parse).collect()).transpose()
+        selector.map_err(|why| anyhow!("flavor `{}`: {why}", flavor.name))?;
+    }
+    Ok(())
+}
+
+/// Whether a flavor's `runners` admit a target.
+pub fn may_run(flavor: &Flavor, target: &Target) -> bool {
+    let selects = |name: &String| name.parse().is_ok_and(|only: Selector| only.matches(target));
+    flavor.spec.runners.as_ref().is_none_or(|names| names.iter().any(selects))
 }

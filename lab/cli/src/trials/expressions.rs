@@ -67,11 +67,12 @@ impl Trial for Expressions<'_> {
             promoted: probe.promoted_names().map(str::to_owned).collect(),
             demands: probe.demands.iter().map(|demand| format!("{demand:?}")).collect(),
             digest: cases[&Format::DoubleSingle].digest(),
+            binary64_digest: cases.get(&Format::Binary64).map(Cases::digest),
         };
         self.0.par_iter().map(describe).collect()
     }
 
-    /// A digest is not enough: doubles that differ, such as 1e100 and 1e300, can be the same pair.
+    /// The whole probe, since its digests depend on which formats the run has.
     fn questions(&self, _: &[ProbeInfo]) -> Vec<String> {
         self.0.iter().map(|prepared| fingerprint(prepared.probe)).collect()
     }

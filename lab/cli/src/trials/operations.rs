@@ -62,6 +62,7 @@ impl Trial for Packed {
             promoted: Vec::new(),
             demands: self.operations.demands.iter().map(|demand| format!("{demand:?}")).collect(),
             digest: cases.digest(),
+            binary64_digest: None,
         };
         self.each(Format::DoubleSingle).map(describe).collect()
     }

@@ -6,13 +6,14 @@ use std::thread;
 use std::time::Duration;
 
 use fp64_lab_kernel::{Job, Kernel};
-use fp64_lab_runners::{Outcome, Runner, Selector, Task, Tools};
+use fp64_lab_runners::{Allowance, Outcome, Runner, Selector, Task, Tools};
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// The binary's tools, with FXC where `FP64_LAB_FXC` names it.
 pub fn tools() -> Tools {
-    let tools = Tools::built_in(Path::new(env!("CARGO_BIN_EXE_fp64-lab")), TIME_LIMIT);
+    let tools =
+        Tools::built_in(Path::new(env!("CARGO_BIN_EXE_fp64-lab")), Allowance::new(TIME_LIMIT));
     Tools { fxc: std::env::var_os("FP64_LAB_FXC").map(PathBuf::from), ..tools }
 }
 

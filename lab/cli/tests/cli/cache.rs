@@ -53,3 +53,17 @@ fn whatever_can_change_a_result_is_in_the_key() {
     }
     rows(&probe(&project, "", &[]).0, &[("verdict", "fail")]);
 }
+
+#[test]
+fn old_answers_are_cleared_out_and_the_users_own_files_are_not() {
+    let project = project();
+    let (answer, theirs) =
+        (format!("cache/results/{}", "ab".repeat(16)), "cache/results/mine.json");
+    for name in [&answer, theirs] {
+        project.write(name, "{}");
+        let file = std::fs::File::options().write(true).open(project.path(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    probe(&project, "", &[]);
+    assert!(!project.path(&answer).exists() && project.path(theirs).exists());
+}

@@ -79,7 +79,7 @@ fn only_what_claims_53_bits_is_held_to_them() {
 
 /// As pairs of `f32`, both inputs are infinite.
 #[test]
-fn an_edited_input_is_not_answered_from_the_cache() {
+fn an_edited_input_makes_another_probe_for_the_cache_and_for_merge() {
     let project = with_a_copy();
     let wrong = "select(right(a, b), a, a.x > 0x70000000u)";
     project.edit(
@@ -90,9 +90,13 @@ fn an_edited_input_is_not_answered_from_the_cache() {
     for (a, status) in [("1e100", 0), ("1e300", 1)] {
         let probe = format!("[probes.own]\nexpr = 'a * b'\ninputs = {{ a = {a}, b = 3 }}");
         project.write("fp64-lab.toml", &format!("{CONFIG}{probe}"));
-        let mut command = project.command("probe --flavor mine --probe own --runner strict");
+        let arguments = format!("probe --flavor mine --probe own --runner strict --out {a}");
+        let mut command = project.command(&arguments);
         command.env_remove("FP64_LAB_NO_CACHE").env("FP64_LAB_CACHE", project.path("cache"));
         let ran = Ran::from(command.output().unwrap());
         assert_eq!(ran.status, status, "{a}: {}", ran.out);
     }
+    project
+        .expect(2, "merge 1e100/results.json 1e300/results.json -o both.json")
+        .says("probe `own`");
 }

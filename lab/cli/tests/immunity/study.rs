@@ -10,7 +10,7 @@ use fp64_lab_audit::Subject;
 use fp64_lab_audit::harden::{Request, harden};
 use fp64_lab_kernel::{Job, Kernel, Resource, ResourceKind};
 use fp64_lab_results::audit::{Rule, Verdict};
-use fp64_lab_runners::{Runner, RunnerName, Task, Tools};
+use fp64_lab_runners::{Allowance, Runner, RunnerName, Task, Tools};
 use fp64_lab_source::{Defines, Source};
 use rayon::prelude::*;
 
@@ -76,8 +76,10 @@ fn task(library: &str, kernels: &[(usize, Verdict)]) -> Task {
 }
 
 fn compilers() -> Vec<Box<dyn Runner>> {
-    let tools =
-        Tools::built_in(Path::new(env!("CARGO_BIN_EXE_fp64-lab")), Duration::from_secs(600));
+    let tools = Tools::built_in(
+        Path::new(env!("CARGO_BIN_EXE_fp64-lab")),
+        Allowance::new(Duration::from_secs(600)),
+    );
     let find = |name: RunnerName, variant: &str| {
         let mut found =
             name.discover(&tools).unwrap_or_else(|missing| panic!("{}", missing.reason));

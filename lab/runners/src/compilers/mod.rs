@@ -3,7 +3,7 @@
 pub(crate) mod variants;
 
 use std::io;
-use std::time::Duration;
+use std::num::NonZeroUsize;
 
 use fp64_lab_device::wire;
 use fp64_lab_kernel::{Backend, Code, Fault, Stage};
@@ -11,7 +11,7 @@ use fp64_lab_khronos::{self as khronos, Language, Passes};
 use fp64_lab_translate::Translation;
 use serde::{Deserialize, Serialize};
 
-use crate::{WorkerCommand, Workers};
+use crate::{Allowance, WorkerCommand, Workers};
 
 #[derive(Serialize, Deserialize)]
 enum Request {
@@ -35,10 +35,12 @@ pub struct Compilers {
 
 impl Compilers {
     /// The tools behind `command`, which must call [`serve_compilers`].
-    pub fn new(command: WorkerCommand, time_limit: Duration) -> Self {
+    pub fn new(command: WorkerCommand, allowance: Allowance) -> Self {
+        // They hold the most, and have the least to do.
+        let half = NonZeroUsize::new(allowance.workers.get() / 2).unwrap_or(NonZeroUsize::MIN);
         Self {
-            for_glsl: Workers::new(command.clone(), time_limit),
-            for_the_rest: Workers::new(command, time_limit),
+            for_glsl: Workers::new(command.clone(), Allowance { workers: half, ..allowance }),
+            for_the_rest: Workers::new(command, allowance),
         }
     }
 

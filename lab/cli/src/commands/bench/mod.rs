@@ -15,7 +15,7 @@ use strum::VariantArray;
 
 use self::devices::Device;
 use self::row::Row;
-pub use self::row::{may_run, repeated};
+pub use self::row::repeated;
 use super::{Status, recommend};
 use crate::lab::Lab;
 use crate::options::one_of;

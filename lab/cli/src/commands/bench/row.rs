@@ -5,12 +5,13 @@ use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Fault, Job};
 use fp64_lab_probes::Subnormals;
 use fp64_lab_report::advice::{Chain, Operation, Repeated, Speed};
-use fp64_lab_results::{Target, Verdict};
-use fp64_lab_runners::{Selector, Task};
+use fp64_lab_results::Verdict;
+use fp64_lab_runners::Task;
 use serde::Serialize;
 
 use super::devices::Device;
 use crate::lab::Lab;
+use crate::stages::probe;
 
 /// −log₂ of u², the unit of a double-single's error.
 const U2_BITS: f64 = 48.0;
@@ -38,12 +39,6 @@ pub struct Figures {
     lanes: usize,
     iterations: u32,
     seconds: Vec<f64>,
-}
-
-/// Whether a flavor's `runners` admit a target.
-pub fn may_run(flavor: &Flavor, target: &Target) -> bool {
-    let selects = |name: &String| name.parse().is_ok_and(|only: Selector| only.matches(target));
-    flavor.spec.runners.as_ref().is_none_or(|names| names.iter().any(selects))
 }
 
 /// A flavor's job, or why it has none.
@@ -77,7 +72,7 @@ fn figures(
     chain: &Chain,
     repeats: u32,
 ) -> Result<(Verdict, Figures), Fault> {
-    if !may_run(flavor, &device.target) {
+    if !probe::may_run(flavor, &device.target) {
         return Err(Fault::Unsupported("it is limited to other runners".to_owned()));
     }
     let Repeated { job, rounds_word, steps, cases } = repeated(chain, flavor)?;
