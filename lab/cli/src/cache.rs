@@ -99,7 +99,8 @@ impl Cache {
             let steers = |name: &str| STEERING.iter().any(|start| name.starts_with(start));
             let variables: BTreeMap<_, _> =
                 env::vars_os().filter(|(name, _)| steers(&name.to_string_lossy())).collect();
-            let shared = (&lab.tools.lab, binary.len(), binary.modified().ok()?, layout, variables);
+            let build = (&lab.tools.lab, binary.len(), binary.modified().ok()?);
+            let shared = (build, layout, lab.tools.time_limit, variables);
             prune(&folder);
             Some((folder, fingerprint(shared)))
         };

@@ -10,19 +10,23 @@ use fp64_lab_results::{Results, write_atomically};
 
 use crate::output;
 
+const RESULTS: &str = "results.json";
+const WITHDRAWN: &str = "results.json.old";
 const SUMMARY: &str = "summary.md";
 const PAGE: &str = "report.html";
 
 /// Writes results.json, summary.md and report.html into `folder`.
 pub fn save(results: &Results, folder: &Path) -> Result<()> {
-    let path = folder.join("results.json");
+    let path = folder.join(RESULTS);
     results.save(&path)?;
+    _ = std::fs::remove_file(folder.join(WITHDRAWN));
     output::note(format!("wrote {}", path.display()));
     render(results, &summary(results, None), &[], folder).map(drop)
 }
 
-/// Removes an earlier run's reports, so that a run that cannot finish leaves no verdict behind.
+/// Sets an earlier run aside, so that a run that cannot finish leaves no verdict behind.
 pub fn withdraw(folder: &Path) {
+    _ = std::fs::rename(folder.join(RESULTS), folder.join(WITHDRAWN));
     for name in [SUMMARY, PAGE] {
         _ = std::fs::remove_file(folder.join(name));
     }

@@ -23,6 +23,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
+        if let Some(folder) = &self.out {
+            reports::withdraw(folder);
+        }
         let (flavors, probes, runners) =
             (lab.flavors_and_controls()?, lab.probes()?, lab.runners()?);
         let mut results = lab.start_results(&flavors);

@@ -215,3 +215,18 @@ fn the_operation_that_fails_alone_is_blamed_and_not_one_that_was_skipped() {
     let finding = rows(&results["findings"], &[("subject", "mine/both/strict")])[0];
     assert_eq!(finding["location"]["line"], 1, "{finding}");
 }
+
+#[test]
+fn a_baseline_that_is_cut_at_any_line_is_refused() {
+    let project = Project::with_library();
+    project.expect(0, &format!("accept {STRICT}"));
+    project.expect(0, &format!("run {STRICT} --out out --flavor f32"));
+    for name in ["baseline/strict.toml", "baseline/costs.toml", "baseline/audits.toml"] {
+        let whole = project.read(name);
+        for (end, _) in whole.trim_end().match_indices('\n') {
+            project.write(name, &whole[..=end]);
+            project.expect(2, "accept out/results.json").says(name).says("truncated");
+        }
+        project.write(name, &whole);
+    }
+}

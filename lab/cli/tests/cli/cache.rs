@@ -42,6 +42,7 @@ fn whatever_can_change_a_result_is_in_the_key() {
     let project = project();
     probe(&project, "", &[]);
     assert!(!probe(&project, "", &[("LP_NUM_THREADS", "1")]).1);
+    assert!(!probe(&project, "--time-limit 29", &[]).1);
     for (file, old, new) in [
         ("fp64-lab.toml", "add = 46", "add = 45"),
         ("fp64-lab.toml", "1e-9", "2e-9"),

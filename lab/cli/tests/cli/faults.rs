@@ -80,7 +80,8 @@ fn an_interrupted_run_leaves_no_verdict_and_the_last_results_whole() {
     let (lab, _) = start(&project, "run --runner vulkan:llvmpipe-compute --flavor integer");
     signal("TERM", &lab.id().to_string());
     assert!(!lab.wait_with_output().unwrap().status.success());
-    assert_eq!(project.read("fp64-lab-out/results.json"), before);
+    assert_eq!(project.read("fp64-lab-out/results.json.old"), before);
+    assert!(!project.path("fp64-lab-out/results.json").exists());
     assert!(!project.path("fp64-lab-out/summary.md").exists());
 }
 
@@ -100,6 +101,7 @@ fn a_full_disk_leaves_every_file_whole() {
         let ran = Ran::from(shell.output().unwrap());
         assert_eq!(ran.says("too large").status, 2, "{command}");
     }
+    let files = [files[0], files[1], "fp64-lab-out/results.json.old"];
     assert_eq!(files.map(|file| project.read(file)), before);
 }
 

@@ -14,6 +14,10 @@ use crate::{Cause, Error, FlavorRecord, Target, audit, slug, write_atomically};
 
 pub(super) const COSTS_FILE: &str = "costs.toml";
 pub(super) const AUDITS_FILE: &str = "audits.toml";
+/// TOML that is cut at the end of a line is still TOML, and what it has lost would be excused. So a
+/// file with this first line must have the last one too. Those of 0.1.0 have neither.
+const FIRST_LINE: &str = "# Written by `fp64-lab accept`, with a line that marks its end.";
+const LAST_LINE: &str = "# End of the records.";
 
 /// What is known of one target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +70,10 @@ pub(super) fn load<File: DeserializeOwned>(path: &Path) -> Result<Option<File>, 
         Err(Error::Read { source, .. }) if source.kind() == ErrorKind::NotFound => return Ok(None),
         text => text?,
     };
+    if text.starts_with(FIRST_LINE) && !text.contains(LAST_LINE) {
+        let why = format!("it is truncated, or has lost its last line, `{LAST_LINE}`");
+        return Err(refusal(path, toml::from_str(&text).ok(), why));
+    }
     toml::from_str(&text)
         .map_err(|error| refusal(path, toml::from_str(&text).ok(), error))
         .map(Some)
@@ -93,5 +101,5 @@ pub(super) fn save(path: &Path, file: &impl Serialize, depth: usize) -> Result<(
     let mut document: DocumentMut = toml_edit::ser::to_document(file)
         .map_err(|error| Error::write(path, std::io::Error::other(error)))?;
     open_sections(&mut document, depth);
-    write_atomically(path, document.to_string().as_bytes())
+    write_atomically(path, format!("{FIRST_LINE}\n{document}\n{LAST_LINE}\n").as_bytes())
 }

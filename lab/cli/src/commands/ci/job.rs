@@ -48,6 +48,7 @@ pub fn run(lab: &Lab, id: &str, base: Option<&str>) -> Result<Status> {
     let base = base.map(base::resolve).transpose()?;
     let mut options = job.options();
     options.extend(lab.options.time_limit.map(|seconds| format!("--time-limit={seconds}")));
+    options.extend(lab.options.workers.map(|count| format!("--workers={count}")));
     options.push(format!("--out={folder}"));
     let status = match job.purpose {
         Purpose::Trunk => compare_with_trunk(lab, &options, &folder)?,
