@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 pub fn simplify(program: &Program) -> Program {
     let mut known: FxHashMap<(Op, Type), Value> = FxHashMap::default();
     let mut cast_from: FxHashMap<Value, Value> = FxHashMap::default();
+    let is_within = program.nesting();
     program.rewrite(|builder, value, op| {
         let (ty, scope) = (program[value].ty, program[value].scope);
         let op = match (op, &program[value].op) {
@@ -33,7 +34,7 @@ pub fn simplify(program: &Program) -> Program {
         }
         let key = (in_order(op.clone()), ty);
         match known.get(&key) {
-            Some(&earlier) if program.is_within(scope, builder[earlier].scope) => earlier,
+            Some(&earlier) if is_within(scope, builder[earlier].scope) => earlier,
             _ => *known.entry(key).insert_entry(builder.push(op, ty)).get(),
         }
     })

@@ -35,7 +35,13 @@ impl Leak {
 impl Leaks {
     pub fn of(subject: &Subject) -> Self {
         let units = subject.units.par_iter().chain(&subject.others);
-        let all: Vec<Leak> = units.flat_map_iter(|unit| in_unit(subject, unit)).collect();
+        let mut all: Vec<Leak> = units.flat_map_iter(|unit| in_unit(subject, unit)).collect();
+        all.extend(subject.others_refused.iter().map(|Diagnostic { message, .. }| {
+            let message = format!(
+                "cannot follow the other functions, which may test the fence word: {message}"
+            );
+            Leak { word: None, rule: Rule::Unfollowed, diagnostic: Diagnostic::new(message) }
+        }));
         let tested = all.iter().filter(|leak| leak.rule == Rule::WordTested);
         Self { tested: tested.filter_map(|leak| leak.word).collect(), all }
     }

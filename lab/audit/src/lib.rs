@@ -4,6 +4,7 @@
 //! never runs anything. The model rewrites what it can see through, and runs the result: on a
 //! job for [`run_fast_math`], and on seeded inputs for the witnesses of [`Subject::audit`].
 
+mod allowance;
 mod graph;
 pub mod harden;
 mod inputs;

@@ -11,8 +11,9 @@ use fp64_lab_probes::{Expr, Op, Subnormals};
 use fp64_lab_results::audit::Rule;
 use fp64_lab_source::{Defines, Diagnostic, Source, did_you_mean};
 
+use crate::allowance::Allowance;
 use crate::proof::{fence_words, hazards};
-use crate::unit::{lower, lower_kernels, units_of};
+use crate::unit::{lower_kernels, units_of};
 use crate::{Context, Unit};
 
 /// How the name of a function that is private to its file starts.
@@ -28,6 +29,8 @@ pub struct Subject {
     pub through_callers: Vec<String>,
     /// The module's other code, in which the fence word must not be tested either.
     pub(crate) others: Vec<Unit>,
+    /// Why there are no `others`, if they are past a limit. They may then test any word.
+    pub(crate) others_refused: Option<Diagnostic>,
     /// The resources whose values are known.
     pub(crate) resources: Vec<Resource>,
     line_starts: Vec<usize>,
@@ -47,7 +50,7 @@ impl Subject {
         if names.is_empty() {
             return Err(Diagnostic::new("the file has no function; does it need a --define?"));
         }
-        let units = units_of(&mut module, |unit| only.is_none_or(|name| unit.name == name));
+        let units = units_of(&mut module, |unit| only.is_none_or(|name| unit.name == name))?;
         let mut subject = Self::new(module.source.clone(), units);
         match only {
             Some(_) if subject.has_fences() => subject.add_others(&mut module),
@@ -117,11 +120,17 @@ impl Subject {
         let (mut units, kernels): (Vec<Unit>, Vec<Kernel>) = (chosen.iter().copied().chain(rest))
             .map(|op| operation(flavor, op))
             .collect::<Result<_, _>>()?;
-        let programs = if is_glsl {
-            kernels.into_iter().map(|glsl| lower(&compile_glsl(glsl)?, Context::Called)).collect()
-        } else {
-            lower_kernels(flavor.source.text(), &kernels)
+        let allowance = match flavor.catalogue_shader() {
+            Some(shader) => Allowance::for_functions(shader, chosen.iter().map(|op| &ops[op]))?,
+            None => Allowance::default(),
         };
+        let programs = if is_glsl {
+            let lower = |glsl| allowance.lower(&compile_glsl(glsl)?, Context::Called);
+            kernels.into_iter().map(lower).collect()
+        } else {
+            lower_kernels(flavor.source.text(), &kernels, &allowance)
+        };
+        allowance.check()?;
         units.iter_mut().zip(programs).for_each(|(unit, program)| unit.program = program);
 
         let others = units.split_off(chosen.len());
@@ -141,6 +150,7 @@ impl Subject {
             units,
             through_callers: Vec::new(),
             others: Vec::new(),
+            others_refused: None,
             resources: Vec::new(),
             line_starts,
         }
@@ -199,7 +209,10 @@ impl Subject {
 
     fn add_others(&mut self, module: &mut Caller) {
         let is_covered = self.covers();
-        self.others = units_of(module, |unit| !is_covered(unit));
+        match units_of(module, |unit| !is_covered(unit)) {
+            Ok(others) => self.others = others,
+            Err(refusal) => self.others_refused = Some(refusal),
+        }
         if self.others.iter().any(|unit| unit.program.is_err()) {
             let is_covered = self.covers();
             self.others.retain(|unit| unit.program.is_ok() || !is_covered(unit));

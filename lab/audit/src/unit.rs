@@ -6,10 +6,12 @@ use std::sync::OnceLock;
 use fp64_lab_evaluator::Program;
 use fp64_lab_flavors::call::Caller;
 use fp64_lab_kernel::{INPUT_BINDING, Kernel, OUTPUT_BINDING, TEXEL_WORDS};
+use fp64_lab_source::Diagnostic;
 use fp64_lab_translate::Shader;
 use rayon::prelude::*;
 
 use crate::Context;
+use crate::allowance::{Allowance, check_passed};
 use crate::graph::{Role, simplify};
 use crate::proof::fence_words;
 
@@ -76,7 +78,10 @@ impl Unit {
 }
 
 /// Lowers those of a WGSL module's functions and entry points that are `wanted`.
-pub(crate) fn units_of(module: &mut Caller, wanted: impl Fn(&Unit) -> bool) -> Vec<Unit> {
+pub(crate) fn units_of(
+    module: &mut Caller,
+    wanted: impl Fn(&Unit) -> bool,
+) -> Result<Vec<Unit>, Diagnostic> {
     // The library is written once for all of the kernels, not into each.
     module.kernel.library.clear();
     let blank = module.kernel.clone();
@@ -85,55 +90,62 @@ pub(crate) fn units_of(module: &mut Caller, wanted: impl Fn(&Unit) -> bool) -> V
         ..Unit::new(&function.name, Context::Called)
     });
     let mut units: Vec<Unit> = functions.filter(&wanted).collect();
-    let (mut called, mut kernels) = (Vec::new(), Vec::new());
+    let entries = module.shader.entry_points().into_iter();
+    let entries: Vec<Unit> =
+        entries.map(|entry| Unit::new(entry.name, Context::EntryPoint)).filter(wanted).collect();
+    let names = units.iter().chain(&entries).map(|unit| &unit.name);
+    let allowance = Allowance::for_functions(&module.shader, names)?;
+
+    let (mut called, mut kernels, mut passed) = (Vec::new(), Vec::new(), 0);
     for unit in &mut units {
         match module.add(&unit.name) {
             Ok(call) => {
                 let words = call.parameters.into_iter().flat_map(|(_, words)| words);
                 unit.parameters = words.map(|word| word.path).collect();
                 unit.results = call.returned.len() + call.written.len();
+                passed += unit.parameters.len() + unit.results;
+                check_passed(passed)?;
                 kernels.push(std::mem::replace(&mut module.kernel, blank.clone()));
                 called.push(unit);
             }
             Err(error) => unit.program = Err(error.message),
         }
     }
-    for (unit, program) in called.into_iter().zip(lower_kernels(module.source.text(), &kernels)) {
+    let programs = lower_kernels(module.source.text(), &kernels, &allowance);
+    for (unit, program) in called.into_iter().zip(programs) {
         unit.program = program;
     }
-
-    let entries = module.shader.entry_points().into_iter();
-    let entries: Vec<Unit> =
-        entries.map(|entry| Unit::new(entry.name, Context::EntryPoint)).filter(wanted).collect();
     units.par_extend(entries.into_par_iter().map(|unit| Unit {
-        program: lower_entry(&module.shader, &unit.name, Context::EntryPoint),
+        program: lower_entry(&module.shader, &unit.name, Context::EntryPoint, &allowance),
         ..unit
     }));
-    units
-}
-
-/// Lowers SPIR-V for its place in a shader.
-pub(crate) fn lower(spirv: &[u32], context: Context) -> Result<Program, String> {
-    let lowered = match context {
-        Context::Called => Program::lower_as_callee(spirv),
-        Context::EntryPoint => Program::lower(spirv),
-    };
-    lowered.map_err(|error| error.to_string())
+    allowance.check()?;
+    Ok(units)
 }
 
 /// Lowers one of a shader's entry points.
-fn lower_entry(shader: &Shader, name: &str, context: Context) -> Result<Program, String> {
-    lower(&shader.spirv_with_lines(name).map_err(|error| error.message)?, context)
+fn lower_entry(
+    shader: &Shader,
+    name: &str,
+    context: Context,
+    allowance: &Allowance,
+) -> Result<Program, String> {
+    allowance.lower(&shader.spirv_with_lines(name).map_err(|error| error.message)?, context)
 }
 
 /// Lowers WGSL kernels over one library, which is parsed once unless one of them is refused.
-pub(crate) fn lower_kernels(library: &str, kernels: &[Kernel]) -> Vec<Result<Program, String>> {
+pub(crate) fn lower_kernels(
+    library: &str,
+    kernels: &[Kernel],
+    allowance: &Allowance,
+) -> Vec<Result<Program, String>> {
     let in_stage = |attribute: &str| {
         let entries = kernels.iter().enumerate().map(|(n, kernel)| entry(kernel, n, attribute));
         let (names, texts): (Vec<String>, String) = entries.unzip();
         let shader =
-            Shader::parse(&format!("{library}\n{texts}")).map_err(|error| error.message)?;
-        Ok(names.par_iter().map(|name| lower_entry(&shader, name, Context::Called)).collect())
+            Shader::parse_with(library, &format!("\n{texts}")).map_err(|error| error.message)?;
+        let lower = |name: &String| lower_entry(&shader, name, Context::Called, allowance);
+        Ok(names.par_iter().map(lower).collect())
     };
     if kernels.is_empty() {
         return Vec::new();
@@ -142,7 +154,9 @@ pub(crate) fn lower_kernels(library: &str, kernels: &[Kernel]) -> Vec<Result<Pro
     let lowered = in_stage("@compute @workgroup_size(1)").or_else(|_| in_stage("@fragment"));
     lowered.unwrap_or_else(|why: String| match kernels.len() {
         1 => vec![Err(why)],
-        n => kernels.chunks(n / 2).flat_map(|part| lower_kernels(library, part)).collect(),
+        n => {
+            kernels.chunks(n / 2).flat_map(|part| lower_kernels(library, part, allowance)).collect()
+        }
     })
 }
 

@@ -60,6 +60,13 @@ impl Subject {
         auditor.findings.into_values().collect()
     }
 
+    /// Whether there are no [`Self::obstacles`], without describing each.
+    pub(crate) fn is_proved(&self) -> bool {
+        let mut auditor = Auditor::new(self);
+        let has_no_hazard = |unit| auditor.prove(unit).is_some_and(|x| x.hazards.is_empty());
+        self.units.iter().all(has_no_hazard) && auditor.findings.is_empty()
+    }
+
     /// Counts the obstacles that fences could remove, if a program stood in a unit's place.
     pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
         let tested = Leaks::of(self).tested;

@@ -179,6 +179,9 @@ impl Root<'_> {
         let advice = [forced, advise(size, &functions, &calls)].concat();
         functions.truncate(SHARES_KEPT);
         calls.truncate(SHARES_KEPT);
+        // A library has a breakdown for each function, and none may keep room for all.
+        functions.shrink_to_fit();
+        calls.shrink_to_fit();
         Breakdown { functions, calls, advice }
     }
 }

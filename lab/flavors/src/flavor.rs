@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use fp64_lab_kernel::{Kernel, Language, Resource};
+use fp64_lab_kernel::{Kernel, Language, Resource, Stage};
 use fp64_lab_probes::{Claim, Op, Subnormals};
 use fp64_lab_source::{Diagnostic, Location, Root, Source, did_you_mean};
-use fp64_lab_translate::{Global, Scalar, Shader, Signature, Type};
+use fp64_lab_translate::{Dialect, Global, Scalar, Shader, Signature, Type};
 use sha2::{Digest, Sha256};
 
 use crate::call::Caller;
 use crate::syntax::Syntax;
-use crate::uniforms::parse;
+use crate::uniforms::{located, parse};
 use crate::wrapper::{value_types, wrapper};
 use crate::{FlavorSpec, glsl};
 
@@ -77,7 +77,16 @@ impl Flavor {
             catalogue_shader: None,
             digest: OnceLock::new(),
         };
-        Ok(flavor.filled())
+        let flavor = flavor.filled();
+        flavor.check_size()?;
+        Ok(flavor)
+    }
+
+    /// A flavor goes to every back end, and none has tighter limits than GLSL.
+    fn check_size(&self) -> Result<(), Diagnostic> {
+        let Some(shader) = &self.catalogue_shader else { return Ok(()) };
+        let entry_point = Kernel::over(self.source.text()).entry_point(Stage::Compute);
+        shader.check_size(&entry_point, Dialect::Glsl).map_err(located(&self.source))
     }
 
     /// The same WGSL flavor over an edited source that still has its functions.

@@ -10,6 +10,7 @@ mod options;
 mod reach;
 mod resources;
 mod shader;
+mod size;
 mod types;
 
 pub use dialect::{Dialect, Translation};

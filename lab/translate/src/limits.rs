@@ -1,5 +1,5 @@
 //! Limits that are checked before naga sees a shader. It recurses on expressions, takes quadratic
-//! time in long functions and call chains, and expands constants in full.
+//! time in long functions and call chains, and expands constants and structures in full.
 
 use std::collections::HashMap;
 
@@ -12,9 +12,11 @@ pub const MAX_STATEMENT_OPERATORS: usize = 5_000;
 /// The stack that a thread needs to translate any shader within the limits.
 pub const STACK_BYTES: usize = 256 << 20;
 const MAX_BRACKET_DEPTH: usize = 128;
+const MAX_DECLARATIONS: usize = 50_000;
 const MAX_FUNCTIONS: usize = 10_000;
 const MAX_FUNCTION_STATEMENTS: usize = 20_000;
 const MAX_CONSTANT_PARTS: usize = 1 << 20;
+const MAX_TYPE_MEMBERS: usize = 1 << 14;
 
 const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 
@@ -57,6 +59,8 @@ fn block_comment_length(text: &[u8]) -> usize {
 #[derive(Default)]
 struct Counts<'a> {
     functions: usize,
+    declarations: usize,
+    open_braces: usize,
     statements: usize,
     operators: usize,
     /// `operators` at each open bracket. A comma ends an argument, so tables can be any length.
@@ -72,7 +76,12 @@ impl<'a> Counts<'a> {
         match token {
             "fn" => (self.functions, self.statements) = (self.functions + 1, 0),
             ";" | "{" | "}" => {
-                self.statements += usize::from(token != "}");
+                match token {
+                    "}" => self.open_braces = self.open_braces.saturating_sub(1),
+                    _ if self.open_braces == 0 => self.declarations += 1,
+                    _ => self.statements += 1,
+                }
+                self.open_braces += usize::from(token == "{");
                 self.operators = 0;
                 self.open.clear();
                 self.constant = None;
@@ -116,10 +125,59 @@ impl<'a> Counts<'a> {
             ),
             (self.statements, MAX_FUNCTION_STATEMENTS, "statements in one function"),
             (self.functions, MAX_FUNCTIONS, "functions"),
+            (self.declarations, MAX_DECLARATIONS, "declarations at the top level"),
             (parts, MAX_CONSTANT_PARTS, "parts in one constant"),
         ];
         let (_, limit, what) = limits.into_iter().find(|(count, limit, _)| count > limit)?;
         Some(format!("this passes the limit of {limit} {what}"))
+    }
+}
+
+/// The structures and aliases, which may be declared in any order.
+#[derive(Default)]
+struct Types<'a> {
+    /// Each one's name and its offset, in source order.
+    declared: Vec<(&'a str, usize)>,
+    /// The types that each one names.
+    held: HashMap<&'a str, Vec<&'a str>>,
+    open: Option<&'a str>,
+}
+
+impl<'a> Types<'a> {
+    fn take(&mut self, previous: &str, token: &'a str, at: usize) {
+        match (previous, self.open) {
+            ("struct" | "alias", _) => {
+                self.declared.push((token, at));
+                self.open = Some(token);
+            }
+            (";" | "}", _) => self.open = None,
+            (":" | "<" | "=", Some(name)) => self.held.entry(name).or_default().push(token),
+            _ => {}
+        }
+    }
+
+    /// The innermost members of a type, or 1 if it has none. An array's element counts once.
+    fn members(&self, name: &'a str, known: &mut HashMap<&'a str, usize>) -> usize {
+        let Some(held) = self.held.get(name) else { return 1 };
+        if !known.contains_key(name) {
+            // A type that holds itself is naga's to refuse.
+            known.insert(name, 1);
+            let each = held.iter().map(|held| self.members(held, known));
+            let sum = each.fold(0, usize::saturating_add);
+            known.insert(name, sum);
+        }
+        known[name]
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let mut known = HashMap::new();
+        let is_vast =
+            |(name, _): &&(&'a str, usize)| self.members(name, &mut known) > MAX_TYPE_MEMBERS;
+        let Some(&(name, at)) = self.declared.iter().find(is_vast) else { return Ok(()) };
+        let message = format!(
+            "this passes the limit of {MAX_TYPE_MEMBERS} members in one structure and those within it"
+        );
+        Err(Error { message, span: Some(at..at + name.len()) })
     }
 }
 
@@ -128,9 +186,10 @@ pub(crate) fn check(wgsl: &str) -> Result<(), Error> {
         let limit = MAX_SOURCE_BYTES >> 20;
         return Err(Error::new(format!("the shader is longer than the limit of {limit} MiB")));
     }
-    let (mut counts, mut previous) = (Counts::default(), "");
+    let (mut counts, mut types, mut previous) = (Counts::default(), Types::default(), "");
     for (at, token) in tokens(wgsl) {
         counts.take(previous, token);
+        types.take(previous, token, at);
         if let Some(message) = counts.excess() {
             let mut error = Error::new(message);
             error.span = Some(at..at + token.len());
@@ -138,5 +197,5 @@ pub(crate) fn check(wgsl: &str) -> Result<(), Error> {
         }
         previous = token;
     }
-    Ok(())
+    types.check()
 }

@@ -169,7 +169,7 @@ fn flatten(ty: &Type, path: String, offset: u32, reads: &[&[u32]], slots: &mut V
             }
         }
         Type::Struct(_, members) => {
-            for (i, member) in (0..).zip(members) {
+            for (i, member) in (0..).zip(members.iter()) {
                 part(i, &member.ty, format!("{path}.{}", member.name), member.offset);
             }
         }

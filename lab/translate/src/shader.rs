@@ -1,6 +1,6 @@
 //! A validated WGSL module, and its translation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
 use fp64_lab_kernel::{Code, Stage};
@@ -10,18 +10,23 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 
 use crate::options::Layout;
-use crate::{
-    Dialect, Error, Global, Signature, Translation, limits, lines, options, reach, resources,
-};
+use crate::reach::Whole;
+use crate::size::{self, Bulk};
+use crate::{Dialect, Error, Global, Signature, Translation, limits, lines, options, resources};
+
+/// Entry points that are cut from a module together, so that each is then cut from a small one.
+const GROUP: usize = 64;
 
 /// A validated WGSL module.
 #[derive(Debug)]
 pub struct Shader {
     text: String,
     line_starts: OnceLock<Vec<usize>>,
-    module: Module,
-    /// The module without its code.
-    declarations: Module,
+    whole: Whole,
+    /// The place of each entry point, by name.
+    entry_indices: HashMap<String, usize>,
+    /// One for each [`GROUP`] of entry points, made on first use.
+    groups: Vec<OnceLock<Result<Whole, Error>>>,
     /// One for each entry point, made on first use.
     pipelines: Vec<OnceLock<Result<Pipeline, Error>>>,
 }
@@ -43,6 +48,7 @@ struct Pipeline {
     stage: ShaderStage,
     name: String,
     unset_overrides: Vec<String>,
+    bulk: Bulk,
 }
 
 fn validate(module: &Module) -> Result<ModuleInfo, Error> {
@@ -52,17 +58,23 @@ fn validate(module: &Module) -> Result<ModuleInfo, Error> {
 impl Shader {
     /// Parses and validates. A thread needs [`crate::STACK_BYTES`] for the largest shaders.
     pub fn parse(wgsl: &str) -> Result<Self, Error> {
+        Self::parse_with(wgsl, "")
+    }
+
+    /// The same, with code after it that the lab wrote and that no limit counts.
+    pub fn parse_with(wgsl: &str, harness: &str) -> Result<Self, Error> {
         limits::check(wgsl)?;
-        let mut module = naga::front::wgsl::parse_str(wgsl)?;
+        let text = [wgsl, harness].concat();
+        let module = naga::front::wgsl::parse_str(&text)?;
         validate(&module)?;
-        let pipelines = module.entry_points.iter().map(|_| OnceLock::new()).collect();
-        let declarations = reach::declarations(&mut module);
+        let entries = &module.entry_points;
         Ok(Self {
-            text: wgsl.to_owned(),
+            text,
             line_starts: OnceLock::new(),
-            module,
-            declarations,
-            pipelines,
+            entry_indices: entries.iter().map(|entry| entry.name.clone()).zip(0..).collect(),
+            groups: entries.chunks(GROUP).map(|_| OnceLock::new()).collect(),
+            pipelines: entries.iter().map(|_| OnceLock::new()).collect(),
+            whole: Whole::new(module),
         })
     }
 
@@ -82,16 +94,27 @@ impl Shader {
                 _ => None,
             },
         };
-        self.module.entry_points.iter().map(describe).collect()
+        self.whole.module.entry_points.iter().map(describe).collect()
     }
 
     /// Every function that is not an entry point.
     pub fn functions(&self) -> Vec<Signature> {
-        self.module
+        let (module, mut structs) = (&self.whole.module, HashMap::new());
+        module
             .functions
             .iter()
-            .map(|(handle, _)| Signature::of(&self.module, handle))
+            .map(|(handle, _)| Signature::of(module, handle, &mut structs))
             .collect()
+    }
+
+    /// The expressions and statements of each function and entry point, once its calls are inlined.
+    pub fn inlined_sizes(&self) -> HashMap<&str, u64> {
+        size::inlined(&self.whole.module).collect()
+    }
+
+    /// Refuses an entry point that is too large for a dialect, as translating it would.
+    pub fn check_size(&self, entry_point: &str, dialect: Dialect) -> Result<(), Error> {
+        self.pipeline(entry_point).map_or(Ok(()), |pipeline| pipeline.bulk.check(dialect))
     }
 
     /// The resources that an entry point reaches.
@@ -117,6 +140,7 @@ impl Shader {
         layout: Layout,
     ) -> Result<Translation, Error> {
         let pipeline = self.pipeline(entry_point)?;
+        pipeline.bulk.check(dialect)?;
         match dialect {
             Dialect::Msl => pipeline.msl(layout),
             Dialect::Hlsl => pipeline.hlsl(layout),
@@ -130,8 +154,8 @@ impl Shader {
 
     /// SPIR-V in which an `OpLine` gives the line and column where each expression starts.
     pub fn spirv_with_lines(&self, entry_point: &str) -> Result<Vec<u32>, Error> {
-        let pipeline = self.pipeline(entry_point)?;
-        let mut module = pipeline.module.clone();
+        // It is not kept, since an audit asks once for each of thousands.
+        let Pipeline { mut module, info, .. } = Pipeline::new(self, self.index(entry_point)?)?;
         let offsets = lines::Offsets::take_from(&mut module);
         let blank = offsets.blank_source();
         let debug_info = Some(spv::DebugInfo {
@@ -141,7 +165,7 @@ impl Shader {
         });
         let options = spv::Options { debug_info, ..options::spirv(&module) };
         let mut words =
-            spv::write_vec(&module, &pipeline.info, &options, None).map_err(Error::with_causes)?;
+            spv::write_vec(&module, &info, &options, None).map_err(Error::with_causes)?;
         let later_lines = || self.text.match_indices('\n').map(|(newline, _)| newline + 1);
         offsets.restore(
             &mut words,
@@ -150,19 +174,37 @@ impl Shader {
         Ok(words)
     }
 
+    fn index(&self, entry_point: &str) -> Result<usize, Error> {
+        let index = self.entry_indices.get(entry_point).copied();
+        index.ok_or_else(|| Error::new(format!("no entry point `{entry_point}`")))
+    }
+
     fn pipeline(&self, entry_point: &str) -> Result<&Pipeline, Error> {
-        let index = self.module.entry_points.iter().position(|entry| entry.name == entry_point);
-        let index = index.ok_or_else(|| Error::new(format!("no entry point `{entry_point}`")))?;
+        let index = self.index(entry_point)?;
         let pipeline = self.pipelines[index].get_or_init(|| Pipeline::new(self, index));
         pipeline.as_ref().map_err(Clone::clone)
+    }
+
+    /// A module that holds an entry point and all that it reaches.
+    fn around(&self, index: usize) -> Result<&Whole, Error> {
+        if self.groups.len() == 1 {
+            return Ok(&self.whole);
+        }
+        let cut = || {
+            let entries = self.whole.module.entry_points.chunks(GROUP).nth(index / GROUP);
+            // A clone gives back the room that compaction leaves empty.
+            Ok(Whole::new(self.whole.reached_by(entries.unwrap_or_default())?.clone()))
+        };
+        self.groups[index / GROUP].get_or_init(cut).as_ref().map_err(Clone::clone)
     }
 }
 
 impl Pipeline {
     fn new(shader: &Shader, index: usize) -> Result<Self, Error> {
-        let entry = &shader.module.entry_points[index];
+        let around = shader.around(index)?;
+        let entry = &around.module.entry_points[index % GROUP];
         let (stage, name) = (entry.stage, entry.name.clone());
-        let mut module = reach::entry_point(&shader.module, &shader.declarations, entry)?;
+        let mut module = around.reached_by(std::slice::from_ref(entry))?;
         let mut info = validate(&module)?;
 
         let mut constants = PipelineConstants::default();
@@ -177,7 +219,8 @@ impl Pipeline {
                 process_overrides(&module, &info, None, &constants).map_err(Error::with_causes)?;
             (module, info) = (resolved.into_owned(), resolved_info.into_owned());
         }
-        Ok(Self { module, info, stage, name, unset_overrides })
+        let bulk = Bulk::of(&module, &info);
+        Ok(Self { module, info, stage, name, unset_overrides, bulk })
     }
 
     /// A back end's writer assumes that the module needs nothing that it lacks.

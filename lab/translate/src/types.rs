@@ -1,11 +1,14 @@
 //! The types and signatures of a shader, apart from naga's own.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use naga::{ArraySize, Handle, Module, ScalarKind, TypeInner};
 
-const MAX_TYPE_PARTS: usize = 1 << 14;
+/// The members of each structure so far. All of its uses share them.
+pub(crate) type Structs = HashMap<Handle<naga::Type>, Arc<[Member]>>;
 
 /// A scalar type that the lab can pass to a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -42,7 +45,7 @@ pub enum Type {
         stride: u32,
     },
     /// A structure, with its name.
-    Struct(String, Vec<Member>),
+    Struct(String, Arc<[Member]>),
     /// A pointer to a function's variable.
     Pointer(Box<Type>),
     /// Anything else, by name.
@@ -93,15 +96,12 @@ impl Scalar {
 
 impl Type {
     pub(crate) fn of(module: &Module, handle: Handle<naga::Type>) -> Self {
-        Self::within(module, handle, &mut { MAX_TYPE_PARTS })
+        Self::within(module, handle, &mut Structs::new())
     }
 
-    /// Structures that hold each other twice over expand exponentially, so `budget` ends that.
-    fn within(module: &Module, handle: Handle<naga::Type>, budget: &mut usize) -> Self {
+    fn within(module: &Module, handle: Handle<naga::Type>, structs: &mut Structs) -> Self {
         let ty = &module.types[handle];
-        *budget = budget.saturating_sub(1);
         let known = match ty.inner {
-            _ if *budget == 0 => None,
             TypeInner::Scalar(scalar) => Scalar::of(scalar).map(Self::Scalar),
             TypeInner::Vector { size, scalar } => {
                 Scalar::of(scalar).map(|scalar| Self::Vector(scalar, size as u32))
@@ -115,22 +115,24 @@ impl Type {
                     _ => None,
                 };
                 Some(Self::Array {
-                    element: Box::new(Self::within(module, base, budget)),
+                    element: Box::new(Self::within(module, base, structs)),
                     length,
                     stride,
                 })
             }
             TypeInner::Struct { ref members, .. } => {
+                let shared = structs.get(&handle).cloned();
                 let member = |member: &naga::StructMember| Member {
                     name: member.name.clone().unwrap_or_default(),
-                    ty: Self::within(module, member.ty, budget),
+                    ty: Self::within(module, member.ty, structs),
                     offset: member.offset,
                 };
-                let name = ty.name.clone().unwrap_or_default();
-                Some(Self::Struct(name, members.iter().map(member).collect()))
+                let members = shared.unwrap_or_else(|| members.iter().map(member).collect());
+                structs.insert(handle, Arc::clone(&members));
+                Some(Self::Struct(ty.name.clone().unwrap_or_default(), members))
             }
             TypeInner::Pointer { base, space: naga::AddressSpace::Function } => {
-                Some(Self::Pointer(Box::new(Self::within(module, base, budget))))
+                Some(Self::Pointer(Box::new(Self::within(module, base, structs))))
             }
             _ => None,
         };
@@ -173,15 +175,19 @@ impl Signature {
         Some(format!("{{ {variables}{discard}{}({}); }}\n", self.name, arguments.join(", ")))
     }
 
-    pub(crate) fn of(module: &Module, handle: Handle<naga::Function>) -> Self {
+    pub(crate) fn of(
+        module: &Module,
+        handle: Handle<naga::Function>,
+        structs: &mut Structs,
+    ) -> Self {
         let function = &module.functions[handle];
         let parameter = |argument: &naga::FunctionArgument| {
-            (argument.name.clone().unwrap_or_default(), Type::of(module, argument.ty))
+            (argument.name.clone().unwrap_or_default(), Type::within(module, argument.ty, structs))
         };
         Self {
             name: function.name.clone().unwrap_or_default(),
             parameters: function.arguments.iter().map(parameter).collect(),
-            result: function.result.as_ref().map(|result| Type::of(module, result.ty)),
+            result: function.result.as_ref().map(|result| Type::within(module, result.ty, structs)),
             span: module.functions.get_span(handle).to_range().unwrap_or_default(),
         }
     }

@@ -7,7 +7,7 @@ use fp64_lab_flavors::{FENCE_WORD, Flavor, FlavorSpec, with_variants};
 use fp64_lab_kernel::{OUTPUT_BINDING, Stage};
 use fp64_lab_probes::Op;
 use fp64_lab_results::slug;
-use fp64_lab_source::{Defines, Part, Root, read_text};
+use fp64_lab_source::{Defines, Part, Root, Source, read_text};
 use fp64_lab_translate::{Shader, Signature};
 use strum::VariantArray;
 
@@ -44,11 +44,24 @@ impl Library {
         parts(file).into_iter().filter_map(Self::recognise).collect()
     }
 
-    fn recognise(part: Part) -> Option<Self> {
-        let whole = here().load(std::slice::from_ref(&part)).ok()?;
-        let source = whole.preprocess(&Defines::default()).ok()?.with_bindings_from(0);
-        let functions = Shader::parse(source.text()).ok()?.functions();
-        let mut library = Self {
+    /// Why a file holds no library, if its WGSL or a function named for `add` or `mul` is refused.
+    pub fn refusal(file: &Path) -> Option<String> {
+        let of_part = |part| {
+            let whole = here().load(std::slice::from_ref(&part)).ok()?;
+            let (library, functions) = match Self::without_ops(part, &whole) {
+                Ok(read) => read,
+                Err(why) => return whole.text().contains("fn ").then_some(why),
+            };
+            let mut named = [Op::Add, Op::Mul].into_iter().flat_map(|op| named_for(op, &functions));
+            Self { ops: [named.next()?].into(), ..library }.load().err()
+        };
+        parts(file).into_iter().find_map(of_part)
+    }
+
+    fn without_ops(part: Part, whole: &Source) -> Result<(Self, Vec<Signature>), String> {
+        let source = whole.preprocess(&Defines::default()).map_err(|error| error.message)?;
+        let shader = Shader::parse(source.with_bindings_from(0).text());
+        let library = Self {
             name: flavor_name(part.file()),
             part,
             ops: BTreeMap::new(),
@@ -56,39 +69,55 @@ impl Library {
             defines: Vec::new(),
             length: whole.text().len(),
         };
+        Ok((library, shader.map_err(|error| error.message)?.functions()))
+    }
+
+    fn recognise(part: Part) -> Option<Self> {
+        let whole = here().load(std::slice::from_ref(&part)).ok()?;
+        let (mut library, functions) = Self::without_ops(part, &whole).ok()?;
         let found = Op::VARIANTS.iter().filter_map(|op| library.function_for(*op, &functions));
         library.ops = found.collect();
         if !library.ops.contains_key(&Op::Add) && !library.ops.contains_key(&Op::Mul) {
             return None;
         }
-        let plain = library.load()?.pop()?.digest();
+        let plain = library.load().ok()?.pop()?.digest();
         let changes_code = |define: &String| {
             let varied = Self { defines: vec![define.clone()], ..library.clone() }.load();
-            define.is_ascii() && varied.is_some_and(|both| both.iter().any(|f| f.digest() != plain))
+            define.is_ascii() && varied.is_ok_and(|both| both.iter().any(|f| f.digest() != plain))
         };
         let tested = whole.tested_names().into_iter().map(str::to_owned);
         library.defines = tested.filter(changes_code).take(MAX_VARIANTS).collect();
-        let read = library.load()?.iter().filter_map(uniforms_read).collect::<Vec<_>>().concat();
+        let read =
+            library.load().ok()?.iter().filter_map(uniforms_read).collect::<Vec<_>>().concat();
         library.uniforms = read.into_iter().map(|path| (path.clone(), guess(&path))).collect();
         Some(library)
     }
 
     /// The function that can be `op`, and whose name says least besides.
     fn function_for(&self, op: Op, functions: &[Signature]) -> Option<(Op, String)> {
-        let named = functions.iter().filter_map(|f| Some((other_words(op, &f.name)?, &f.name)));
-        let mut named: Vec<_> = named.collect();
-        named.sort_by_key(|(others, name)| (*others, name.len()));
-        let mut candidates = named.into_iter().map(|(_, name)| (op, name.clone()));
-        candidates.find(|one| Self { ops: [one.clone()].into(), ..self.clone() }.load().is_some())
+        let fits =
+            |one: &(Op, String)| Self { ops: [one.clone()].into(), ..self.clone() }.load().is_ok();
+        named_for(op, functions).find(fits)
     }
 
     /// Its flavors, by way of the very text that the user will get.
-    fn load(&self) -> Option<Vec<Flavor>> {
+    fn load(&self) -> Result<Vec<Flavor>, String> {
         type Tables = BTreeMap<String, BTreeMap<String, FlavorSpec>>;
-        let declared = toml::from_str::<Tables>(&starter::flavor(self)).ok()?.remove("flavors")?;
-        let specs = with_variants(declared).ok()?.into_iter();
-        specs.map(|(name, spec)| Flavor::load(&name, spec, &here()).ok()).collect()
+        let tables = toml::from_str::<Tables>(&starter::flavor(self));
+        let declared = tables.map_err(|error| error.to_string())?.remove("flavors");
+        let specs =
+            with_variants(declared.unwrap_or_default()).map_err(|error| error.to_string())?;
+        let load = |(name, spec): (String, _)| Flavor::load(&name, spec, &here());
+        specs.into_iter().map(load).collect::<Result<_, _>>().map_err(|error| error.message)
     }
+}
+
+/// The functions that are named for `op`, those whose names say least besides first.
+fn named_for(op: Op, functions: &[Signature]) -> impl Iterator<Item = (Op, String)> {
+    let named = functions.iter().filter_map(|f| Some((other_words(op, &f.name)?, &f.name)));
+    let mut named: Vec<_> = named.collect();
+    named.sort_by_key(|(others, name)| (*others, name.len()));
+    named.into_iter().map(move |(_, name)| (op, name.clone()))
 }
 
 fn here() -> Root {

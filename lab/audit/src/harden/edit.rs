@@ -1,7 +1,7 @@
 //! Writes fences into a source.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use fp64_lab_source::Source;
@@ -38,33 +38,32 @@ pub fn fenced(
         |index: usize| format!("{}{}", label(index), helpers.pin(sites[index].shape.width()));
     let mut edits = Vec::new();
     let mut assignments: Vec<&Assignment> = Vec::new();
+    let spans: HashSet<&Range<usize>> = sites.iter().map(|site| &site.span).collect();
+    let mut parts: HashMap<&Assignment, HashMap<Part, usize>> = HashMap::new();
     for (index, site) in sites.iter().enumerate() {
         if let Shape::UpTo(width) = site.shape {
             edits.extend(Edit::around(&site.span, format!("{}(vec{width}f(", call(index)), "))"));
             continue;
         }
         // Brackets that are another fence's whole operand cannot serve this one as well.
-        let is_free = |brackets: &Range<usize>| sites.iter().all(|other| other.span != *brackets);
+        let is_free = |brackets: &Range<usize>| !spans.contains(brackets);
         match (&site.within, grouping_brackets(text, &site.span).filter(is_free)) {
-            (Some(assignment), _) if assignments.contains(&assignment) => {}
-            (Some(assignment), _) => assignments.push(assignment),
+            (Some(assignment), _) => {
+                assignments.extend((!parts.contains_key(assignment)).then_some(assignment));
+                parts.entry(assignment).or_default().insert(site.part, index);
+            }
             (None, Some(brackets)) => edits.extend(Edit::around(&brackets, call(index), "")),
             (None, None) => edits.extend(Edit::around(&site.span, call(index) + "(", ")")),
         }
     }
     for assignment @ Assignment { target, operator, value } in assignments {
         let wrapper = |part| {
-            let is_it =
-                |site: &&Site| site.within.as_ref() == Some(assignment) && site.part == part;
-            sites
-                .iter()
-                .position(is_it)
-                .map_or_else(Default::default, |index| (call(index) + "(", ")"))
+            let index = parts[assignment].get(&part);
+            index.map_or_else(Default::default, |&index| (call(index) + "(", ")"))
         };
         let ((open, close), (open_target, close_target)) =
             (wrapper(Part::Result), wrapper(Part::Operand));
-        let is_bare = sites.iter().all(|site| site.span != *value)
-            && Tokens::new(text, value.clone()).has_operator();
+        let is_bare = !spans.contains(value) && Tokens::new(text, value.clone()).has_operator();
         let (group, ungroup) = if is_bare { ("(", ")") } else { ("", "") };
         let (target, symbol) =
             (text[target.clone()].replace('\n', " "), &text[operator.start..operator.end - 1]);

@@ -50,9 +50,10 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
     let Request { whole, defines, function, fence_word } = request;
     let subject = |source: &Source| Subject::file(source, defines, function);
     let original = subject(whole)?;
-    if original.obstacles().is_empty() {
+    if original.is_proved() {
         return Ok(conclude(whole, &original, 0, None));
     }
+    drop(original);
     if fence_word
         .is_some_and(|word| word.contains([';', '{', '}', '\n', '\r']) || word.contains("//"))
     {
@@ -67,7 +68,7 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
     let everywhere =
         subject(&edit::fenced(whole, &all, &helpers, prune::label)).map_err(|error| {
             let culprit = if fence_word.is_some() { "with this fence word" } else { "with fences" };
-            Diagnostic::new(format!("{culprit} the source is not valid: {}", error.message))
+            Diagnostic::new(format!("{culprit} the source is refused: {}", error.message))
         })?;
     let work: Vec<Work> = everywhere.units.iter().map(|unit| unit.work()).collect();
     if let Some(word) = fence_word
@@ -81,6 +82,7 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
     }
 
     let needed = prune::needed(&everywhere, all.len())?;
+    drop(everywhere);
     let kept: Vec<&Site> =
         all.into_iter().zip(needed).filter_map(|(site, is)| is.then_some(site)).collect();
     let hardened = edit::fenced(whole, &kept, &helpers, |_| String::new());

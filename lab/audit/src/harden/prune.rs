@@ -64,9 +64,10 @@ pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> 
     users.iter_mut().for_each(Vec::dedup);
     let work: usize = users.iter().flatten().map(|&unit| units[unit].program.size()).sum();
     if work > MAX_WORK {
-        return Err(Diagnostic::new(
-            "there is too much float code to harden at once; name a smaller --function",
-        ));
+        return Err(Diagnostic::new(format!(
+            "there is too much float code to harden at once: its places for a fence, times the \
+             operations around each, pass the limit of {MAX_WORK}; name a smaller --function"
+        )));
     }
 
     let mut kept = vec![true; count];

@@ -35,14 +35,14 @@ impl Shape {
 }
 
 /// What an expression is to the operation that it was found by.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     Operand,
     Result,
 }
 
 /// An assignment such as `x += y`.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Assignment {
     pub target: Range<usize>,
     pub operator: Range<usize>,

@@ -117,6 +117,9 @@ impl Args {
     fn configure(&self, lab: &Lab, answer: &mut Answer) -> Result<()> {
         let libraries = find_libraries(self.library.as_deref().unwrap_or(Path::new(".")));
         if let (Some(path), []) = (&self.library, &libraries[..]) {
+            if let Some(why) = Library::refusal(path) {
+                bail!("found no library in {}: {why}", path.display());
+            }
             bail!(
                 "found no library in {}: that is valid WGSL with a function such as `add64` or \
                  `mul_fp64` on two `vec2f`; run init without --library and declare the flavor \

@@ -36,6 +36,7 @@ impl Args {
 /// Runs every stage, and holds the cells against the baseline.
 pub fn measure(lab: &Lab) -> Result<Results> {
     let (flavors, probes, runners) = (lab.flavors_and_controls()?, lab.probes()?, lab.runners()?);
+    probe::require_runnable(&flavors)?;
     let mut results = lab.start_results(&flavors);
     let is_under_test = |name| !lab.options.flavors.is_empty() || lab.subjects().contains_key(name);
     let under_test: Vec<_> = flavors.iter().filter(|flavor| is_under_test(&flavor.name)).collect();
@@ -43,7 +44,7 @@ pub fn measure(lab: &Lab) -> Result<Results> {
     snapshots::check(lab, &code, Mode::WhereKept, &mut results)?;
     cost::measure(lab, &code, &mut results)?;
     audits::run(lab, &under_test, &mut results)?;
-    probe::run(lab, &flavors, &probes, &runners, &mut results)?;
+    probe::run_runnable(lab, &flavors, &probes, &runners, &mut results)?;
     probe::require_evidence(lab, &results)?;
     results.assess(&lab.baseline(&results)?);
     Ok(results)

@@ -103,7 +103,7 @@ fn cells(
             let mut breakdown = root.breakdown(backend);
             breakdown.functions.retain(|share| share.name != wrapper);
             breakdown.calls.retain(|share| share.caller != wrapper);
-            locate(&mut breakdown, lined.as_ref(), &flavor.source);
+            locator(lined.as_ref(), &flavor.source)(&mut breakdown);
             cell.breakdown = Some(breakdown);
         }
         cells.push(cell);
@@ -142,10 +142,12 @@ pub fn lined_graph(shader: &Shader, entry_point: &str) -> Option<CallGraph> {
     analyse_spirv(&shader.spirv_with_lines(entry_point).ok()?).ok()
 }
 
-/// Finds a breakdown's call sites in `source`, which starts the shader that `lined` is of.
-pub fn locate(breakdown: &mut Breakdown, lined: Option<&CallGraph>, source: &Source) {
-    let Some(lined) = lined else { return };
+/// Finds breakdowns' call sites in `source`, which starts the shader that `lined` is of.
+pub fn locator(lined: Option<&CallGraph>, source: &Source) -> impl Fn(&mut Breakdown) {
     let newlines = source.text().match_indices('\n').map(|(offset, _)| offset + 1);
     let starts: Vec<usize> = std::iter::once(0).chain(newlines).collect();
-    breakdown.locate(lined, |line| source.locate(*starts.get(line.checked_sub(1)? as usize)?));
+    move |breakdown| {
+        let Some(lined) = lined else { return };
+        breakdown.locate(lined, |line| source.locate(*starts.get(line.checked_sub(1)? as usize)?));
+    }
 }

@@ -24,7 +24,18 @@ pub fn run(
     runners: &Runners,
     results: &mut Results,
 ) -> Result<()> {
-    flavors.par_iter().try_for_each(require_runnable)?;
+    require_runnable(flavors)?;
+    run_runnable(lab, flavors, probes, runners, results)
+}
+
+/// The same, for flavors that [`require_runnable`] has passed.
+pub fn run_runnable(
+    lab: &Lab,
+    flavors: &[Flavor],
+    probes: &[Probe],
+    runners: &Runners,
+    results: &mut Results,
+) -> Result<()> {
     let named = &lab.options.probes;
     let is_selected =
         |entry: &&Entry| named.is_empty() || named.iter().any(|name| entry.answers_to(name));
@@ -121,11 +132,13 @@ pub fn require_evidence(lab: &Lab, results: &Results) -> Result<()> {
 }
 
 /// Refuses a flavor that is too large or never ends, by calling each of its operations once.
-fn require_runnable(flavor: &Flavor) -> Result<()> {
-    let kernel = flavor.catalogue();
-    let lane = flavor.spec.format.encode(1.5).repeat(kernel.input_words / 2);
-    require_within_limits(&Task::new(Job::new(kernel, [lane])))
-        .with_context(|| format!("flavor `{}`", flavor.name))
+pub fn require_runnable(flavors: &[Flavor]) -> Result<()> {
+    flavors.par_iter().try_for_each(|flavor| {
+        let kernel = flavor.catalogue();
+        let lane = flavor.spec.format.encode(1.5).repeat(kernel.input_words / 2);
+        require_within_limits(&Task::new(Job::new(kernel, [lane])))
+            .with_context(|| format!("flavor `{}`", flavor.name))
+    })
 }
 
 /// Refuses a flavor with a uniform that is not set, or with a mistyped name among its `runners`.

@@ -15,6 +15,7 @@ mod eval;
 #[cfg(target_os = "linux")]
 mod faults;
 mod glsl;
+mod limits;
 mod luma;
 mod manual;
 mod snapshots;

@@ -138,6 +138,26 @@ impl Program {
         self.enclosing(inner).find(|&scope| scope <= outer) == Some(outer)
     }
 
+    /// [`Self::is_within`] for many questions, each of which then takes one step at any depth.
+    pub fn nesting(&self) -> impl Fn(ScopeId, ScopeId) -> bool + use<> {
+        let parents = || {
+            self.scopes
+                .iter()
+                .enumerate()
+                .filter_map(|(at, scope)| Some((at, scope.parent?.index())))
+        };
+        let mut sizes = vec![1; self.scopes.len()];
+        parents().rev().for_each(|(scope, parent)| sizes[parent] += sizes[scope]);
+        // Each scope gets a run of numbers, which grows as its children take theirs from its end.
+        let mut runs = vec![0..1; self.scopes.len()];
+        for (scope, parent) in parents() {
+            let start = runs[parent].end;
+            runs[parent].end += sizes[scope];
+            runs[scope] = start..start + 1;
+        }
+        move |inner, outer| runs[outer.index()].contains(&runs[inner.index()].start)
+    }
+
     /// The call stack at a site, innermost first.
     pub fn frames(&self, site: SiteId) -> impl Iterator<Item = Frame<'_>> {
         let Interface { sites, functions, .. } = &*self.interface;

@@ -101,3 +101,23 @@ fn arithmetic_around_an_opaque_value_can_still_be_read() {
     assert_eq!(program[factor].op, Op::opaque("workgroup memory", Vec::new()));
     assert_eq!(program[factor].ty, Type::F32);
 }
+
+#[test]
+fn the_table_of_nesting_agrees_with_walking_the_scopes() {
+    let library = "fn f(p: f32) -> f32 {
+        var q = p;
+        if p < 1.0 { if p < 0.5 { return p * p; } q += 1.0; } else if p < 2.0 { q *= 3.0; }
+        while q < 9.0 { if q > p { q += 2.0; continue; } if q < 0.0 { break; } q *= q; }
+        switch u32(q) { case 1u: { q -= p; } default: { if q > 3.0 { q /= p; } } }
+        return q - 1.0;
+    }";
+    let program = lower(library, &["f(f(x))"]);
+    let scopes: Vec<_> = program.operations().map(|(_, operation)| operation.scope).collect();
+    let is_within = program.nesting();
+    assert!(program.scopes().len() > 20);
+    for &inner in &scopes {
+        for &outer in &scopes {
+            assert_eq!(is_within(inner, outer), program.is_within(inner, outer));
+        }
+    }
+}

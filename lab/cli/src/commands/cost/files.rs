@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use fp64_lab_cost::{CallGraph, Root, beyond_fxc};
 use fp64_lab_kernel::{Backend, Fault, Kernel, Stage};
 use fp64_lab_results::{Finding, Results, ShaderCost, Uncounted};
@@ -13,12 +13,14 @@ use rayon::prelude::*;
 
 use super::timing::Subject;
 use crate::lab::Lab;
-use crate::stages::cost::{call_graph, describe_budget, lined_graph, locate, uncounted};
+use crate::stages::cost::{call_graph, describe_budget, lined_graph, locator, uncounted};
 use crate::{output, shader_file};
 
 /// naga's GLSL and glslang spell out the zero of every element, so past this many registers the
 /// SPIR-V is counted in their place.
 const MOST_SPELT_TEMPORARIES: u64 = 1 << 16;
+/// Each function of a library is counted alone, with a pass over the others.
+const MAX_FUNCTIONS_AND_PARAMETERS: usize = 10_000;
 
 /// One valid file.
 struct File {
@@ -76,9 +78,7 @@ impl File {
             return Ok(Self { name, source, shader, library: None });
         }
         let (shader, functions) = with_entry_point(source.text(), &shader.functions())
-            .with_context(|| {
-                format!("{name} has no entry point, and no function to count alone")
-            })?;
+            .with_context(|| format!("{name} has no entry point"))?;
         Ok(Self { name, source, shader, library: Some(functions) })
     }
 
@@ -110,12 +110,14 @@ impl File {
         let temporaries = lined.and_then(|graph| graph.entry_point().cost().temporaries);
         let is_vast = matches!(backend, Backend::Hlsl | Backend::Glsl)
             && temporaries > Some(MOST_SPELT_TEMPORARIES);
-        let code = (!is_vast).then(|| self.translate(entry, backend)).transpose()?;
-        let stage = entry.stage.unwrap_or(Stage::Compute);
-        let graph = match &code {
-            Some(code) => call_graph(lab, backend, stage, code),
-            None => Err(Fault::failed("its local arrays are too large to write out")),
+        let code = match self.shader.check_size(&entry.name, backend.into()) {
+            _ if is_vast => Err(Fault::failed("its local arrays are too large to write out")),
+            Err(excess) => Err(Fault::failed(excess)),
+            Ok(()) => Ok(self.translate(entry, backend)?),
         };
+        let stage = entry.stage.unwrap_or(Stage::Compute);
+        let graph = code.as_ref().map_err(Clone::clone);
+        let graph = graph.and_then(|code| call_graph(lab, backend, stage, code));
         let graph = graph.or_else(|fault| {
             // glslang does not read all that naga writes.
             let Ok(stand_in) = self.translate(entry, Backend::Spirv) else { return Err(fault) };
@@ -125,14 +127,16 @@ impl File {
             call_graph(lab, Backend::Spirv, stage, &stand_in)
         })?;
         let mut judged_as = backend;
-        let hlsl = code.as_ref().and_then(Translation::text).filter(|_| backend == Backend::Hlsl);
+        let hlsl =
+            code.as_ref().ok().and_then(Translation::text).filter(|_| backend == Backend::Hlsl);
         if let Some(word) = hlsl.and_then(beyond_fxc) {
             notes.push(format!("{subject} needs DXC for `{word}`, so only its size is judged"));
             judged_as = Backend::Spirv;
         }
+        let locate = locator(lined, &self.source);
         let row = |name: &String, stage, root: Root| {
             let mut breakdown = root.breakdown(judged_as);
-            locate(&mut breakdown, lined, &self.source);
+            locate(&mut breakdown);
             ShaderCost {
                 name: self.name.clone(),
                 entry_point: name.clone(),
@@ -158,19 +162,25 @@ impl File {
 }
 
 /// A library with an entry point that calls its functions, and the names of those.
-fn with_entry_point(library: &str, functions: &[Signature]) -> Option<(Shader, Vec<String>)> {
+fn with_entry_point(library: &str, functions: &[Signature]) -> Result<(Shader, Vec<String>)> {
+    let size: usize = functions.iter().map(|function| 1 + function.parameters.len()).sum();
+    ensure!(
+        size <= MAX_FUNCTIONS_AND_PARAMETERS,
+        "such a file has a limit of {MAX_FUNCTIONS_AND_PARAMETERS} functions and parameters; add an entry point, or split it"
+    );
     let prefix = Kernel::over(library).prefix;
-    let call =
-        |function: &Signature| Some((function.name.clone(), function.placeholder_call(&prefix)?));
-    let (names, calls): (Vec<String>, String) = functions.iter().filter_map(call).unzip();
-    for skipped in functions.iter().filter(|function| !names.contains(&function.name)) {
-        output::note(format!(
-            "note: `{}` has a parameter that only a caller can supply",
-            skipped.name
-        ));
+    let (mut names, mut calls) = (Vec::new(), String::new());
+    for function @ Signature { name, .. } in functions {
+        if let Some(call) = function.placeholder_call(&prefix) {
+            names.push(name.clone());
+            calls += &call;
+        } else {
+            output::note(format!("note: `{name}` has a parameter that only a caller can supply"));
+        }
     }
+    ensure!(!names.is_empty(), "there is no function to count alone");
     let in_stage =
-        |stage| Shader::parse(&format!("{library}\n{stage} fn {prefix}main() {{\n{calls}}}")).ok();
-    let shader = ["@compute @workgroup_size(1)", "@fragment"].into_iter().find_map(in_stage)?;
-    (!names.is_empty()).then_some((shader, names))
+        |stage| Shader::parse_with(library, &format!("\n{stage} fn {prefix}main() {{\n{calls}}}"));
+    let shader = in_stage("@compute @workgroup_size(1)").or_else(|_| in_stage("@fragment"));
+    Ok((shader.context("no one stage can call all of its functions")?, names))
 }
