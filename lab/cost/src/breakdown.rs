@@ -177,11 +177,9 @@ impl Root<'_> {
         calls.sort_by_key(|share| Reverse(share.total));
         let size = inlined_sizes.last().copied().unwrap_or(0);
         let advice = [forced, advise(size, &functions, &calls)].concat();
-        functions.truncate(SHARES_KEPT);
-        calls.truncate(SHARES_KEPT);
-        // A library has a breakdown for each function, and none may keep room for all.
-        functions.shrink_to_fit();
-        calls.shrink_to_fit();
+        // Copies, since a library has a breakdown for each function and none may keep room for all.
+        let functions = functions.iter().take(SHARES_KEPT).cloned().collect();
+        let calls = calls.iter().take(SHARES_KEPT).cloned().collect();
         Breakdown { functions, calls, advice }
     }
 }

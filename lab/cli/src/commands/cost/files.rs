@@ -56,9 +56,10 @@ pub fn count(
         }
     }
     results.findings = results.cost_detail.shaders.iter().filter_map(finding).collect();
-    let subjects = entry_points.iter().filter(|(file, _)| file.library.is_none());
-    let subjects = subjects
-        .filter_map(|(file, entry)| Subject::of_file(&file.name, file.source.text(), entry));
+    let subjects = files.iter().filter(|file| file.library.is_none()).flat_map(|file| {
+        let (entries, wgsl) = (file.shader.entry_points(), file.source.text().into());
+        entries.into_iter().filter_map(move |entry| Subject::of_file(&file.name, &wgsl, &entry))
+    });
     Ok((results, subjects.collect()))
 }
 

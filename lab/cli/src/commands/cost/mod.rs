@@ -111,12 +111,16 @@ fn json(results: &Results) -> Value {
         row
     });
     let of_files = detail.shaders.iter().map(|shader| json!(shader));
-    json!({
-        "shaders": results.costs.iter().map(of_cell).chain(of_files).chain(uncounted).collect::<Value>(),
+    let mut answer = json!({
+        "shaders": null,
         "growth": detail.growth,
         "budget": detail.budget,
         "fxc_model": detail.fxc_model,
         "timings": detail.timings,
         "findings": results.findings,
-    })
+    });
+    // `json!` would copy them, and a library may have tens of thousands.
+    answer["shaders"] =
+        results.costs.iter().map(of_cell).chain(of_files).chain(uncounted).collect();
+    answer
 }

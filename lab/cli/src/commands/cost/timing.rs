@@ -1,6 +1,7 @@
 //! Times the real compilers and devices, one at a time so that none slows another.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -36,7 +37,7 @@ pub struct Subject {
 }
 
 enum Written {
-    Wgsl { text: String, entry_point: String },
+    Wgsl { text: Arc<str>, entry_point: String },
     Glsl(Translation),
 }
 
@@ -51,7 +52,8 @@ impl Subject {
                 Language::Glsl => (Stage::Fragment, Written::Glsl(verbatim(&kernel))),
                 Language::Wgsl => {
                     let stage = Stage::Compute;
-                    let (text, entry_point) = (kernel.wgsl(stage), kernel.entry_point(stage));
+                    let (text, entry_point) =
+                        (kernel.wgsl(stage).into(), kernel.entry_point(stage));
                     (stage, Written::Wgsl { text, entry_point })
                 }
             };
@@ -61,12 +63,12 @@ impl Subject {
     }
 
     /// An entry point of a file, if the compilers take its stage.
-    pub fn of_file(name: &str, wgsl: &str, entry: &EntryPoint) -> Option<Self> {
+    pub fn of_file(name: &str, wgsl: &Arc<str>, entry: &EntryPoint) -> Option<Self> {
         Some(Self {
             name: name.to_owned(),
             label: entry.name.clone(),
             stage: entry.stage?,
-            code: Written::Wgsl { text: wgsl.to_owned(), entry_point: entry.name.clone() },
+            code: Written::Wgsl { text: Arc::clone(wgsl), entry_point: entry.name.clone() },
             kernel: Err("it takes only the lab's own kernels, whose resources are known".into()),
         })
     }
