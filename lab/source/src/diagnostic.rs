@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::{Deserialize, Serialize};
+
+use crate::source::File;
 
 /// A place in a file as the user keeps it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,19 +38,15 @@ impl Diagnostic {
     }
 
     /// A problem with the bytes `span` of a file's text.
-    pub fn in_text(
-        file: &Path,
-        text: &str,
-        span: Range<usize>,
-        message: impl Into<String>,
-    ) -> Self {
+    pub(crate) fn in_file(file: &File, span: Range<usize>, message: impl Into<String>) -> Self {
+        let text = &file.text;
         let start = text.floor_char_boundary(span.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = text[line_start..].lines().next().unwrap_or_default();
+        let (number, line_start) = file.line_of(start);
+        let line = text[line_start..].split(['\r', '\n']).next().unwrap_or_default();
         let within = |offset: usize| line.floor_char_boundary(offset.max(start) - line_start);
         let location = Location {
-            file: file.to_owned(),
-            line: text[..line_start].matches('\n').count() + 1,
+            file: file.path.clone(),
+            line: number,
             column: text[line_start..start].trim_start_matches('\u{feff}').chars().count() + 1,
         };
         Self {

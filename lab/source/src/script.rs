@@ -59,7 +59,7 @@ struct Script {
 
 impl Script {
     fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let file = Arc::new(File { path: path.to_owned(), text: read_text(path)? });
+        let file = File::new(path, read_text(path)?);
         let tokens = tokenize(&file.text);
         let mut script = Self { file, tokens, names: BTreeMap::new(), reassigned: HashMap::new() };
         let top_level = (0..script.tokens.len()).filter(|at| script.tokens[*at].top_level);
@@ -74,7 +74,7 @@ impl Script {
     }
 
     fn error(&self, span: Range<usize>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::in_text(&self.file.path, &self.file.text, span, message)
+        Diagnostic::in_file(&self.file, span, message)
     }
 
     fn error_at(&self, token: usize, message: impl Into<String>) -> Diagnostic {

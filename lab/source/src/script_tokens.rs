@@ -36,7 +36,9 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
             previous.is_none_or(|last| last == "return" || "=(,:[!&|?{;>".contains(last))
         };
         let (kind, end) = match bytes[at..] {
-            [b'/', b'/', ..] => (None, after("\n").unwrap_or(text.len())),
+            [b'/', b'/', ..] => {
+                (None, text[at..].find(['\r', '\n']).map_or(text.len(), |end| at + end))
+            }
             [b'/', b'*', ..] => (None, after("*/").unwrap_or(text.len())),
             [b'/', ..] if starts_value() => (Some(Kind::Symbol), line_literal_end(bytes, at)),
             [b'\'' | b'"', ..] => (Some(Kind::Literal), line_literal_end(bytes, at)),

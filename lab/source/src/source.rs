@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::{Diagnostic, Location};
 
@@ -10,6 +10,24 @@ use crate::{Diagnostic, Location};
 pub(crate) struct File {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl File {
+    pub(crate) fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// The number, from 1, and the start of the line that holds a byte. A lone CR ends a line too.
+    pub(crate) fn line_of(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices(['\r', '\n']).map(|(at, _)| at);
+            let breaks = breaks.filter(|at| !self.text[*at..].starts_with("\r\n"));
+            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+        });
+        let number = starts.partition_point(|start| *start <= offset);
+        (number, starts[number - 1])
+    }
 }
 
 /// A run of text, up to the next piece, and the place in a file where it starts.
@@ -32,7 +50,7 @@ pub struct Source {
 impl Source {
     /// The whole of one file's text.
     pub fn from_text(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        let file = Arc::new(File { path: path.into(), text: text.into() });
+        let file = File::new(path, text);
         let mut source = Self::default();
         let start = file.text.len() - file.text.trim_start_matches('\u{feff}').len();
         source.copy_file(&file, start..file.text.len());
@@ -57,9 +75,7 @@ impl Source {
     /// A message that points at the user's own line for `span`, if that is inside the text.
     pub fn diagnostic(&self, span: Option<Range<usize>>, message: impl Into<String>) -> Diagnostic {
         match span.and_then(|span| Some((self.trace(span.start)?, span.len()))) {
-            Some(((file, at), len)) => {
-                Diagnostic::in_text(&file.path, &file.text, at..at + len, message)
-            }
+            Some(((file, at), len)) => Diagnostic::in_file(file, at..at + len, message),
             None => Diagnostic::new(message),
         }
     }

@@ -210,3 +210,13 @@ fn a_replaced_file_keeps_its_links_and_its_mode_and_a_pipe_stays_a_pipe() {
     write_atomically(&pipe, b"new").unwrap();
     assert!(pipe.metadata().unwrap().file_type().is_fifo());
 }
+
+#[test]
+fn every_kind_of_line_end_gives_the_same_text_and_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        let script = ["// A comment.", "export const code = `first", "second`;"].join(end);
+        let source = export(&[("a.ts", &script)], "code").unwrap();
+        assert_eq!(source.text(), "first\nsecond");
+        assert_eq!(place_of(&source, "second"), ("a.ts".into(), 3, 1));
+    }
+}
