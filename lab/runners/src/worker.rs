@@ -37,7 +37,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// Two workers, which keep a default run under 1 GB however many cores there are.
+    /// Two workers, which keep a default run to about 1 GB however many cores there are.
     pub fn new(time: Duration) -> Self {
         Self { time, workers: NonZeroUsize::MIN.saturating_add(1) }
     }
