@@ -69,30 +69,6 @@ pub fn compile_for_counting(
     generate(source, language, stage, entry_point, false)
 }
 
-/// Checks GLSL as an OpenGL driver would. It takes half as long as [`compile`], and half the start-up.
-pub fn check_glsl(source: &str, stage: Stage) -> Result<(), Error> {
-    with_unit(source, Language::Glsl, stage, "main", |unit| unit.check())
-}
-
-fn with_unit<T: Send>(
-    source: &str,
-    language: Language,
-    stage: Stage,
-    entry_point: &str,
-    work: impl FnOnce(Unit<'_>) -> Result<T, Error> + Send,
-) -> Result<T, Error> {
-    stack::check_depth(source)?;
-    let unit = Unit {
-        source: &c_string(source, "the source")?,
-        language,
-        stage,
-        entry_point: &c_string(entry_point, "the entry point's name")?,
-        keep_uncalled: false,
-        lines: false,
-    };
-    stack::with_deep_stack(|| work(unit))
-}
-
 fn generate(
     source: &str,
     language: Language,
@@ -100,9 +76,18 @@ fn generate(
     entry_point: &str,
     lines: bool,
 ) -> Result<Vec<u32>, Error> {
-    with_unit(source, language, stage, entry_point, |unit| match language {
+    stack::check_depth(source)?;
+    let unit = Unit {
+        source: &c_string(source, "the source")?,
+        language,
+        stage,
+        entry_point: &c_string(entry_point, "the entry point's name")?,
+        keep_uncalled: false,
+        lines,
+    };
+    stack::with_deep_stack(|| match language {
         Language::Hlsl => compile_hlsl(unit, source, entry_point),
-        Language::Glsl if entry_point == "main" => compile_glsl(Unit { lines, ..unit }, source),
+        Language::Glsl if entry_point == "main" => compile_glsl(unit, source),
         Language::Glsl => {
             let message = format!("a GLSL entry point is named `main`, not `{entry_point}`");
             Err(Error::new(Tool::Glslang, message))

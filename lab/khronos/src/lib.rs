@@ -14,7 +14,7 @@ mod spirv;
 mod stack;
 
 pub use bindings::{Binding, LOOSE_UNIFORMS, bindings, rebind};
-pub use compile::{Language, check_glsl, compile, compile_for_counting, compile_glsl_with_lines};
+pub use compile::{Language, compile, compile_for_counting, compile_glsl_with_lines};
 pub use error::{Error, Tool};
 pub use globals::globals;
 pub use spirv::{Passes, optimize, validate_spirv};

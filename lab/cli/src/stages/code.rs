@@ -31,7 +31,7 @@ pub struct Valid {
     pub spirv: Option<Vec<u32>>,
 }
 
-/// What the validators are asked for.
+/// What is kept of a validation. A verdict alone is quicker to read from the cache.
 #[derive(Clone, Copy, Debug)]
 enum Wanted {
     Verdict,
@@ -124,9 +124,9 @@ fn validate(
         Language::Glsl => Stage::Fragment,
     };
     let compilers = &lab.tools.compilers;
-    let work = || match wanted {
-        Wanted::Verdict => compilers.check(backend, stage, translation).map(|()| None),
-        Wanted::Spirv => compilers.validate(backend, stage, translation).map(Some),
+    let work = || {
+        let words = compilers.validate(backend, stage, translation)?;
+        Ok::<_, Fault>(matches!(wanted, Wanted::Spirv).then_some(words))
     };
     let tool = Target::new(validator, Evidence::Compiler, "");
     *spirv = cache.answer(&tool, (wanted, backend, stage, &translation), work)?;

@@ -15,7 +15,6 @@ use crate::{Allowance, WorkerCommand, Workers};
 
 #[derive(Serialize, Deserialize)]
 enum Request {
-    Check { backend: Backend, stage: Stage, translation: Translation },
     Validate { backend: Backend, stage: Stage, translation: Translation },
     Count { backend: Backend, stage: Stage, translation: Translation },
     Glsl { stage: Stage, translation: Translation },
@@ -23,7 +22,7 @@ enum Request {
     Inline(Vec<u32>),
 }
 
-/// SPIR-V, which a check leaves empty.
+/// SPIR-V.
 type Reply = Result<Vec<u32>, Fault>;
 
 /// The Khronos tools.
@@ -56,17 +55,6 @@ impl Compilers {
             Backend::Spirv => Some(khronos::SPIRV_TOOLS_VERSION),
             Backend::Hlsl | Backend::Glsl => Some(khronos::GLSLANG_VERSION),
         }
-    }
-
-    /// Validates SPIR-V, HLSL or GLSL.
-    pub fn check(
-        &self,
-        backend: Backend,
-        stage: Stage,
-        translation: &Translation,
-    ) -> Result<(), Fault> {
-        let request = Request::Check { backend, stage, translation: translation.clone() };
-        self.ask(backend, &request).map(drop)
     }
 
     /// Validates SPIR-V, HLSL or GLSL, and gives it as unoptimised SPIR-V.
@@ -122,13 +110,6 @@ fn language(backend: Backend) -> Language {
 
 fn answer(request: Request) -> Result<Vec<u32>, khronos::Error> {
     match request {
-        Request::Check { backend: Backend::Glsl, stage, translation } => {
-            khronos::check_glsl(translation.text().unwrap_or_default(), stage).map(|()| Vec::new())
-        }
-        // glslang's HLSL parser lets type errors through, which its SPIR-V then shows.
-        Request::Check { backend, stage, translation } => {
-            answer(Request::Validate { backend, stage, translation }).map(|_| Vec::new())
-        }
         Request::Validate { backend, stage, translation } => match translation.code {
             Code::Words(words) => khronos::validate_spirv(&words).map(|()| words),
             Code::Text(text) => {
