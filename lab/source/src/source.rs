@@ -1,5 +1,7 @@
 //! Text put together from files, in which every byte knows where it came from.
 
+use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -65,6 +67,14 @@ impl Source {
     /// The file, and the byte in it, that a byte of the text came from. `None` past the end.
     pub fn origin(&self, offset: usize) -> Option<(&Path, usize)> {
         self.trace(offset).map(|(file, offset)| (file.path.as_path(), offset))
+    }
+
+    /// All that decides the answers of [`Source::locate`]: where each run is from, and those files.
+    pub fn provenance(&self) -> impl Debug {
+        let pieces = || self.pieces.iter();
+        let runs = pieces().map(|run| (run.start, &run.file.path, run.offset, run.verbatim));
+        let files = pieces().map(|run| (&run.file.path, &run.file.text));
+        (runs.collect::<Vec<_>>(), files.collect::<BTreeMap<_, _>>())
     }
 
     /// The user's file, line and column for a byte of the text.

@@ -131,7 +131,7 @@ impl Args {
         answer.notes.push(describe(&libraries));
         if !Path::new(RECORDS).exists() {
             let lab = Lab::open(lab.options.clone())?;
-            match snapshots::accept(&lab, &code::check(&lab, &lab.flavors()?)) {
+            match snapshots::accept(&lab, &code::generate(&lab, &lab.flavors()?)) {
                 Ok(_) => answer.written.push(lab.config.snapshots()),
                 Err(error) => answer.notes.push(format!("There are no snapshots: {error:#}")),
             }

@@ -23,7 +23,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         let flavors = lab.flavors()?;
-        let code = code::check(lab, &flavors);
+        let code = code::generate(lab, &flavors);
         if self.accept {
             for path in snapshots::accept(lab, &code)? {
                 output::note(format!("removed {}", path.display()));

@@ -1,8 +1,5 @@
 //! Audits each flavor under test.
 
-use std::collections::BTreeMap;
-use std::fmt::Debug;
-
 use anyhow::{Result, anyhow};
 use fp64_lab_audit::{Replay, Subject};
 use fp64_lab_flavors::Flavor;
@@ -11,7 +8,6 @@ use fp64_lab_report::command_line;
 use fp64_lab_results::audit::{Audit, Finding};
 use fp64_lab_results::{Evidence, Results, Target};
 use fp64_lab_runners::{RunnerName, Task};
-use fp64_lab_source::{Source, read_text};
 use rayon::prelude::*;
 
 use crate::cache::Cache;
@@ -23,7 +19,7 @@ pub fn run(lab: &Lab, flavors: &[&Flavor], results: &mut Results) -> Result<()> 
     let model = Target::new(RunnerName::FastMath, Evidence::Model, fp64_lab_translate::BUILT_IN);
     let audit_one = |flavor: &&Flavor| {
         // Findings quote lines and columns, so where the code stands counts too.
-        let places = provenance(&flavor.source);
+        let places = flavor.source.provenance();
         let question = (&flavor.name, &flavor.spec, flavor.digest(), places, &lab.options.config);
         cache.answer(&model, question, || audit_flavor(lab, flavor))
     };
@@ -34,21 +30,6 @@ pub fn run(lab: &Lab, flavors: &[&Flavor], results: &mut Results) -> Result<()> 
         }
     }
     Ok(())
-}
-
-/// Where each run of a source's bytes came from, and the whole text of those files.
-fn provenance(source: &Source) -> impl Debug {
-    let (mut runs, mut files, mut next) = (Vec::new(), BTreeMap::new(), None);
-    for at in 0..source.text().len() {
-        let Some((file, offset)) = source.origin(at) else { continue };
-        if next != Some((file.as_os_str(), offset)) {
-            runs.push((at, file, offset));
-            // A built-in file is not on disk, and changes only with the binary.
-            files.entry(file).or_insert_with(|| read_text(file).ok());
-        }
-        next = Some((file.as_os_str(), offset + 1));
-    }
-    (runs, files)
 }
 
 /// Audits every operation of a flavor.

@@ -27,37 +27,17 @@ pub struct Generated<'a> {
 pub struct Valid {
     /// What the translator wrote.
     pub translation: Translation,
-    /// The same as SPIR-V, for every back end but MSL, unless it was only checked.
+    /// The same as SPIR-V, for every back end but MSL.
     pub spirv: Option<Vec<u32>>,
-}
-
-/// What is kept of a validation. A verdict alone is quicker to read from the cache.
-#[derive(Clone, Copy, Debug)]
-enum Wanted {
-    Verdict,
-    Spirv,
 }
 
 /// So many GLSL shaders make up for the time that one more worker takes to start.
 const GLSL_FOR_EACH_WORKER: usize = 48;
 
-/// Generates this run's share of the code, with the SPIR-V that costs are counted in.
+/// Generates this run's share of the code.
 pub fn generate<'a>(
     lab: &Lab,
     flavors: impl IntoIterator<Item = &'a Flavor>,
-) -> Vec<Generated<'a>> {
-    translate_and_validate(lab, flavors, Wanted::Spirv)
-}
-
-/// Generates this run's share of the code, for snapshots alone.
-pub fn check<'a>(lab: &Lab, flavors: impl IntoIterator<Item = &'a Flavor>) -> Vec<Generated<'a>> {
-    translate_and_validate(lab, flavors, Wanted::Verdict)
-}
-
-fn translate_and_validate<'a>(
-    lab: &Lab,
-    flavors: impl IntoIterator<Item = &'a Flavor>,
-    wanted: Wanted,
 ) -> Vec<Generated<'a>> {
     let shared =
         flavors.into_iter().enumerate().filter(|(position, _)| lab.options.takes(*position));
@@ -69,7 +49,7 @@ fn translate_and_validate<'a>(
 
     let cache = Cache::open(lab, true);
     let validate_one = |generated: &mut Generated| {
-        if let Err(fault) = validate(lab, &cache, generated, wanted) {
+        if let Err(fault) = validate(lab, &cache, generated) {
             generated.code = Err(fault);
         }
         progress.advance(1, &generated.flavor.name);
@@ -107,12 +87,7 @@ fn translate<'a>(lab: &Lab, flavor: &'a Flavor, backends: &[Backend]) -> Vec<Gen
     backends.par_iter().map(for_backend).collect()
 }
 
-fn validate(
-    lab: &Lab,
-    cache: &Cache,
-    generated: &mut Generated,
-    wanted: Wanted,
-) -> Result<(), Fault> {
+fn validate(lab: &Lab, cache: &Cache, generated: &mut Generated) -> Result<(), Fault> {
     let backend = generated.backend;
     let (Ok(Valid { translation, spirv }), Some(validator)) =
         (&mut generated.code, Compilers::validator(backend))
@@ -123,12 +98,8 @@ fn validate(
         Language::Wgsl => Stage::Compute,
         Language::Glsl => Stage::Fragment,
     };
-    let compilers = &lab.tools.compilers;
-    let work = || {
-        let words = compilers.validate(backend, stage, translation)?;
-        Ok::<_, Fault>(matches!(wanted, Wanted::Spirv).then_some(words))
-    };
+    let work = || lab.tools.compilers.validate(backend, stage, translation);
     let tool = Target::new(validator, Evidence::Compiler, "");
-    *spirv = cache.answer(&tool, (wanted, backend, stage, &translation), work)?;
+    *spirv = Some(cache.answer(&tool, (backend, stage, &translation), work)?);
     Ok(())
 }

@@ -30,7 +30,6 @@ impl<'a> Column<'a> {
 /// A flavor, and its work in each column that this run takes.
 pub struct Row<'a> {
     flavor: &'a Flavor,
-    source: String,
     subject: String,
     work: Vec<Work<'a>>,
 }
@@ -44,10 +43,9 @@ struct Work<'a> {
 impl<'a> Row<'a> {
     /// A row on which nothing has been done yet.
     pub fn new(flavor: &'a Flavor, columns: &[&'a Column<'a>]) -> Self {
-        let source = flavor.digest();
-        let subject = fingerprint((&flavor.name, &flavor.spec, &source));
+        let subject = fingerprint((&flavor.name, &flavor.spec, flavor.digest()));
         let work = columns.iter().map(|column| Work { column, task: OnceLock::new() }).collect();
-        Self { flavor, source, subject, work }
+        Self { flavor, subject, work }
     }
 
     /// The row's cells on one runner, in the order of its columns.
@@ -116,7 +114,7 @@ impl<'a> Row<'a> {
         let mut records =
             work.column.probes.iter().filter_map(|probe| known.probes.get(&probe.name));
         let record = records.find(|record| record.is_time_out())?;
-        let is_same_code = record.source.as_ref() == Some(&self.source);
+        let is_same_code = record.source == Some(self.flavor.digest());
         record.cause.filter(|_| is_same_code || schedule.is_over_budget(task))
     }
 

@@ -34,6 +34,16 @@ fn expected(lab: &Lab) -> Vec<Key> {
     lab.subjects().keys().flat_map(keys).collect()
 }
 
+/// A comparison as a cell holds it: the status, and any diff.
+pub fn code_status(status: Status) -> (CodeStatus, Option<String>) {
+    match status {
+        Status::Matches => (CodeStatus::Matches, None),
+        Status::Missing => (CodeStatus::Missing, None),
+        Status::Changed { diff, change: Change::RenamedOnly } => (CodeStatus::Renamed, Some(diff)),
+        Status::Changed { diff, change: Change::Code } => (CodeStatus::Changed, Some(diff)),
+    }
+}
+
 /// Adds the code, and how it compares, to the results.
 pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -> Result<()> {
     let store = Store::new(lab.config.snapshots());
@@ -46,14 +56,7 @@ pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -
         if leaves_pending {
             store.write_pending(snapshot)?;
         }
-        Ok(match store.check(snapshot)? {
-            Status::Matches => (CodeStatus::Matches, None),
-            Status::Missing => (CodeStatus::Missing, None),
-            Status::Changed { diff, change: Change::RenamedOnly } => {
-                (CodeStatus::Renamed, Some(diff))
-            }
-            Status::Changed { diff, change: Change::Code } => (CodeStatus::Changed, Some(diff)),
-        })
+        Ok(code_status(store.check(snapshot)?))
     };
     let cell = |generated: &Generated| -> Result<CodeCell> {
         let ((status, detail), code) = match snapshot(generated) {

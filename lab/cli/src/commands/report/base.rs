@@ -6,11 +6,12 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use fp64_lab_results::join::Base;
 use fp64_lab_results::{CodeStatus, Results};
-use fp64_lab_snapshot::{Change, Key, Snapshot, Status, Store};
+use fp64_lab_snapshot::{Key, Snapshot, Store};
 use tempfile::TempDir;
 
 use crate::config::Config;
 use crate::programs::output_of;
+use crate::stages::snapshots::code_status;
 
 fn git(arguments: &[&str]) -> Result<Vec<u8>> {
     output_of(Command::new("git").arg("--literal-pathspecs").args(arguments))
@@ -62,12 +63,7 @@ pub fn judge(config: &Config, results: &Results, revision: &str) -> Result<Base>
         keys.extend((cell.status != CodeStatus::Unsupported).then(|| key.clone()));
         if matches!(cell.status, Matches | Renamed | Changed | Missing) {
             let snapshot = Snapshot { key, text: cell.code.clone() };
-            (cell.status, cell.detail) = match store.check(&snapshot)? {
-                Status::Matches => (Matches, None),
-                Status::Missing => (Missing, None),
-                Status::Changed { diff, change: Change::RenamedOnly } => (Renamed, Some(diff)),
-                Status::Changed { diff, change: Change::Code } => (Changed, Some(diff)),
-            };
+            (cell.status, cell.detail) = code_status(store.check(&snapshot)?);
         }
     }
     // A narrowed run has less code than the configuration, and what it skips is still on disk.
