@@ -25,6 +25,8 @@ mod runners;
 mod snapshot;
 mod worker;
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand};
 use fp64_lab_report::terminal;
@@ -32,7 +34,7 @@ use fp64_lab_results::Results;
 
 use crate::lab::Lab;
 use crate::options::Options;
-use crate::output;
+use crate::{output, reports};
 
 /// A cross-compiler regression lab for emulated doubles in shaders.
 #[derive(Parser)]
@@ -91,6 +93,10 @@ impl Cli {
 
     /// Runs the command.
     pub fn run(mut self) -> Result<Status> {
+        // First of all, since even reading the configuration can fail.
+        if let Some(folder) = self.command.results_folder() {
+            reports::withdraw(folder);
+        }
         if self.options.resolve_backends() && !matches!(self.command, Command::Emit(_)) {
             bail!("`wgsl` is not a back end; only `emit` takes it");
         }
@@ -120,6 +126,18 @@ impl Cli {
             Command::Calibrate(args) => args.run(&lab()?),
             Command::Runners(args) => args.run(&lab()?),
             Command::Worker(args) => args.run(),
+        }
+    }
+}
+
+impl Command {
+    /// Where it will write a results file and its reports, if it does.
+    fn results_folder(&self) -> Option<&Path> {
+        match self {
+            Self::Run(args) => Some(&args.out),
+            Self::Probe(args) => args.out.as_deref(),
+            Self::Cost(args) => args.out.as_deref(),
+            _ => None,
         }
     }
 }

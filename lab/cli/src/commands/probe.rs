@@ -18,14 +18,11 @@ use crate::{output, reports};
 pub struct Args {
     /// Also write results.json and the reports to this folder
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        if let Some(folder) = &self.out {
-            reports::withdraw(folder);
-        }
         let (flavors, probes, runners) =
             (lab.flavors_and_controls()?, lab.probes()?, lab.runners()?);
         let mut results = lab.start_results(&flavors);

@@ -19,14 +19,13 @@ use crate::stages::{audits, code, cost, probe};
 pub struct Args {
     /// The folder for results.json and the reports
     #[arg(long, value_name = "DIR", default_value = "fp64-lab-out")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
 }
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         std::fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;
-        reports::withdraw(&self.out);
         let results = measure(lab)?;
         reports::save(&results, &self.out)?;
         conclude(lab, &results)

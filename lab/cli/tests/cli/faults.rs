@@ -166,3 +166,18 @@ fn no_more_workers_live_at_once_than_are_allowed_even_as_they_die() {
     assert_eq!(log.lines().count(), 24);
     assert!(living.max() <= Some(2), "{log}");
 }
+
+#[test]
+fn a_broken_configuration_leaves_no_earlier_verdict() {
+    for command in ["run", "probe", "cost"] {
+        let project = Project::empty();
+        let command = format!("{command} --runner strict --flavor naive --probe add --out out");
+        project.expect(0, &command);
+        project.write("fp64-lab.toml", "[flavors");
+        project.expect(2, &command);
+        assert!(project.path("out/results.json.old").exists(), "{command}");
+        for name in ["out/results.json", "out/summary.md", "out/report.html"] {
+            assert!(!project.path(name).exists(), "{command}: {name}");
+        }
+    }
+}

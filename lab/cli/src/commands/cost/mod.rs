@@ -48,7 +48,7 @@ pub struct Args {
     repeat: u32,
     /// Also write results.json, report.html and summary.md here
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(super) out: Option<PathBuf>,
 }
 
 impl Args {
