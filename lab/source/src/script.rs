@@ -185,7 +185,9 @@ impl Splicer {
         };
         self.splices += 1;
         if depth > MAX_SPLICE_DEPTH {
-            return Err(error(format!("`{name}` is spliced into itself")));
+            return Err(error(format!(
+                "`{name}` is spliced into itself, or nests past the limit of {MAX_SPLICE_DEPTH}"
+            )));
         }
         if self.splices > MAX_SPLICES || self.out.text().len() > MAX_BYTES {
             let mebibytes = MAX_BYTES >> 20;
