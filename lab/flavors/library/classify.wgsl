@@ -15,7 +15,8 @@ fn fp64_normal_bits(value: vec2f) -> vec2u {
     let ordered = fp64_by_magnitude(words.x, words.y);
     let infinity = (ordered.x & FP64_SIGN) | FP64_EXPONENT;
     let special = vec2u(select(infinity, FP64_NAN, is_nan_fp64(value)), 0u);
-    return select(fp64_exact_sum(ordered), special, fp64_exponent(ordered.x) == 255);
+    let sum = fp64_exact_sum(ordered);
+    return select(sum, special, fp64_exponent(ordered.x) == 255);
 }
 
 // The same sum with its high word rounded to nearest, ties to even. Exact. Every zero becomes
@@ -37,7 +38,8 @@ fn fp64_order(a: i32, b: i32) -> i32 {
 // -1, 0 or 1: the sign of the sum of the words. NaN gives 0.
 fn sign_fp64(value: vec2f) -> i32 {
     let words = bitcast<vec2u>(value);
-    return select(fp64_order(fp64_rank(words.x), -fp64_rank(words.y)), 0, is_nan_fp64(value));
+    let order = fp64_order(fp64_rank(words.x), -fp64_rank(words.y));
+    return select(order, 0, is_nan_fp64(value));
 }
 
 // -1, 0 or 1 as a is below, equal to or above b. NaN is unordered and also gives 0.
@@ -46,5 +48,6 @@ fn compare_fp64(a: vec2f, b: vec2f) -> i32 {
     let y = fp64_normal_bits(b);
     let high = fp64_order(fp64_rank(x.x), fp64_rank(y.x));
     let low = fp64_order(fp64_rank(x.y), fp64_rank(y.y));
-    return select(select(high, low, high == 0), 0, is_nan_fp64(a) | is_nan_fp64(b));
+    let order = select(high, low, high == 0);
+    return select(order, 0, is_nan_fp64(a) | is_nan_fp64(b));
 }

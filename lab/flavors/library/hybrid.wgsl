@@ -3,8 +3,10 @@
 // no bound under cancellation.
 fn sum_fp64(a: vec2f, b: vec2f) -> vec2f {
     let high = twoSum(a.x, b.x);
-    let swap = abs(a.y) < abs(b.y);
-    let low = quickTwoSum(select(a.y, b.y, swap), select(b.y, a.y, swap));
+    let a_low = a.y;
+    let b_low = b.y;
+    let swap = abs(a_low) < abs(b_low);
+    let low = quickTwoSum(select(a_low, b_low, swap), select(b_low, a_low, swap));
     let head = quickTwoSum(high.x, low.x);
     return quickTwoSum(head.x, (high.y + low.y) + head.y);
 }

@@ -9,11 +9,22 @@ fn fp64_window_down(a: vec2u, places: u32) -> vec2u {
     return vec2u(a.x >> (places & 31u), (a.y >> (places & 31u)) | ((a.x << 1u) << (~places & 31u)));
 }
 
-// |high + low| as a window with the high word's exponent. Relative error 2^-59.
-fn fp64_magnitude(a: vec2u) -> vec2u {
+// An unsigned window and its exponent, which may be below that of any f32.
+struct Fp64Magnitude {
+    window: vec2u,
+    exponent: i32,
+}
+
+// |high + low|, with the high word's top bit at bit 27. Relative error 2^-59.
+fn fp64_magnitude(a: vec2u) -> Fp64Magnitude {
+    let exponent = fp64_exponent(a.x);
+    let high = fp64_significand(a.x);
+    // Only a subnormal high word moves, and it has no low word. The conversion is exact.
+    let places = 127u + 27u - (bitcast<u32>(f32(high)) >> 23u);
     let low = fp64_signed_significand(a.y ^ (a.x & FP64_SIGN));
-    let placed = fp64_place(low, fp64_exponent(a.x) - fp64_exponent(a.y));
-    return vec2u(fp64_significand(a.x) + placed.x, placed.y);
+    let placed = fp64_place(low, exponent - fp64_exponent(a.y));
+    let window = vec2u((high << (places & 31u)) + placed.x, placed.y);
+    return Fp64Magnitude(window, exponent - i32(places));
 }
 
 // Rounds an unsigned window below 2^63 with any exponent, underflowing gradually.
@@ -52,8 +63,10 @@ fn fp64_digits(window: vec2u) -> vec4u {
 // Schoolbook short product of two pairs: the first four columns, none of which can overflow.
 // Relative error 0.6u². With zero low words the columns left out are zero, and it is exact.
 fn fp64_product(a: vec2u, b: vec2u) -> vec2f {
-    let x = fp64_digits(fp64_magnitude(a));
-    let y = fp64_digits(fp64_magnitude(b));
+    let p = fp64_magnitude(a);
+    let q = fp64_magnitude(b);
+    let x = fp64_digits(p.window);
+    let y = fp64_digits(q.window);
     let column0 = x.x * y.x;
     let column1 = x.x * y.y + x.y * y.x;
     let column2 = x.x * y.z + x.y * y.y + x.z * y.x;
@@ -61,7 +74,7 @@ fn fp64_product(a: vec2u, b: vec2u) -> vec2f {
     let high = (column0 << 3u) + ((column1 + ((column2 + (column3 >> 14u)) >> 14u)) >> 11u);
     let low = (column1 << 21u) + (column2 << 7u) + (column3 >> 7u);
 
-    let exponent = fp64_exponent(a.x) + fp64_exponent(b.x) - 129;
+    let exponent = p.exponent + q.exponent - 129;
     let product = fp64_round_scaled((a.x ^ b.x) & FP64_SIGN, vec2u(high, low), exponent);
     return fp64_or_nan(product, fp64_all_finite(a, b));
 }

@@ -4,6 +4,10 @@
 // The working type is a window: a 64-bit two's complement integer in a vec2u, high word first. An
 // f32 with the window's own exponent has its significand in bits 27 to 4 of the high word, which
 // leaves 4 bits above for carries and a sign, and 36 below for the low word.
+//
+// Both values of every `select` have names. naga writes it in GLSL as `c ? b : a`, ANGLE makes a
+// branch of that if a value is an expression, and each branch in a loop can double the time that
+// SwiftShader takes to compile it.
 
 const FP64_NAN = 0x7fc00000u;
 
@@ -20,12 +24,14 @@ fn fp64_significand(bits: u32) -> u32 {
 // The same, with its sign.
 fn fp64_signed_significand(bits: u32) -> i32 {
     let magnitude = fp64_significand(bits);
-    return i32(select(magnitude, 0u - magnitude, bits >= FP64_SIGN));
+    let negated = 0u - magnitude;
+    return i32(select(magnitude, negated, bits >= FP64_SIGN));
 }
 
 // An integer that orders as the f32 does, and is 0 for both zeros.
 fn fp64_rank(bits: u32) -> i32 {
-    return i32(select(bits, FP64_SIGN - bits, bits >= FP64_SIGN));
+    let reflected = FP64_SIGN - bits;
+    return i32(select(bits, reflected, bits >= FP64_SIGN));
 }
 
 // The position of the highest set bit, or -127 for zero. It is read from a conversion because
@@ -59,7 +65,8 @@ fn fp64_low_word(count: u32, power: i32) -> u32 {
     let exponent = i32(bits >> 23u) + power;
     let significand = (bits & FP64_FRACTION) | FP64_HIDDEN_BIT;
     let subnormal = significand >> (min(u32(1 - exponent), 31u) & 31u);
-    return select(subnormal, bits + (u32(power) << 23u), exponent > 0);
+    let normal = bits + (u32(power) << 23u);
+    return select(subnormal, normal, exponent > 0);
 }
 
 // Rounds an unsigned window to the bits of a normalised pair, or of an infinity and a zero.
@@ -76,10 +83,13 @@ fn fp64_round(sign_bit: u32, magnitude: vec2u, exponent: i32, low_gap: i32) -> v
     // round to exactly that; so the high word is always the nearest f32 to the pair's sum.
     let round_up = fraction >= 0x80000041u - 0x81u * (significand & 1u);
     let rounded = (u32(high_exponent - 1) << 23u) + significand + u32(round_up);
-    let high = select(min(rounded, FP64_EXPONENT), 0u, magnitude.x == 0u);
+    let capped = min(rounded, FP64_EXPONENT);
+    let high = select(capped, 0u, magnitude.x == 0u);
 
-    let excess = select(fraction, 0u - fraction, round_up);
-    let low_sign = select(sign_bit, sign_bit ^ FP64_SIGN, round_up);
+    let overshoot = 0u - fraction;
+    let excess = select(fraction, overshoot, round_up);
+    let other_sign = sign_bit ^ FP64_SIGN;
+    let low_sign = select(sign_bit, other_sign, round_up);
     let low = low_sign | fp64_low_word(excess, high_exponent - (150 + 32) - low_gap);
     let has_low = (fraction != 0u) & (magnitude.x != 0u) & (rounded < FP64_EXPONENT);
     return vec2u(sign_bit | high, select(0u, low, has_low));
@@ -87,13 +97,15 @@ fn fp64_round(sign_bit: u32, magnitude: vec2u, exponent: i32, low_gap: i32) -> v
 
 // Rounds a signed window. Zero comes out as +0.
 fn fp64_round_signed(window: vec2u, exponent: i32, low_gap: i32) -> vec2u {
-    let magnitude = select(window, fp64_window_sub(vec2u(), window), window.x >= FP64_SIGN);
+    let negated = fp64_window_sub(vec2u(), window);
+    let magnitude = select(window, negated, window.x >= FP64_SIGN);
     return fp64_round(window.x & FP64_SIGN, magnitude, exponent, low_gap);
 }
 
 // The bits of two f32, the one of larger magnitude first.
 fn fp64_by_magnitude(a: u32, b: u32) -> vec2u {
-    return select(vec2u(a, b), vec2u(b, a), (a & ~FP64_SIGN) < (b & ~FP64_SIGN));
+    let swap = (a & ~FP64_SIGN) < (b & ~FP64_SIGN);
+    return vec2u(select(a, b, swap), select(b, a, swap));
 }
 
 // The sum of two ordered f32 as a window with the first one's exponent, the second being placed

@@ -14,7 +14,8 @@ fn sum_fp64(a: vec2f, b: vec2f) -> vec2f {
     // The window follows a cancellation down, as far as the larger low word allows. High words
     // that cancel have close exponents, so their sum has nothing in the window's low word.
     let highs_top_bit = fp64_exponent(bitcast<u32>(f32(i32(highs.x)))) - 127;
-    let cancelled = select(26 - highs_top_bit, top, highs.x == 0u);
+    let lost = 26 - highs_top_bit;
+    let cancelled = select(lost, top, highs.x == 0u);
     let room = top - max(fp64_exponent(x.y), fp64_exponent(y.y));
     let places = max(min(cancelled, room), 0);
     let exponent = top - places;
@@ -32,17 +33,12 @@ fn mul_fp64(a: vec2f, b: vec2f) -> vec2f {
     return fp64_product(bitcast<vec2u>(a), bitcast<vec2u>(b));
 }
 
-// A magnitude whose top bit is bit 27 of the window's high word, unless it is zero.
-struct Fp64Aligned {
-    window: vec2u,
-    exponent: i32,
-}
-
-// |high + low|, aligned even if it is subnormal or a negative low word takes it below a binade.
-fn fp64_align(a: vec2u) -> Fp64Aligned {
+// |high + low| with its top bit at bit 27, even if a negative low word takes it below a binade.
+fn fp64_align(a: vec2u) -> Fp64Magnitude {
     let magnitude = fp64_magnitude(a);
-    let places = clamp(27 - fp64_top_bit(magnitude.x), 0, 27);
-    return Fp64Aligned(fp64_window_up(magnitude, u32(places)), fp64_exponent(a.x) - places);
+    let places = u32(magnitude.window.x < 0x08000000u);
+    let window = fp64_window_up(magnitude.window, places);
+    return Fp64Magnitude(window, magnitude.exponent - i32(places));
 }
 
 // The integer nearest to seed * 2^power, which must lie between 1 and 2^23.
@@ -139,7 +135,8 @@ fn sqrt_fp64(a: vec2f) -> vec2f {
     let fourth = fp64_root_step(third, reciprocal, 3);
 
     let is_zero = radicand.x == 0u;
-    let magnitude = select(fourth.result, vec2u(), is_zero);
+    let digits = fourth.result;
+    let magnitude = select(digits, vec2u(), is_zero);
     let root = fp64_round(x.x & FP64_SIGN, magnitude, (aligned.exponent + 127) >> 1u, 0);
     return fp64_or_nan(root, fp64_all_finite(x, x) & (is_zero | (x.x < FP64_SIGN)));
 }

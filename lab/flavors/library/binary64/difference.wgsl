@@ -33,14 +33,16 @@ fn sub_fp64u32_to_fp64_bits(aBits: vec2u, bBits: vec2u) -> vec2u {
     // The 29 bits that a normal high word drops. The rest of a subnormal one rounds to zero.
     let tail = rounded.y & 0x1fffffffu;
     let rounded_up = tail + ((rounded.y >> 29u) & 1u) > 0x10000000u;
-    let rest = select(tail, 0x20000000u - tail, rounded_up);
+    let overshoot = 0x20000000u - tail;
+    let rest = select(tail, overshoot, rounded_up);
     let places = (fp64_u32_leading_zeros(rest) - 2u) & 31u;
     let low = fp64_double_narrow(exponent - 23 - i32(places), rest << places);
-    let low_sign = select(exact.sign_bit, exact.sign_bit ^ FP64_DOUBLE_SIGN, rounded_up);
+    let signed_low = (exact.sign_bit ^ select(0u, FP64_DOUBLE_SIGN, rounded_up)) | low;
 
     let has_low = (rest != 0u) & (low != 0u) & (high != 0x7f800000u);
-    let words = vec2u(exact.sign_bit | high, select(0u, low_sign | low, has_low));
-    return select(select(words, vec2u(), high == 0u), vec2u(0x7fc00000u, 0u), exact.is_nan);
+    let words = vec2u(exact.sign_bit | high, select(0u, signed_low, has_low));
+    let number = select(words, vec2u(), high == 0u);
+    return select(number, vec2u(0x7fc00000u, 0u), exact.is_nan);
 }
 
 // The same as a pair of f32. A device may flush a subnormal word.

@@ -3,7 +3,8 @@ fn fp64_double_align(a: vec2u) -> Fp64Unpacked {
     let x = fp64_double_unpack(a);
     let places = fp64_u64_leading_zeros(x.significand) - 2u;
     let significand = fp64_u64_up(x.significand, places) | vec2u(0x20000000u, 0u);
-    let exponent = select(x.exponent - i32(places), -FP64_DOUBLE_HUGE, places == 61u);
+    let lowered = x.exponent - i32(places);
+    let exponent = select(lowered, -FP64_DOUBLE_HUGE, places == 61u);
     return Fp64Unpacked(x.sign_bit, exponent, significand, x.is_nan);
 }
 
@@ -79,7 +80,8 @@ fn fp64_u128_add(a: vec4u, b: vec4u) -> vec4u {
 // Moves down by any number of places. The last bit is sticky.
 fn fp64_u128_down(a: vec4u, places: u32) -> vec4u {
     let count = min(places, 127u);
-    let halves = select(a, vec4u(0u, 0u, a.x, a.y | min(a.z | a.w, 1u)), count >= 64u);
+    let by_half = vec4u(0u, 0u, a.x, a.y | min(a.z | a.w, 1u));
+    let halves = select(a, by_half, count >= 64u);
     let by_word = vec4u(0u, halves.xy, halves.z | min(halves.w, 1u));
     let words = select(halves, by_word, (count & 32u) != 0u);
     let spilt = (words << vec4u(1u)) << vec4u(~count & 31u);
@@ -95,7 +97,8 @@ fn fma_fp64(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
     let top = max(p.exponent, q.exponent);
     let x = vec4u(p.significand, product.tail);
     // A zero addend must not leave a sticky bit, which would break a tie.
-    let y = vec4u(select(q.significand, vec2u(), q.exponent == -FP64_DOUBLE_HUGE), 0u, 0u);
+    let widened = vec4u(q.significand, 0u, 0u);
+    let y = select(widened, vec4u(), q.exponent == -FP64_DOUBLE_HUGE);
     let addend = fp64_u128_down(select(y, x, swap), u32(abs(p.exponent - q.exponent)));
 
     // ~x + y is y - x - 1, whose sign says which of the two is larger.
@@ -103,12 +106,16 @@ fn fma_fp64(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
     let flip = vec4u(select(0u, 0xffffffffu, opposed));
     let raw = fp64_u128_add(select(x, y, swap) ^ flip, addend);
     let reversed = opposed & (raw.x < FP64_DOUBLE_SIGN);
-    let total = select(raw ^ flip, fp64_u128_add(raw, vec4u(0u, 0u, 0u, 1u)), reversed);
+    let forwards = raw ^ flip;
+    let backwards = fp64_u128_add(raw, vec4u(0u, 0u, 0u, 1u));
+    let total = select(forwards, backwards, reversed);
 
     let no_head = (total.x | total.y) == 0u;
-    let halves = select(total, vec4u(total.zw, 0u, 0u), no_head);
+    let by_half = vec4u(total.zw, 0u, 0u);
+    let halves = select(total, by_half, no_head);
     let zeros = fp64_u64_leading_zeros(halves.xy);
-    let words = select(halves, vec4u(halves.yzw, 0u), zeros >= 32u);
+    let by_word = vec4u(halves.yzw, 0u);
+    let words = select(halves, by_word, zeros >= 32u);
     let lower = fp64_u64_nudge(words.yz, zeros);
     let sticky = min(lower.y | words.w, 1u);
     let significand = vec2u(fp64_u64_nudge(words.xy, zeros).x, lower.x | sticky);
@@ -116,9 +123,14 @@ fn fma_fp64(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
     let is_zero = (words.x == 0u) | (top < -FP64_DOUBLE_HUGE / 2);
     let both_infinite = min(p.exponent, q.exponent) > FP64_DOUBLE_HUGE / 2;
     let is_nan = p.is_nan | q.is_nan | (opposed & both_infinite);
+    let product_sign = p.sign_bit;
+    let addend_sign = q.sign_bit;
+    let sign_bit = select(product_sign, addend_sign, swap != reversed);
+    let zero_sign = product_sign & addend_sign;
+    let exponent = top - i32(zeros) - select(0, 64, no_head);
     return fp64_double_fit(Fp64Unpacked(
-        select(select(p.sign_bit, q.sign_bit, swap != reversed), p.sign_bit & q.sign_bit, is_zero),
-        select(top - i32(zeros) - select(0, 64, no_head), 0, is_zero),
+        select(sign_bit, zero_sign, is_zero),
+        select(exponent, 0, is_zero),
         select(significand, vec2u(), is_zero),
         is_nan,
     ));

@@ -13,8 +13,10 @@ fn floor_fp64(a: vec2u) -> vec2u {
     let fraction_bits = 1075 - i32((a.x >> 20u) & 0x7ffu);
     let whole = fp64_u64_up(vec2u(0xffffffffu), u32(clamp(fraction_bits, 0, 52)));
     let is_negative = (a.x | min(a.y, 1u)) > FP64_DOUBLE_SIGN;
-    let cut = fp64_u64_add(a, select(vec2u(), ~whole, is_negative)) & whole;
-    let zero_or_minus_one = vec2u(select(a.x & FP64_DOUBLE_SIGN, 0xbff00000u, is_negative), 0u);
+    let below_point = ~whole;
+    let cut = fp64_u64_add(a, select(vec2u(), below_point, is_negative)) & whole;
+    let sign_bit = a.x & FP64_DOUBLE_SIGN;
+    let zero_or_minus_one = vec2u(select(sign_bit, 0xbff00000u, is_negative), 0u);
     return select(cut, zero_or_minus_one, fraction_bits > 52);
 }
 
@@ -30,7 +32,9 @@ fn lerp_fp64(a: vec2u, b: vec2u, t: vec2u) -> vec2u {
 
 // An unsigned integer that sorts as the double does. Both zeros have the same one.
 fn fp64_double_rank(a: vec2u) -> vec2u {
-    return select(fp64_double_negated(a), fp64_u64_sub(vec2u(), a), a.x >= FP64_DOUBLE_SIGN);
+    let if_positive = fp64_double_negated(a);
+    let if_negative = fp64_u64_sub(vec2u(), a);
+    return select(if_positive, if_negative, a.x >= FP64_DOUBLE_SIGN);
 }
 
 // Whether neither is a NaN.

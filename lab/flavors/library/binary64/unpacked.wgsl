@@ -1,5 +1,8 @@
 // IEEE doubles as bits. A vec2u holds 64 of them, the high word first: x has the sign, the
 // exponent and the top of the fraction. Nothing here branches or needs a run-time constant.
+//
+// Both values of every `select` have names, or ANGLE would make a branch of it under WebGL2, and
+// SwiftShader would take for ever to compile a loop around these functions.
 
 const FP64_DOUBLE_SIGN = 0x80000000u;
 const FP64_DOUBLE_INFINITY = 0x7ff00000u;
@@ -19,7 +22,9 @@ fn fp64_u64_sub(a: vec2u, b: vec2u) -> vec2u {
 
 // Whether a < b, unsigned.
 fn fp64_u64_less(a: vec2u, b: vec2u) -> bool {
-    return select(a.x, a.y, a.x == b.x) < select(b.x, b.y, a.x == b.x);
+    let by_high = a.x < b.x;
+    let by_low = a.y < b.y;
+    return select(by_high, by_low, a.x == b.x);
 }
 
 // Moves up by 0 to 31 places.
@@ -29,13 +34,16 @@ fn fp64_u64_nudge(a: vec2u, places: u32) -> vec2u {
 
 // Moves up by 0 to 63 places.
 fn fp64_u64_up(a: vec2u, places: u32) -> vec2u {
-    return fp64_u64_nudge(select(a, vec2u(a.y, 0u), places >= 32u), places);
+    let by_word = vec2u(a.y, 0u);
+    return fp64_u64_nudge(select(a, by_word, places >= 32u), places);
 }
 
 // Moves down by any number of places. The last bit is sticky: it is set if any bit was lost.
 fn fp64_u64_down(a: vec2u, places: u32) -> vec2u {
     let count = min(places, 63u);
-    let words = select(vec3u(a, 0u), vec3u(0u, a), count >= 32u);
+    let in_place = vec3u(a, 0u);
+    let by_word = vec3u(0u, a);
+    let words = select(in_place, by_word, count >= 32u);
     let kept = words.xy >> vec2u(count & 31u);
     let spilt = (words.xy << vec2u(1u)) << vec2u(~count & 31u);
     return vec2u(kept.x, kept.y | spilt.x | min(spilt.y | words.z, 1u));
@@ -49,7 +57,9 @@ fn fp64_u32_leading_zeros(word: u32) -> u32 {
 
 // The zeros above the highest set bit, or 63 for zero.
 fn fp64_u64_leading_zeros(a: vec2u) -> u32 {
-    return fp64_u32_leading_zeros(select(a.x, a.y, a.x == 0u)) + select(0u, 32u, a.x == 0u);
+    let high = a.x;
+    let low = a.y;
+    return fp64_u32_leading_zeros(select(high, low, high == 0u)) + select(0u, 32u, high == 0u);
 }
 
 // A double before rounding. Bit 61 of the significand counts as 1, and the exponent is biased.
@@ -80,7 +90,8 @@ fn fp64_double_unpack(a: vec2u) -> Fp64Unpacked {
     let high = a.x & ~FP64_DOUBLE_SIGN;
     let field = max(high >> 20u, 1u);
     let significand = vec2u(((high - ((field - 1u) << 20u)) << 8u) | (a.y >> 24u), a.y << 8u);
-    let exponent = select(i32(field) + 1, FP64_DOUBLE_HUGE, field == 2047u);
+    let finite = i32(field) + 1;
+    let exponent = select(finite, FP64_DOUBLE_HUGE, field == 2047u);
     return Fp64Unpacked(a.x & FP64_DOUBLE_SIGN, exponent, significand, fp64_double_is_nan(a));
 }
 
@@ -99,9 +110,12 @@ fn fp64_double_sum(a: vec2u, b: vec2u) -> Fp64Unpacked {
     let places = min(i32(fp64_u64_leading_zeros(total)) - 2, large.exponent - 1);
     // Unless it has a name, naga's MSL puts this in braces as an int, which does not compile.
     let is_nan = large.is_nan | (opposed & (small.exponent == FP64_DOUBLE_HUGE));
+    let sign_bit = large.sign_bit;
+    let zero_sign = sign_bit & small.sign_bit;
+    let exponent = large.exponent - places;
     return Fp64Unpacked(
-        select(large.sign_bit, large.sign_bit & small.sign_bit, is_zero),
-        select(large.exponent - places, 1, is_zero),
+        select(sign_bit, zero_sign, is_zero),
+        select(exponent, 1, is_zero),
         fp64_u64_up(total, u32(places)),
         is_nan,
     );
