@@ -1,43 +1,74 @@
 //! Gives resources their binding numbers.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use regex::{Match, Regex};
+use crate::{Source, wgsl_tokens};
 
-use crate::Source;
+/// A `@group` or `@binding` attribute.
+struct Attribute<'t> {
+    is_binding: bool,
+    /// All that is between its brackets.
+    argument: Range<usize>,
+    /// Its argument, if that is one token.
+    word: Option<&'t str>,
+}
 
-/// A comment, or a `@group` or `@binding` attribute with its name and argument.
-#[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
-static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"//[^\n]*|(?s:/\*.*?\*/)|@[ \t\n]*(group|binding)[ \t\n]*\(((?:[^()]|\([^()]*\))*)\)",
-    )
-    .unwrap()
-});
+impl Attribute<'_> {
+    fn is_automatic(&self) -> bool {
+        self.is_binding && self.word == Some("auto")
+    }
+
+    fn literal_binding(&self) -> Option<u32> {
+        let digits = self.word.filter(|_| self.is_binding)?.trim_end_matches(['u', 'i']);
+        match digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")) {
+            Some(digits) => u32::from_str_radix(digits, 16).ok(),
+            None => digits.parse().ok(),
+        }
+    }
+}
 
 impl Source {
-    fn attributes(&self) -> impl Iterator<Item = (&str, Match<'_>)> {
-        let found = ATTRIBUTE.captures_iter(self.text());
-        found.filter_map(|parts| Some((parts.get(1)?.as_str(), parts.get(2)?)))
+    fn attributes(&self) -> impl Iterator<Item = Attribute<'_>> {
+        let mut tokens = wgsl_tokens(self.text());
+        std::iter::from_fn(move || {
+            let mut before = ["", ""];
+            let (open, _) = tokens.find(|&(_, token)| {
+                let opens = token == "(" && matches!(before, ["@", "group" | "binding"]);
+                before = if opens { before } else { [before[1], token] };
+                opens
+            })?;
+            let (mut depth, mut words) = (1, Vec::new());
+            let (close, _) = tokens.find(|&(_, token)| {
+                depth += i32::from(token == "(") - i32::from(token == ")");
+                words.extend((!matches!(token, "(" | ")" | ",")).then_some(token));
+                depth == 0
+            })?;
+            let word = words.pop().filter(|_| words.is_empty());
+            Some(Attribute { is_binding: before[1] == "binding", argument: open + 1..close, word })
+        })
     }
 
-    fn binding_arguments(&self) -> impl Iterator<Item = Match<'_>> {
-        self.attributes().filter(|(name, _)| *name == "binding").map(|(_, argument)| argument)
-    }
-
-    /// The lowest number above every literal `@binding`.
+    /// The lowest number above every literal `@binding`. Only a compiler can evaluate the others.
     pub fn first_free_binding(&self) -> u32 {
-        let number =
-            |argument: Match| argument.as_str().trim().trim_end_matches(['u', 'i']).parse().ok();
-        self.binding_arguments().filter_map(number).max().map_or(0, |n: u32| n.saturating_add(1))
+        let numbers = self.attributes().filter_map(|attribute| attribute.literal_binding());
+        numbers.max().map_or(0, |number| number.saturating_add(1))
+    }
+
+    /// Whether it leaves some resource's number to luma.gl, with `@binding(auto)`.
+    pub fn has_auto_bindings(&self) -> bool {
+        self.attributes().any(|attribute| attribute.is_automatic())
     }
 
     /// Numbers each `@binding(auto)` after the file's own bindings, which stay.
     pub fn with_auto_bindings(&self) -> Self {
-        let automatic =
-            self.binding_arguments().filter(|argument| argument.as_str().trim() == "auto");
-        let numbers = u64::from(self.first_free_binding())..;
-        self.replaced(automatic.zip(numbers).map(|(auto, n)| (auto.range(), n.to_string())))
+        self.with_auto_bindings_from(self.first_free_binding())
+    }
+
+    /// Numbers each `@binding(auto)` from `first`. The other bindings stay.
+    pub fn with_auto_bindings_from(&self, first: u32) -> Self {
+        let automatic = self.attributes().filter(Attribute::is_automatic);
+        let numbers = u64::from(first)..;
+        self.replaced(automatic.zip(numbers).map(|(auto, n)| (auto.argument, n.to_string())))
     }
 
     /// Moves every resource to group 0, numbered from `first` in source order.
@@ -48,9 +79,9 @@ impl Source {
     /// Moves every resource to `group`, numbered from `first` or else as `auto`.
     pub fn with_bindings(&self, group: u32, first: Option<u32>) -> Self {
         let mut numbers = first.into_iter().flat_map(|first| first..);
-        self.replaced(self.attributes().map(|(name, argument)| {
-            let number = if name == "binding" { numbers.next() } else { Some(group) };
-            (argument.range(), number.map_or("auto".to_owned(), |number| number.to_string()))
+        self.replaced(self.attributes().map(|attribute| {
+            let number = if attribute.is_binding { numbers.next() } else { Some(group) };
+            (attribute.argument, number.map_or("auto".to_owned(), |number| number.to_string()))
         }))
     }
 }

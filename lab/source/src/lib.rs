@@ -9,6 +9,7 @@ mod script;
 mod script_tokens;
 mod source;
 mod spelling;
+mod text;
 mod write;
 
 pub use diagnostic::{Diagnostic, Location};
@@ -17,4 +18,9 @@ pub use preprocess::Defines;
 pub use script::is_script;
 pub use source::Source;
 pub use spelling::{did_you_mean, nearest};
+pub use text::{LineStarts, is_word_character, wgsl_tokens};
 pub use write::{write_atomically, write_disposable};
+
+/// The part of this crate that the translator uses, from which a worker is built.
+pub static TEXT_SOURCES: include_dir::Dir =
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src/text");

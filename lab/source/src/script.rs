@@ -27,6 +27,7 @@ pub(crate) fn load(path: &Path, export: &str) -> Result<Source, Diagnostic> {
     let mut splicer = Splicer::default();
     let script = splicer.open(path)?;
     splicer.name(&script, export, None, 0)?;
+    splicer.out.scripts = splicer.scripts.into_keys().collect();
     Ok(splicer.out)
 }
 
@@ -158,7 +159,7 @@ impl Script {
 
 #[derive(Default)]
 struct Splicer {
-    scripts: HashMap<PathBuf, Rc<Script>>,
+    scripts: BTreeMap<PathBuf, Rc<Script>>,
     splices: usize,
     out: Source,
 }

@@ -1,18 +1,18 @@
 //! Text put together from files, in which every byte knows where it came from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::{Diagnostic, Location};
+use crate::{Diagnostic, LineStarts, Location};
 
 #[derive(Debug)]
 pub(crate) struct File {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    line_starts: OnceLock<LineStarts>,
 }
 
 impl File {
@@ -20,15 +20,9 @@ impl File {
         Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
     }
 
-    /// The number, from 1, and the start of the line that holds a byte. A lone CR ends a line too.
+    /// The number, from 1, and the start of the line that holds a byte.
     pub(crate) fn line_of(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices(['\r', '\n']).map(|(at, _)| at);
-            let breaks = breaks.filter(|at| !self.text[*at..].starts_with("\r\n"));
-            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
-        });
-        let number = starts.partition_point(|start| *start <= offset);
-        (number, starts[number - 1])
+        self.line_starts.get_or_init(|| LineStarts::new(&self.text)).line_of(offset)
     }
 }
 
@@ -47,6 +41,8 @@ struct Piece {
 pub struct Source {
     text: String,
     pieces: Vec<Piece>,
+    /// Scripts that were read for it. One that only passes a name on gives it no piece.
+    pub(crate) scripts: Vec<PathBuf>,
 }
 
 impl Source {
@@ -67,6 +63,12 @@ impl Source {
     /// The file, and the byte in it, that a byte of the text came from. `None` past the end.
     pub fn origin(&self, offset: usize) -> Option<(&Path, usize)> {
         self.trace(offset).map(|(file, offset)| (file.path.as_path(), offset))
+    }
+
+    /// Every file that a source was loaded from.
+    pub fn files(&self) -> BTreeSet<&Path> {
+        let copied = self.pieces.iter().map(|piece| &piece.file.path);
+        copied.chain(&self.scripts).map(PathBuf::as_path).collect()
     }
 
     /// All that decides the answers of [`Source::locate`]: where each run is from, and those files.
@@ -96,6 +98,7 @@ impl Source {
             self.text.push('\n');
         }
         self.copy(other, 0..other.text.len());
+        self.scripts.extend_from_slice(&other.scripts);
     }
 
     /// A copy with each span replaced. The spans must be in order and apart.

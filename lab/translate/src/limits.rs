@@ -3,6 +3,8 @@
 
 use std::collections::HashMap;
 
+use fp64_lab_source::wgsl_tokens;
+
 use crate::Error;
 
 /// The longest shader.
@@ -17,44 +19,6 @@ const MAX_FUNCTIONS: usize = 10_000;
 const MAX_FUNCTION_STATEMENTS: usize = 20_000;
 const MAX_CONSTANT_PARTS: usize = 1 << 20;
 const MAX_TYPE_MEMBERS: usize = 1 << 14;
-
-const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
-
-/// Each word, number and symbol outside the comments, with its offset.
-fn tokens(wgsl: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let mut rest = wgsl;
-    std::iter::from_fn(move || {
-        loop {
-            rest = rest.trim_start();
-            let length = match rest.as_bytes() {
-                [b'/', b'/', ..] => rest.find(LINE_BREAKS).unwrap_or(rest.len()),
-                [b'/', b'*', ..] => block_comment_length(rest.as_bytes()),
-                _ => break,
-            };
-            rest = &rest[length..];
-        }
-        let (at, first) = (wgsl.len() - rest.len(), rest.chars().next()?);
-        let is_number = first.is_ascii_digit();
-        let length = rest.find(|c| !(is_word(c) || (is_number && c == '.'))).unwrap_or(rest.len());
-        let (token, after) = rest.split_at(length.max(first.len_utf8()));
-        rest = after;
-        Some((at, token))
-    })
-}
-
-/// WGSL's block comments nest.
-fn block_comment_length(text: &[u8]) -> usize {
-    let (mut depth, mut at) = (1, 2);
-    while depth > 0 && at < text.len() {
-        (depth, at) = match text[at..] {
-            [b'/', b'*', ..] => (depth + 1, at + 2),
-            [b'*', b'/', ..] => (depth - 1, at + 2),
-            _ => (depth, at + 1),
-        };
-    }
-    at
-}
 
 #[derive(Default)]
 struct Counts<'a> {
@@ -187,7 +151,7 @@ pub(crate) fn check(wgsl: &str) -> Result<(), Error> {
         return Err(Error::new(format!("the shader is longer than the limit of {limit} MiB")));
     }
     let (mut counts, mut types, mut previous) = (Counts::default(), Types::default(), "");
-    for (at, token) in tokens(wgsl) {
+    for (at, token) in wgsl_tokens(wgsl) {
         counts.take(previous, token);
         types.take(previous, token, at);
         if let Some(message) = counts.excess() {

@@ -2,6 +2,7 @@
 //!
 //! naga writes one `OpLine` for each statement, and one `Emit` statement covers many expressions.
 
+use fp64_lab_source::LineStarts;
 use naga::{Arena, Block, Expression, Module, Range, Span, Statement};
 
 const OP_LINE: u32 = 8;
@@ -32,15 +33,15 @@ impl Offsets {
     }
 
     /// Turns each `OpLine`'s index into its line and byte column, given where the lines start.
-    pub(crate) fn restore(&self, words: &mut [u32], line_starts: &[usize]) {
+    pub(crate) fn restore(&self, words: &mut [u32], line_starts: &LineStarts) {
         let mut at = HEADER_WORDS;
         while let Some(first) = words.get(at) {
             let length = (first >> 16).max(1) as usize;
             if first & 0xffff == OP_LINE {
                 let offset = self.0[words[at + 3] as usize - 1];
-                let line = line_starts.partition_point(|start| *start <= offset);
+                let (line, start) = line_starts.line_of(offset);
                 words[at + 2] = line as u32;
-                words[at + 3] = (offset - line_starts[line - 1] + 1) as u32;
+                words[at + 3] = (offset - start + 1) as u32;
             }
             at += length;
         }

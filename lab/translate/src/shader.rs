@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
 use fp64_lab_kernel::{Code, Stage};
+use fp64_lab_source::LineStarts;
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -21,7 +22,7 @@ const GROUP: usize = 64;
 #[derive(Debug)]
 pub struct Shader {
     text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    line_starts: OnceLock<LineStarts>,
     whole: Whole,
     /// The place of each entry point, by name.
     entry_indices: HashMap<String, usize>,
@@ -166,11 +167,7 @@ impl Shader {
         let options = spv::Options { debug_info, ..options::spirv(&module) };
         let mut words =
             spv::write_vec(&module, &info, &options, None).map_err(Error::with_causes)?;
-        let later_lines = || self.text.match_indices('\n').map(|(newline, _)| newline + 1);
-        offsets.restore(
-            &mut words,
-            self.line_starts.get_or_init(|| [0].into_iter().chain(later_lines()).collect()),
-        );
+        offsets.restore(&mut words, self.line_starts.get_or_init(|| LineStarts::new(&self.text)));
         Ok(words)
     }
 

@@ -8,7 +8,7 @@ use fp64_lab_cost::{Breakdown, CallGraph, Model, analyse_msl, analyse_spirv};
 use fp64_lab_kernel::{Backend, Fault, Stage};
 use fp64_lab_probes::Op;
 use fp64_lab_results::{Baseline, CostCell, CostVerdict, Gap, Growth, Results, Uncounted};
-use fp64_lab_source::Source;
+use fp64_lab_source::{LineStarts, Source};
 use fp64_lab_translate::{Shader, Translation};
 use rayon::prelude::*;
 
@@ -144,10 +144,9 @@ pub fn lined_graph(shader: &Shader, entry_point: &str) -> Option<CallGraph> {
 
 /// Finds breakdowns' call sites in `source`, which starts the shader that `lined` is of.
 pub fn locator(lined: Option<&CallGraph>, source: &Source) -> impl Fn(&mut Breakdown) {
-    let newlines = source.text().match_indices('\n').map(|(offset, _)| offset + 1);
-    let starts: Vec<usize> = std::iter::once(0).chain(newlines).collect();
+    let starts = LineStarts::new(source.text());
     move |breakdown| {
         let Some(lined) = lined else { return };
-        breakdown.locate(lined, |line| source.locate(*starts.get(line.checked_sub(1)? as usize)?));
+        breakdown.locate(lined, |line| source.locate(starts.start(line as usize)?));
     }
 }

@@ -13,8 +13,9 @@ const MAIN: &str = include_str!("../../worker/main.rs");
 const MANIFEST: &str = include_str!("../../worker/manifest.toml");
 
 /// The lab's crates that make up the worker. Each may depend on those before it.
-static CRATES: [(&str, &Dir); 3] = [
+static CRATES: [(&str, &Dir); 4] = [
     ("kernel", &fp64_lab_kernel::SOURCES),
+    ("source", &fp64_lab_source::TEXT_SOURCES),
     ("translate", &fp64_lab_translate::SOURCES),
     ("device", &fp64_lab_device::SOURCES),
 ];
@@ -48,7 +49,14 @@ fn sources() -> Vec<(PathBuf, &'static [u8])> {
         let mut folders = vec![top];
         while let Some(folder) = folders.pop() {
             folders.extend(folder.dirs());
-            files.extend(folder.files().map(|file| (place.join(file.path()), file.contents())));
+            files.extend(folder.files().map(|file| {
+                // A module's folder serves as a crate once its root has a crate's name.
+                let is_root = file.path() == Path::new("mod.rs");
+                (
+                    place.join(if is_root { Path::new("lib.rs") } else { file.path() }),
+                    file.contents(),
+                )
+            }));
         }
     }
     files
@@ -88,7 +96,7 @@ pub(super) fn write(folder: &Path, checkout: &Path, scope: Scope) -> Result<(), 
         let mut own = dependencies.clone();
         // A crate is rebuilt whenever one of its dependencies is, used or not.
         match *name {
-            "kernel" => own.retain(|name, _| !matches!(name, "naga" | "wgpu")),
+            "kernel" | "source" => own.retain(|name, _| !matches!(name, "naga" | "wgpu")),
             "translate" => own.retain(|name, _| name != "wgpu"),
             _ => {}
         }
