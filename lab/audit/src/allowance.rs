@@ -52,7 +52,7 @@ impl Allowance {
         self.check().map_err(|refusal| refusal.message)?;
         let lowered = match context {
             Context::Called => Program::lower_as_callee(spirv),
-            Context::EntryPoint => Program::lower(spirv),
+            Context::EntryPoint => Program::lower_for_analysis(spirv),
         };
         let spent = match lowered {
             Ok(ref program) => program.size(),

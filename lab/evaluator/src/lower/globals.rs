@@ -58,6 +58,9 @@ impl Lowerer<'_> {
         let shape = self.pointee(variable)?;
         let opaque = |name| Place::Opaque { name, indices: Vec::new() };
         let place = match StorageClass::from_u32(variable.word(0)?) {
+            Some(StorageClass::Private) if self.belongs_in_memory(variable)? => {
+                return self.variable_in_memory(variable, self.privates == Privates::Open);
+            }
             Some(StorageClass::Private) if self.privates == Privates::Open => {
                 let found =
                     |&ty| self.builder.push(Op::opaque(Opaque::PRIVATE_VARIABLE, vec![]), ty);

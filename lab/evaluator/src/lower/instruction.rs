@@ -25,6 +25,9 @@ impl Lowerer<'_> {
             | Opcode::LoopMerge => Ok(()),
             Opcode::FunctionCall => self.function_call(instruction),
             Opcode::Undef => self.constant(instruction),
+            Opcode::Variable if self.belongs_in_memory(instruction)? => {
+                self.variable_in_memory(instruction, false)
+            }
             Opcode::Variable => self.variable(instruction).map(drop),
             Opcode::AccessChain | Opcode::InBoundsAccessChain => self.access_chain(instruction),
             Opcode::ArrayLength => self.array_length(instruction),
@@ -110,7 +113,7 @@ impl Lowerer<'_> {
         for id in instruction.ids() {
             match self.items.get(&id).cloned() {
                 Some(Item::Data(data)) => operands.extend(&*data.scalars),
-                Some(Item::Pointer(pointer)) if pointer.variable().is_some() => {
+                Some(Item::Pointer(pointer)) if pointer.is_in_variable() => {
                     operands.extend(self.load(&pointer)?);
                     variables.push(pointer);
                 }

@@ -11,6 +11,7 @@ mod geometry;
 mod globals;
 mod image;
 mod instruction;
+mod memory;
 mod module;
 mod numeric;
 mod packing;
@@ -24,6 +25,7 @@ use std::{ops::Range, rc::Rc, sync::Arc};
 use rspirv::spirv::Word;
 use rustc_hash::FxHashMap;
 
+use self::memory::{LargeVariables, MAX_SELECTS};
 use self::{module::Module, parse::Instruction, pointer::Pointer, shape::Shape, slots::Slots};
 use crate::error::{Error, Result};
 use crate::ir::{Builder, Interface, Program, Scope, ScopeId, ScopeKind, Site, Value};
@@ -32,21 +34,38 @@ use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES};
 impl Program {
     /// Lowers a module that has one entry point.
     pub fn lower(spirv: &[u32]) -> Result<Self> {
-        Self::lower_with(spirv, Privates::Initialized)
+        Self::lower_with(spirv, Privates::Initialized, LargeVariables::Slots)
     }
 
-    /// As [`Self::lower`], for code that other code runs before and after.
+    /// As [`Self::lower`], for a program that will not be [run](crate::run).
+    ///
+    /// If computed indices make its large variables costly, each becomes a writable resource with
+    /// no binding.
+    pub fn lower_for_analysis(spirv: &[u32]) -> Result<Self> {
+        Self::lower_compactly(spirv, Privates::Initialized)
+    }
+
+    /// As [`Self::lower_for_analysis`], for code that other code runs before and after.
     ///
     /// Each private variable starts and ends as an [`Opaque`](crate::ir::Opaque) operation.
     pub fn lower_as_callee(spirv: &[u32]) -> Result<Self> {
-        Self::lower_with(spirv, Privates::Open)
+        Self::lower_compactly(spirv, Privates::Open)
     }
 
-    fn lower_with(spirv: &[u32], privates: Privates) -> Result<Self> {
+    fn lower_compactly(spirv: &[u32], privates: Privates) -> Result<Self> {
+        match Self::lower_with(spirv, privates, LargeVariables::Counted(0)) {
+            Err(Error::TooLarge { limit: MAX_SELECTS, .. }) => {
+                Self::lower_with(spirv, privates, LargeVariables::Memory)
+            }
+            lowered => lowered,
+        }
+    }
+
+    fn lower_with(spirv: &[u32], privates: Privates, large: LargeVariables) -> Result<Self> {
         let instructions = parse::instructions(spirv)?;
         let module = Module::new(&instructions)?;
         module.check_inlined_size()?;
-        let mut lowerer = Lowerer::new(&module, privates);
+        let mut lowerer = Lowerer::new(&module, privates, large);
         lowerer.entry_point()?;
         Ok(Self {
             operations: lowerer.builder.operations,
@@ -91,13 +110,14 @@ struct Lowerer<'m> {
     /// The module's variables that a call may change.
     writable_globals: Vec<Range<usize>>,
     privates: Privates,
+    large_variables: LargeVariables,
     /// The private scalars that outlive the entry point.
     open_slots: Vec<usize>,
     copies: usize,
 }
 
 impl<'m> Lowerer<'m> {
-    fn new(module: &'m Module<'m>, privates: Privates) -> Self {
+    fn new(module: &'m Module<'m>, privates: Privates, large_variables: LargeVariables) -> Self {
         Self {
             module,
             builder: Builder::new(),
@@ -115,6 +135,7 @@ impl<'m> Lowerer<'m> {
             slots: Slots::default(),
             writable_globals: Vec::new(),
             privates,
+            large_variables,
             open_slots: Vec::new(),
             copies: 0,
         }

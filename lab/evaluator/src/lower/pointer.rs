@@ -7,7 +7,7 @@ use rspirv::spirv::Word;
 use super::shape::{Kind, Shape};
 use super::{Item, Lowerer, buffer::Location, parse::Instruction};
 use crate::error::{Error, Result};
-use crate::ir::{Binary, Op, Type, Unary, Value};
+use crate::ir::{Address, Binary, Op, Type, Unary, Value};
 
 /// A condition, and the first scalar of the part that is meant when it holds.
 pub type Choice = (Value, usize);
@@ -26,6 +26,8 @@ pub enum Place {
         variable: Range<usize>,
         choices: Vec<Choice>,
     },
+    /// In a large variable that is kept as memory.
+    Memory(Address),
     Buffer(Location),
     /// In memory that the evaluator does not model.
     Opaque {
@@ -42,10 +44,16 @@ impl Pointer {
         }
     }
 
+    /// Whether it points into a variable, wherever that is kept.
+    pub fn is_in_variable(&self) -> bool {
+        matches!(self.place, Place::Slots { .. } | Place::Memory(_))
+    }
+
     /// The values that decide where it points.
     pub fn indices(&self) -> Vec<Value> {
         match &self.place {
             Place::Slots { choices, .. } => choices.iter().map(|&(when, _)| when).collect(),
+            Place::Memory(address) => address.index.into_iter().collect(),
             Place::Buffer(location) => location.index.into_iter().collect(),
             Place::Opaque { indices, .. } => indices.clone(),
         }
@@ -74,11 +82,15 @@ impl Lowerer<'_> {
 
     /// Declares a variable that holds its initializer, or zeros.
     pub(super) fn variable(&mut self, variable: &Instruction) -> Result<Range<usize>> {
-        let initial = match variable.words.get(1) {
-            Some(&initializer) => self.data(initializer)?.scalars.to_vec(),
-            None => self.zeros(&*self.pointee(variable)?)?,
-        };
+        let initial = self.initial_value(variable)?;
         self.variable_holding(variable, &initial)
+    }
+
+    pub(super) fn initial_value(&mut self, variable: &Instruction) -> Result<Vec<Value>> {
+        match variable.words.get(1) {
+            Some(&initializer) => Ok(self.data(initializer)?.scalars.to_vec()),
+            None => self.zeros(&*self.pointee(variable)?),
+        }
     }
 
     pub(super) fn variable_holding(
@@ -106,6 +118,7 @@ impl Lowerer<'_> {
             let part = Rc::clone(shape.part(member)?.0);
             match &mut place {
                 Place::Slots { choices, .. } => *choices = self.choose(choices, &shape, index)?,
+                Place::Memory(address) => *address = self.address(*address, &shape, index)?,
                 Place::Buffer(location) => *location = self.locate(*location, &shape, index)?,
                 Place::Opaque { indices, .. } => indices.push(index),
             }
@@ -152,6 +165,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, pointer: &Pointer) -> Result<Vec<Value>> {
+        self.count_selects(pointer)?;
         let types = pointer.shape.types()?;
         match &pointer.place {
             // An index out of range reads the first choice, or zeros where there is none.
@@ -169,6 +183,7 @@ impl Lowerer<'_> {
                 });
                 scalars.collect()
             }
+            Place::Memory(first) => Ok(self.load_memory(*first, types)),
             Place::Buffer(location) => self.load_buffer(*location, &pointer.shape),
             Place::Opaque { name, indices } => {
                 self.spend(types.len() * indices.len())?;
@@ -185,6 +200,7 @@ impl Lowerer<'_> {
         scalars: &[Value],
     ) -> Result<()> {
         self.check_types(user, &pointer.shape, scalars)?;
+        self.count_selects(pointer)?;
         match &pointer.place {
             Place::Slots { choices, .. } => {
                 for &(when, first) in choices {
@@ -197,6 +213,7 @@ impl Lowerer<'_> {
                     }
                 }
             }
+            Place::Memory(first) => self.store_memory(*first, scalars),
             Place::Buffer(location) => self.store_buffer(*location, &pointer.shape, scalars)?,
             Place::Opaque { name, indices } => {
                 self.builder.push(Op::opaque(*name, [indices, scalars].concat()), Type::Void);

@@ -1,0 +1,96 @@
+//! Large variables as memory, for programs that are analysed and not run.
+//!
+//! In slots, each access with a computed index is a select for every element. In memory it is one
+//! load or store, which an analysis treats as it does a storage buffer's: whatever was stored may be
+//! what is loaded.
+
+use super::pointer::{Place, Pointer};
+use super::{Lowerer, parse::Instruction, shape::Shape};
+use crate::error::{Error, Result};
+use crate::ir::{Address, Binary, Op, Resource, ResourceClass, ResourceId, Type, Value};
+
+/// A variable with more scalars than this is large.
+const SMALL_SCALARS: usize = 64;
+/// The selects that accesses to large variables may cost an analysis, before memory is used instead.
+pub const MAX_SELECTS: usize = 1 << 13;
+
+/// Where large variables are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LargeVariables {
+    /// In slots, like any other.
+    Slots,
+    /// In slots, which have cost this many selects so far. Lowering fails past [`MAX_SELECTS`].
+    Counted(usize),
+    Memory,
+}
+
+impl Lowerer<'_> {
+    /// Counts the selects that an access through a pointer will cost.
+    pub(super) fn count_selects(&mut self, pointer: &Pointer) -> Result<()> {
+        if let LargeVariables::Counted(selects) = &mut self.large_variables
+            && let Place::Slots { variable, choices } = &pointer.place
+            && variable.len() > SMALL_SCALARS
+        {
+            *selects += choices.len().saturating_sub(1) * pointer.shape.scalars;
+            Error::check(*selects, MAX_SELECTS, "selects for large variables")?;
+        }
+        Ok(())
+    }
+
+    /// Whether a function's variable or a private one belongs in memory.
+    pub(super) fn belongs_in_memory(&self, variable: &Instruction) -> Result<bool> {
+        Ok(self.large_variables == LargeVariables::Memory
+            && self.pointee(variable)?.scalars > SMALL_SCALARS)
+    }
+
+    /// Declares a variable in memory. Unless other code has `set` it, it gets its initial value.
+    pub(super) fn variable_in_memory(&mut self, variable: &Instruction, set: bool) -> Result<()> {
+        self.interface.resources.push(Resource {
+            name: self.module.name(variable.result()),
+            group: 0,
+            binding: None,
+            class: ResourceClass::Storage,
+            read_only: false,
+        });
+        let buffer = ResourceId::new(self.interface.resources.len() - 1);
+        let place = Place::Memory(Address { buffer, offset: 0, index: None });
+        let pointer = Pointer { shape: self.pointee(variable)?, place };
+        if !set {
+            let initial = self.initial_value(variable)?;
+            self.store(variable, &pointer, &initial)?;
+        }
+        self.define_pointer(variable, pointer);
+        Ok(())
+    }
+
+    /// Where part `index` is, of the `shape` at `whole`. Each scalar has one address.
+    pub(super) fn address(
+        &mut self,
+        whole: Address,
+        shape: &Shape,
+        index: Value,
+    ) -> Result<Address> {
+        if let Some(part) = self.builder.bits(index) {
+            let before = shape.part((part as usize).min(shape.parts() - 1))?.1;
+            return Ok(Address { offset: whole.offset.saturating_add(before as u32), ..whole });
+        }
+        let scalars = self.builder.binary_with(Binary::Mul, index, shape.part(0)?.0.scalars as u32);
+        let sum = whole.index.map(|earlier| self.builder.binary(Binary::Add, earlier, scalars));
+        Ok(Address { index: sum.or(Some(scalars)), ..whole })
+    }
+
+    pub(super) fn load_memory(&mut self, first: Address, types: &[Type]) -> Vec<Value> {
+        let loads = addresses(first).zip(types);
+        loads.map(|(address, &ty)| self.builder.push(Op::Load(address), ty)).collect()
+    }
+
+    pub(super) fn store_memory(&mut self, first: Address, scalars: &[Value]) {
+        for (address, &scalar) in addresses(first).zip(scalars) {
+            self.builder.push(Op::Store(address, scalar), Type::Void);
+        }
+    }
+}
+
+fn addresses(first: Address) -> impl Iterator<Item = Address> {
+    (0..).map(move |step| Address { offset: first.offset.saturating_add(step), ..first })
+}
