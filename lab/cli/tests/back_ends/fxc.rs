@@ -1,7 +1,6 @@
-//! The `fxc` runner. All but the first test run only where there is an FXC.
+//! The `fxc` runner. `.ci/test` runs the ignored tests where `FP64_LAB_FXC` is set.
 
 use crate::agreement::*;
-use crate::harness::has_fxc;
 use crate::support::{Project, rows};
 
 #[test]
@@ -11,10 +10,8 @@ fn a_wrong_path_is_named_with_the_remedy() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn wgpus_flags_delete_an_unguarded_error_term_and_dawns_keep_it() {
-    if !has_fxc() {
-        return;
-    }
     let flavors = "--flavor naive --flavor integer --flavor fenced";
     let answer =
         Project::empty().json(0, &format!("eval 'a + b' a=1e8 b=0.5 --runner fxc {flavors}"));
@@ -28,25 +25,22 @@ fn wgpus_flags_delete_an_unguarded_error_term_and_dawns_keep_it() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn plain_code_gives_stricts_bits() {
-    if has_fxc() {
-        assert_integers_like_strict("fxc");
-        assert_floats_like_strict("fxc:dawn");
-        assert_resources_arrive("fxc");
-    }
+    assert_integers_like_strict("fxc");
+    assert_floats_like_strict("fxc:dawn");
+    assert_resources_arrive("fxc");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs FXC"]
 fn no_wine_process_outlives_a_lab_that_is_killed() {
     use std::process::Stdio;
     use std::time::{Duration, Instant};
 
     use crate::harness::TIME_LIMIT;
 
-    if !has_fxc() {
-        return;
-    }
     let project = Project::empty();
     let prefix = format!("WINEPREFIX={}", project.path("cache").display());
     let wait_for = |count: &dyn Fn(usize) -> bool| {

@@ -1,8 +1,6 @@
 //! Runs small kernels on the runners themselves.
 
-use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::Duration;
 
 use fp64_lab_kernel::{Job, Kernel};
@@ -15,17 +13,6 @@ pub fn tools() -> Tools {
     let tools =
         Tools::built_in(Path::new(env!("CARGO_BIN_EXE_fp64-lab")), Allowance::new(TIME_LIMIT));
     Tools { fxc: std::env::var_os("FP64_LAB_FXC").map(PathBuf::from), ..tools }
-}
-
-/// Whether FXC is here. Where it is not, this leaves a note that the test harness cannot hide.
-pub fn has_fxc() -> bool {
-    let present = cfg!(windows) || tools().fxc.is_some();
-    if !present {
-        let test = thread::current().name().unwrap_or_default().to_owned();
-        let note = format!("not run, as FP64_LAB_FXC is not set: {test}\n");
-        stderr().write_all(note.as_bytes()).unwrap();
-    }
-    present
 }
 
 /// The runners that `--runner` would select.

@@ -5,7 +5,7 @@ use fp64_lab_runners::{Task, Tools, Translator};
 use fp64_lab_toolchains::upstream::External;
 use fp64_lab_translate::Dialect;
 
-use crate::harness::{TIME_LIMIT, answer, has_fxc, kernel, runners, tools};
+use crate::harness::{TIME_LIMIT, answer, kernel, runners, tools};
 use crate::support::Project;
 
 /// The first words of `OpFAdd` and `OpFSub`.
@@ -60,10 +60,9 @@ fn in_hlsl() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn in_hlsl_under_fxc() {
-    if has_fxc() {
-        assert_caught("fxc:dawn", Dialect::Hlsl);
-    }
+    assert_caught("fxc:dawn", Dialect::Hlsl);
 }
 
 #[test]

@@ -1,5 +1,3 @@
-use std::io::Write;
-
 use crate::row;
 use crate::support::{Project, repository, rows};
 
@@ -108,15 +106,10 @@ fn hard_limits_fail_hlsl_with_fxcs_own_codes() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn the_real_fxc_agrees_about_its_limits() {
-    let Some(fxc) = std::env::var_os("FP64_LAB_FXC") else {
-        return writeln!(std::io::stderr(), "not run: FP64_LAB_FXC is not set").unwrap();
-    };
-    let fxc = std::path::absolute(fxc).unwrap();
-    let fxc = shlex::try_quote(fxc.to_str().unwrap()).unwrap();
     let measure = "--measure --repeat 1 --runner strict --time-limit 300";
-    let answer =
-        project().json(1, &format!("cost limits.wgsl --backend hlsl {measure} --fxc {fxc}"));
+    let answer = project().json(1, &format!("cost limits.wgsl --backend hlsl {measure}"));
     for (name, _, code) in CASES {
         let timings = rows(&answer["timings"], &[("entry_point", name)]);
         let timing =

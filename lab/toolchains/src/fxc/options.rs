@@ -76,7 +76,9 @@ impl Kind {
                 (IEEE_STRICTNESS | OPTIMIZATION_LEVEL0 | PACK_MATRIX_ROW_MAJOR).to_string()
             }
             (Self::Dxc, Flags::Wgpu) => "-HV 2018 -no-warnings -Ges".to_owned(),
-            (Self::Dxc, Flags::Dawn) => "-HV 2018 -Zpr -Gis".to_owned(),
+            (Self::Dxc, Flags::Dawn) => {
+                "-HV 2021 -O3 -Zpr -Gis -opt-disable structurize-loop-exits-for-unroll".to_owned()
+            }
         }
     }
 }

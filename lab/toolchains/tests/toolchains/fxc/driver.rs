@@ -1,8 +1,6 @@
-//! The real compilers. These run only where `FP64_LAB_FXC` names FXC, or on Windows.
+//! The real compilers. `.ci/test` runs the ignored tests where `FP64_LAB_FXC` is set.
 
-use std::io::{Write, stderr};
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::Duration;
 
 use fp64_lab_kernel::Stage;
@@ -14,14 +12,8 @@ fn given_path() -> Option<PathBuf> {
     std::env::var_os("FP64_LAB_FXC").map(PathBuf::from)
 }
 
-/// FXC, or else a note that the test harness cannot hide.
-fn fxc(time_limit: Duration) -> Option<Compiler> {
-    if given_path().is_none() && !cfg!(windows) {
-        let note = format!("not run, as FP64_LAB_FXC is not set: {}\n", thread::current().name()?);
-        stderr().write_all(note.as_bytes()).unwrap();
-        return None;
-    }
-    Some(Compiler::open(Kind::Fxc, given_path().as_deref(), time_limit).unwrap())
+fn fxc(time_limit: Duration) -> Compiler {
+    Compiler::open(Kind::Fxc, given_path().as_deref(), time_limit).unwrap()
 }
 
 fn compile(compiler: &Compiler, body: &str) -> Result<Compiled, Error> {
@@ -48,8 +40,9 @@ fn wines_own_library_is_refused() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn fxc_reports_its_version_and_the_size_of_its_code() {
-    let Some(fxc) = fxc(MINUTE) else { return };
+    let fxc = fxc(MINUTE);
     assert!(fxc.version().starts_with("FXC ") && fxc.version().matches('.').count() == 3);
     let body =
         "float table[40]; for (uint i = 0; i < 40; i++) table[i] = asfloat(data.Load(4 * i));
@@ -62,8 +55,9 @@ fn fxc_reports_its_version_and_the_size_of_its_code() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn a_refusal_has_its_code_and_line() {
-    let Some(fxc) = fxc(MINUTE) else { return };
+    let fxc = fxc(MINUTE);
     let Err(Error::Refused { code, message, .. }) = compile(&fxc, "data.Store(0, absent);") else {
         panic!("it compiled");
     };
@@ -73,8 +67,9 @@ fn a_refusal_has_its_code_and_line() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn the_time_limit_kills_a_compile_and_the_next_one_works() {
-    let Some(fxc) = fxc(Duration::from_secs(2)) else { return };
+    let fxc = fxc(Duration::from_secs(2));
     let steps = "x = (x ^ 5) * (x >> 3) + id.y;\n".repeat(200_000);
     let endless = format!("uint x = id.x; {steps} data.Store(4 * id.x, x);");
     assert_eq!(compile(&fxc, &endless).err(), Some(Error::TimedOut(Duration::from_secs(2))));
@@ -82,23 +77,20 @@ fn the_time_limit_kills_a_compile_and_the_next_one_works() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
 fn a_file_that_is_no_library_is_refused() {
-    let Some(_) = fxc(MINUTE) else { return };
     let opened = Compiler::open(Kind::Fxc, Some(Path::new("Cargo.toml")), MINUTE);
     assert!(opened.err().unwrap().to_string().contains("did not load"));
 }
 
 #[test]
-fn dxc_compiles_and_refuses_where_it_lies_beside_fxc() {
-    let Some(_) = fxc(MINUTE) else { return };
-    let dxc = match Compiler::open(Kind::Dxc, given_path().as_deref(), MINUTE) {
-        Err(error) if error.to_string().starts_with("there is no file") => {
-            return writeln!(stderr(), "DXC was not run: {error}").unwrap();
-        }
-        opened => opened.unwrap(),
-    };
+#[ignore = "needs DXC beside FXC"]
+fn dxc_beside_fxc_compiles_and_refuses() {
+    let dxc = Compiler::open(Kind::Dxc, given_path().as_deref(), MINUTE).unwrap();
     let compiled = compile(&dxc, "data.Store(0, id.x);").unwrap();
     assert!(compiled.bytecode.windows(4).any(|part| part == b"DXIL"));
     assert_eq!(compiled.instruction_slots(), None);
+    let empty = "[numthreads(1, 1, 1)] void main() {}";
+    dxc.compile(empty, "main", Stage::Compute, Flags::Dawn).unwrap();
     assert!(compile(&dxc, "absent();").unwrap_err().to_string().contains("'absent'"));
 }
