@@ -6,7 +6,7 @@ fn protect(cross_term: f32) -> f32 {
 #elif defined(BITCAST)
     return bitcast<f32>(bitcast<u32>(cross_term));
 #elif defined(INTEGER_ADD)
-    return bitcast<f32>(bitcast<u32>(cross_term) + fp64_fence_word());
+    return bitcast<f32>(bitcast<u32>(cross_term) + fp64_fence_words().x);
 #else
     return cross_term;
 #endif

@@ -26,7 +26,7 @@ impl<'a> Compute<'a> {
         let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&group.pipeline_layout(gpu)),
-            module: &gpu.module(kernel, Stage::Compute),
+            module: &gpu.module(kernel.wgsl(Stage::Compute)),
             entry_point: Some(&kernel.entry_point(Stage::Compute)),
             compilation_options: Default::default(),
             cache: None,
@@ -65,8 +65,8 @@ impl Dispatch<'_> {
             beginning_of_pass_write_index: Some(0),
             end_of_pass_write_index: Some(1),
         });
-        let mut pass = encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        let descriptor = wgpu::ComputePassDescriptor { timestamp_writes, ..Default::default() };
+        let mut pass = encoder.begin_compute_pass(&descriptor);
         pass.set_pipeline(&self.compute.pipeline);
         pass.set_bind_group(0, &self.bound, &[]);
         pass.dispatch_workgroups((self.lanes / WORKGROUP_SIZE) as u32, 1, 1);

@@ -7,6 +7,7 @@ use wgpu::TextureUsages;
 
 use crate::bindings::{Bound, Group, binding_type};
 use crate::gpu::{Gpu, Pipeline};
+use crate::shared_texture::SharedTexture;
 use crate::verbatim;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
@@ -18,14 +19,20 @@ pub(crate) struct Draw<'a> {
     pipeline: wgpu::RenderPipeline,
     stage: Stage,
     output_texels: usize,
+    shared: Option<SharedTexture>,
 }
 
 impl<'a> Draw<'a> {
     pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel, stage: Stage) -> Self {
+        let shared = SharedTexture::of(kernel).filter(|_| gpu.has_one_texture_unit(kernel));
+        let placed = |source: String| match shared {
+            Some(_) => SharedTexture::shader(kernel, &source),
+            None => source,
+        };
         let [vertex, fragment] = match kernel.language {
-            Language::Glsl => verbatim::modules(gpu, kernel),
+            Language::Glsl => verbatim::modules(gpu, kernel, placed(kernel.glsl())),
             Language::Wgsl => {
-                let both = gpu.module(kernel, stage);
+                let both = gpu.module(placed(kernel.wgsl(stage)));
                 [both.clone(), both]
             }
         };
@@ -60,7 +67,7 @@ impl<'a> Draw<'a> {
             multiview_mask: None,
             cache: None,
         });
-        Self { gpu, group, pipeline, stage, output_texels: kernel.output_texels() }
+        Self { gpu, group, pipeline, stage, output_texels: kernel.output_texels(), shared }
     }
 }
 
@@ -75,6 +82,8 @@ impl Pipeline for Draw<'_> {
         let unwritten = vec![UNWRITTEN; texels * TEXEL_WORDS];
         let drawn_and_read = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = self.gpu.texture(&unwritten, TEXTURE_WIDTH, FORMAT, drawn_and_read);
+        let with_texel = self.shared.as_ref().map(|shared| shared.contents(input));
+        let input = with_texel.as_deref().unwrap_or(input);
         let input = self.gpu.texture(input, TEXTURE_WIDTH, FORMAT, TextureUsages::TEXTURE_BINDING);
         let bound = self.group.bind(self.gpu, &[Bound::texture(INPUT_BINDING, &input)]);
         let vertices = if self.stage == Stage::Vertex { texels as u32 } else { 3 };
@@ -83,7 +92,7 @@ impl Pipeline for Draw<'_> {
                 view: &target.create_view(&Default::default()),
                 depth_slice: None,
                 resolve_target: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+                ops: wgpu::Operations { load: wgpu::LoadOp::Load, ..Default::default() },
             })],
             ..Default::default()
         });

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 
 use fp64_lab_kernel::{
-    Fault, Job, Kernel, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE,
+    Fault, Job, Kernel, Language, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE,
 };
 
 use crate::compute::Compute;
@@ -75,12 +75,26 @@ impl Gpu {
         Ok(output)
     }
 
+    /// Whether all of a kernel's textures are read from the first unit.
+    pub(crate) fn has_one_texture_unit(&self, kernel: &Kernel) -> bool {
+        self.has_one_slot || kernel.language == Language::Glsl
+    }
+
     /// Refuses what this adapter cannot do, of which wgpu would say little or nothing.
     pub(crate) fn require(&self, kernel: &Kernel) -> Result<(), Fault> {
-        let kinds: Vec<_> = kernel.resources.iter().map(|resource| resource.kind).collect();
-        if self.has_one_slot && !matches!(kinds[..], [] | [ResourceKind::Uniform]) {
+        let count = |kind| kernel.resources.iter().filter(|one| one.kind == kind).count();
+        if self.has_one_slot
+            && (count(ResourceKind::Uniform) > 1 || count(ResourceKind::Storage) > 0)
+        {
             return Err(Fault::Unsupported(
                 "below GL 4.3, wgpu binds one uniform block only".into(),
+            ));
+        }
+        let can_share = count(ResourceKind::UintTexel) <= 1 && count(ResourceKind::FloatTexel) == 0;
+        if self.has_one_texture_unit(kernel) && !can_share {
+            return Err(Fault::Unsupported(
+                "in GLSL and below GL 4.3, wgpu can give a library one unsigned texture only"
+                    .into(),
             ));
         }
         let enables_f64 =
@@ -92,10 +106,10 @@ impl Gpu {
         Ok(())
     }
 
-    pub(crate) fn module(&self, kernel: &Kernel, stage: Stage) -> wgpu::ShaderModule {
+    pub(crate) fn module(&self, wgsl: String) -> wgpu::ShaderModule {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
-            source: wgpu::ShaderSource::Wgsl(kernel.wgsl(stage).into()),
+            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
         })
     }
 

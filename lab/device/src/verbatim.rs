@@ -1,17 +1,18 @@
 //! Hands a GLSL kernel to a GL driver as it is, since naga cannot read GLSL ES.
 
-use fp64_lab_kernel::Kernel;
+use fp64_lab_kernel::{Kernel, ResourceKind};
 
 use crate::gpu::Gpu;
 
-/// The vertex and the fragment shader.
-pub(crate) fn modules(gpu: &Gpu, kernel: &Kernel) -> [wgpu::ShaderModule; 2] {
-    let mut sources = [Kernel::GLSL_VERTEX.to_owned(), kernel.glsl()];
+/// The vertex shader, and the kernel's `fragment` shader.
+pub(crate) fn modules(gpu: &Gpu, kernel: &Kernel, fragment: String) -> [wgpu::ShaderModule; 2] {
+    let mut sources = [Kernel::GLSL_VERTEX.to_owned(), fragment];
+    let blocks = kernel.resources.iter().filter(|one| one.kind == ResourceKind::Uniform);
     // wgpu cannot assign blocks in code that it did not write. They start in slot 0, which suits
     // one; several need the `binding` qualifier of ES 3.10.
-    if kernel.resources.len() > 1 {
+    if blocks.clone().count() > 1 {
         sources = sources.map(|source| source.replacen("#version 300 es", "#version 310 es", 1));
-        for (slot, block) in kernel.resources.iter().enumerate() {
+        for (slot, block) in blocks.enumerate() {
             for end in [' ', '\n', '{'] {
                 let declaration = format!("uniform {}{end}", block.name);
                 sources[1] = sources[1]

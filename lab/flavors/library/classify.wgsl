@@ -1,20 +1,23 @@
 // These take any two words, normalised or not, and work on the bits: subnormals, infinities and
 // NaN count even where fast-math assumes that there are none.
 
-// Whether the sum of the words is NaN: either word is, or they are opposite infinities.
-fn is_nan_fp64(value: vec2f) -> bool {
-    let words = bitcast<vec2u>(value);
+// `is_nan_fp64`, on the bits.
+fn fp64_is_nan(words: vec2u) -> bool {
     let larger = max(words.x & ~FP64_SIGN, words.y & ~FP64_SIGN);
     let are_opposite = (words.x ^ words.y) == FP64_SIGN;
     return (larger > FP64_EXPONENT) | ((larger == FP64_EXPONENT) & are_opposite);
 }
 
-// The bits of `normalize_fp64`.
-fn fp64_normal_bits(value: vec2f) -> vec2u {
-    let words = bitcast<vec2u>(value);
+// Whether the sum of the words is NaN: either word is, or they are opposite infinities.
+fn is_nan_fp64(value: vec2f) -> bool {
+    return fp64_is_nan(fp64_to_bits(value));
+}
+
+// `normalize_fp64`, on the bits.
+fn fp64_normal_bits(words: vec2u) -> vec2u {
     let ordered = fp64_by_magnitude(words.x, words.y);
     let infinity = (ordered.x & FP64_SIGN) | FP64_EXPONENT;
-    let special = vec2u(select(infinity, FP64_NAN, is_nan_fp64(value)), 0u);
+    let special = vec2u(select(infinity, FP64_NAN, fp64_is_nan(words)), 0u);
     let sum = fp64_exact_sum(ordered);
     return select(sum, special, fp64_exponent(ordered.x) == 255);
 }
@@ -22,12 +25,12 @@ fn fp64_normal_bits(value: vec2f) -> vec2u {
 // The same sum with its high word rounded to nearest, ties to even. Exact. Every zero becomes
 // (+0, +0); an infinity, an overflow or a NaN has a zero low word.
 fn normalize_fp64(value: vec2f) -> vec2f {
-    return bitcast<vec2f>(fp64_normal_bits(value));
+    return fp64_from_bits(fp64_normal_bits(fp64_to_bits(value)));
 }
 
 // Whether the sum of the words rounds to a finite f32.
 fn is_finite_fp64(value: vec2f) -> bool {
-    return fp64_exponent(fp64_normal_bits(value).x) != 255;
+    return fp64_exponent(fp64_normal_bits(fp64_to_bits(value)).x) != 255;
 }
 
 // -1, 0 or 1 as a is below, equal to or above b.
@@ -37,17 +40,19 @@ fn fp64_order(a: i32, b: i32) -> i32 {
 
 // -1, 0 or 1: the sign of the sum of the words. NaN gives 0.
 fn sign_fp64(value: vec2f) -> i32 {
-    let words = bitcast<vec2u>(value);
+    let words = fp64_to_bits(value);
     let order = fp64_order(fp64_rank(words.x), -fp64_rank(words.y));
-    return select(order, 0, is_nan_fp64(value));
+    return select(order, 0, fp64_is_nan(words));
 }
 
 // -1, 0 or 1 as a is below, equal to or above b. NaN is unordered and also gives 0.
 fn compare_fp64(a: vec2f, b: vec2f) -> i32 {
-    let x = fp64_normal_bits(a);
-    let y = fp64_normal_bits(b);
+    let a_words = fp64_to_bits(a);
+    let b_words = fp64_to_bits(b);
+    let x = fp64_normal_bits(a_words);
+    let y = fp64_normal_bits(b_words);
     let high = fp64_order(fp64_rank(x.x), fp64_rank(y.x));
     let low = fp64_order(fp64_rank(x.y), fp64_rank(y.y));
     let order = select(high, low, high == 0);
-    return select(order, 0, is_nan_fp64(a) | is_nan_fp64(b));
+    return select(order, 0, fp64_is_nan(a_words) | fp64_is_nan(b_words));
 }

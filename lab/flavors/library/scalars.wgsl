@@ -3,22 +3,6 @@ fn neg_fp64(a: vec2f) -> vec2f {
     return fp64_negate(a);
 }
 
-// |a|. Exact.
-fn abs_fp64(a: vec2f) -> vec2f {
-    let words = bitcast<vec2u>(a);
-    return fp64_pin2(bitcast<vec2f>(words ^ vec2u(words.x & FP64_SIGN)));
-}
-
-// a < b. The words of normalised pairs order as the digits of a number do.
-fn lt_fp64(a: vec2f, b: vec2f) -> bool {
-    return fp64_is_less(a.x, b.x) | (fp64_is_equal(a.x, b.x) & fp64_is_less(a.y, b.y));
-}
-
-// a == b. The two zeros are equal.
-fn eq_fp64(a: vec2f, b: vec2f) -> bool {
-    return fp64_is_equal(a.x, b.x) & fp64_is_equal(a.y, b.y);
-}
-
 // a <= b.
 fn le_fp64(a: vec2f, b: vec2f) -> bool {
     return lt_fp64(a, b) | eq_fp64(a, b);
@@ -41,21 +25,12 @@ fn ne_fp64(a: vec2f, b: vec2f) -> bool {
 
 // The lesser of a and b. Exact.
 fn min_fp64(a: vec2f, b: vec2f) -> vec2f {
-    return fp64_pin2(select(a, b, lt_fp64(b, a)));
+    return select(a, b, lt_fp64(b, a));
 }
 
 // The greater of a and b. Exact.
 fn max_fp64(a: vec2f, b: vec2f) -> vec2f {
-    return fp64_pin2(select(a, b, lt_fp64(a, b)));
-}
-
-// The greatest integer not above a. Exact.
-fn floor_fp64(a: vec2f) -> vec2f {
-    let high = fp64_floor(a.x);
-    // The low word can reach across an integer only from a high word that is one, as all are from
-    // 2^23 up.
-    let low = select(0.0, fp64_floor(a.y), fp64_is_equal(high, a.x));
-    return quickTwoSum(high, low);
+    return select(a, b, lt_fp64(a, b));
 }
 
 // a - floor(a), with the sum's error bound. The pair is below 1 even where its high word is 1, as
@@ -68,9 +43,4 @@ fn fract_fp64(a: vec2f) -> vec2f {
 fn split2(a: vec2f) -> vec2f {
     let halves = split(a.x);
     return vec2f(halves.x, twoSum(halves.y, a.y).x);
-}
-
-// The flavor's fence on one f32, under luma.gl's name. Only `fenced` has one that does anything.
-fn prevent_fp64_optimization(value: f32) -> f32 {
-    return fp64_pin(value);
 }

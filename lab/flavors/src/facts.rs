@@ -1,4 +1,4 @@
-//! One small kernel whose results show what a runner does to float code.
+//! Small kernels whose results show what a runner does to float code.
 
 use fp64_lab_kernel::{Job, UNWRITTEN};
 use fp64_lab_source::{Defines, Diagnostic, Source};
@@ -12,6 +12,8 @@ const WARM_UP_RUNS: u32 = 100;
 
 #[derive(Deserialize)]
 struct File {
+    #[serde(default)]
+    uniforms: Uniforms,
     fact: Vec<Fact>,
 }
 
@@ -31,7 +33,7 @@ enum When {
     Wrong,
 }
 
-/// The job that tests every fact, and how to read its answer.
+/// A job that tests some facts, and how to read its answer.
 pub struct Facts {
     /// The job.
     pub job: Job,
@@ -39,12 +41,17 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// Builds the job.
-    pub fn new() -> Result<Self, Diagnostic> {
-        let file: File = toml::from_str(include_str!("../facts/facts.toml"))
-            .map_err(|error| Diagnostic::new(error.to_string()))?;
-        let source =
-            Source::from_text("<built-in>/facts.wgsl", include_str!("../facts/facts.wgsl"));
+    /// The jobs that together test every fact.
+    pub fn all() -> Result<[Self; 2], Diagnostic> {
+        let habits = [include_str!("../facts/facts.toml"), include_str!("../facts/facts.wgsl")];
+        let fences = [include_str!("../facts/fences.toml"), include_str!("../facts/fences.wgsl")];
+        Ok([Self::new("facts", habits)?, Self::new("fences", fences)?])
+    }
+
+    fn new(name: &str, [list, wgsl]: [&str; 2]) -> Result<Self, Diagnostic> {
+        let file: File =
+            toml::from_str(list).map_err(|error| Diagnostic::new(error.to_string()))?;
+        let source = Source::from_text(format!("<built-in>/{name}.wgsl"), wgsl);
         let mut caller = Caller::new(&source, &Defines::default())?;
         let (mut calls, mut lane) = (Vec::new(), Vec::new());
         for fact in file.fact {
@@ -52,7 +59,7 @@ impl Facts {
             lane.extend(caller.encode(&call, &fact.arguments)?);
             calls.push((fact, call));
         }
-        caller.fill(&Uniforms::default(), "")?;
+        caller.fill(&file.uniforms, "")?;
         Ok(Self {
             job: Job { warm_up_runs: WARM_UP_RUNS, ..Job::new(caller.kernel, [lane]) },
             calls,

@@ -12,7 +12,15 @@ void main() {
 }
 ";
 
+    /// The precision that a GLSL library finds in force.
+    ///
+    /// A fragment shader must choose one for floats, so the library's own shader has this line too.
+    /// Integers keep their default, which there is `mediump`.
+    pub const GLSL_PRECISION: &str = "precision highp float;\n";
+
     /// The whole shader of a GLSL kernel. It draws as the fragment form of [`Kernel::wgsl`] does.
+    ///
+    /// The lab's own code follows the library, and is `highp` whatever that declares.
     pub fn glsl(&self) -> String {
         let Self { prefix: p, library, helpers, body, .. } = self;
         let (inputs, outputs) = (self.input_texels(), self.output_texels());
@@ -26,11 +34,10 @@ void main() {
         let later_texels: String = (1..outputs)
             .map(|t| format!("    if ({p}index % {outputs} == {t}) {p}output = {p}out{t};\n"))
             .collect();
+        let precision = Self::GLSL_PRECISION;
         format!(
             "#version 300 es
-precision highp float;
-precision highp int;
-{library}
+{precision}{library}
 precision highp float;
 precision highp int;
 {helpers}

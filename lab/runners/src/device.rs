@@ -3,11 +3,14 @@
 use std::process::Command;
 
 use fp64_lab_device::{Adapter, Api, Reply, Request};
-use fp64_lab_kernel::{Fault, Language, ResourceKind, Stage};
+use fp64_lab_kernel::{Fault, Language, Stage};
 use fp64_lab_results::{Evidence, Target, slug};
 use fp64_lab_toolchains::fxc::{Compiler, Kind};
 
 use crate::{Outcome, Runner, RunnerName, Task, Tools};
+
+/// DXC, and the library that signs its output.
+pub(crate) const DXC_LIBRARIES: [&str; 2] = ["dxcompiler.dll", "dxil.dll"];
 
 struct Device {
     target: Target,
@@ -30,9 +33,9 @@ pub(crate) fn discover(
         return Err(format!("it runs only on {system}"));
     }
     // wgpu would otherwise take whichever DXC is on the path, and the Windows SDK's is too old.
-    let dxc = tools.lab.with_file_name("dxcompiler.dll");
+    let dxc = tools.stack.program().with_file_name(DXC_LIBRARIES[0]);
     if api == Api::Dx12Dxc && !dxc.exists() {
-        return Err("there is no dxcompiler.dll beside fp64-lab".to_owned());
+        return Err(format!("there is no {}", dxc.display()));
     }
     let version =
         |kind, dll| Some(Compiler::open(kind, dll, tools.time_limit).ok()?.version().to_owned());
@@ -92,14 +95,10 @@ impl Runner for Device {
 
     fn run(&self, task: &Task) -> Outcome {
         let kernel = &task.job.kernel;
-        if kernel.language == Language::Glsl {
-            if (self.adapter.api, self.stage) != (Api::Gl, Stage::Fragment) {
-                return Err(Task::glsl_only());
-            }
-            if kernel.resources.iter().any(|resource| resource.kind != ResourceKind::Uniform) {
-                let why = "wgpu cannot bind a GLSL library's own samplers";
-                return Err(Fault::Unsupported(why.to_owned()));
-            }
+        if kernel.language == Language::Glsl
+            && (self.adapter.api, self.stage) != (Api::Gl, Stage::Fragment)
+        {
+            return Err(Task::glsl_only());
         }
         let (adapter, job) = (self.adapter.clone(), task.job.clone());
         match self.tools.stack.ask(&Request::Run { adapter, stage: self.stage, job })? {

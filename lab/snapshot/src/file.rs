@@ -52,9 +52,21 @@ pub(crate) fn read(path: &Path) -> Result<Stored, Error> {
     };
     let ours = snapshot.filter(|snapshot| snapshot.metadata().source() == Some(SOURCE));
     Ok(match ours.as_ref().and_then(insta::Snapshot::as_text) {
-        Some(code) => Stored::Ours(normalise(&code.to_string())),
+        Some(code) => Stored::Ours(upgraded(normalise(&code.to_string()))),
         None => Stored::Other(whole.to_owned()),
     })
+}
+
+/// Earlier versions put `precision highp int;` before a GLSL library. That line was the lab's own,
+/// so a snapshot that has it still describes the same library.
+fn upgraded(code: String) -> String {
+    const START: &str = "#version 300 es\nprecision highp float;\n";
+    let rest =
+        code.strip_prefix(START).and_then(|rest| rest.strip_prefix("precision highp int;\n"));
+    match rest.filter(|library| library.starts_with("layout(std140) uniform;")) {
+        Some(library) => [START, library].concat(),
+        None => code,
+    }
 }
 
 pub(crate) fn write(path: &Path, code: &str) -> Result<(), Error> {

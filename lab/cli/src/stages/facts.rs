@@ -20,15 +20,17 @@ pub fn answers_to(typed: &str) -> bool {
 
 /// Adds every runner's facts to the results.
 pub fn run(lab: &Lab, runners: &Runners, results: &mut Results) -> Result<()> {
-    let facts = Facts::new()?;
-    let task = Task::new(facts.job.clone());
+    let tasks = Facts::all()?.map(|facts| (Task::new(facts.job.clone()), facts));
     let cache = Cache::open(lab, runners.live);
     let ask = |schedule: Schedule| {
-        let answer = cache.answer(schedule.target(), NAME, || schedule.run_one(&task));
-        let cell = |(fact, holds)| {
-            FactCell::new(schedule.target().id(), fact, holds, answer.as_ref().err())
-        };
-        facts.read(answer.as_deref().ok()).map(cell).collect::<Vec<_>>()
+        let mut cells = Vec::new();
+        for (index, (task, facts)) in tasks.iter().enumerate() {
+            let answer = cache.answer(schedule.target(), (NAME, index), || schedule.run_one(task));
+            cells.extend(facts.read(answer.as_deref().ok()).map(|(fact, holds)| {
+                FactCell::new(schedule.target().id(), fact, holds, answer.as_ref().err())
+            }));
+        }
+        cells
     };
     results.facts = runners
         .present

@@ -1,9 +1,9 @@
 //! The comment that opens a library: what it is, how to bind it and how to feed it.
 
-use fp64_lab_kernel::Backend;
+use fp64_lab_kernel::{Backend, Resource, ResourceKind};
 use fp64_lab_probes::{DEFAULT_BITS, Format, Op};
 
-use crate::emit::Binding;
+use crate::emit::{Binding, FenceHome, UNIFORM_WORD_LIMIT};
 use crate::{FENCE_WORD, Flavor};
 
 const SPLITTING: &str = "\
@@ -35,12 +35,13 @@ pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding
         format!("\n    {function}: {}", spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS))
     };
     let claims: String = spec.ops.iter().filter(|(op, _)| **op <= Op::Sqrt).map(claim).collect();
-    let paragraphs = [
+    let mut paragraphs = vec![
         format!("{}: {}\nWritten by `fp64-lab emit`. {immunity}", flavor.name, spec.description),
         format!("Bits of relative accuracy:{claims}"),
         values.to_owned(),
         binding_advice(flavor, backend, binding),
     ];
+    paragraphs.extend(fence_limit(flavor));
     // A backslash would continue a comment in the C-like languages.
     let comment = |line: &str| {
         format!("// {}", line.replace(|c: char| c.is_control() || c == '\\', " "))
@@ -51,29 +52,46 @@ pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding
     paragraphs.join("\n\n").split(['\n', '\u{2028}', '\u{2029}']).map(comment).collect()
 }
 
+/// The warning for a library whose fences read anything but the fence texture.
+fn fence_limit(flavor: &Flavor) -> Option<String> {
+    let text = flavor.source.text();
+    let reads_uniform = match FenceHome::find(text, FENCE_WORD) {
+        Some((home, _)) => home == FenceHome::Uniform,
+        // `--fence-word` leaves the function that read the resource.
+        None => text.contains(&format!("fn {FENCE_WORD}_word")),
+    };
+    reads_uniform.then(|| UNIFORM_WORD_LIMIT.to_owned())
+}
+
 fn binding_advice(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -> String {
     let Ok(resources) = flavor.resources() else {
         return "It reads values that your own code must declare or set.".to_owned();
     };
     let mut lines = Vec::new();
-    for (index, resource) in (0..).zip(resources) {
-        let name = &resource.name;
+    for (index, Resource { name, kind, .. }) in (0..).zip(resources) {
+        let is_texture = matches!(kind, ResourceKind::FloatTexel | ResourceKind::UintTexel);
+        let object = if is_texture { "texture" } else { "buffer" };
+        let register = if *kind == ResourceKind::Uniform { 'b' } else { 't' };
         lines.push(match (backend, binding) {
             (Some(Backend::Msl), _) => {
-                format!("Bind a buffer for `{name}`, and pass it as the last argument of each function that takes it.")
+                format!("Bind a {object} for `{name}`, and pass it as the last argument of each function that takes it.")
             }
+            (Some(Backend::Glsl), _) if is_texture => format!("Bind a texture to the sampler `{name}`."),
             (Some(Backend::Glsl), _) => format!("Bind a buffer to the uniform block `{name}_block`."),
             (Some(_), Binding::At(space, first)) => {
-                format!("Bind `{name}` at register b{}, space {space}.", first + index)
+                format!("Bind `{name}` at register {register}{}, space {space}.", first + index)
             }
             (None, Binding::At(group, first)) => format!("Bind `{name}` at group {group}, binding {}.", first + index),
             (_, Binding::Auto) => format!("Bind `{name}`."),
         });
+        let home = match kind {
+            ResourceKind::UintTexel => Some(FenceHome::Texture),
+            ResourceKind::Uniform => Some(FenceHome::Uniform),
+            ResourceKind::Storage | ResourceKind::FloatTexel => None,
+        };
         if name == FENCE_WORD {
-            lines.push(
-                "It holds 16 zero bytes. Never test it: one comparison undoes every fence."
-                    .to_owned(),
-            );
+            lines.push(home.map_or("It holds zeros.", FenceHome::how_to_bind).to_owned());
+            lines.push("Never test what it holds: one comparison undoes every fence.".to_owned());
         }
     }
     if lines.is_empty() {

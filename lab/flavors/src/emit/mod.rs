@@ -6,10 +6,10 @@ mod translated;
 
 use std::str::FromStr;
 
-use fp64_lab_kernel::{Backend, Language};
+use fp64_lab_kernel::{Backend, Kernel, Language};
 use fp64_lab_source::Diagnostic;
 
-pub use self::fence_word::with_fence_word;
+pub use self::fence_word::{FenceHome, UNIFORM_WORD_LIMIT, with_fence_home, with_fence_word};
 use crate::Flavor;
 
 /// Where a library's first resource is bound. Any others follow it.
@@ -58,7 +58,9 @@ pub fn emit(
         (Language::Wgsl, None) => {
             source.text().replace("}\n//", "}\n\n//").replace(";\n// ", ";\n\n// ")
         }
-        (Language::Glsl, None | Some(Backend::Glsl)) => flavor.catalogue().library,
+        (Language::Glsl, None | Some(Backend::Glsl)) => {
+            format!("{}{}", Kernel::GLSL_PRECISION, flavor.catalogue().library)
+        }
         (Language::Glsl, Some(_)) => return refuse("a GLSL library can be printed only as GLSL"),
         (_, Some(Backend::Spirv)) => {
             return refuse("SPIR-V cannot be pasted; choose wgsl, msl, hlsl or glsl");
