@@ -1,14 +1,14 @@
 //! Writes fences into a source.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use fp64_lab_source::Source;
+use fp64_lab_source::{Source, is_word_character};
 
 use crate::harden::helpers::Helpers;
 use crate::harden::sites::{Assignment, Part, Shape, Site};
-use crate::harden::syntax::{Tokens, grouping_brackets, is_name_character};
+use crate::harden::syntax::{Tokens, grouping_brackets};
 
 /// A replacement, and the end of the expression that it opens. One that closes has none.
 struct Edit {
@@ -34,8 +34,7 @@ pub fn fenced(
     label: impl Fn(usize) -> String,
 ) -> Source {
     let text = whole.text();
-    let call =
-        |index: usize| format!("{}{}", label(index), helpers.pin(sites[index].shape.width()));
+    let call = |index: usize| format!("{}{}", label(index), helpers.function(sites[index]));
     let mut edits = Vec::new();
     let mut assignments: Vec<&Assignment> = Vec::new();
     let spans: HashSet<&Range<usize>> = sites.iter().map(|site| &site.span).collect();
@@ -65,8 +64,8 @@ pub fn fenced(
             (wrapper(Part::Result), wrapper(Part::Operand));
         let is_bare = !spans.contains(value) && Tokens::new(text, value.clone()).has_operator();
         let (group, ungroup) = if is_bare { ("(", ")") } else { ("", "") };
-        let (target, symbol) =
-            (text[target.clone()].replace('\n', " "), &text[operator.start..operator.end - 1]);
+        let target = Tokens::new(text, target.clone()).on_one_line();
+        let symbol = &text[operator.start..operator.end - 1];
         let opening = format!("{open}{open_target}{target}{close_target} {symbol} {group}");
         let [opening, closing] = Edit::around(value, opening, &format!("{ungroup}{close}"));
         edits.push(Edit { span: operator.clone(), opens_until: None, text: "=".to_owned() });
@@ -77,15 +76,14 @@ pub fn fenced(
     for together in edits.chunk_by_mut(|a, b| a.span.start == b.span.start) {
         if let [first, ..] = together
             && first.opens_until.is_some()
-            && text[..first.span.start].ends_with(is_name_character)
+            && text[..first.span.start].ends_with(is_word_character)
         {
             first.text.insert(0, ' ');
         }
     }
 
     let mut fenced = whole.replaced(edits.into_iter().map(|edit| (edit.span, edit.text)));
-    let widths: BTreeSet<usize> = sites.iter().map(|site| site.shape.width()).collect();
-    let declarations = helpers.text(&Vec::from_iter(widths));
+    let declarations = helpers.text(sites);
     if !declarations.is_empty() {
         fenced.append(&Source::from_text("<fences>", declarations));
     }

@@ -1,98 +1,136 @@
 //! The declarations that fences need, named so that they clash with nothing.
 
-use fp64_lab_source::Source;
+use std::cmp::Reverse;
 
-use crate::harden::syntax::is_name_character;
+use fp64_lab_source::{Source, wgsl_tokens};
+
+use crate::harden::resource::FenceResource;
+use crate::harden::sites::{Part, Site};
+use crate::harden::syntax::mentions;
+
+/// The channels for results and for operands.
+const CHANNELS: &str = "xy";
+/// The same where other code reads the resource. Its fences may OR channel x, and one word must not
+/// serve in two forms.
+const SPARE_CHANNELS: &str = "zy";
+
+const ADDED: &str = "\
+// Fences against fast-math: each adds to a float's bits a zero that the compiler cannot see.
+// `pin` is for results and `hold` for operands, so that no value gets the same word twice.
+// Never compare those words or branch on them, since one test undoes every fence.";
+const ORED: &str = "\
+// Fences against fast-math: each ORs a float's bits with a zero that the compiler cannot see.
+// Never compare that word or branch on it, since one test undoes every fence.";
+
+/// Where fences get their zeros.
+#[derive(Clone, Copy)]
+pub enum Words<'a> {
+    /// Two words of a resource, which are added.
+    Resource(&'a FenceResource),
+    /// The user's expression. It is ORed, since one word must fence a value any number of times.
+    Expression(&'a str),
+}
 
 /// The fence functions of one source.
 pub struct Helpers<'a> {
-    /// The code that is compiled, in which a declaration may be reused.
-    active: &'a str,
-    /// The user's expression for the word.
-    word: Option<&'a str>,
+    /// The tokens of the code that is compiled, in which a declaration may be reused.
+    active: String,
+    words: Words<'a>,
     stem: String,
-    binding: String,
 }
 
-fn mentions(text: &str, name: &str) -> bool {
-    text.split(|c| !is_name_character(c)).any(|word| word == name)
+/// A text's tokens with a space around each, so that neither comments nor layout affect a search.
+fn spaced(text: &str) -> String {
+    wgsl_tokens(text).flat_map(|(_, token)| [" ", token]).chain([" "]).collect()
 }
 
 impl<'a> Helpers<'a> {
-    pub fn new(whole: &Source, active: &'a str, word: Option<&'a str>) -> Self {
-        let binding = match whole.text().contains("@binding(auto)") {
-            true => "auto".to_owned(),
-            false => whole.first_free_binding().to_string(),
-        };
-        let mut helpers = Self { active, word, stem: "fp64".to_owned(), binding };
-        let clashes = |helpers: &Self| {
-            let mut all = helpers.declarations(&[1, 2, 3, 4]).into_iter();
-            all.any(|(name, text)| !active.contains(&text) && mentions(whole.text(), &name))
-        };
-        while clashes(&helpers) {
+    pub fn new(whole: &Source, active: &str, words: Words<'a>) -> Self {
+        let mut helpers = Self { active: spaced(active), words, stem: "fp64".to_owned() };
+        let widths = |part| (1..=4).map(move |width| (part, width));
+        let all: Vec<_> = [Part::Result, Part::Operand].into_iter().flat_map(widths).collect();
+        let is_taken = |(name, _): &(String, String)| mentions(whole.text(), name) > 0;
+        while helpers.missing(&all).iter().any(is_taken) {
             helpers.stem.push('x');
         }
         helpers
     }
 
-    /// The function that fences `width` components.
-    pub fn pin(&self, width: usize) -> String {
-        if width == 1 { format!("{}_pin", self.stem) } else { format!("{}_pin{width}", self.stem) }
+    /// The function that fences a site.
+    pub fn function(&self, site: &Site) -> String {
+        self.name(site.part, site.shape.width())
     }
 
-    /// The lab fills this name with zeros, so it is kept even when the functions' names are not.
-    fn resource(&self) -> String {
-        let usual = "fp64_fence";
-        let is_free = !mentions(self.active, usual) || self.active.contains(&variable(usual));
-        if is_free { usual.to_owned() } else { format!("{}_fence", self.stem) }
+    fn name(&self, part: Part, width: usize) -> String {
+        let verb = match (self.words, part) {
+            (Words::Resource(_), Part::Operand) => "hold",
+            _ => "pin",
+        };
+        let width = if width == 1 { String::new() } else { width.to_string() };
+        format!("{}_{verb}{width}", self.stem)
     }
 
-    /// Each name that fences of these widths need, with its declaration.
-    fn declarations(&self, widths: &[usize]) -> Vec<(String, String)> {
-        let (resource, reader) = (self.resource(), format!("{}_fence_word", self.stem));
-        let word = self.word.map_or_else(|| format!("{resource}.x"), str::to_owned);
-        let mut all = Vec::new();
-        if self.word.is_none() {
-            all.push((resource.clone(), variable(&resource)));
+    fn declares(&self, text: &str) -> bool {
+        self.active.contains(&spaced(text))
+    }
+
+    /// The name and the text of the function that reads the words.
+    fn reader(&self) -> (String, String) {
+        let function = |noun, ty, value: &str| {
+            let name = format!("{}_fence_{noun}", self.stem);
+            let text = format!("fn {name}() -> {ty} {{\n    return {value};\n}}");
+            (name, text)
+        };
+        match self.words {
+            Words::Expression(word) => function("word", "u32", word),
+            Words::Resource(FenceResource { name, home, .. }) => {
+                let [usual, spare] = [CHANNELS, SPARE_CHANNELS]
+                    .map(|pair| function("words", "vec2u", &format!("{}.{pair}", home.read(name))));
+                let is_read = mentions(&self.active, name) > 1;
+                if is_read && !self.declares(&usual.1) { spare } else { usual }
+            }
         }
-        all.push((reader.clone(), format!("fn {reader}() -> u32 {{\n    return {word};\n}}")));
-        all.extend(widths.iter().map(|&width| {
-            let (float, bits, word) = match width {
-                1 => ("f32".to_owned(), "u32".to_owned(), format!("{reader}()")),
-                n => (format!("vec{n}f"), format!("vec{n}u"), format!("vec{n}u({reader}())")),
+    }
+
+    /// The name and the text of each function that these fences need and the source lacks.
+    fn missing(&self, fences: &[(Part, usize)]) -> Vec<(String, String)> {
+        let mut all = vec![self.reader()];
+        for &(part, width) in fences {
+            let (operator, member) = match (self.words, part) {
+                (Words::Expression(_), _) => ('|', ""),
+                (_, Part::Result) => ('+', ".x"),
+                (_, Part::Operand) => ('+', ".y"),
             };
-            let name = self.pin(width);
-            let body = format!("return bitcast<{float}>(bitcast<{bits}>(x) | {word});");
-            (name.clone(), format!("fn {name}(x: {float}) -> {float} {{\n    {body}\n}}"))
-        }));
+            let word = format!("{}(){member}", all[0].0);
+            let (float, bits, word) = match width {
+                1 => ("f32".to_owned(), "u32".to_owned(), word),
+                n => (format!("vec{n}f"), format!("vec{n}u"), format!("vec{n}u({word})")),
+            };
+            let name = self.name(part, width);
+            let body = format!("return bitcast<{float}>(bitcast<{bits}>(x) {operator} {word});");
+            let text = format!("fn {name}(x: {float}) -> {float} {{\n    {body}\n}}");
+            let function = (name, text);
+            all.extend((!all.contains(&function)).then_some(function));
+        }
+        all.retain(|(_, text)| !self.declares(text));
         all
     }
 
-    /// The resource that the host must now bind, unless the source had one.
-    pub fn new_binding(&self) -> Option<String> {
-        let variable = variable(&self.resource());
-        let is_new = self.word.is_none() && !self.active.contains(&variable);
-        is_new.then(|| format!("@group(0) @binding({}) {variable}", self.binding))
-    }
-
-    /// The text to append for fences of these widths. At the end, it moves no line.
-    pub fn text(&self, widths: &[usize]) -> String {
-        let missing = self.declarations(widths).into_iter().map(|(_, text)| text);
-        let functions =
-            missing.filter(|text| text.starts_with("fn ") && !self.active.contains(text));
-        let binding = self.new_binding().map(|line| format!("// Sixteen zero bytes.\n{line}"));
-        let parts: Vec<String> = binding.into_iter().chain(functions).collect();
-        if widths.is_empty() || parts.is_empty() {
+    /// The text to append for fences at these sites. At the end, it moves no line.
+    pub fn text(&self, sites: &[&Site]) -> String {
+        let mut fences: Vec<_> = sites.iter().map(|site| (site.part, site.shape.width())).collect();
+        fences.sort_by_key(|&(part, width)| (Reverse(part), width));
+        fences.dedup();
+        let (comment, resource) = match self.words {
+            Words::Resource(resource) => (ADDED, Some(resource).filter(|x| !x.is_declared)),
+            Words::Expression(_) => (ORED, None),
+        };
+        let variable = resource.map(|x| format!("// {}\n{}", x.home.contents(), x.declaration()));
+        let functions = self.missing(&fences).into_iter().map(|(_, text)| text);
+        let parts: Vec<String> = variable.into_iter().chain(functions).collect();
+        if sites.is_empty() || parts.is_empty() {
             return String::new();
         }
-        format!(
-            "\n// Fences against fast-math: each ORs a float's bits with a zero that the compiler cannot see.\n\
-             // Never compare that word or branch on it, since one test undoes every fence.\n\n{}\n",
-            parts.join("\n\n")
-        )
+        format!("\n{comment}\n\n{}\n", parts.join("\n\n"))
     }
-}
-
-fn variable(name: &str) -> String {
-    format!("var<uniform> {name}: vec4u;")
 }

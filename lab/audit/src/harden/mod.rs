@@ -1,22 +1,30 @@
 //! Adds to WGSL the fences that make it immune to fast-math.
 //!
 //! Every float operation and operand gets a fence, and each that the audit's proof can do without
-//! is taken away again. What is left is written into the user's own text, which is audited afresh.
+//! is taken away again. What is left is written into the user's own text, which is validated and
+//! audited afresh.
 
+mod code;
 mod edit;
 mod helpers;
+mod paths;
 mod prune;
+mod resource;
 mod sites;
 mod syntax;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use fp64_lab_results::audit::Finding;
+use fp64_lab_flavors::emit::FenceHome;
+use fp64_lab_results::audit::{Assumption, Audit, Finding};
 use fp64_lab_source::{Defines, Diagnostic, Source};
 
-use self::helpers::Helpers;
+use self::code::Code;
+use self::helpers::{Helpers, Words};
+pub use self::resource::FenceResource;
 use self::sites::{Assignment, Site};
-use crate::{Subject, Work};
+use crate::{Subject, Unit, Work};
 
 /// What to harden, and how.
 #[derive(Clone, Copy)]
@@ -27,82 +35,150 @@ pub struct Request<'a> {
     pub defines: &'a Defines,
     /// The one function to harden, with all that it calls.
     pub function: Option<&'a str>,
-    /// A `u32` expression to use as the fence word, in place of a new uniform.
+    /// A `u32` expression to use as the fence word, in place of a fence resource.
     pub fence_word: Option<&'a str>,
+    /// The kind of the fence resource. With `None`, one that the source has stays as it is.
+    pub fence_in: Option<FenceHome>,
 }
 
 /// A hardened source.
 pub struct Hardened {
-    /// Its text.
+    /// Its text, in which each of the original's lines has kept its number.
     pub text: String,
     /// How many fences were written into it.
     pub fences: usize,
-    /// The declaration of a resource that the host must now bind.
-    pub binding: Option<String>,
+    /// A resource that the host must now bind, because it is new or of a new kind.
+    pub binding: Option<FenceResource>,
+    /// The kind of its fence resource, new or old, if it has one.
+    pub home: Option<FenceHome>,
     /// What each function with a fence in it now runs.
     pub work: Vec<(String, Work)>,
+    /// Private helpers that are safe only as the source calls them.
+    pub through_callers: Vec<String>,
     /// What no fence could make safe. With none, it is proved.
     pub remaining: Vec<Finding>,
+    /// What the functions that are proved rely on.
+    pub assumptions: Vec<Assumption>,
 }
 
 /// Adds the fences that the audit needs for a proof.
 pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
-    let Request { whole, defines, function, fence_word } = request;
-    let subject = |source: &Source| Subject::file(source, defines, function);
-    let original = subject(whole)?;
-    if original.is_proved() {
-        return Ok(conclude(whole, &original, 0, None));
+    let Request { whole, defines, fence_word, fence_in, .. } = request;
+    // The audit checks the limits, without which naga must not see a source.
+    let original = request.subject(whole)?;
+    let code = Code::new(whole, defines)?;
+    let resource = FenceResource::of(whole, &code, fence_in.unwrap_or_default());
+    if let Some(home) = fence_in.filter(|&home| home != resource.home) {
+        drop(original);
+        let moved = resource.moved(whole, home);
+        let code = Code::new(&moved, defines).map_err(refused("with its fence words moved"))?;
+        let binding = Some(FenceResource::of(&moved, &code, home));
+        return Ok(Hardened {
+            binding,
+            ..harden(Request { whole: &moved, fence_in: None, ..request })?
+        });
     }
+    let home = resource.is_declared.then_some(resource.home);
+    let unchanged = Hardened { home, ..conclude(whole, &original) };
+    if unchanged.remaining.is_empty() {
+        return Ok(unchanged);
+    }
+    let obstacles_before = obstacle_count(&original);
+    let units: Vec<String> = original.units.iter().map(|unit| unit.name.clone()).collect();
     drop(original);
-    if fence_word
-        .is_some_and(|word| word.contains([';', '{', '}', '\n', '\r']) || word.contains("//"))
-    {
+
+    if fence_word.is_some_and(|word| {
+        word.contains([';', '{', '}', '\n', '\r']) || word.contains("//") || word.contains("/*")
+    }) {
         return Err(Diagnostic::new("the fence word must be one `u32` expression"));
     }
+    let words = fence_word.map_or(Words::Resource(&resource), Words::Expression);
+    let helpers = Helpers::new(whole, code.active.text(), words);
+    let sites = sites::sites(&code).into_iter().filter_map(|site| in_whole(&code.active, site));
+    let sites: Vec<Site> = sites.collect();
+    let kept = request.needed(&sites, &helpers, &units)?;
 
-    let active = Source::from_text("", whole.text()).preprocess(defines)?.with_auto_bindings();
-    let sites = sites::sites(active.text()).map_err(Diagnostic::new)?;
-    let sites: Vec<Site> = sites.into_iter().filter_map(|site| in_whole(&active, site)).collect();
-    let helpers = Helpers::new(whole, active.text(), fence_word);
-    let all: Vec<&Site> = sites.iter().collect();
-    let everywhere =
-        subject(&edit::fenced(whole, &all, &helpers, prune::label)).map_err(|error| {
-            let culprit = if fence_word.is_some() { "with this fence word" } else { "with fences" };
-            Diagnostic::new(format!("{culprit} the source is refused: {}", error.message))
-        })?;
-    let work: Vec<Work> = everywhere.units.iter().map(|unit| unit.work()).collect();
-    if let Some(word) = fence_word
-        && work.iter().all(|work| work.fences == 0)
-        && work.iter().any(|work| work.float_operations > 0)
-    {
-        return Err(Diagnostic::new(format!(
-            "`{word}` is not a fence word: it must be a word of a read-only resource, changed at \
-             most by `^`, `+` or `-` with a constant"
-        )));
-    }
-
-    let needed = prune::needed(&everywhere, all.len())?;
-    drop(everywhere);
-    let kept: Vec<&Site> =
-        all.into_iter().zip(needed).filter_map(|(site, is)| is.then_some(site)).collect();
-    let hardened = edit::fenced(whole, &kept, &helpers, |_| String::new());
-    let binding = helpers.new_binding().filter(|_| !kept.is_empty());
-    Ok(conclude(&hardened, &subject(&hardened)?, kept.len(), binding))
+    let fenced = edit::fenced(whole, &kept, &helpers, |_| String::new());
+    let subject = request.subject(&fenced).map_err(refused("with fences"))?;
+    Code::new(&fenced, defines).map_err(refused("with fences"))?;
+    let uses_resource = fence_word.is_none() && !kept.is_empty();
+    let hardened = Hardened {
+        fences: kept.len(),
+        home: uses_resource.then_some(resource.home).or(home),
+        binding: (uses_resource && !resource.is_declared).then(|| resource.clone()),
+        ..conclude(&fenced, &subject)
+    };
+    // Fences that remove no obstacle would pile up with each run.
+    let helps = hardened.remaining.is_empty() || obstacle_count(&subject) < obstacles_before;
+    Ok(if helps { hardened } else { unchanged })
 }
 
-fn conclude(
-    source: &Source,
-    subject: &Subject,
-    fences: usize,
-    binding: Option<String>,
-) -> Hardened {
+impl Request<'_> {
+    /// What `audit` would examine in a source.
+    fn subject(&self, source: &Source) -> Result<Subject, Diagnostic> {
+        let mut subject = Subject::file(source, self.defines, self.function)?;
+        // In a library that has fences, a private helper may rightly expect fenced arguments.
+        if subject.units.iter().any(|unit| unit.work().fences > 0) {
+            subject.leave_helpers_to_callers();
+        }
+        Ok(subject)
+    }
+
+    /// The sites at which the named units need a fence.
+    fn needed<'s>(
+        &self,
+        sites: &'s [Site],
+        helpers: &Helpers,
+        units: &[String],
+    ) -> Result<Vec<&'s Site>, Diagnostic> {
+        let all: Vec<&Site> = sites.iter().collect();
+        let fenced = edit::fenced(self.whole, &all, helpers, prune::label);
+        let culprit =
+            if self.fence_word.is_some() { "with this fence word" } else { "with fences" };
+        let mut everywhere =
+            Subject::file(&fenced, self.defines, self.function).map_err(refused(culprit))?;
+        let work: Vec<Work> = everywhere.units.iter().map(Unit::work).collect();
+        if let Some(word) = self.fence_word
+            && !all.is_empty()
+            && work.iter().all(|work| work.fences == 0)
+            && work.iter().any(|work| work.float_operations > 0)
+        {
+            return Err(Diagnostic::new(format!(
+                "`{word}` is not a fence word: it must be a word of a read-only resource, changed \
+                 at most by `^`, `+` or `-` with a constant"
+            )));
+        }
+        let units: HashSet<&String> = units.iter().collect();
+        let helpers = everywhere.units.extract_if(.., |unit| !units.contains(&unit.name));
+        everywhere.others.extend(helpers);
+        let needed = prune::needed(&everywhere, all.len())?;
+        Ok(all.into_iter().zip(needed).filter_map(|(site, is)| is.then_some(site)).collect())
+    }
+}
+
+fn refused(culprit: &str) -> impl Fn(Diagnostic) -> Diagnostic {
+    move |error| Diagnostic::new(format!("{culprit} the source is refused: {}", error.message))
+}
+
+/// The obstacles that fences could remove.
+fn obstacle_count(subject: &Subject) -> usize {
+    let count = subject.obstacle_counter();
+    subject.units.iter().filter_map(|unit| Some(count(unit, unit.program.as_ref().ok()?))).sum()
+}
+
+/// A source's audit, as if nothing had been added to it.
+fn conclude(source: &Source, subject: &Subject) -> Hardened {
     let work = subject.units.iter().map(|unit| (unit.name.clone(), unit.work()));
+    let Audit { findings, assumptions, .. } = subject.obstacles();
     Hardened {
         text: source.text().to_owned(),
-        fences,
-        binding,
+        fences: 0,
+        binding: None,
+        home: None,
         work: work.filter(|(_, work)| work.fences > 0 && work.float_operations > 0).collect(),
-        remaining: subject.obstacles(),
+        through_callers: subject.through_callers.clone(),
+        remaining: findings,
+        assumptions,
     }
 }
 

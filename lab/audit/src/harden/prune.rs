@@ -1,16 +1,20 @@
-//! Takes away, one at a time, each fence that the proof can do without.
+//! Takes away each fence that the proof can do without.
+//!
+//! A fence that plainly parts two float operations stays, at no cost. The others are removed in
+//! batches, each checked by one proof, and a batch that fails is halved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, Value};
+use fp64_lab_evaluator::ir::{Op, Program};
 use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
 
+use crate::harden::paths::{Paths, fenced_bits};
 use crate::{Subject, Unit};
 
 /// The space keeps a division sign before it from starting a line comment.
 const LABEL: &str = " /*fence#";
-/// Sites times the operations of the functions that reach them. Each site costs a proof of those.
+/// The operations of all the proofs that pruning runs.
 const MAX_WORK: usize = 500_000_000;
 
 /// A comment by which a fence's call is found again in the program.
@@ -22,18 +26,27 @@ pub fn label(index: usize) -> String {
 struct Fenced<'s> {
     unit: &'s Unit,
     program: &'s Program,
-    /// The site of each OR that is one of those fences.
-    fences: BTreeMap<Value, usize>,
+    paths: Paths<'s>,
+    /// Its obstacles with the fences that are kept so far.
     obstacles: usize,
 }
 
 impl Fenced<'_> {
     fn with(&self, kept: &[bool]) -> Program {
-        self.program.rewrite(|builder, value, op| match (self.fences.get(&value), op) {
+        self.program.rewrite(|builder, value, op| match (self.paths.sites.get(&value), op) {
             (Some(&site), Op::Binary(_, bits, _)) if !kept[site] => bits,
             (_, op) => builder.push(op, self.program[value].ty),
         })
     }
+}
+
+struct Pruner<'s, Counter> {
+    units: Vec<Fenced<'s>>,
+    /// By site, the units that reach it.
+    users: Vec<Vec<usize>>,
+    kept: Vec<bool>,
+    count_obstacles: Counter,
+    work: usize,
 }
 
 /// Which of a subject's `count` labelled fences are needed. Earlier ones are given up first.
@@ -45,36 +58,86 @@ pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> 
             (index < count).then(|| (start + label(index).len(), index))
         })
         .collect();
-    let obstacles = subject.obstacle_counter();
+    let count_obstacles = subject.obstacle_counter();
     let fenced = subject.units.par_iter().filter_map(|unit| {
         let program = unit.program.as_ref().ok()?;
-        let ors = program.operations().filter(|(_, x)| matches!(x.op, Op::Binary(Binary::Or, ..)));
+        let fences = program.operations().filter(|(x, _)| fenced_bits(program, *x).is_some());
         let site = |site| calls.get(&subject.offsets(program, site).nth(1)?).copied();
-        let fences = ors.filter_map(|(value, or)| Some((value, site(or.origin.site)?))).collect();
-        Some(Fenced { unit, program, fences, obstacles: obstacles(unit, program) })
+        let sites = fences.filter_map(|(value, fence)| Some((value, site(fence.origin.site)?)));
+        let paths = Paths::new(program, unit.context, sites.collect());
+        Some(Fenced { unit, program, paths, obstacles: count_obstacles(unit, program) })
     });
     let mut units: Vec<Fenced> = fenced.collect();
     // The smallest unit that has a fence is the quickest to show that it is needed.
     units.sort_by_key(|unit| unit.program.size());
     let mut users = vec![Vec::new(); count];
     for (index, unit) in units.iter().enumerate() {
-        unit.fences.values().for_each(|&site| users[site].push(index));
+        unit.paths.copies.keys().for_each(|&site| users[site].push(index));
     }
 
-    users.iter_mut().for_each(Vec::dedup);
-    let work: usize = users.iter().flatten().map(|&unit| units[unit].program.size()).sum();
-    if work > MAX_WORK {
-        return Err(Diagnostic::new(format!(
-            "there is too much float code to harden at once: its places for a fence, times the \
-             operations around each, pass the limit of {MAX_WORK}; name a smaller --function"
-        )));
+    let mut pruner = Pruner { units, users, kept: vec![true; count], count_obstacles, work: 0 };
+    // A fence on a fence may be an obstacle itself. Those go first, so that in a later batch what
+    // their removal gains cannot hide what another's loses.
+    let (stacked, others): (Vec<usize>, Vec<usize>) = (0..count)
+        .partition(|&site| pruner.reaching(site).any(|x| x.is_stacked(site, &pruner.kept)));
+    pruner.prune(&stacked)?;
+    pruner.prune(&others)?;
+    Ok(pruner.kept)
+}
+
+impl<Counter: Fn(&Unit, &Program) -> usize + Sync> Pruner<'_, Counter> {
+    fn reaching(&self, site: usize) -> impl Iterator<Item = &Paths<'_>> {
+        self.users[site].iter().map(|&index| &self.units[index].paths)
     }
 
-    let mut kept = vec![true; count];
-    for (site, users) in users.iter().enumerate() {
-        kept[site] = false;
-        let mut users = users.iter().map(|&index| &units[index]);
-        kept[site] = users.any(|user| obstacles(user.unit, &user.with(&kept)) > user.obstacles);
+    /// Decides each of some sites, in order.
+    fn prune(&mut self, mut sites: &[usize]) -> Result<(), Diagnostic> {
+        let mut batch_size = sites.len();
+        while !sites.is_empty() {
+            let (mut removed, mut decided) = (Vec::new(), 0);
+            while let Some(&site) = sites.get(decided).filter(|_| removed.len() < batch_size) {
+                self.kept[site] = false;
+                let is_needed = self.reaching(site).any(|paths| paths.needs(site, &self.kept));
+                self.kept[site] = is_needed;
+                removed.extend((!is_needed).then_some(site));
+                decided += 1;
+            }
+            if self.does_without(&removed)? {
+                batch_size = batch_size.saturating_mul(2);
+            } else {
+                removed.iter().for_each(|&site| self.kept[site] = true);
+                batch_size = removed.len().div_ceil(2);
+                if removed.len() > 1 {
+                    continue;
+                }
+                // The sites after the one that stays were judged without it.
+                decided = sites.iter().take_while(|site| !removed.contains(site)).count() + 1;
+            }
+            sites = &sites[decided..];
+        }
+        Ok(())
     }
-    Ok(kept)
+
+    /// Whether no unit has more obstacles now that some fences are gone. If so, it notes the counts.
+    fn does_without(&mut self, removed: &[usize]) -> Result<bool, Diagnostic> {
+        let users: BTreeSet<usize> =
+            removed.iter().flat_map(|&x| &self.users[x]).copied().collect();
+        let mut counts = Vec::new();
+        for user in users.iter().map(|&index| &self.units[index]) {
+            self.work += user.program.size();
+            if self.work > MAX_WORK {
+                return Err(Diagnostic::new(format!(
+                    "there is too much float code to harden at once: its proofs pass the limit of \
+                     {MAX_WORK} operations; name a smaller --function"
+                )));
+            }
+            let count = (self.count_obstacles)(user.unit, &user.with(&self.kept));
+            if count > user.obstacles {
+                return Ok(false);
+            }
+            counts.push(count);
+        }
+        users.into_iter().zip(counts).for_each(|(user, count)| self.units[user].obstacles = count);
+        Ok(true)
+    }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use naga::valid::{Capabilities, FunctionInfo, ValidationFlags, Validator};
-use naga::{BinaryOperator, Expression, Function, Handle, Module, Scalar, TypeInner};
+use naga::valid::FunctionInfo;
+use naga::{BinaryOperator, Expression, Function, Handle, MathFunction, Module, Scalar, TypeInner};
 
-use crate::harden::syntax::{Tokens, whole_call};
+use crate::harden::code::Code;
+use crate::harden::syntax::{Tokens, call_end};
 
 /// An `f32` expression, or a vector of them.
 #[derive(Clone)]
@@ -50,21 +51,19 @@ pub struct Assignment {
 }
 
 /// The sites in valid WGSL, operands first.
-pub fn sites(text: &str) -> Result<Vec<Site>, String> {
-    let module = naga::front::wgsl::parse_str(text).map_err(|error| error.to_string())?;
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-    let info = validator.validate(&module).map_err(|error| error.to_string())?;
+pub fn sites(code: &Code) -> Vec<Site> {
+    let (text, Code { module, info, .. }) = (code.active.text(), code);
     let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entries = module.entry_points.iter().enumerate();
     let entries = entries.map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
     let mut sites = Vec::new();
     for (function, info) in functions.chain(entries) {
-        let finder = Finder { text, module: &module, function, info };
+        let finder = Finder { text, module, function, info };
         sites.extend(function.expressions.iter().filter_map(|(x, _)| finder.sites(x)).flatten());
     }
     sites.sort_by_key(|site| (site.part, site.span.start, site.span.end));
     sites.dedup_by_key(|site| (site.part, site.span.clone()));
-    Ok(sites)
+    sites
 }
 
 struct Finder<'a> {
@@ -109,6 +108,13 @@ impl Finder<'_> {
         let expression = &self.function.expressions[operation];
         let operands: Vec<Handle<Expression>> = match *expression {
             Expression::Binary { left, right, .. } => vec![left, right],
+            // These only move a float's bits, so its fence belongs to the operation that takes it.
+            Expression::Math { fun: MathFunction::Abs, .. } => return None,
+            Expression::As { expr, .. }
+                if self.width(expr).and(self.width(operation)).is_some() =>
+            {
+                return None;
+            }
             Expression::Math { arg, arg1, arg2, .. } => {
                 [Some(arg), arg1, arg2].into_iter().flatten().collect()
             }
@@ -119,7 +125,7 @@ impl Finder<'_> {
         let result = is_conversion.then_some(operation);
         operands.iter().copied().chain(result).find_map(|value| self.width(value))?;
         if !matches!(expression, Expression::Binary { .. }) {
-            span = whole_call(self.text, span.start)?;
+            span.end = call_end(self.text, span.start)?;
         }
         let tokens = Tokens::new(self.text, span.clone());
         let mut within = None;

@@ -3,19 +3,8 @@
 //! naga keeps one span for each value, where it is defined, and none for its uses.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-/// A line comment, a number, a name, an operator of two characters, or any one character.
-#[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r"//[^\n]*|/\*|\*/|0[xX][0-9a-fA-F.]+(?:[pP][+-]?[0-9]+)?[fhiu]?",
-        r"|\.?[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?[fhiu]?|[A-Za-z0-9_[^\x00-\x7f]]+|[-+*/%<>=!]=|[^ \t\n]",
-    ))
-    .unwrap()
-});
+use fp64_lab_source::{is_word_character, wgsl_tokens};
 
 /// A stretch of text as tokens, without its comments.
 pub struct Tokens<'t> {
@@ -32,35 +21,46 @@ fn takes_template(name: &str) -> bool {
     matches!(name, "array" | "bitcast") || is_shape("vec", 1) || is_shape("mat", 3)
 }
 
-pub fn is_name_character(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+/// How often a text has a name outside its comments.
+pub fn mentions(text: &str, name: &str) -> usize {
+    if text.contains(name) {
+        wgsl_tokens(text).filter(|(_, token)| *token == name).count()
+    } else {
+        0
+    }
 }
 
 impl<'t> Tokens<'t> {
+    /// The tokens of an expression or an assignment.
     pub fn new(text: &'t str, span: Range<usize>) -> Self {
-        let (mut tokens, mut open, mut comments) = (Vec::new(), Vec::new(), 0_usize);
-        let mut previous = "";
-        for token in TOKEN.find_iter(&text[span.clone()]) {
-            let outside = open.len();
-            match token.as_str() {
-                "/*" => comments += 1,
-                "*/" if comments > 0 => comments -= 1,
-                word if comments > 0 || word.starts_with("//") || word == ";" => {}
-                word => {
-                    match word {
-                        "(" | "[" => open.push(word),
-                        "<" if takes_template(previous) => open.push(word),
-                        ")" | "]" => drop(open.pop()),
-                        ">" => drop(open.pop_if(|last| *last == "<")),
-                        _ => {}
-                    }
-                    let range = span.start + token.start()..span.start + token.end();
-                    tokens.push((range, outside.max(open.len())));
-                    previous = word;
-                }
+        let mut tokens: Vec<(Range<usize>, usize)> = Vec::new();
+        let (mut open, mut previous) = (Vec::new(), "");
+        for (at, word) in wgsl_tokens(&text[span.clone()]).filter(|(_, word)| *word != ";") {
+            let (start, outside) = (span.start + at, open.len());
+            match word {
+                "(" | "[" => open.push(word),
+                "<" if takes_template(previous) => open.push(word),
+                ")" | "]" => drop(open.pop()),
+                ">" => drop(open.pop_if(|last| *last == "<")),
+                _ => {}
             }
+            let joins = word == "=" && previous.starts_with(|c| "+-*/%<>=!".contains(c));
+            match tokens.last_mut().filter(|(last, _)| joins && last.end == start) {
+                Some((operator, _)) => operator.end += 1,
+                None => tokens.push((start..start + word.len(), outside.max(open.len()))),
+            }
+            previous = word;
         }
         Self { text, tokens }
+    }
+
+    /// The tokens on one line, with a space for whatever parted them.
+    pub fn on_one_line(&self) -> String {
+        let spaced = (0..self.tokens.len()).flat_map(|index| {
+            let is_apart = index > 0 && self.tokens[index - 1].0.end < self.tokens[index].0.start;
+            [if is_apart { " " } else { "" }, self.word(index)]
+        });
+        spaced.collect()
     }
 
     fn word(&self, index: usize) -> &'t str {
@@ -75,7 +75,7 @@ impl<'t> Tokens<'t> {
     /// The left operand, the operator and the right operand, at the last outermost `operator`.
     pub fn split(&self, operator: &str) -> Option<[Range<usize>; 3]> {
         let follows_operand = |index: usize| {
-            self.word(index - 1).ends_with(|c| is_name_character(c) || matches!(c, ')' | ']' | '.'))
+            self.word(index - 1).ends_with(|c| is_word_character(c) || matches!(c, ')' | ']' | '.'))
         };
         let at = (1..self.tokens.len()).rfind(|&index| {
             self.tokens[index].1 == 0 && self.word(index) == operator && follows_operand(index)
@@ -97,7 +97,7 @@ impl<'t> Tokens<'t> {
     pub fn has_call(&self) -> bool {
         (1..self.tokens.len()).any(|index| {
             self.word(index) == "("
-                && self.word(index - 1).ends_with(|c| is_name_character(c) || c == '>')
+                && self.word(index - 1).ends_with(|c| is_word_character(c) || c == '>')
         })
     }
 
@@ -107,15 +107,15 @@ impl<'t> Tokens<'t> {
     }
 }
 
-/// The call that starts at a byte. naga's span for a built-in covers only its name.
-pub fn whole_call(text: &str, start: usize) -> Option<Range<usize>> {
-    let mut semicolons = text[start..].match_indices([';', '{']).map(|(at, _)| start + at);
-    semicolons.find_map(|end| {
-        let statement = Tokens::new(text, start..end);
-        let closes =
-            |&index: &usize| statement.tokens[index].1 == 1 && statement.word(index) == ")";
-        statement.span(0..(0..statement.tokens.len()).find(closes)? + 1)
-    })
+/// The end of the call that starts at a byte. naga's span for a built-in covers only its name.
+pub fn call_end(text: &str, start: usize) -> Option<usize> {
+    let mut depth = 0;
+    let mut statement = wgsl_tokens(&text[start..]).take_while(|(_, x)| !matches!(*x, ";" | "{"));
+    let (close, _) = statement.find(|&(_, token)| {
+        depth += i32::from(token == "(") - i32::from(token == ")");
+        token == ")" && depth == 0
+    })?;
+    Some(start + close + 1)
 }
 
 /// The brackets around a span, if they only group it.

@@ -1,13 +1,14 @@
 //! `fp64-lab harden`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use fp64_lab_audit::harden::{Hardened, Request, harden};
+use fp64_lab_audit::harden::{FenceResource, Hardened, Request, harden};
+use fp64_lab_flavors::emit::{FenceHome, UNIFORM_WORD_LIMIT};
 use fp64_lab_report::terminal;
 use fp64_lab_results::audit::Verdict;
 use fp64_lab_results::write_atomically;
-use fp64_lab_source::read_text;
+use fp64_lab_source::{LineStarts, Source, is_script, read_text};
 use serde_json::json;
 
 use super::Status;
@@ -41,6 +42,10 @@ pub struct Args {
     /// A u32 that is zero at run time, read from a resource that is bound already
     #[arg(long, value_name = "EXPR")]
     fence_word: Option<String>,
+    /// Keep the fence words in a `texture` or a `uniform` [default: where the file has them, or else
+    /// a texture]
+    #[arg(long, value_name = "KIND", conflicts_with = "fence_word")]
+    fence_in: Option<FenceHome>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -48,9 +53,15 @@ pub struct Args {
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         let (whole, defines) = self.reading.read(&self.file)?;
-        let destination = self.destination()?;
+        let destination = self.destination(&whole)?;
         let (function, fence_word) = (self.function.as_deref(), self.fence_word.as_deref());
-        let hardened = harden(Request { whole: &whole, defines: &defines, function, fence_word })?;
+        let hardened = harden(Request {
+            whole: &whole,
+            defines: &defines,
+            function,
+            fence_word,
+            fence_in: self.fence_in,
+        })?;
         let wgsl = self.as_the_file_was(&hardened)?;
         if let Some(path) = &destination {
             write_atomically(path, wgsl.as_bytes())?;
@@ -63,8 +74,10 @@ impl Args {
         let json = json!({
             "verdict": verdict,
             "fences": hardened.fences,
-            "binding": hardened.binding,
+            "binding": hardened.binding.as_ref().map(FenceResource::declaration),
             "cost": cost.collect::<Vec<_>>(),
+            "assumptions": hardened.assumptions,
+            "through_callers": hardened.through_callers,
             "findings": hardened.remaining,
             "wgsl": destination.is_none().then_some(&wgsl),
         });
@@ -77,27 +90,46 @@ impl Args {
         Ok(if verdict == Verdict::Proved { Status::AsExpected } else { Status::Findings })
     }
 
-    fn destination(&self) -> Result<Option<PathBuf>> {
-        let input = self.file.canonicalize()?;
-        let out = self.out.as_ref().and_then(|out| out.canonicalize().ok());
-        if out.as_ref() == Some(&input) {
+    fn destination(&self, whole: &Source) -> Result<Option<PathBuf>> {
+        let Some(out) = &self.out else { return Ok(self.in_place.then(|| self.file.clone())) };
+        let is_out = |file: &Path| same_file::is_same_file(file, out).unwrap_or(false);
+        if self.reading.export.is_none() && is_out(&self.file) {
             bail!("-o names the input, {}; to overwrite it, use --in-place", self.file.display());
         }
-        Ok(if self.in_place { Some(input) } else { self.out.clone() })
+        if let Some(file) = whole.files().into_iter().find(|file| is_out(file)) {
+            bail!("-o names {}, which the input is read from; name another file", file.display());
+        }
+        if is_script(out) {
+            bail!(
+                "-o names a script, {}, and the result is WGSL; name another file",
+                out.display()
+            );
+        }
+        Ok(Some(out.clone()))
     }
 
-    /// The text with the file's own byte order mark and line ends.
+    /// The text with the file's own byte order mark, and with each line's own end.
     fn as_the_file_was(&self, hardened: &Hardened) -> Result<String> {
         if self.reading.export.is_some() {
             return Ok(hardened.text.clone());
         }
         let original = read_text(&self.file)?;
-        if hardened.fences == 0 {
-            return Ok(original);
+        let starts = LineStarts::new(&original);
+        let mut line_ends = (2..).map_while(|line| starts.start(line)).map(|start| {
+            let is_pair = original[..start].ends_with("\r\n");
+            &original[start - 1 - usize::from(is_pair)..start]
+        });
+        let mut text = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" }.to_owned();
+        // The lines that were added end as the last of the file's did.
+        let mut line_end = "\n";
+        for (index, line) in hardened.text.split('\n').enumerate() {
+            if index > 0 {
+                line_end = line_ends.next().unwrap_or(line_end);
+                text += line_end;
+            }
+            text += line;
         }
-        let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        let line_end = if original.contains("\r\n") { "\r\n" } else { "\n" };
-        Ok(format!("{mark}{}", hardened.text.replace('\n', line_end)))
+        Ok(text)
     }
 }
 
@@ -107,13 +139,19 @@ fn summary(hardened: &Hardened, verdict: Verdict, fence_word: Option<&str>) -> S
         let rows = hardened.work.iter().map(|(function, work)| {
             [function.clone(), work.float_operations.to_string(), work.fences.to_string()]
         });
-        text += &terminal::table(
-            ["cost of one call", "float operations", "fences (one OR each)"],
-            rows,
-        );
+        text += &terminal::table(["cost of one call", "float operations", "fences"], rows);
     }
-    if let Some(binding) = &hardened.binding {
-        text += &format!("Bind sixteen zero bytes to: {binding}\n");
+    if !hardened.through_callers.is_empty() {
+        let names = hardened.through_callers.join(", ");
+        text += &terminal::plain(&format!("Safe only through their callers in this file: {names}"));
+        text += "\n";
+    }
+    if let Some(resource) = &hardened.binding {
+        text += &format!("Bind zeros to: {}\n", resource.declaration());
+        text += &format!("{}\n", resource.home.how_to_bind());
+    }
+    if hardened.home == Some(FenceHome::Uniform) {
+        text += &format!("{UNIFORM_WORD_LIMIT} To move to it, add --fence-in texture.\n");
     }
     if let Some(word) = fence_word.filter(|_| hardened.fences > 0) {
         text +=
