@@ -2,7 +2,9 @@ use serde_json::Value;
 
 use crate::support::{Project, repository, rows};
 
+/// The published product, which read 0 on an iPhone.
 const PRODUCT: &str = "'a * b - a' a=1e8 b=1.000000005";
+/// Operands chosen to break `classic`. The published division's are not known.
 const QUOTIENT: &str = "'a / b - c' a=100000000.5 b=1 c=1e8";
 const REASSOCIATING: &str = "--runner msl-llvm:fast-reassociate-first";
 
@@ -13,7 +15,7 @@ fn only<'a>(list: &'a Value, fields: &[(&str, &str)]) -> &'a Value {
 }
 
 #[test]
-fn llvm_gives_the_iphones_readings_and_the_immune_flavors_hold() {
+fn llvm_breaks_classics_product_and_quotient_and_the_immune_flavors_hold() {
     let project = Project::empty();
     let promoted = format!("{PRODUCT} --promoted a");
     for (expression, collapsed) in [(PRODUCT, 0.0), (&promoted, 0.0), (QUOTIENT, 1.0)] {
