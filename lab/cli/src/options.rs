@@ -56,6 +56,12 @@ pub struct Options {
     /// Wait again for kernels that are known, or certain, to time out
     #[arg(long, global = true)]
     pub retry_timeouts: bool,
+    /// Wait again for kernels whose time-outs are recorded, but not for larger ones after one
+    #[arg(long, global = true)]
+    pub retry_recorded: bool,
+    /// A kernel that times out gets a second try, as it must before it is recorded.
+    #[arg(skip)]
+    pub confirms_timeouts: bool,
     /// Measure everything, and neither read nor write the cache of results
     #[arg(long, global = true, env = "FP64_LAB_NO_CACHE", value_parser = clap::builder::FalseyValueParser::new())]
     pub no_cache: bool,

@@ -6,7 +6,8 @@ use fp64_lab_results::join::Base;
 use fp64_lab_results::{Results, Severity};
 
 use crate::markdown::clipped;
-use crate::news::{Story, counted, reading, stories};
+use crate::news::{Story, counted, gap_details, gaps, reading, stories};
+use crate::repair::repairs;
 use crate::reproduce::reproduce;
 use crate::terminal::plain;
 
@@ -31,7 +32,7 @@ pub fn annotations(
         base.map(|base| (&base.accepted, Severity::Regression, "warning", "accepted regression"));
     let mut out = String::new();
     for (results, severity, level, noun) in own.into_iter().chain(accepted) {
-        let stories = stories(results, severity);
+        let (stories, repairs) = (stories(results, severity), repairs(results));
         let shown = if stories.len() > PER_STEP { PER_STEP - 1 } else { stories.len() };
         let (shown, rest) = stories.split_at(shown);
         for story in shown {
@@ -46,6 +47,10 @@ pub fn annotations(
                     None => lines.insert(1, format!("at {at}")),
                 }
             }
+            let told = || story.others.iter().chain([&story.first]);
+            if let Some(repair) = repairs.iter().find(|one| told().any(|it| *it == one.finding)) {
+                lines.insert(0, repair.to_string());
+            }
             out += &command(level, &properties, &lines);
         }
         if !rest.is_empty() {
@@ -53,6 +58,14 @@ pub fn annotations(
             let line = format!("See the summary for {}", counted(count, &format!("more {noun}")));
             out += &command(level, &[("title", "fp64-lab".to_owned())], &[line]);
         }
+    }
+    let details = gap_details(results);
+    // A green job's summary often goes unread.
+    if !details.is_empty() && !results.has_regressions() {
+        let title = format!("fp64-lab: {}", gaps(results).join("; "));
+        let line = |(subject, said)| clipped(&format!("{subject} {said}"), LINE_CHARACTERS);
+        let lines: Vec<String> = details.into_iter().map(line).collect();
+        out += &command("notice", &[("title", title)], &lines);
     }
     out
 }

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fp64_lab_results::{Cell, CodeStatus, Finding, Results, Severity, Target, Verdict};
+use fp64_lab_results::{Cell, CodeStatus, Finding, Recorded, Results, Severity, Target, Verdict};
 use serde::Serialize;
 
-use crate::order::grouped;
+use crate::order::{distinct, grouped};
+use crate::repair::repairs;
 use crate::reproduce::with_configuration;
 
 /// `1 probe` or `2 probes`.
@@ -35,8 +36,13 @@ impl State {
     }
 }
 
-/// The verdict in a few words.
+/// The verdict in a few words, and then any gaps in the baseline.
 pub(crate) fn headline(results: &Results) -> String {
+    [vec![outcome(results)], gaps(results)].concat().join("; ")
+}
+
+/// The verdict alone.
+pub(crate) fn outcome(results: &Results) -> String {
     let verdict = match State::of(results) {
         State::Passed => "no regressions".to_owned(),
         State::Failed => counted(results.findings_of(Severity::Regression).count(), "regression"),
@@ -46,6 +52,32 @@ pub(crate) fn headline(results: &Results) -> String {
         Some(shard) => format!("{verdict} in shard {}/{}", shard.index, shard.count),
         None => verdict,
     }
+}
+
+/// What the baseline does not cover, each in a few words. A headline ends with these.
+pub(crate) fn gaps(results: &Results) -> Vec<String> {
+    let Recorded { unrecorded, unchecked, .. } = &results.recorded;
+    let mut gaps = Vec::from_iter(results.older_code());
+    if !unrecorded.is_empty() {
+        let verb = if unrecorded.len() == 1 { "has" } else { "have" };
+        gaps.push(format!("{} {verb} no record", counted(unrecorded.len(), "runner")));
+    }
+    if !unchecked.is_empty() {
+        gaps.push("some records are no longer checked".to_owned());
+    }
+    gaps
+}
+
+/// The same by name, as a subject and what is said of it. Regressions are told with the others.
+pub(crate) fn gap_details(results: &Results) -> Vec<(String, String)> {
+    let Recorded { unrecorded, unchecked, .. } = &results.recorded;
+    let reported = results.findings_of(Severity::Reported);
+    let reported = reported.filter(|finding| unchecked.contains(&finding.subject));
+    let runners = (!unrecorded.is_empty()).then(|| {
+        let verb = if unrecorded.len() == 1 { "has" } else { "have" };
+        (Vec::from_iter(unrecorded.iter().cloned()).join(", "), format!("{verb} no record"))
+    });
+    reported.map(|one| (one.subject.clone(), one.message.clone())).chain(runners).collect()
 }
 
 /// What the verdict rests on, and how many findings there are that do not fail the run.
@@ -59,7 +91,7 @@ pub(crate) fn extent(results: &Results) -> String {
     for (severity, noun, rest) in [
         (Severity::Improvement, "improvement", ""),
         (Severity::Known, "known failure", ""),
-        (Severity::Reported, "other finding", " where no immunity is claimed"),
+        (Severity::Reported, "other finding", ", not failing the run"),
     ] {
         if let count @ 1.. = results.findings_of(severity).count() {
             text += &format!(" {}{rest}.", counted(count, noun));
@@ -68,19 +100,28 @@ pub(crate) fn extent(results: &Results) -> String {
     text
 }
 
-/// Each command that would accept some of the findings, after the words that introduce it.
+/// Each command that would repair or accept some of the findings, after the words that introduce it.
 pub(crate) fn next_steps(results: &Results) -> Vec<(&'static str, String)> {
     let open = || results.findings.iter().filter(|one| one.severity != Severity::Known);
     let subjects = Subjects::new(results, open());
     let topics: HashSet<Topic> = open().map(|finding| subjects.topic(finding)).collect();
-    let mut steps = Vec::new();
+    let repairs = repairs(results);
+    let commands = distinct(repairs.iter().filter_map(|repair| repair.advice().ok()));
+    let mut steps: Vec<_> =
+        commands.into_iter().map(|line| ("To add the missing fences", line.to_owned())).collect();
     if topics.contains(&Topic::Snapshot) {
         let command = with_configuration(results, ["snapshot", "--accept"]);
         steps.push(("If the new code is intended", command));
     }
-    if [Topic::Numbers, Topic::Cost, Topic::Habit].iter().any(|topic| topics.contains(topic)) {
-        let command = with_configuration(results, ["accept"]);
-        steps.push(("To record these bits and costs as the baseline", command));
+    let recordable = [Topic::Audit, Topic::Numbers, Topic::Habit, Topic::Records, Topic::Cost];
+    if recordable.iter().any(|topic| topics.contains(topic))
+        || !results.recorded.unrecorded.is_empty()
+    {
+        let words = match repairs.is_empty() {
+            true => "To record these bits and costs as the baseline",
+            false => "To keep the failures instead, and record them as known",
+        };
+        steps.push((words, with_configuration(results, ["accept"])));
     }
     steps
 }
@@ -91,8 +132,11 @@ enum Topic {
     /// The run as a whole, such as a missing shard.
     Run,
     InvalidCode,
+    Audit,
     Numbers,
     Habit,
+    /// Records that are no longer checked.
+    Records,
     Cost,
     Snapshot,
 }
@@ -120,10 +164,17 @@ impl<'a> Subjects<'a> {
         let orphans = results.orphans.iter().map(|at| (at.display().to_string(), Topic::Snapshot));
         let costs = results.costs.iter().map(|cell| (cell.id(), Topic::Cost));
         let facts = results.facts.iter().map(|cell| (cell.id(), Topic::Habit));
-        let audits = results.flavors.iter().map(|flavor| (flavor.audit_id(), Topic::Habit));
+        let audits = results.flavors.iter().map(|flavor| (flavor.audit_id(), Topic::Audit));
+        let records = results.recorded.unchecked.iter().map(|id| (id.clone(), Topic::Records));
         Self {
             cells: cells.filter(|(id, _)| wanted.contains(id)).collect(),
-            others: code.chain(orphans).chain(costs).chain(facts).chain(audits).collect(),
+            others: code
+                .chain(orphans)
+                .chain(costs)
+                .chain(facts)
+                .chain(audits)
+                .chain(records)
+                .collect(),
         }
     }
 
@@ -168,7 +219,7 @@ pub(crate) fn stories(results: &Results, severity: Severity) -> Vec<Story<'_>> {
     });
     let groups = grouped(findings.into_iter().enumerate(), |&(position, finding)| {
         let topic = subjects.topic(finding);
-        let stands_alone = (topic == Topic::Run).then_some(position);
+        let stands_alone = matches!(topic, Topic::Run | Topic::Records).then_some(position);
         (topic, stands_alone, &finding.flavor, &finding.location)
     });
     let stories = groups.into_iter().filter_map(|group| {

@@ -10,36 +10,46 @@ use crate::cost;
 use crate::facts::Facts;
 use crate::grid::Grid;
 use crate::markdown::{Comment, code, fenced, folded, patch, table, text};
-use crate::news::{State, Story, counted, extent, headline, next_steps, reading, stories};
+use crate::news::{
+    State, Story, counted, extent, gap_details, gaps, next_steps, outcome, reading, stories,
+};
+use crate::repair::{Repair, repairs};
 use crate::reproduce::reproduce;
 use crate::snapshots::{ChangedSnapshot, changed_since, changed_snapshots};
 
 /// Related findings that are named before the rest are only counted.
 const OTHERS_NAMED: usize = 3;
+/// Repairs that open the summary. The rest are under its next steps.
+const REPAIRS_SHOWN: usize = 4;
 
 /// The verdict, then what a reviewer needs, in at most 65,536 characters.
 ///
 /// With a `base` it also has what has changed since, even where the change is accepted.
 pub fn summary(results: &Results, base: Option<&Base>) -> String {
     let worse = base.map_or(0, Base::worse);
+    let accepts =
+        (worse > 0).then(|| format!("accepts {} for the worse", counted(worse, "change")));
+    let caveats: Vec<String> = accepts.into_iter().chain(gaps(results)).collect();
     let mark = match State::of(results) {
         State::Failed => "❌",
-        State::Passed if worse == 0 => "✅",
+        State::Passed if caveats.is_empty() => "✅",
         State::Passed | State::Empty => "⚠️",
     };
-    let mut headline = headline(results);
-    if worse > 0 {
-        headline += &format!("; accepts {} for the worse", counted(worse, "change"));
-    }
+    let headline = [vec![outcome(results)], caveats].concat().join("; ");
     let changed = base.map_or_else(|| changed_snapshots(results), |at| changed_since(at, results));
     let accepted = |severity| base.into_iter().flat_map(move |at| told(&at.accepted, severity));
 
     // Each section's share of the bytes leaves room for those after it.
     let mut comment = Comment::default();
-    comment.push(&format!("## {mark} fp64-lab: {headline}\n\n{}", extent(results)));
+    comment.push(&format!("## {mark} fp64-lab: {headline}"));
+    comment.push(&repairs(results).iter().take(REPAIRS_SHOWN).map(repair).collect::<String>());
+    comment.push(&extent(results));
     comment.push(&base.map(against).unwrap_or_default());
     comment.section("Regressions", 14_000, told(results, Severity::Regression));
     comment.section("Accepted, but worse than the base", 8_000, accepted(Severity::Regression));
+    let gap =
+        |(subject, said): (String, String)| format!("- {} {}.\n", code(&subject), text(&said));
+    comment.section("Gaps in the baseline", 2_000, gap_details(results).into_iter().map(gap));
     comment.section("Changed snapshots", 8_000, snapshot_table(&changed));
     comment.section("New and removed snapshots", 2_000, base.into_iter().flat_map(one_sided));
     comment.section("Diffs", 16_000, diffs(&changed));
@@ -52,6 +62,15 @@ pub fn summary(results: &Results, base: Option<&Base>) -> String {
     comment.push(&aside("What each runner does to float code", &facts(results)));
     comment.push(&aside("Compile cost", &cost::markdown(results)));
     comment.finish()
+}
+
+fn repair(repair: &Repair) -> String {
+    let place = repair.place.as_ref().map(|place| code(place) + ": ").unwrap_or_default();
+    let lead = format!("{place}{} {}.", code(&repair.flavor.name), text(&repair.trouble));
+    match repair.advice() {
+        Ok(command) => format!("{lead} Repair it with:\n{}\n", fenced("sh", command)),
+        Err(words) => format!("{lead} {words}.\n\n"),
+    }
 }
 
 fn told(results: &Results, severity: Severity) -> Vec<String> {

@@ -9,8 +9,9 @@ use fp64_lab_results::{Cell, CodeCell, CodeStatus, Finding, Results, Severity};
 
 use crate::facts::Facts;
 use crate::grid::Grid;
-use crate::news::{State, Subjects, next_steps, reading};
+use crate::news::{State, Subjects, gap_details, gaps, next_steps, reading};
 use crate::order::distinct;
+use crate::repair::repairs;
 use crate::reproduce::reproduce;
 
 /// More flavors than this go on in another table.
@@ -61,6 +62,7 @@ pub fn report(results: &Results) -> String {
         facts(results),
         audits(results),
         numbers(results),
+        baseline_gaps(results),
         findings(results),
         verdict(results),
     ];
@@ -179,6 +181,14 @@ fn facts(results: &Results) -> String {
     out
 }
 
+/// The runners that have no record, and the records that are no longer checked.
+fn baseline_gaps(results: &Results) -> String {
+    let details = gap_details(results);
+    let title = (!details.is_empty()).then(|| "Gaps in the baseline\n".to_owned());
+    let line = |(subject, message)| plain(&format!("- {subject} {message}")) + "\n";
+    title.into_iter().chain(details.into_iter().map(line)).collect()
+}
+
 /// The regressions and improvements, a few for each flavor.
 pub fn findings(results: &Results) -> String {
     let subjects = Subjects::new(results, results.findings_of(Severity::Regression));
@@ -192,6 +202,9 @@ pub fn findings(results: &Results) -> String {
         }
         if !by_flavor.is_empty() {
             out += &format!("{title}\n");
+        }
+        if severity == Severity::Regression {
+            out.extend(repairs(results).iter().map(|repair| plain(&repair.to_string()) + "\n"));
         }
         for findings in by_flavor.values() {
             for finding in findings.iter().take(FINDINGS_SHOWN) {
@@ -234,7 +247,8 @@ pub fn verdict(results: &Results) -> String {
         State::Failed => "FAILED",
         State::Empty => "NOTHING WAS CHECKED",
     };
-    let mut out = format!("{word} ({})\n", tallies.join("; "));
+    let verdict = format!("{word} ({})", tallies.join("; "));
+    let mut out = [vec![verdict], gaps(results)].concat().join("; ") + "\n";
     for (words, command) in next_steps(results) {
         out += &format!("{words}: {command}\n");
     }

@@ -56,6 +56,11 @@ impl Cause {
         }
     }
 
+    /// Whether the cell timed out, or was not tried because a smaller kernel had.
+    pub fn is_time_out(self) -> bool {
+        matches!(self, Self::TimedOut | Self::OverBudget)
+    }
+
     /// Whether a record of this fault covers another. Only its like excuses a crash or wrong code.
     pub(crate) fn excuses(self, now: Self) -> bool {
         self == now || !matches!(now, Self::Failed | Self::Mistranslated)

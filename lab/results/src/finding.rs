@@ -13,7 +13,7 @@ pub enum Severity {
     Regression,
     /// It is better than the baseline.
     Improvement,
-    /// A failure with no record, of a flavor that does not claim to hold there.
+    /// News that fails nothing, such as the collapse of a flavor that is unguarded on purpose.
     Reported,
     /// A failure that the baseline records.
     Known,

@@ -8,18 +8,22 @@ mod cost;
 mod file;
 mod finding;
 pub mod join;
+mod older;
 mod results;
 mod shard;
 mod target;
 
-pub use baseline::{Acceptance, Baseline, FlavorRecord, Record};
+pub use baseline::{
+    Acceptance, Baseline, Declared, FlavorRecord, Known, KnownCell, Record, Unchecked,
+};
 pub use cell::{Cause, Cell, CodeCell, CodeStatus, FactCell, Picture, Sample, Verdict};
 pub use cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, Clock, CostCell, CostDetail, CostVerdict, Counts,
-    Estimate, Gap, Growth, Level, Model, ShaderCost, Timed, Timing, Uncounted,
+    Estimate, Gap, Growth, Level, Measurement, Model, ShaderCost, Timed, Timing, Uncounted,
 };
 pub use file::{Error, write_atomically};
 pub use finding::{Finding, Severity};
+pub use older::older_name;
 pub use results::{FORMAT_VERSION, FlavorInfo, Index, MissingRunner, ProbeInfo, Recorded, Results};
 pub use shard::Shard;
 pub use target::{Evidence, Target, slug};

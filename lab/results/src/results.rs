@@ -1,6 +1,6 @@
 //! Everything that one run found. Every report is a function of this.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use fp64_lab_source::Location;
@@ -66,6 +66,12 @@ pub struct Recorded {
     pub digests: BTreeMap<String, String>,
     /// Each cost cell's inlined size, by its id.
     pub costs: BTreeMap<String, u64>,
+    /// The ids of the targets on which a flavor under test ran and has no record.
+    #[serde(default)]
+    pub unrecorded: BTreeSet<String>,
+    /// The subjects of the findings about records that are no longer checked.
+    #[serde(default)]
+    pub unchecked: BTreeSet<String>,
 }
 
 /// A flavor, as reports need it.
@@ -77,6 +83,9 @@ pub struct FlavorInfo {
     pub description: String,
     /// A hash of its code and uniforms.
     pub digest: String,
+    /// What ran was older code than the lab has, so its cells say nothing of today's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub older: bool,
     /// It claims to hold under fast-math.
     pub immune: bool,
     /// It must fail every precision probe.
@@ -90,9 +99,22 @@ pub struct FlavorInfo {
     /// How it stands against fast-math, if the run audited it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<Audit>,
+    /// The command that adds fences to its source, if that is the user's own WGSL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harden: Option<String>,
 }
 
 impl FlavorInfo {
+    /// Whether it is there to fail, as a control or a canary.
+    pub(crate) fn is_meant_to_fail(&self) -> bool {
+        self.control || self.canary
+    }
+
+    /// Whether a collapse fails the run: it claims immunity, or is a library of the user's own.
+    pub fn must_hold(&self) -> bool {
+        self.immune || !(self.locations.is_empty() || self.is_meant_to_fail())
+    }
+
     /// Where an operation is declared, if that is in the user's own code.
     pub(crate) fn location(&self, op: &str) -> Option<Location> {
         self.locations.get(op).cloned()

@@ -37,6 +37,17 @@ pub fn render(backend: Backend, code: &Code) -> Result<String, Error> {
     Ok(file::normalise(&rendered))
 }
 
+/// A text from [`render`], followed by WGSL that could not be translated with it, as comments.
+pub fn with_untranslated(backend: Backend, rendered: String, wgsl: &str) -> String {
+    if wgsl.is_empty() {
+        return rendered;
+    }
+    let mark = if backend == Backend::Spirv { ";" } else { "//" };
+    let lines = ["Not translated:"].into_iter().chain(wgsl.lines());
+    let comments: String = lines.map(|line| format!("\n{mark} {line}")).collect();
+    file::normalise(&format!("{}\n{comments}", rendered.trim_end()))
+}
+
 /// Tells a renaming from a change of code, given two texts from [`render`].
 pub fn classify(old: &str, new: &str) -> Change {
     let without_names = |rendered: &str| {

@@ -123,6 +123,12 @@ impl Shader {
         Ok(resources::reflect(&self.pipeline(entry_point)?.module))
     }
 
+    /// The names of the functions that an entry point reaches.
+    pub fn reached(&self, entry_point: &str) -> Result<Vec<&str>, Error> {
+        let functions = self.pipeline(entry_point)?.module.functions.iter();
+        Ok(functions.filter_map(|(_, function)| function.name.as_deref()).collect())
+    }
+
     /// The overrides that an entry point reaches and that have no default. They translate as 1.
     pub fn unset_overrides(&self, entry_point: &str) -> Result<&[String], Error> {
         Ok(&self.pipeline(entry_point)?.unset_overrides)

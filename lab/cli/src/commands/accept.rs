@@ -1,16 +1,19 @@
 //! `fp64-lab accept`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use fp64_lab_results::{Acceptance, Results, Target};
+use anyhow::{Context, Result, bail};
+use fp64_lab_report::excused;
+use fp64_lab_report::terminal::plain;
+use fp64_lab_results::join::some_of;
+use fp64_lab_results::{Acceptance, Baseline, Declared, Results, Severity, Target, Unchecked};
 use serde_json::json;
 
 use super::{Status, run};
 use crate::lab::Lab;
-use crate::options::Options;
-use crate::stages::facts;
+use crate::options::{Format, Options};
+use crate::stages::{facts, retry};
 use crate::{output, results_file, trials};
 
 /// Record bits, costs and known failures as the baseline
@@ -28,6 +31,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
+        let mut lab = lab.clone();
+        lab.options.retry_recorded = true;
+        // A file's time-outs have had their first try.
+        lab.options.confirms_timeouts = self.results.is_none();
+        let lab = &lab;
         let mut results = match &self.results {
             Some(path) => results_file::load(lab, path)?,
             None => run::measure(lab)?,
@@ -41,24 +49,57 @@ impl Args {
         if results.cells.is_empty() && results.costs.is_empty() && results.facts.is_empty() {
             bail!("these results have no such cells, so nothing was accepted");
         }
-        let flavors: HashSet<&str> = lab.known_flavors().map(|(name, _)| name.as_str()).collect();
-        let probes = lab.probe_names()?;
-        // Only a command that names nothing clears out the records of what is no longer declared.
-        let keeps_all = lab.options.narrows();
-        let acceptance = Acceptance {
-            results: &results,
-            reason: self.reason.as_deref(),
-            keeps_flavor: &|name| keeps_all || flavors.contains(name),
-            keeps_probe: &|name| keeps_all || probes.contains(name),
+        let folder = lab.config.baseline();
+        let baseline = Baseline::load_all(&folder).context("the baseline is unusable")?;
+        let unconfirmed = match self.results {
+            Some(_) => retry::time_outs(lab, &baseline, &mut results)?,
+            None => BTreeSet::new(),
         };
-        let written = acceptance.record(&lab.config.baseline())?;
+        // Snapshots have a command of their own, so nothing about them is excused here.
+        (results.code, results.orphans) = (Vec::new(), Vec::new());
+        results.assess(&baseline);
+        // Only a command that names nothing clears out the records of what is no longer declared.
+        let declarations = lab.declarations()?;
+        let keeps_only = (!lab.options.narrows()).then_some(&declarations as &dyn Declared);
+        let dropped = keeps_only.map(|declared| baseline.unchecked(declared)).unwrap_or_default();
+        announce(lab, &results, &dropped, &unconfirmed)?;
+
+        let reason = self.reason.as_deref();
+        let acceptance =
+            Acceptance { results: &results, reason, keeps_only, unconfirmed: &unconfirmed };
+        let written = acceptance.record(&folder)?;
+        let excused = Vec::from_iter(results.findings_of(Severity::Regression));
+        let answer = json!({ "written": written, "excused": excused, "unconfirmed": unconfirmed });
         let text = || match &written[..] {
             [] => "the baseline already has these results\n".to_owned(),
             paths => paths.iter().map(|path| format!("wrote {}\n", path.display())).collect(),
         };
-        output::answer(lab.options.format, &json!({ "written": written }), text)?;
+        output::answer(lab.options.format, &answer, text)?;
         Ok(Status::AsExpected)
     }
+}
+
+/// Says what is about to be excused or dropped, before any file is written.
+fn announce(
+    lab: &Lab,
+    results: &Results,
+    dropped: &[Unchecked],
+    unconfirmed: &BTreeSet<String>,
+) -> Result<()> {
+    let mut text = excused::terminal(results);
+    for Unchecked { flavor, message, .. } in dropped {
+        text += &(plain(&format!("Dropping records: `{flavor}` {message}.")) + "\n");
+    }
+    if !unconfirmed.is_empty() {
+        let cells = some_of(&Vec::from_iter(unconfirmed.iter().cloned()));
+        text += &plain(&format!("These time-outs could not be retried, so runs will: {cells}."));
+        text += "\n";
+    }
+    match lab.options.format {
+        Format::Text => output::print(&text)?,
+        Format::Json => text.lines().for_each(output::note),
+    }
+    Ok(())
 }
 
 /// Drops what the command line leaves out, so that accepting one change does not accept the rest.

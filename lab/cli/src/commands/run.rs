@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use fp64_lab_results::Results;
+use fp64_lab_results::{Baseline, Results};
 
 use super::{Status, conclude};
-use crate::lab::Lab;
+use crate::lab::{Lab, is_runnable};
 use crate::reports;
 use crate::stages::snapshots::{self, Mode};
 use crate::stages::{audits, code, cost, probe};
@@ -26,10 +26,31 @@ impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
         std::fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;
-        let results = measure(lab)?;
+        let mut results = measure(lab)?;
+        note_unchecked(lab, &mut results)?;
         reports::save(&results, &self.out)?;
         conclude(lab, &results)
     }
+}
+
+/// Adds the records that the configuration no longer checks, on any runner.
+fn note_unchecked(lab: &Lab, results: &mut Results) -> Result<()> {
+    let baseline =
+        Baseline::load_all(&lab.config.baseline()).context("the baseline is unusable")?;
+    let mut unchecked = baseline.unchecked(&lab.declarations()?);
+    // Of a flavor that did not run, only a whole run can say that it is gone and not left out.
+    let is_gone = |name| !lab.known_flavors().any(|(known, _)| *known == name);
+    unchecked.retain(|records| {
+        results.flavor(&records.flavor).is_some()
+            || (lab.options.flavors.is_empty() && is_gone(records.flavor.clone()))
+    });
+    results.note_unchecked(unchecked);
+    if let Some(runners) = lab.config.runners.as_ref().filter(|_| lab.options.runners.is_empty()) {
+        results.note_unselected(&baseline, |target| {
+            !is_runnable(target) || runners.iter().any(|runner| runner.matches(target))
+        });
+    }
+    Ok(())
 }
 
 /// Runs every stage, and holds the cells against the baseline.

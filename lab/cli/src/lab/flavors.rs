@@ -6,8 +6,9 @@ use anyhow::{Result, anyhow};
 use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, FlavorSpec};
 use fp64_lab_kernel::Language;
 use fp64_lab_probes::DEFAULT_BITS;
-use fp64_lab_results::FlavorInfo;
-use fp64_lab_source::{Root, did_you_mean};
+use fp64_lab_report::command_line;
+use fp64_lab_results::{FlavorInfo, slug};
+use fp64_lab_source::{Part, Root, did_you_mean};
 use rayon::prelude::*;
 
 use super::Lab;
@@ -73,6 +74,33 @@ impl Lab {
         loaded.into_iter().collect()
     }
 
+    /// The command that adds fences to a flavor, if it is the user's own WGSL.
+    fn harden_command(&self, flavor: &Flavor) -> Option<String> {
+        let spec = self.config.flavors.get(&flavor.name)?;
+        if flavor.language != Language::Wgsl {
+            return None;
+        }
+        let copy = format!("{}-hardened.wgsl", slug(&flavor.name));
+        let [part] = &spec.source[..] else {
+            // `harden` reads one file, and `emit` joins the parts into one.
+            let config = self.options.config.iter().map(|at| format!("--config={}", at.display()));
+            let emit: Vec<String> =
+                ["emit".to_owned(), flavor.name.clone()].into_iter().chain(config).collect();
+            let emit = command_line(emit.iter().map(String::as_str));
+            return Some(format!("{emit} > {copy} && fp64-lab harden {copy} --in-place"));
+        };
+        let file = self.config.folder().join(part.file()).display().to_string();
+        let mut words = vec!["harden".to_owned(), file];
+        words.extend(spec.defines.iter().map(|(name, value)| format!("--define={name}={value}")));
+        match part {
+            Part::File(_) => words.push("--in-place".to_owned()),
+            Part::Export { export, .. } => {
+                words.extend([format!("--export={export}"), "-o".to_owned(), copy]);
+            }
+        }
+        Some(command_line(words.iter().map(String::as_str)))
+    }
+
     pub(super) fn describe(&self, flavor: &Flavor) -> FlavorInfo {
         let spec = &flavor.spec;
         let own_ops = spec.ops.keys().filter(|_| self.config.flavors.contains_key(&flavor.name));
@@ -81,7 +109,9 @@ impl Lab {
             name: flavor.name.clone(),
             description: spec.description.clone(),
             digest: flavor.digest(),
+            older: false,
             audit: None,
+            harden: self.harden_command(flavor),
             immune: spec.immune,
             control: spec.control,
             canary: spec.canary,

@@ -1,5 +1,6 @@
 //! The configuration, narrowed by the command line to flavors, probes and runners.
 
+mod declared;
 mod flavors;
 mod probes;
 mod runners;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
+pub use declared::is_runnable;
 use fp64_lab_flavors::{Flavor, FlavorSpec};
 use fp64_lab_results::{Baseline, FORMAT_VERSION, Results};
 use fp64_lab_runners::{Allowance, Tools};

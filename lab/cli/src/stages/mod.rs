@@ -7,6 +7,7 @@ pub mod facts;
 pub mod glsl;
 pub mod judge;
 pub mod probe;
+pub mod retry;
 mod row;
 pub mod schedule;
 pub mod snapshots;

@@ -1,7 +1,7 @@
 //! Runs each probe of each flavor on each runner.
 
 use anyhow::{Context, Result, anyhow, bail};
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, FlavorSpec};
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::Probe;
 use fp64_lab_results::{Cause, Cell, Results, Target, Verdict};
@@ -14,7 +14,7 @@ use super::schedule::{Schedule, require_within_limits};
 use crate::cache::Cache;
 use crate::lab::{Lab, Runners};
 use crate::progress::Progress;
-use crate::trials::{self, Entry, Trial, expressions};
+use crate::trials::{self, Trial, expressions};
 
 /// Adds this run's share of `probes`, of the other selected trials and of the facts to the results.
 pub fn run(
@@ -37,11 +37,7 @@ pub fn run_runnable(
     results: &mut Results,
 ) -> Result<()> {
     let named = &lab.options.probes;
-    let is_selected =
-        |entry: &&Entry| named.is_empty() || named.iter().any(|name| entry.answers_to(name));
-    let entries: Vec<&Entry> = trials::entries().filter(is_selected).collect();
-    let others: Vec<Box<dyn Trial>> =
-        entries.par_iter().map(|entry| (entry.make)()).collect::<Result<_>>()?;
+    let others = trials::selected(lab)?;
     let expressions = expressions::prepare(probes, flavors);
     let trials =
         expressions.iter().map(|trial| trial as &dyn Trial).chain(others.iter().map(AsRef::as_ref));
@@ -153,6 +149,11 @@ fn require_configured(flavor: &Flavor, targets: &[Target]) -> Result<()> {
 
 /// Whether a flavor's `runners` admit a target.
 pub fn may_run(flavor: &Flavor, target: &Target) -> bool {
+    admits(&flavor.spec, target)
+}
+
+/// The same, for a flavor that has not been loaded.
+pub fn admits(spec: &FlavorSpec, target: &Target) -> bool {
     let selects = |name: &String| name.parse().is_ok_and(|only: Selector| only.matches(target));
-    flavor.spec.runners.as_ref().is_none_or(|names| names.iter().any(selects))
+    spec.runners.as_ref().is_none_or(|names| names.iter().any(selects))
 }

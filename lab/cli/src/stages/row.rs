@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use fp64_lab_flavors::Flavor;
-use fp64_lab_results::{Baseline, Cause, Cell, ProbeInfo, Verdict};
+use fp64_lab_results::{Baseline, Cause, Cell, KnownCell, ProbeInfo, Verdict};
 use fp64_lab_runners::Task;
 
 use super::schedule::{Answer, Schedule};
@@ -102,7 +102,7 @@ impl<'a> Row<'a> {
         task.as_ref().map_err(|why| (Cause::NotCovered, format!("not covered: {why}")))
     }
 
-    /// New code gets a new try, unless it is still too large to be worth the wait.
+    /// New tools get a new try. So does new code, unless it is still too large to be worth the wait.
     fn known_time_out(
         &self,
         work: &Work,
@@ -110,10 +110,12 @@ impl<'a> Row<'a> {
         schedule: &Schedule,
         baseline: &Baseline,
     ) -> Option<Cause> {
-        let known = baseline.flavor(schedule.target(), &self.flavor.name)?;
-        let mut records =
-            work.column.probes.iter().filter_map(|probe| known.probes.get(&probe.name));
-        let record = records.find(|record| record.is_time_out())?;
+        let known = baseline.known(schedule.target(), &self.flavor.name);
+        let mut records = work.column.probes.iter().filter_map(|probe| known.probe(&probe.name));
+        let KnownCell { target, record, .. } = records.find(|known| known.record.is_time_out())?;
+        if !schedule.target().changes_since(target).is_empty() {
+            return None;
+        }
         let is_same_code = record.source == Some(self.flavor.digest());
         record.cause.filter(|_| is_same_code || schedule.is_over_budget(task))
     }

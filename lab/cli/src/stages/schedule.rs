@@ -10,6 +10,7 @@ use fp64_lab_runners::{Outcome, Runner, Task, contain_panic};
 use rayon::prelude::*;
 
 use crate::lab::Lab;
+use crate::output;
 
 /// Small kernels that may time out in a row before a runner is taken to be dead.
 const TIME_OUTS_IN_A_ROW: usize = 4;
@@ -64,8 +65,9 @@ impl<'a> Schedule<'a> {
         // Sizing a task translates it.
         let sizes: Vec<u64> = tasks.par_iter().map(|(_, task, _)| task.inlined_size()).collect();
         let (mut small, mut slow) = (Vec::new(), Vec::new());
+        let retries = self.lab.options.retry_timeouts || self.lab.options.retry_recorded;
         for (&(tag, task, recorded), size) in tasks.iter().zip(sizes) {
-            if let Some(cause) = recorded.filter(|_| !self.lab.options.retry_timeouts) {
+            if let Some(cause) = recorded.filter(|_| !retries) {
                 let why =
                     "not tried: the baseline records a time-out (--retry-timeouts waits again)";
                 done(tag, Err((cause, why.to_owned())));
@@ -115,7 +117,16 @@ impl<'a> Schedule<'a> {
 
     /// Runs one task, however large.
     pub fn run_one(&self, task: &Task) -> Answer {
-        answer(task, contain_panic(|| self.runner.run(task)))
+        self.confirmed(task, contain_panic(|| self.runner.run(task)))
+    }
+
+    /// A task's answer. A busy machine can stall once, so a time-out may get a second try.
+    fn confirmed(&self, task: &Task, outcome: Outcome) -> Answer {
+        if self.lab.options.confirms_timeouts && matches!(outcome, Err(Fault::TimedOut(_))) {
+            output::note(format!("a kernel timed out on {}; trying it again", self.target().id()));
+            return answer(task, contain_panic(|| self.runner.run(task)));
+        }
+        answer(task, outcome)
     }
 
     /// Turns an answer that differs from `strict`'s into a fault, where no rewrite is allowed.
@@ -180,7 +191,7 @@ impl<'a> Schedule<'a> {
         let outcomes = contain_panic(|| Ok(self.runner.run_batch(tasks)));
         let mut outcomes = outcomes.unwrap_or_else(|fault| vec![Err(fault); tasks.len()]);
         outcomes.resize(tasks.len(), Err(Fault::failed("the runner gave no answer")));
-        tasks.iter().zip(outcomes).map(|(task, outcome)| answer(task, outcome)).collect()
+        tasks.iter().zip(outcomes).map(|(task, outcome)| self.confirmed(task, outcome)).collect()
     }
 }
 

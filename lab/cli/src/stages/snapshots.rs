@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use fp64_lab_kernel::{Backend, Fault, Language};
+use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_results::{CodeCell, CodeStatus, Results};
-use fp64_lab_runners::Compilers;
-use fp64_lab_snapshot::{Change, Key, Snapshot, Status, Store, render};
+use fp64_lab_runners::{Compilers, contain_panic};
+use fp64_lab_snapshot::{Change, Key, Snapshot, Status, Store, render, with_untranslated};
+use fp64_lab_translate::Shader;
 use rayon::prelude::*;
 use strum::VariantArray;
 
@@ -22,10 +23,34 @@ pub enum Mode {
     Review,
 }
 
-fn snapshot(generated: &Generated) -> Result<Snapshot, Fault> {
-    let code = &generated.code.as_ref().map_err(Clone::clone)?.translation.code;
-    let text = render(generated.backend, code).map_err(Fault::failed)?;
-    Ok(Snapshot { key: Key::new(&generated.flavor.name, generated.backend), text })
+/// Each piece of code's snapshot, in order. A flavor's back ends are side by side in `code`.
+fn snapshots(lab: &Lab, code: &[Generated]) -> Vec<Result<Snapshot, Fault>> {
+    let of_one_flavor = |code: &[Generated]| {
+        let public = code.first().and_then(|generated| generated.flavor.public_shader());
+        code.par_iter().map(|one| snapshot(lab, one, public.as_ref())).collect::<Vec<_>>()
+    };
+    code.par_chunk_by(|a, b| a.flavor.name == b.flavor.name).flat_map(of_one_flavor).collect()
+}
+
+/// The code of every public function. What a back end cannot write is there as WGSL, so that a
+/// helper which only one back end can express still shows its edits and fails no other.
+fn snapshot(lab: &Lab, generated: &Generated, public: Option<&Shader>) -> Result<Snapshot, Fault> {
+    let &Generated { flavor, ref kernel, backend, ref code } = generated;
+    let operations = &code.as_ref().map_err(Clone::clone)?.translation;
+    let translated = public.and_then(|shader| {
+        let (translator, entry_point) = (&lab.tools.translator, kernel.entry_point(Stage::Compute));
+        let translate =
+            || translator.translate_shader(shader, &entry_point, Stage::Compute, backend.into());
+        contain_panic(translate).ok()
+    });
+    let (translation, shader) = match &translated {
+        Some(translation) => (translation, public),
+        None => (operations, flavor.catalogue_shader()),
+    };
+    let text = render(backend, &translation.code).map_err(Fault::failed)?;
+    let rest = shader.map(|shader| flavor.source_outside(shader)).unwrap_or_default();
+    let text = with_untranslated(backend, text, &rest);
+    Ok(Snapshot { key: Key::new(&flavor.name, backend), text })
 }
 
 /// The snapshots that the configuration calls for, however the command was narrowed.
@@ -58,8 +83,8 @@ pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -
         }
         Ok(code_status(store.check(snapshot)?))
     };
-    let cell = |generated: &Generated| -> Result<CodeCell> {
-        let ((status, detail), code) = match snapshot(generated) {
+    let cell = |(generated, snapshot): (&Generated, Result<Snapshot, Fault>)| -> Result<CodeCell> {
+        let ((status, detail), code) = match snapshot {
             Ok(snapshot) => (compare(&snapshot)?, snapshot.text),
             Err(Fault::Unsupported(why)) => ((CodeStatus::Unsupported, Some(why)), String::new()),
             Err(fault) => ((CodeStatus::Invalid, Some(fault.to_string())), String::new()),
@@ -77,7 +102,7 @@ pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -
             detail,
         })
     };
-    results.code = code.par_iter().map(cell).collect::<Result<_>>()?;
+    results.code = code.par_iter().zip(snapshots(lab, code)).map(cell).collect::<Result<_>>()?;
     if lab.options.takes(0) {
         results.orphans = store.orphans(&expected(lab))?;
     }
@@ -86,8 +111,8 @@ pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -
 
 /// Stores the code as the snapshots. Unless narrowed, it removes the orphans and returns them.
 pub fn accept(lab: &Lab, code: &[Generated]) -> Result<Vec<PathBuf>> {
-    let mut snapshots = Vec::new();
-    for generated in code {
+    let mut valid = Vec::new();
+    for (generated, snapshot) in code.iter().zip(snapshots(lab, code)) {
         let Generated { flavor, backend, .. } = generated;
         if !lab.subjects().contains_key(&flavor.name) {
             bail!(
@@ -95,16 +120,16 @@ pub fn accept(lab: &Lab, code: &[Generated]) -> Result<Vec<PathBuf>> {
                 flavor.name
             );
         }
-        match snapshot(generated) {
-            Ok(snapshot) => snapshots.push(snapshot),
+        match snapshot {
+            Ok(snapshot) => valid.push(snapshot),
             Err(Fault::Unsupported(_)) => {}
             Err(fault) => bail!("nothing was accepted: `{}` on {backend}: {fault}", flavor.name),
         }
     }
     let store = Store::new(lab.config.snapshots());
     if lab.options.narrows() {
-        store.write(&snapshots)?;
+        store.write(&valid)?;
         return Ok(Vec::new());
     }
-    Ok(store.accept(&snapshots, &expected(lab))?)
+    Ok(store.accept(&valid, &expected(lab))?)
 }

@@ -44,12 +44,14 @@ fn a_failing_cell_may_lose_one_bit_and_no_more() {
 }
 
 #[test]
-fn with_no_record_only_a_claim_of_immunity_must_hold_on_a_device() {
+fn with_no_record_a_library_must_hold_on_a_device_unless_it_is_a_canary() {
     let project = Project::with_library();
     project.expect(0, &format!("probe {MESA}"));
     project.edit("fp64-lab.toml", "[\"FENCED\"]", "[]");
     project.expect(1, &format!("probe {MESA}"));
-    project.edit("fp64-lab.toml", "immune = true", "");
+    project.edit("fp64-lab.toml", "immune = true", "# no claim");
+    project.expect(1, &format!("probe {MESA}")).says("fp64-lab harden mine.wgsl --in-place");
+    project.edit("fp64-lab.toml", "# no claim", "canary = true");
     let results = project.json(0, &format!("probe {MESA}"));
     rows(&results["findings"], &[("flavor", "mine"), ("severity", "reported")]);
 }
@@ -124,20 +126,6 @@ fn a_cell_with_no_bits_left_can_still_get_worse() {
 }
 
 #[test]
-fn a_recorded_time_out_excuses_only_the_code_that_timed_out() {
-    let project = Project::with_library();
-    let mut results = project.json(0, &format!("probe {MESA} --flavor mine"));
-    results["cells"][0]["verdict"] = "error".into();
-    results["cells"][0]["cause"] = "timed-out".into();
-    results["cells"][0]["bits"] = serde_json::Value::Null;
-    project.write("slow.json", &results.to_string());
-    project.expect(0, "accept slow.json");
-    project.expect(0, &format!("probe {MESA}")).says("the baseline records a time-out");
-    project.edit("mine.wgsl", LAST_TERM, "middle.lo");
-    project.expect(1, &format!("probe {MESA}"));
-}
-
-#[test]
 fn a_narrowed_accept_takes_only_what_it_names_and_removes_nothing() {
     let project = Project::with_library();
     project.expect(0, &format!("accept {STRICT}"));
@@ -161,7 +149,7 @@ fn losing_a_proof_is_a_regression() {
     );
     project.expect(0, &format!("accept {STRICT}"));
     assert!(project.read("baseline/audits.toml").contains("pasted = \"proved\""));
-    project.edit("pasted.wgsl", "return fp64_fence.x;", "return 0u;");
+    project.edit("pasted.wgsl", "textureLoad(fp64_fence, vec2i(), 0).xy", "vec2u()");
     project.expect(0, "snapshot --accept");
     project.expect(1, &format!("run {STRICT}")).says("pasted/audit: is no longer proved");
 }

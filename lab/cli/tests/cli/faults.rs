@@ -59,6 +59,18 @@ fn a_driver_that_crashes_or_hangs_costs_one_kernel() {
 }
 
 #[test]
+fn accept_does_not_record_a_worker_that_stalls_once() {
+    let project = Project::empty();
+    let (lab, worker) =
+        start(&project, &(PROBE.replacen("probe", "accept", 1) + " --time-limit 8"));
+    signal("STOP", &worker);
+    let ran = Ran::from(lab.wait_with_output().unwrap());
+    assert_eq!(ran.says("trying it again").status, 0, "{}", ran.err);
+    let answer: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    assert_eq!(answer["excused"], serde_json::json!([]));
+}
+
+#[test]
 fn no_worker_outlives_the_lab() {
     let project = Project::empty();
     let (mut lab, worker) = start(&project, PROBE);

@@ -8,11 +8,11 @@ const ONE_JOB: &str =
     "[nightly.jobs.linux]\nos = \"ubuntu-24.04\"\nrunners = [\"vulkan:compute\"]\n";
 const LAST_GOOD: &str = "fp64-lab-out/night/main/last-good.json";
 
-/// The flavor claims no immunity and has no baseline, so only the last good night can object.
+/// The flavor is a canary and has no baseline, so only the last good night can object.
 #[test]
 fn nights_are_held_against_the_last_good_one_until_the_change_is_accepted() {
     let mut hub = Hub::after_init();
-    hub.configure(ONE_JOB);
+    hub.configure(&format!("canary = true\n{ONE_JOB}"));
     let good = hub.measure();
     let first = hub.conclude(&good, "false", 0);
     first.ran.says("no earlier night").says("main: a good night. There is no earlier good one.");

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::grid::Grid;
 use crate::news::{reading, stories};
+use crate::repair::repairs;
 use crate::reproduce::reproduce;
 use crate::snapshots::changed_snapshots;
 
@@ -38,6 +39,11 @@ pub(super) struct Told<'a> {
 }
 
 pub(super) fn findings(results: &Results, severity: Severity) -> Vec<Told<'_>> {
+    let repairs = repairs(results);
+    let harden = |finding| {
+        let repair = repairs.iter().find(|repair| repair.finding == finding)?;
+        repair.advice().ok().map(str::to_owned)
+    };
     let stories = stories(results, severity).into_iter();
     let told = stories.map(|story| Told {
         subject: &story.first.subject,
@@ -45,7 +51,7 @@ pub(super) fn findings(results: &Results, severity: Severity) -> Vec<Told<'_>> {
         location: story.first.location.as_ref().map(ToString::to_string),
         link: story.cell.and_then(|cell| cell_link(results, cell)),
         reading: story.cell.and_then(reading),
-        command: story.cell.map(|cell| reproduce(results, cell)),
+        command: harden(story.first).or(story.cell.map(|cell| reproduce(results, cell))),
         other_count: story.others.len(),
         others: (story.others.iter().take(OTHERS_LISTED))
             .map(|finding| (&*finding.subject, &*finding.message))

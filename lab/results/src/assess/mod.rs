@@ -1,6 +1,8 @@
 //! Decides what a run's cells mean, given the baseline.
 
+mod audits;
 mod facts;
+mod gaps;
 mod numbers;
 
 use std::collections::HashSet;
@@ -9,7 +11,6 @@ pub(crate) use self::numbers::DRIFT_BITS;
 use self::numbers::Group;
 use crate::{
     Baseline, CodeCell, CodeStatus, Finding, FlavorInfo, Recorded, Results, Severity, Verdict,
-    audit,
 };
 
 /// The message for a flavor that nothing ran.
@@ -20,9 +21,18 @@ impl Results {
     pub fn assess(&mut self, baseline: &Baseline) {
         let index = self.index();
         let (mut findings, mut recorded) = (Vec::new(), Recorded::default());
+        // An audit goes first, since it names the line from which a flavor's other findings come.
+        for flavor in &self.flavors {
+            findings.extend(flavor.assess_audit(baseline.audit(&flavor.name).as_ref()));
+        }
+        let has_subject = self.flavors.iter().any(|flavor| !flavor.is_meant_to_fail());
         for ((flavor, target), cells) in self.groups() {
             if let Some((flavor, target)) = index.flavor(flavor).zip(index.target(target)) {
-                let group = Group { flavor, target, cells, baseline };
+                let known = baseline.known(target, &flavor.name);
+                let group = Group { flavor, target, cells, known };
+                if group.is_unrecorded() && !(has_subject && flavor.is_meant_to_fail()) {
+                    recorded.unrecorded.insert(target.id());
+                }
                 findings.extend(group.findings(&index));
                 recorded.digests.extend(group.recorded_digests());
             }
@@ -49,9 +59,6 @@ impl Results {
         }
         for cell in &self.facts {
             findings.extend(index.target(&cell.target).and_then(|on| cell.assess(on, baseline)));
-        }
-        for flavor in &self.flavors {
-            findings.extend(flavor.assess_audit(baseline.audit(&flavor.name)));
         }
         findings.extend(self.untested().into_iter().map(|one| one.untested(Severity::Reported)));
         findings.sort_by_key(|finding| finding.severity);
@@ -98,33 +105,5 @@ impl FlavorInfo {
     /// `flavor/audit`.
     pub fn audit_id(&self) -> String {
         format!("{}/audit", self.name)
-    }
-
-    /// How its audit differs from the verdict that it had, or from its claim where it had none.
-    pub(crate) fn assess_audit(&self, was: Option<audit::Verdict>) -> Option<Finding> {
-        use audit::Verdict::{Broken, Proved};
-        let audit = self.audit.as_ref()?;
-        let (severity, news) = match (was, audit.verdict) {
-            (Some(was), now) if was == now => return None,
-            (Some(Proved), now) => {
-                (Severity::Regression, format!("is no longer proved, but {now}"))
-            }
-            (_, Broken) if self.immune => {
-                (Severity::Regression, "claims immunity, but is broken".to_owned())
-            }
-            (Some(was), Proved) => (Severity::Improvement, format!("is now proved; it was {was}")),
-            (Some(was), now) => (Severity::Reported, format!("is now {now}; it was {was}")),
-            (None, _) => return None,
-        };
-        let worst = audit.findings.first();
-        Some(Finding {
-            severity,
-            subject: self.audit_id(),
-            flavor: Some(self.name.clone()),
-            message: worst.map_or(news.clone(), |worst| format!("{news}: {}", worst.message)),
-            location: worst
-                .and_then(|worst| worst.location.clone())
-                .filter(|_| !self.locations.is_empty()),
-        })
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::{
-    Baseline, Cause, Cell, Evidence, Finding, FlavorInfo, FlavorRecord, Index, Record, Severity,
-    Target, Verdict,
+    Cause, Cell, Evidence, Finding, FlavorInfo, FlavorRecord, Index, Known, KnownCell, Record,
+    Severity, Target, Verdict,
 };
 
 /// Bits that a cell may gain or lose without it being news.
@@ -17,29 +17,18 @@ pub(super) struct Group<'a> {
     pub flavor: &'a FlavorInfo,
     pub target: &'a Target,
     pub cells: Vec<&'a Cell>,
-    pub baseline: &'a Baseline,
+    pub known: Known<'a>,
 }
 
 impl Group<'_> {
     pub fn findings(&self, index: &Index) -> Vec<Finding> {
-        let known = self.known();
-        let recorded_target = self.baseline.recorded_target(self.target);
-        let beneath = recorded_target.map(|old| self.target.changes_since(old)).unwrap_or_default();
-        let has_gone_blind = known.is_some_and(|known| self.has_gone_blind(known));
+        let has_gone_blind = self.has_gone_blind();
         let broken = self.ops_that_fail_alone(index);
         let assess = |cell: &&Cell| {
-            let record = known.and_then(|known| known.probes.get(&cell.probe));
-            let (mut severity, mut message) = match record {
-                Some(record) => cell.compare(record).or_else(|| known_failure(cell, known?))?,
+            let (severity, message) = match self.known.probe(&cell.probe) {
+                Some(known) => self.recorded(cell, known, has_gone_blind)?,
                 None => self.unrecorded(cell)?,
             };
-            if has_gone_blind && record.is_some_and(|record| record.verdict == Verdict::Fail) {
-                severity = Severity::Regression;
-                message += "; the canary no longer collapses, so this runner has gone blind";
-            }
-            if severity <= Severity::Improvement && !beneath.is_empty() {
-                message += &format!(" ({})", beneath.join("; "));
-            }
             let ops = index.probe(&cell.probe).map_or(&[][..], |probe| &probe.ops);
             let location = match ops.iter().find(|op| broken.contains(op)).or(ops.last()) {
                 Some(suspect) => self.flavor.location(suspect),
@@ -53,25 +42,60 @@ impl Group<'_> {
 
     /// Each cell's id with the recorded hash of its raw results, if this is the reference.
     pub fn recorded_digests(&self) -> impl Iterator<Item = (String, String)> {
-        let known = self.known().filter(|_| self.target.evidence == Evidence::Reference);
-        self.cells.iter().filter_map(move |cell| {
-            let digest = known?.probes.get(&cell.probe)?.digest.clone()?;
+        let is_reference = self.target.evidence == Evidence::Reference;
+        self.cells.iter().filter(move |_| is_reference).filter_map(|cell| {
+            let digest = self.known.probe(&cell.probe)?.record.digest.clone()?;
             Some((cell.id(), digest))
         })
     }
 
-    fn known(&self) -> Option<&FlavorRecord> {
-        self.baseline.flavor(self.target, &self.flavor.name)
+    /// Whether the flavor ran here with no record at all to be held against.
+    pub fn is_unrecorded(&self) -> bool {
+        self.known.is_empty() && self.cells.iter().any(|cell| cell.verdict != Verdict::Skipped)
+    }
+
+    fn recorded(
+        &self,
+        cell: &Cell,
+        known: KnownCell,
+        has_gone_blind: bool,
+    ) -> Option<(Severity, String)> {
+        let (mut severity, mut message) =
+            cell.compare(known.record).or_else(|| known_failure(cell, known.flavor))?;
+        if has_gone_blind && known.record.verdict == Verdict::Fail {
+            severity = Severity::Regression;
+            message += "; the canary no longer collapses, so this runner has gone blind";
+        }
+        if severity <= Severity::Improvement {
+            let beneath = self.target.changes_since(known.target);
+            if !beneath.is_empty() {
+                message += &format!(" ({})", beneath.join("; "));
+            }
+            if cell.verdict == Verdict::Fail && self.may_collapse_otherwise(known) {
+                severity = Severity::Reported;
+            }
+        }
+        Some((severity, message))
+    }
+
+    /// Each release of a compiler breaks unguarded code in its own way. For a flavor that is
+    /// unguarded on purpose that is no regression, unless its code has changed as well.
+    fn may_collapse_otherwise(&self, known: KnownCell) -> bool {
+        let is_same_code = known.flavor.source.as_ref() == Some(&self.flavor.digest);
+        known.target.device != self.target.device
+            && !self.flavor.must_hold()
+            && (is_same_code || self.flavor.is_meant_to_fail())
     }
 
     /// One lucky probe is no sign of blindness, so every known collapse must have been rerun.
-    fn has_gone_blind(&self, known: &FlavorRecord) -> bool {
+    fn has_gone_blind(&self) -> bool {
         if !self.flavor.canary {
             return false;
         }
         let passing = self.cells.iter().filter(|cell| cell.verdict == Verdict::Pass);
         let passed: HashSet<&String> = passing.map(|cell| &cell.probe).collect();
-        let mut collapses = known.probes.iter().filter(|(_, was)| was.verdict == Verdict::Fail);
+        let records = self.known.probes();
+        let mut collapses = records.iter().filter(|(_, was)| was.verdict == Verdict::Fail);
         collapses.all(|(probe, _)| passed.contains(probe))
     }
 
@@ -83,13 +107,24 @@ impl Group<'_> {
     }
 
     fn unrecorded(&self, cell: &Cell) -> Option<(Severity, String)> {
-        let must_hold = self.flavor.immune || self.target.evidence == Evidence::Reference;
+        let must_hold = self.flavor.must_hold_on(self.target);
         match cell.verdict {
             Verdict::Pass if cell.must_fail => Some((Severity::Regression, BLIND.to_owned())),
             Verdict::Pass | Verdict::Skipped => None,
             Verdict::Fail if self.flavor.control => None,
             Verdict::Fail if !must_hold => Some((Severity::Reported, cell.outcome())),
             Verdict::Fail | Verdict::Error => Some((Severity::Regression, cell.outcome())),
+        }
+    }
+}
+
+impl FlavorInfo {
+    /// Whether a failure on a target is a regression until it is recorded.
+    pub(crate) fn must_hold_on(&self, target: &Target) -> bool {
+        match target.evidence {
+            Evidence::Reference => true,
+            Evidence::Model => self.immune,
+            Evidence::Compiler | Evidence::Device => self.must_hold(),
         }
     }
 }

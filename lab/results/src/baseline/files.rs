@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
+use super::audit_record::Unproved;
 use crate::file::{known_version, read, refusal};
 use crate::{Cause, Error, FlavorRecord, Target, audit, slug, write_atomically};
 
@@ -57,11 +58,26 @@ pub(super) struct AuditsFile {
     /// By flavor.
     #[serde(default)]
     pub verdicts: BTreeMap<String, audit::Verdict>,
+    /// What was accepted of each flavor that is not proved. Files from version 0.1.0 do not say.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unproved: BTreeMap<String, Unproved>,
 }
 
 pub(super) fn file_name(target: &Target) -> String {
     let device = target.device.as_deref().map(|device| format!(".{}", slug(device)));
     format!("{}{}.toml", slug(&target.selector()), device.unwrap_or_default())
+}
+
+/// The names of the folder's TOML files, but for those of costs and audits.
+pub(super) fn target_file_names(folder: &Path) -> Result<Vec<String>, Error> {
+    let entries = match std::fs::read_dir(folder).and_then(Iterator::collect) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        entries => entries.map_err(|source| Error::Read { path: folder.to_owned(), source })?,
+    };
+    let names = entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let is_of_a_target =
+        |name: &String| name.ends_with(".toml") && name != COSTS_FILE && name != AUDITS_FILE;
+    Ok(names.filter(is_of_a_target).collect())
 }
 
 /// Reads a file, if there is one. One that cannot be read is an error: as none, it would excuse much.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Acceptance;
 use crate::assess::DRIFT_BITS;
 use crate::{Cause, Cell, Evidence, Target, Verdict};
 
@@ -23,7 +24,7 @@ pub struct Record {
     pub cause: Option<Cause>,
     /// On the reference, a hash of its raw results.
     pub digest: Option<String>,
-    /// For a time-out, the hash of the flavor that timed out.
+    /// For a time-out that was seen twice, the hash of the flavor that timed out.
     pub source: Option<String>,
 }
 
@@ -47,7 +48,7 @@ impl From<&Cell> for Record {
 impl Record {
     /// Whether it timed out, or was not tried because a smaller kernel had.
     pub fn is_time_out(&self) -> bool {
-        matches!(self.cause, Some(Cause::TimedOut | Cause::OverBudget))
+        self.cause.is_some_and(Cause::is_time_out)
     }
 }
 
@@ -70,13 +71,14 @@ impl FlavorRecord {
         cells: &[&Cell],
         target: &Target,
         source: Option<&String>,
-        reason: Option<&str>,
+        &Acceptance { reason, unconfirmed, .. }: &Acceptance,
     ) {
         let mut newly_failing = false;
         for cell in cells {
             let mut record = Record::from(*cell);
             record.digest = cell.digest.clone().filter(|_| target.evidence == Evidence::Reference);
-            record.source = source.filter(|_| record.is_time_out()).cloned();
+            let is_confirmed = record.is_time_out() && !unconfirmed.contains(&cell.id());
+            record.source = source.filter(|_| is_confirmed).cloned();
             let old = self.probes.insert(cell.probe.clone(), record);
             newly_failing |=
                 cell.verdict.is_failure() && old.is_none_or(|old| old.verdict != cell.verdict);

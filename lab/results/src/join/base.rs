@@ -4,10 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::diff::some_of;
-use crate::{
-    Baseline, Cause, Cell, Error, Finding, FlavorInfo, FlavorRecord, Record, Results, Severity,
-    Verdict,
-};
+use crate::{Baseline, Cause, Cell, Error, Finding, Record, Results, Severity, Verdict};
 
 /// A run as the records of its base judge it.
 #[derive(Clone, Debug)]
@@ -69,18 +66,29 @@ impl Base {
 fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
     let shown: HashSet<&str> =
         judged.findings_of(Severity::Regression).map(|one| one.subject.as_str()).collect();
-    let only_own = own.targets().filter(|on| base.recorded_target(on).is_none());
-    let none = FlavorRecord::default();
+    let only_own = own.targets().filter(|on| !base.has_file(on));
+    let names: BTreeSet<&String> = base.flavors().into_iter().chain(own.flavors()).collect();
     let mut findings = Vec::new();
     for target in base.targets().chain(only_own) {
         let id = target.id();
-        for flavor in &judged.flavors {
-            let name = &flavor.name;
-            let [was, now] =
-                [base, own].map(|baseline| &baseline.flavor(target, name).unwrap_or(&none).probes);
+        for &name in &names {
+            let flavor = judged.flavor(name);
+            // Another version of a compiler breaks a control or a canary in its own way.
+            let is_on_both_sides = base.has_file(target) && own.has_file(target);
+            if flavor.is_some_and(|one| one.is_meant_to_fail() && !one.must_hold())
+                && !is_on_both_sides
+                && !own.known(target, name).is_empty()
+                && !base.known(target, name).is_empty()
+            {
+                continue;
+            }
+            let must_hold = flavor.is_some_and(|one| one.must_hold() && one.must_hold_on(target));
+            let was = base.known(target, name).probes();
+            let now = own.known(target, renamed(base, own, name).unwrap_or(name)).probes();
             let mut news: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-            for probe in was.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
-                if let Some(words) = weakening(flavor, was.get(probe), now.get(probe))
+            for &probe in was.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
+                let [was, now] = [&was, &now].map(|records| records.get(probe).copied());
+                if let Some(words) = weakening(must_hold, was, now)
                     && !shown.contains(format!("{name}/{probe}/{id}").as_str())
                 {
                     news.entry(words).or_default().push(probe.clone());
@@ -95,16 +103,24 @@ fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
     findings
 }
 
-fn weakening(
-    flavor: &FlavorInfo,
-    was: Option<&Record>,
-    now: Option<&Record>,
-) -> Option<&'static str> {
+/// The new name under which `own` records the very code that `base` records as `name`.
+fn renamed<'a>(base: &Baseline, own: &'a Baseline, name: &str) -> Option<&'a String> {
+    if own.records_of(name).next().is_some() {
+        return None;
+    }
+    let source = base.records_of(name).find_map(|(_, record)| record.source.as_ref())?;
+    own.flavors().into_iter().find(|new| {
+        base.records_of(new).next().is_none()
+            && own.records_of(new).any(|(_, record)| record.source.as_ref() == Some(source))
+    })
+}
+
+fn weakening(must_hold: bool, was: Option<&Record>, now: Option<&Record>) -> Option<&'static str> {
     match (was, now) {
         (_, None) => Some("is no longer recorded for"),
         (None, Some(now)) => {
             let is_failure =
-                now.verdict == Verdict::Error || (now.verdict == Verdict::Fail && flavor.immune);
+                now.verdict == Verdict::Error || (now.verdict == Verdict::Fail && must_hold);
             is_failure.then_some("is newly recorded as failing")
         }
         (Some(was), Some(&Record { verdict, bits, cause, judged, failed, .. })) => {

@@ -6,6 +6,7 @@ use similar::TextDiff;
 
 use super::diff::some_of;
 use super::{Change, ChangeKind, Diff, predecessors};
+use crate::baseline::AuditRecord;
 use crate::{
     Cell, CodeCell, CodeStatus, CostCell, FactCell, Index, Record, Results, Severity, Target,
     Verdict,
@@ -230,14 +231,14 @@ impl Comparison<'_> {
     fn audits(&mut self) {
         for flavor in &self.new.results.flavors {
             let old = self.old.index.flavor(&flavor.name);
-            let Some(was) = old.and_then(|old| old.audit.as_ref()) else { continue };
+            let Some(was) = old.and_then(AuditRecord::of) else { continue };
             let id = flavor.audit_id();
             if flavor.audit.is_none() {
                 self.push(id, (ChangeKind::Vanished, "no longer runs".to_owned()), Vec::new());
                 continue;
             }
             let change =
-                flavor.assess_audit(Some(was.verdict)).map(|found| (found.severity, found.message));
+                flavor.assess_audit(Some(&was)).map(|found| (found.severity, found.message));
             let fresh = self.fresh_regression(&id, Some(&id));
             if let Some(news) = Self::graver(change, fresh) {
                 self.push(id, news, self.beneath_code(&flavor.name));

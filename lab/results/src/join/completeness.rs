@@ -20,7 +20,11 @@ impl Results {
     pub fn require(&mut self, name: &str, selects: impl Fn(&Target) -> bool) {
         let selected: HashSet<String> =
             self.targets.iter().filter(|target| selects(target)).map(Target::id).collect();
-        let ran = |cell: &Cell| cell.verdict != Verdict::Skipped && selected.contains(&cell.target);
+        let ran = |cell: &Cell| {
+            cell.verdict != Verdict::Skipped
+                && selected.contains(&cell.target)
+                && self.flavor(&cell.flavor).is_none_or(|flavor| !flavor.older)
+        };
         if self.cells.iter().any(ran) {
             return;
         }
@@ -63,7 +67,7 @@ pub(super) fn missing_shards(parts: &[Part]) -> Vec<Finding> {
 /// No shard can tell that a flavor went untested, and another machine may have tested it.
 pub(super) fn reassess_untested(merged: &mut Results, was_split: bool) {
     let untested = merged.untested();
-    let is_subject = |flavor: &&FlavorInfo| !flavor.control && !flavor.canary;
+    let is_subject = |flavor: &&FlavorInfo| !flavor.is_meant_to_fail();
     let subjects = merged.flavors.iter().filter(is_subject).count();
     // Unsplit, a run in which only the controls ran would have stopped with an error.
     let only_controls_ran =
@@ -98,7 +102,7 @@ pub(super) fn reassess_canaries(merged: &mut Results, baseline: &Baseline) {
         canaries.findings_of(Severity::Regression).map(|one| (&one.subject, one)).collect();
     for finding in merged.findings.iter_mut().filter(|f| f.severity == Severity::Improvement) {
         let Some(cell) = passing.get(&finding.subject) else { continue };
-        if index.target(&cell.target).and_then(|on| baseline.flavor(on, &cell.flavor)).is_none() {
+        if index.target(&cell.target).is_none_or(|on| baseline.known(on, &cell.flavor).is_empty()) {
             finding.severity = Severity::Regression;
             finding.message += "; without the baseline this cannot be told from a runner that has \
                                 gone blind, so merge where the configuration is";

@@ -73,10 +73,9 @@ impl Diff {
         for ((flavor, id), cells) in old.groups() {
             let target = now.target(id).or(before.target(id)).filter(|on| is_required(on));
             let Some(target) = target.filter(|_| now.flavor(flavor).is_some()) else { continue };
-            let known = baseline.flavor(target, flavor);
+            let known = baseline.known(target, flavor);
             let is_open = |cell: &&Cell| {
-                now.probe(&cell.probe).is_some()
-                    && known.is_none_or(|known| !known.probes.contains_key(&cell.probe))
+                now.probe(&cell.probe).is_some() && known.probe(&cell.probe).is_none()
             };
             open.extend(cells.into_iter().filter(is_open).cloned());
         }
@@ -105,7 +104,7 @@ impl Diff {
 }
 
 /// A few names, and how many more there are.
-pub(super) fn some_of(names: &[String]) -> String {
+pub fn some_of(names: &[String]) -> String {
     match names.len() {
         ..=4 => names.join(", "),
         count => format!("{} and {} more", names[..3].join(", "), count - 3),

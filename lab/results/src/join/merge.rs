@@ -33,6 +33,7 @@ pub struct Mismatch {
 /// A missing shard, and a cell on which two parts disagree, become regressions. The baseline is
 /// only for the canary rule, which no shard can apply alone.
 pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Mismatch> {
+    crate::older::set_apart(&mut parts);
     let mut merged = Results {
         format_version: FORMAT_VERSION,
         lab_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -82,6 +83,8 @@ pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Misma
         merged.missing_runners.extend(missing_runners);
         merged.recorded.digests.extend(recorded.digests);
         merged.recorded.costs.extend(recorded.costs);
+        merged.recorded.unrecorded.extend(recorded.unrecorded);
+        merged.recorded.unchecked.extend(recorded.unchecked);
         merged.cost_detail.join(cost_detail);
     }
 
@@ -111,6 +114,9 @@ fn rename_targets(results: &mut Results, all: &[Target]) {
             target.twin = renamed.twin.clone();
         }
     }
+    let unrecorded = std::mem::take(&mut results.recorded.unrecorded).into_iter();
+    results.recorded.unrecorded =
+        unrecorded.map(|id| ids.get(&id).cloned().unwrap_or(id)).collect();
     let mut subjects = HashMap::new();
     for cell in &mut results.cells {
         if let Some(id) = ids.get(&cell.target).filter(|id| **id != cell.target) {

@@ -9,6 +9,6 @@ mod merge;
 mod targets;
 
 pub use base::Base;
-pub use diff::{Change, ChangeKind, Diff};
+pub use diff::{Change, ChangeKind, Diff, some_of};
 pub use merge::{Mismatch, Part, merge};
 pub use targets::predecessors;

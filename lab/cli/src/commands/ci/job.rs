@@ -5,19 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use fp64_lab_report::terminal::plain;
-use fp64_lab_results::Results;
-use fp64_lab_results::join::Diff;
 use fp64_lab_source::did_you_mean;
 use fp64_lab_workflows::{Job, PullRequest, Purpose};
 use serde_json::json;
 
-use super::{JOBS, empty_folder, invoke, plan};
+use super::{JOBS, empty_folder, invoke, plan, trunk};
 use crate::commands::Status;
 use crate::commands::report::base;
 use crate::config::Config;
 use crate::lab::Lab;
 use crate::output;
-use crate::reports::tell_github;
 
 fn find(lab: &Lab, id: &str) -> Result<(Job, Config)> {
     let mut jobs =
@@ -46,14 +43,16 @@ pub fn run(lab: &Lab, id: &str, base: Option<&str>) -> Result<Status> {
     let folder = format!("{JOBS}/{id}");
     empty_folder(Path::new(&folder))?;
     let base = base.map(base::resolve).transpose()?;
-    let mut options = job.options();
+    let mut options = Vec::new();
     options.extend(lab.options.time_limit.map(|seconds| format!("--time-limit={seconds}")));
     options.extend(lab.options.workers.map(|count| format!("--workers={count}")));
     options.push(format!("--out={folder}"));
     let status = match job.purpose {
-        Purpose::Trunk => compare_with_trunk(lab, &options, &folder)?,
+        Purpose::Trunk => trunk::run(lab, &job, &options, &folder)?,
         Purpose::PullRequest | Purpose::Night => {
-            let status = invoke(lab, "run", &options)?;
+            // A night has the time to learn whether a recorded time-out still happens.
+            options.extend((job.purpose == Purpose::Night).then(|| "--retry-recorded".to_owned()));
+            let status = invoke(lab, "run", &[job.options(), options].concat())?;
             let mut report = vec![results_file(&job), "--annotate".to_owned()];
             report.extend(job.config_option());
             report.extend(base.map(|commit| format!("--base={commit}")));
@@ -64,17 +63,6 @@ pub fn run(lab: &Lab, id: &str, base: Option<&str>) -> Result<Status> {
     let answer = json!({ "job": id, "folder": folder, "passed": status == Status::AsExpected });
     output::answer(lab.options.format, &answer, String::new)?;
     Ok(status)
-}
-
-/// Trunk's code differs as a matter of course, so only what got worse fails the job.
-fn compare_with_trunk(lab: &Lab, options: &[String], folder: &str) -> Result<Status> {
-    let summary = format!("{folder}/summary.md");
-    let own = ["--wgpu=trunk".to_owned(), format!("--markdown={summary}")];
-    invoke(lab, "compare", &[&own, options].concat())?;
-    tell_github("GITHUB_STEP_SUMMARY", &std::fs::read_to_string(summary)?)?;
-    let side = |name| Results::load(Path::new(&format!("{folder}/{name}/results.json")));
-    let is_worse = Diff::new(&side("built-in")?, &side("other")?).has_regressions();
-    Ok(if is_worse { Status::Findings } else { Status::AsExpected })
 }
 
 /// Prints what a job needs installed, one thing to a line.

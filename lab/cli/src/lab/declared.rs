@@ -1,0 +1,49 @@
+//! What the configuration checks, as the baseline needs to know it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use fp64_lab_flavors::FlavorSpec;
+use fp64_lab_results::{Declared, Target};
+use fp64_lab_runners::RunnerName;
+
+use super::Lab;
+use crate::stages::probe::admits;
+
+/// Every flavor and probe that a command could name.
+pub struct Declarations<'a> {
+    flavors: BTreeMap<&'a str, &'a FlavorSpec>,
+    probes: BTreeSet<String>,
+}
+
+impl Lab {
+    /// What the configuration declares, whatever the command line narrows.
+    pub fn declarations(&self) -> Result<Declarations<'_>> {
+        let flavors = self.known_flavors().map(|(name, spec)| (name.as_str(), spec)).collect();
+        Ok(Declarations { flavors, probes: self.probe_names()? })
+    }
+}
+
+/// Whether the lab itself can run a target. It cannot run a browser that saved a page.
+pub fn is_runnable(target: &Target) -> bool {
+    target.runner.parse::<RunnerName>().is_ok()
+}
+
+impl Declared for Declarations<'_> {
+    fn has_flavor(&self, flavor: &str) -> bool {
+        self.flavors.contains_key(flavor)
+    }
+
+    fn has_op(&self, flavor: &str, op: &str) -> bool {
+        let spec = self.flavors.get(flavor);
+        spec.is_some_and(|spec| spec.ops.keys().any(|own| own.to_string() == op))
+    }
+
+    fn has_probe(&self, probe: &str) -> bool {
+        self.probes.contains(probe)
+    }
+
+    fn may_run(&self, flavor: &str, target: &Target) -> bool {
+        !is_runnable(target) || self.flavors.get(flavor).is_some_and(|spec| admits(spec, target))
+    }
+}

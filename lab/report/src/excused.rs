@@ -1,0 +1,44 @@
+//! What `accept` is about to excuse.
+
+use fp64_lab_results::{Finding, Results, Severity, Verdict};
+
+use crate::news::{Subjects, counted};
+use crate::order::{distinct, grouped};
+use crate::repair::repairs;
+use crate::terminal::plain;
+
+/// A line for each flavor and runner whose regressions will no longer fail a run, and a count of
+/// the new failures that never did.
+pub fn terminal(results: &Results) -> String {
+    let subjects = Subjects::new(results, results.findings.iter());
+    let regressions: Vec<&Finding> = results.findings_of(Severity::Regression).collect();
+    let mut lines = Vec::new();
+    if !regressions.is_empty() {
+        let count = counted(regressions.len(), "failure");
+        lines.push(format!("About to excuse {count}, which will no longer fail a run:"));
+    }
+    let alike = grouped(regressions.into_iter(), |&finding| match subjects.cell(finding) {
+        Some(cell) => (&finding.flavor, &cell.target),
+        None => (&finding.flavor, &finding.subject),
+    });
+    for group in alike {
+        let [first, others @ ..] = &group[..] else { continue };
+        let flavor = first.flavor.as_ref().and_then(|name| results.flavor(name));
+        let is_immune = subjects.cell(first).is_some() && flavor.is_some_and(|one| one.immune);
+        let claim = if is_immune { ", though it claims immunity" } else { "" };
+        lines.push(format!("- {}: {}{claim}", first.subject, first.message));
+        let probes: Vec<&str> =
+            others.iter().filter_map(|one| Some(subjects.cell(one)?.probe.as_str())).collect();
+        lines.extend((!probes.is_empty()).then(|| format!("    also {}", probes.join(", "))));
+    }
+    lines.extend(repairs(results).iter().map(ToString::to_string));
+
+    let reported = results.findings_of(Severity::Reported).filter_map(|one| subjects.cell(one));
+    let reported: Vec<_> = reported.filter(|cell| cell.verdict == Verdict::Fail).collect();
+    if !reported.is_empty() {
+        let flavors = distinct(reported.iter().map(|cell| cell.flavor.as_str())).join(", ");
+        let count = counted(reported.len(), "failure");
+        lines.push(format!("Recording {count} that no run fails for, in {flavors}."));
+    }
+    lines.iter().map(|line| plain(line) + "\n").collect()
+}

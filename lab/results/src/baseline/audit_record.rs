@@ -1,0 +1,55 @@
+//! What a flavor's audit was when it was accepted.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::FlavorInfo;
+use crate::audit::Verdict;
+
+/// One flavor's accepted audit.
+#[derive(Clone, Debug)]
+pub(crate) struct AuditRecord {
+    /// The worst of its functions' verdicts.
+    pub verdict: Verdict,
+    /// A proved flavor needs none, and a record from version 0.1.0 has none.
+    pub unproved: Option<Unproved>,
+}
+
+/// What was accepted of a flavor that is not proved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Unproved {
+    /// It claimed immunity all the same.
+    immune: bool,
+    functions: BTreeMap<String, Verdict>,
+}
+
+impl AuditRecord {
+    /// The record that accepting a flavor's audit would leave, if it was audited.
+    pub fn of(flavor: &FlavorInfo) -> Option<Self> {
+        let audit = flavor.audit.as_ref()?;
+        let mut functions = BTreeMap::new();
+        // An operation and another function may share a name.
+        for function in &audit.functions {
+            let worst = functions.entry(function.name.clone()).or_insert(function.verdict);
+            *worst = function.verdict.max(*worst);
+        }
+        let unproved = Unproved { immune: flavor.immune, functions };
+        let unproved = (audit.verdict != Verdict::Proved).then_some(unproved);
+        Some(Self { verdict: audit.verdict, unproved })
+    }
+
+    /// A function's accepted verdict. Where functions are not listed, the flavor's stands for each.
+    pub fn function(&self, name: &str) -> Option<Verdict> {
+        match &self.unproved {
+            Some(unproved) => unproved.functions.get(name).copied(),
+            None => Some(self.verdict),
+        }
+    }
+
+    /// Whether it was accepted before the flavor claimed immunity, and so cannot excuse that claim.
+    pub fn predates_immunity(&self) -> bool {
+        self.unproved.as_ref().is_some_and(|unproved| !unproved.immune)
+    }
+}

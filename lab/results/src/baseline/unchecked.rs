@@ -1,0 +1,108 @@
+//! Records that the configuration no longer calls for, and that therefore guard nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Baseline;
+use crate::Target;
+use crate::join::some_of;
+
+/// What a configuration would check, however a command narrows it.
+pub trait Declared {
+    /// Whether it has a flavor of this name.
+    fn has_flavor(&self, flavor: &str) -> bool;
+    /// Whether one of its flavors has an operation.
+    fn has_op(&self, flavor: &str, op: &str) -> bool;
+    /// Whether it has a probe of this name.
+    fn has_probe(&self, probe: &str) -> bool;
+    /// Whether one of its flavors may run on a target.
+    fn may_run(&self, flavor: &str, target: &Target) -> bool;
+}
+
+/// Some of a flavor's records that are no longer checked, all for one reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unchecked {
+    /// The flavor's name in the records.
+    pub flavor: String,
+    /// Which records they are, and why nothing checks them.
+    pub message: String,
+    /// The hashes of the code that they were made from.
+    pub(crate) sources: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Dropped {
+    Flavor,
+    Runner,
+    Op,
+    Probe,
+}
+
+impl Baseline {
+    /// The records that nothing in the configuration checks.
+    pub fn unchecked(&self, declared: &dyn Declared) -> Vec<Unchecked> {
+        let mut dropped: BTreeMap<_, (BTreeSet<String>, BTreeSet<String>)> = BTreeMap::new();
+        let mut note = |flavor, what, name: Option<&str>, source: Option<&String>| {
+            let (names, sources) = dropped.entry((flavor, what)).or_default();
+            names.extend(name.map(str::to_owned));
+            sources.extend(source.cloned());
+        };
+        for flavor in self.flavors() {
+            let is_declared = declared.has_flavor(flavor);
+            if !is_declared {
+                note(flavor, Dropped::Flavor, None, None);
+            }
+            let ops = self.costs.inlined_size.get(flavor).into_iter().flat_map(BTreeMap::keys);
+            for op in ops.filter(|op| is_declared && !declared.has_op(flavor, op)) {
+                note(flavor, Dropped::Op, Some(op), None);
+            }
+            for (target, record) in self.records_of(flavor) {
+                let source = record.source.as_ref();
+                if !is_declared {
+                    note(flavor, Dropped::Flavor, None, source);
+                } else if !declared.may_run(flavor, target) {
+                    note(flavor, Dropped::Runner, Some(&target.id()), source);
+                } else {
+                    for probe in record.probes.keys().filter(|probe| !declared.has_probe(probe)) {
+                        note(flavor, Dropped::Probe, Some(probe), source);
+                    }
+                }
+            }
+        }
+        let unchecked = dropped.into_iter().map(|((flavor, what), (names, sources))| {
+            let names = some_of(&Vec::from_iter(names));
+            let message = match what {
+                Dropped::Flavor => "is recorded, but no flavor has this name now".to_owned(),
+                Dropped::Runner => format!("is recorded on {names}, which its `runners` leave out"),
+                Dropped::Op => format!("is recorded for {names}, which its `ops` leave out"),
+                Dropped::Probe => {
+                    format!("is recorded for {names}, but no probe has that name now")
+                }
+            };
+            Unchecked { flavor: flavor.clone(), message, sources }
+        });
+        unchecked.collect()
+    }
+
+    /// Removes the records that [`Baseline::unchecked`] names.
+    pub(super) fn retain(&mut self, declared: &dyn Declared) {
+        for file in self.targets.values_mut() {
+            file.flavors.retain(|flavor, record| {
+                record.probes.retain(|probe, _| declared.has_probe(probe));
+                declared.has_flavor(flavor)
+                    && declared.may_run(flavor, &file.target)
+                    && !record.probes.is_empty()
+            });
+        }
+        self.costs.inlined_size.retain(|flavor, ops| {
+            ops.retain(|op, _| declared.has_op(flavor, op));
+            !ops.is_empty()
+        });
+        // An id is `flavor/cost-op/backend`, and a flavor's name may hold slashes.
+        self.costs.over_budget.retain(|id| {
+            let names = id.rsplit_once('/').and_then(|(rest, _)| rest.rsplit_once("/cost-"));
+            names.is_some_and(|(flavor, op)| declared.has_op(flavor, op))
+        });
+        self.audits.verdicts.retain(|flavor, _| declared.has_flavor(flavor));
+        self.audits.unproved.retain(|flavor, _| declared.has_flavor(flavor));
+    }
+}
