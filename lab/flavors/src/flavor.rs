@@ -139,7 +139,7 @@ impl Flavor {
     /// What its results are judged against. A control is held to a double-single's default.
     pub fn claim(&self, subnormals: Subnormals) -> Claim {
         let bits = if self.spec.control { BTreeMap::new() } else { self.spec.bits.clone() };
-        Claim { bits, range: self.spec.range, subnormals }
+        Claim { bits, range: self.spec.range, subnormals, contract: self.spec.contract }
     }
 
     /// A hash of its code and uniforms, as 16 hex digits.

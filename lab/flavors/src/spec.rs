@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fp64_lab_probes::{Format, Op};
+use fp64_lab_probes::{Claim, Format, Op, PairContract};
 use fp64_lab_source::{Defines, Diagnostic, Part};
 use serde::{Deserialize, Deserializer};
 
@@ -43,6 +43,8 @@ pub struct FlavorSpec {
     pub canary: bool,
     /// The least and greatest magnitude that it accepts.
     pub range: Option<(f64, f64)>,
+    /// The built-in flavor whose rules for underflow, overflow, zeros and NaN it keeps.
+    pub contract: Option<PairContract>,
     /// The only runners that it runs on.
     pub runners: Option<Vec<String>>,
     /// More flavors, named `NAME-VARIANT`, from the same source.
@@ -100,6 +102,14 @@ impl FlavorSpec {
             return Err(format!(
                 "bits.{op} is a claim for an operation that `ops` lacks; add ops.{op}"
             ));
+        }
+        let is_whole = Claim { range: self.range, ..Claim::default() }.covers_every_exponent();
+        if self.contract.is_some() && !(is_whole && self.format == Format::DoubleSingle) {
+            return Err(
+                "`contract` is for pairs of f32 at every exponent; set range = [0, 3.4e38], \
+                        or remove it"
+                    .into(),
+            );
         }
         match self.range {
             Some((least, greatest)) if !(0.0..greatest).contains(&least) => {

@@ -19,6 +19,18 @@ pub struct Claim {
     pub range: Option<(f64, f64)>,
     /// What becomes of subnormal words.
     pub subnormals: Subnormals,
+    /// The contract that it keeps besides its accuracy.
+    pub contract: Option<PairContract>,
+}
+
+/// The rules for underflow, overflow, zeros and NaN, named after the flavor that keeps them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PairContract {
+    /// IEEE 754's infinities and signed zeros, and full accuracy with subnormal operands.
+    Integer,
+    /// No finite number in place of an overflow or a NaN.
+    Fenced,
 }
 
 /// What becomes of subnormal words.

@@ -31,7 +31,7 @@ mod tree;
 mod value;
 
 pub use cases::{Cases, Method};
-pub use claim::{Claim, DEFAULT_BITS, Subnormals};
+pub use claim::{Claim, DEFAULT_BITS, PairContract, Subnormals};
 pub use digest::digest;
 pub use error::{Error, Result};
 pub use expr::{Expr, Input, Operand, Step};

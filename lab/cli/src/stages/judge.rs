@@ -105,7 +105,8 @@ pub fn tenths(bits: f64) -> f64 {
     (bits * 10.0).floor() / 10.0
 }
 
-fn sample(cases: &Cases, case: usize, got: [u32; 2], reason: String) -> Sample {
+/// One case and the words that came back for it.
+pub fn sample(cases: &Cases, case: usize, got: [u32; 2], reason: String) -> Sample {
     Sample {
         inputs: cases.inputs(case).iter().map(|(name, value)| format!("{name}={value}")).collect(),
         expected: finite(cases.expected(case)),

@@ -1,22 +1,22 @@
 //! Bit-exact trials of IEEE doubles.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::contracts::binary64::{
-    ARITHMETIC, ARITHMETIC_PROBES, Contract, DIFFERENCE_PROBES, DIFFERENCES, Function, Operands,
+    ARITHMETIC, ARITHMETIC_PROBES, CLOSE_CALL_PROBES, CLOSE_CALLS, Contract, DIFFERENCE_PROBES,
+    DIFFERENCES, Function, Operands,
 };
 use fp64_lab_probes::{Format, Subnormals, digest, hex};
 use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
 
-use super::{Entry, Trial, subnormals};
+use super::{Entry, Trial, case_count, subnormals};
 use crate::stages::judge::{finite, not_covered, tallied};
 
 const KIND: &str = "binary64";
 /// Sets the number of cases for each function, which is also their seed.
 const CASES_VARIABLE: &str = "FP64_LAB_BINARY64_CASES";
 const DEFAULT_CASES: usize = 2048;
-const MOST_CASES: usize = 1 << 21;
 /// Wrong cases that a cell keeps.
 const SAMPLES: usize = 5;
 const LACKING: &str = "the flavor has no such correctly rounded function of `vec2u`";
@@ -27,6 +27,11 @@ pub const ENTRIES: &[Entry] = &[
         names: &ARITHMETIC_PROBES,
         kind: KIND,
         make: || BitExact::boxed(&ARITHMETIC_PROBES, ARITHMETIC),
+    },
+    Entry {
+        names: &CLOSE_CALL_PROBES,
+        kind: KIND,
+        make: || BitExact::boxed(&CLOSE_CALL_PROBES, CLOSE_CALLS),
     },
     Entry {
         names: &DIFFERENCE_PROBES,
@@ -53,14 +58,6 @@ struct Called<'a> {
     name: &'a str,
     /// Where its result starts in a lane.
     first_word: usize,
-}
-
-fn case_count() -> Result<usize> {
-    let Ok(text) = std::env::var(CASES_VARIABLE) else { return Ok(DEFAULT_CASES) };
-    let count = text.parse().ok().filter(|count| (DEFAULT_CASES..=MOST_CASES).contains(count));
-    count.with_context(|| {
-        format!("set {CASES_VARIABLE} to between {DEFAULT_CASES} and {MOST_CASES}")
-    })
 }
 
 impl Duty {
@@ -112,7 +109,7 @@ impl BitExact {
         probes: &'static [&'static str],
         contracts: &'static [Contract],
     ) -> Result<Box<dyn Trial>> {
-        let lanes = case_count()?;
+        let lanes = case_count(CASES_VARIABLE, DEFAULT_CASES)?;
         let duty = |contract: &'static Contract| Duty { contract, cases: contract.cases(lanes) };
         Ok(Box::new(Self { probes, duties: contracts.iter().map(duty).collect(), lanes }))
     }

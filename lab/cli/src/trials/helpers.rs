@@ -4,7 +4,7 @@ use anyhow::Result;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::contracts::helpers::{Helper, inputs};
-use fp64_lab_probes::{Claim, digest, hex};
+use fp64_lab_probes::{Claim, Subnormals, digest, hex};
 use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
 use strum::VariantArray;
 
@@ -32,8 +32,8 @@ fn called(flavor: &Flavor) -> Vec<Helper> {
     all.filter(|helper| flavor.has_function(&helper.to_string(), helper.signature())).collect()
 }
 
-fn sample(helper: Helper, input: [f32; 4], got: &[u32]) -> Sample {
-    let arguments = ('a'..).zip(helper.arguments(input));
+fn sample(helper: Helper, input: [f32; 4], got: &[u32], claim: &Claim) -> Sample {
+    let arguments = ('a'..).zip(helper.arguments(input, claim));
     Sample {
         inputs: arguments.map(|(name, word)| format!("{name}={}", hex(word.into()))).collect(),
         expected: None,
@@ -61,7 +61,7 @@ impl Helpers {
             words.extend_from_slice(got);
             if !holds {
                 failed += 1;
-                worst.get_or_insert_with(|| sample(helper, *input, got));
+                worst.get_or_insert_with(|| sample(helper, *input, got, claim));
             }
         }
         Cell { worst: worst.into_iter().collect(), ..tallied(names, judged, failed, words) }
@@ -83,8 +83,13 @@ impl Trial for Helpers {
     fn job(&self, flavor: &Flavor) -> Result<Job, String> {
         let helpers = called(flavor);
         let kernel = flavor.calling(helpers.iter().map(Helper::to_string))?.ok_or(HAS_NONE)?;
+        let claim = flavor.claim(Subnormals::Kept);
         let lane = |input: &[f32; 4]| -> Vec<u32> {
-            helpers.iter().flat_map(|helper| helper.arguments(*input)).map(f32::to_bits).collect()
+            helpers
+                .iter()
+                .flat_map(|helper| helper.arguments(*input, &claim))
+                .map(f32::to_bits)
+                .collect()
         };
         Ok(Job::new(kernel, self.inputs.iter().map(lane)))
     }

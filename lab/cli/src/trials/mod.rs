@@ -2,18 +2,24 @@
 
 mod binary64;
 pub mod expressions;
+mod extremes;
 mod helpers;
 mod operations;
 mod vectors;
 mod workloads;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::Subnormals;
 use fp64_lab_results::{Cell, Evidence, ProbeInfo, Target};
+use rayon::prelude::*;
 
 use crate::cache::fingerprint;
+use crate::lab::Lab;
+
+/// The most cases that an environment variable may ask for.
+const MOST_CASES: usize = 1 << 21;
 
 /// One kernel for each flavor, and the judge of its output.
 pub trait Trial: Send + Sync {
@@ -44,9 +50,25 @@ pub struct Entry {
 
 /// Every built-in trial that is not an expression.
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
-    [operations::ENTRIES, vectors::ENTRIES, helpers::ENTRIES, binary64::ENTRIES, workloads::ENTRIES]
-        .into_iter()
-        .flatten()
+    [
+        operations::ENTRIES,
+        extremes::ENTRIES,
+        vectors::ENTRIES,
+        helpers::ENTRIES,
+        binary64::ENTRIES,
+        workloads::ENTRIES,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+/// Makes those that `--probe` names, or else all.
+pub fn selected(lab: &Lab) -> Result<Vec<Box<dyn Trial>>> {
+    let named = &lab.options.probes;
+    let is_selected =
+        |entry: &&Entry| named.is_empty() || named.iter().any(|name| entry.answers_to(name));
+    let entries: Vec<&Entry> = entries().filter(is_selected).collect();
+    entries.par_iter().map(|entry| (entry.make)()).collect()
 }
 
 /// The names of their probes.
@@ -59,6 +81,13 @@ impl Entry {
     pub fn answers_to(&self, typed: &str) -> bool {
         self.names.iter().chain([&self.kind]).any(|name| name.eq_ignore_ascii_case(typed))
     }
+}
+
+/// The number of cases that an environment variable asks for, or else the default.
+fn case_count(variable: &str, default: usize) -> Result<usize> {
+    let Ok(text) = std::env::var(variable) else { return Ok(default) };
+    let count = text.parse().ok().filter(|count| (default..=MOST_CASES).contains(count));
+    count.with_context(|| format!("set {variable} to between {default} and {MOST_CASES}"))
 }
 
 /// WGSL lets a device flush subnormals, so only the reference is held to gradual underflow.

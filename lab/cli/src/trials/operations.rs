@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::Job;
+use fp64_lab_kernel::{Job, Kernel};
 use fp64_lab_probes::contracts::operations::Operations;
 use fp64_lab_probes::{Cases, Demand, Format, Op, Subnormals};
 use fp64_lab_results::{Cell, ProbeInfo, Target};
 
 use super::{Entry, Trial};
 use crate::stages::judge::{judge, not_covered};
+
+/// Why a probe of the whole range does not cover a flavor.
+pub(super) const NOT_EVERY_EXPONENT: &str = "the flavor's `range` does not claim every exponent";
 
 /// Each name ends in its operation's, in the order of [`Op`], which is the kernel's.
 const SCALAR: Entry = Entry {
@@ -44,9 +47,10 @@ impl Packed {
         Ok(Box::new(Self { entry, operations: operations(&ops)?, ops }))
     }
 
-    /// Each probe's name, operation and cases.
-    fn each(&self, format: Format) -> impl Iterator<Item = (&str, Op, &Cases)> {
-        let probes = self.entry.names.iter().zip(&self.ops).zip(self.operations.cases(format));
+    /// Each probe's name, operation and double-single cases.
+    fn each(&self) -> impl Iterator<Item = (&str, Op, &Cases)> {
+        let cases = self.operations.cases(Format::DoubleSingle);
+        let probes = self.entry.names.iter().zip(&self.ops).zip(cases);
         probes.map(|((name, op), cases)| (*name, *op, cases))
     }
 }
@@ -64,34 +68,63 @@ impl Trial for Packed {
             digest: cases.digest(),
             binary64_digest: None,
         };
-        self.each(Format::DoubleSingle).map(describe).collect()
+        self.each().map(describe).collect()
     }
 
     fn job(&self, flavor: &Flavor) -> Result<Job, String> {
         let needs_range = self.operations.demands.contains(&Demand::Rescaled);
         let claims_range = flavor.claim(Subnormals::Kept).covers_every_exponent();
         if needs_range && !claims_range && !flavor.spec.control {
-            return Err("the flavor's `range` does not claim every exponent".to_owned());
+            return Err(NOT_EVERY_EXPONENT.to_owned());
         }
-        let kernel = flavor.catalogue_of(|op| self.ops.contains(&op));
-        if kernel.output_words == 0 {
-            return Err("the flavor has none of these operations".to_owned());
-        }
+        let kernel = shared_kernel(flavor, &self.ops)?;
         let words = kernel.input_words;
         Ok(Job::new(kernel, self.operations.lanes(flavor.spec.format).map(|lane| &lane[..words])))
     }
 
-    fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, mut words: &[u32]) -> Vec<Cell> {
-        let mut cells = Vec::new();
-        for (name, op, cases) in self.each(flavor.spec.format) {
-            if flavor.spec.ops.contains_key(&op) {
-                cells.push(judge(flavor, name, cases, target, words, job.output_stride()));
-                words = &words[2..];
-            } else {
-                let why = format!("the flavor has no `{op}`");
-                cells.push(not_covered([&flavor.name, name, &target.id()], &why));
-            }
-        }
-        cells
+    fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
+        let probes = self.entry.names.iter().copied().zip(self.ops.iter().copied());
+        let cases = self.operations.cases(flavor.spec.format);
+        judge_each(flavor, target, probes, words, |index, words| {
+            judge(
+                flavor,
+                self.entry.names[index],
+                &cases[index],
+                target,
+                words,
+                job.output_stride(),
+            )
+        })
     }
+}
+
+/// A kernel that gives the same operands to each of `ops` that the flavor has.
+pub(super) fn shared_kernel(flavor: &Flavor, ops: &[Op]) -> Result<Kernel, String> {
+    let kernel = flavor.catalogue_of(|op| ops.contains(&op));
+    if kernel.output_words == 0 {
+        return Err("the flavor has none of these operations".to_owned());
+    }
+    Ok(kernel)
+}
+
+/// A cell for each probe of a [`shared_kernel`]. `judge_one` gets a probe's index, and the output
+/// from its first result on.
+pub(super) fn judge_each<'a>(
+    flavor: &Flavor,
+    target: &Target,
+    probes: impl Iterator<Item = (&'a str, Op)>,
+    mut words: &[u32],
+    judge_one: impl Fn(usize, &[u32]) -> Cell,
+) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for (index, (name, op)) in probes.enumerate() {
+        if flavor.spec.ops.contains_key(&op) {
+            cells.push(judge_one(index, words));
+            words = &words[2..];
+        } else {
+            let why = format!("the flavor has no `{op}`");
+            cells.push(not_covered([&flavor.name, name, &target.id()], &why));
+        }
+    }
+    cells
 }

@@ -74,7 +74,7 @@ fn only_what_claims_53_bits_is_held_to_them() {
     for probe in ["ieee-div", "ieee-sub"] {
         rows(&results["cells"], &[("probe", probe), ("cause", "not-covered")]);
     }
-    assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 7);
+    assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 9);
 }
 
 /// As pairs of `f32`, both inputs are infinite.

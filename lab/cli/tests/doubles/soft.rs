@@ -5,7 +5,7 @@ fn soft_f64_is_bit_exact_on_the_reference_on_glsl_es_and_on_mesa() {
     let runners = "--runner strict --runner glsl-glslang:es300 --runner vulkan:llvmpipe-compute";
     let results =
         Project::empty().json(0, &format!("probe --flavor soft-f64 --probe binary64 {runners}"));
-    assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 9 * 3);
+    assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 11 * 3);
 }
 
 #[test]

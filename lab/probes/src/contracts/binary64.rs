@@ -95,6 +95,28 @@ pub const ARITHMETIC: &[Contract] = {
     ]
 };
 
+/// The probes of [`CLOSE_CALLS`].
+pub const CLOSE_CALL_PROBES: [&str; 2] = ["ieee-near-ties", "ieee-single-bits"];
+
+/// Some of the same operations, where one bit decides the result.
+pub const CLOSE_CALLS: &[Contract] = {
+    use Family::{FusedNearTie, ProductNearTie, QuotientNearTie, RootNearTie, SingleBit};
+    use Function::Named;
+    use Reference::{Double, Truth};
+    let [ties, bits] = CLOSE_CALL_PROBES;
+    &[
+        contract(ties, Function::Op(Op::Mul), ProductNearTie, Double(|[a, b, _]| a * b)),
+        contract(ties, Named("fma_fp64", 3), FusedNearTie, Double(|[a, b, c]| a.mul_add(b, c))),
+        contract(ties, Function::Op(Op::Div), QuotientNearTie, Double(|[a, b, _]| a / b)),
+        contract(ties, Function::Op(Op::Sqrt), RootNearTie, Double(|[a, ..]| a.sqrt())),
+        contract(bits, Function::Op(Op::Add), SingleBit, Double(|[a, b, _]| a + b)),
+        contract(bits, Function::Op(Op::Floor), SingleBit, Double(|[a, ..]| a.floor())),
+        contract(bits, Function::Op(Op::Lt), SingleBit, Truth(|[a, b, _]| a < b)),
+        contract(bits, Function::Op(Op::Le), SingleBit, Truth(|[a, b, _]| a <= b)),
+        contract(bits, Function::Op(Op::Eq), SingleBit, Truth(|[a, b, _]| a == b)),
+    ]
+};
+
 /// The probes of [`DIFFERENCES`].
 pub const DIFFERENCE_PROBES: [&str; 2] = ["fp64u32-to-f32", "fp64u32-to-fp64"];
 

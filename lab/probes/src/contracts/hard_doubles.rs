@@ -40,15 +40,27 @@ pub(super) enum Family {
     Integer,
     /// Differences next to a tie of `f32`.
     Narrowing,
+    /// Factors whose product only just misses a tie.
+    ProductNearTie,
+    /// The same for a product and an addend.
+    FusedNearTie,
+    /// The same for a quotient.
+    QuotientNearTie,
+    /// The same for a root.
+    RootNearTie,
+    /// Pairs that differ in one bit, from each other or from a special value.
+    SingleBit,
 }
 
 impl Family {
-    /// `count` cases: each combination of special values, and then seeded ones.
+    /// `count` cases: each combination of special values, if the family has them, and then seeded
+    /// ones.
     pub(super) fn cases(self, count: usize) -> Vec<Operands> {
         let (arity, magnitudes) = match self {
             Self::Root | Self::Integer => (1, SPECIAL.len()),
             Self::Fused => (3, 4),
-            _ => (2, SPECIAL.len()),
+            Self::Sum | Self::Product | Self::Quotient | Self::Narrowing => (2, SPECIAL.len()),
+            _ => (1, 0),
         };
         let kinds = 2 * magnitudes;
         let combinations = (0..kinds.pow(arity))
@@ -62,7 +74,7 @@ fn special(index: usize) -> f64 {
     if index.is_multiple_of(2) { SPECIAL[index / 2] } else { -SPECIAL[index / 2] }
 }
 
-fn exponent(x: f64) -> i64 {
+pub(super) fn exponent(x: f64) -> i64 {
     (x.to_bits() >> 52 & 0x7ff) as i64 - 1023
 }
 
@@ -71,18 +83,18 @@ fn double(exponent: i64, fraction: u64) -> f64 {
     f64::from_bits(((exponent + 1023).clamp(0, 2046) as u64) << 52 | fraction & FRACTION)
 }
 
-struct Random(Pcg64);
+pub(super) struct Random(Pcg64);
 
 impl Random {
-    fn between(&mut self, least: i64, greatest: i64) -> i64 {
+    pub(super) fn between(&mut self, least: i64, greatest: i64) -> i64 {
         least + (self.0.next_u64() % (greatest - least + 1) as u64) as i64
     }
 
-    fn one_in(&mut self, count: i64) -> bool {
+    pub(super) fn one_in(&mut self, count: i64) -> bool {
         self.between(1, count) == 1
     }
 
-    fn signed(&mut self, x: f64) -> f64 {
+    pub(super) fn signed(&mut self, x: f64) -> f64 {
         if self.one_in(2) { -x } else { x }
     }
 
@@ -117,7 +129,7 @@ impl Random {
     }
 
     /// A number whose exponent is `least` to `greatest` above `centre`.
-    fn around(&mut self, centre: i64, least: i64, greatest: i64) -> f64 {
+    pub(super) fn around(&mut self, centre: i64, least: i64, greatest: i64) -> f64 {
         let offset = self.between(least, greatest);
         self.at(centre + offset)
     }
@@ -128,7 +140,7 @@ impl Random {
     }
 
     /// `x`, or a number a few places from it.
-    fn beside(&mut self, x: f64) -> f64 {
+    pub(super) fn beside(&mut self, x: f64) -> f64 {
         match self.between(0, 5) {
             0 => x.next_up(),
             1 => x.next_down(),
@@ -191,6 +203,14 @@ impl Random {
         }
     }
 
+    /// A zero, an infinity or `x`, and the same with one bit flipped, in either order.
+    fn one_bit_apart(&mut self, x: f64) -> Operands {
+        let magnitude = [0.0, 0.0, f64::INFINITY, x][self.between(0, 3) as usize];
+        let a = self.signed(magnitude);
+        let b = f64::from_bits(a.to_bits() ^ 1 << self.between(0, 63));
+        if self.one_in(2) { [a, b, 0.0] } else { [b, a, 0.0] }
+    }
+
     fn case(&mut self, family: Family) -> Operands {
         let x = self.any();
         let ([a, b], c) = match family {
@@ -227,6 +247,11 @@ impl Random {
             }
             Family::Integer => ([self.around(0, -3, 54), 0.0], 0.0),
             Family::Narrowing => (self.narrowing(), 0.0),
+            Family::ProductNearTie => return self.product_near_tie(),
+            Family::FusedNearTie => return self.fused_near_tie(),
+            Family::QuotientNearTie => return self.quotient_near_tie(),
+            Family::RootNearTie => return self.root_near_tie(),
+            Family::SingleBit => return self.one_bit_apart(x),
         };
         [a, b, c].map(|operand| self.or_special(operand))
     }

@@ -5,7 +5,7 @@ use strum::{Display, VariantArray};
 use super::operands::{Operands, sweep};
 use crate::format::normalise;
 use crate::number::power_of_two;
-use crate::{Claim, Distribution, Format, Result, Subnormals, hex};
+use crate::{Claim, Distribution, Format, PairContract, Result, Subnormals, hex};
 
 /// The magnitudes at which a library that claims no more is held to exact transforms.
 const ORDINARY: (f64, f64) = (power_of_two(-40), power_of_two(40));
@@ -107,10 +107,17 @@ impl Helper {
         matches!(self, Self::Normalize | Self::IsNan | Self::IsFinite | Self::Sign | Self::Compare)
     }
 
+    /// Whether it is an error-free transform that the claim holds to `integer`'s contract.
+    fn is_as_in_integer(self, claim: &Claim) -> bool {
+        claim.contract == Some(PairContract::Integer)
+            && !self.takes_special_values()
+            && !matches!(self, Self::SplitPair | Self::Barrier)
+    }
+
     /// Its arguments in one of [`inputs`], brought within its contract.
-    pub fn arguments(self, input: [f32; 4]) -> Vec<f32> {
+    pub fn arguments(self, input: [f32; 4], claim: &Claim) -> Vec<f32> {
         let finite = |word: f32| if word.is_finite() { word } else { 1.0 };
-        let [a, b, ..] = input.map(finite);
+        let [a, b, ..] = if self.is_as_in_integer(claim) { input } else { input.map(finite) };
         match self {
             Self::TwoSum | Self::TwoSub | Self::TwoProd => vec![a, b],
             Self::QuickTwoSum => by_magnitude(a, b).to_vec(),
@@ -123,9 +130,13 @@ impl Helper {
 
     /// Whether `got` meets the contract for an input, or `None` where the claim promises nothing.
     pub fn holds(self, input: [f32; 4], got: &[u32], claim: &Claim) -> Option<bool> {
-        let arguments = self.arguments(input);
+        let arguments = self.arguments(input, claim);
         let [a, b, c, d] = [0, 1, 2, 3].map(|index| arguments.get(index).copied().unwrap_or(0.0));
         let pair = [got[0], got[got.len() - 1]].map(f32::from_bits);
+        let is_integer = self.is_as_in_integer(claim);
+        if is_integer && !(a.is_finite() && b.is_finite()) {
+            return Some(pair[0].is_nan());
+        }
         let (sum, other_sum) = (exact_sum(a, b), exact_sum(c, d));
         let is_claimed = if self.takes_special_values() {
             let mut words = arguments.iter().chain(&sum).chain(&other_sum);
@@ -133,16 +144,20 @@ impl Helper {
         } else {
             arguments.iter().all(|word| is_in_range((*word).into(), claim))
         };
-        let is = |due: [f32; 2]| is_in_range(due[0].into(), claim).then_some(pair == due);
+        let is = |due: [f32; 2]| {
+            let is_due = is_in_range(due[0].into(), claim) || (is_integer && due[0].is_infinite());
+            is_due.then_some(pair == due)
+        };
         let is_order = |left: [f32; 2], right: [f32; 2]| {
             got[0].cast_signed() == left.partial_cmp(&right).map_or(0, |order| order as i32)
         };
         let lost = f64::from(pair[0]) - f64::from(a) + (f64::from(pair[1]) - f64::from(b));
         let holds = match self {
+            Self::TwoSum if is_integer => is(sum)? && got[0] == sum[0].to_bits(),
             Self::TwoSum | Self::QuickTwoSum => is(sum)?,
             Self::TwoSub => is(exact_sum(a, -b))?,
-            Self::TwoProd => is(exact_product(a, b)?)?,
-            Self::TwoSqr => is(exact_product(a, a)?)?,
+            Self::TwoProd => is(exact_product(a, b, is_integer)?)?,
+            Self::TwoSqr => is(exact_product(a, a, is_integer)?)?,
             Self::Split => lost == 0.0 && pair.into_iter().all(is_half),
             Self::SplitPair => {
                 is_half(pair[0]) && lost.abs() <= f64::from(a).abs() * power_of_two(-34)
@@ -212,11 +227,13 @@ fn exact_sum(a: f32, b: f32) -> [f32; 2] {
     if (a + b).is_finite() { normalise(larger, smaller) } else { [a + b, 0.0] }
 }
 
-/// The rounded product and its error, unless an operand is subnormal or the error may underflow.
-fn exact_product(a: f32, b: f32) -> Option<[f32; 2]> {
+/// The rounded product and its error, which is zero for an overflow. There are none if the error
+/// may underflow, or an operand is a subnormal that the library does not take.
+fn exact_product(a: f32, b: f32, takes_subnormals: bool) -> Option<[f32; 2]> {
     let product = f64::from(a) * f64::from(b);
-    let fits = a.is_normal() && b.is_normal() && product.abs() >= LEAST_EXACT_PRODUCT;
-    (fits || product == 0.0).then(|| [a * b, (product - f64::from(a * b)) as f32])
+    let is_taken = takes_subnormals || (a.is_normal() && b.is_normal());
+    let error = if (a * b).is_finite() { (product - f64::from(a * b)) as f32 } else { 0.0 };
+    ((is_taken && product.abs() >= LEAST_EXACT_PRODUCT) || product == 0.0).then_some([a * b, error])
 }
 
 /// Whether a word has at most 12 significant bits.

@@ -29,7 +29,7 @@ pub fn published(subnormals: Subnormals) -> Claim {
         [(Op::Add, 3.0), (Op::Sub, 3.0), (Op::Mul, 5.0), (Op::Div, 15.0), (Op::Sqrt, 25.0 / 8.0)];
     // Each has a term in u³ as well.
     let bits = bounds.map(|(op, bound)| (op, 48.0 - f64::log2(bound + 1e-5)));
-    Claim { bits: bits.into(), range: None, subnormals }
+    Claim { bits: bits.into(), subnormals, ..Claim::default() }
 }
 
 impl Host {
