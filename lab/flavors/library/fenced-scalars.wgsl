@@ -16,14 +16,14 @@ fn eq_fp64(a: vec2f, b: vec2f) -> bool {
 
 // The sign bit of x. It is read by a float comparison, since an integer test of a pinned value's
 // sign could tell the compiler the top bit of a fence word.
-fn fp64_has_sign(x: f32, words: vec2u) -> bool {
-    // As an integer, even a negative zero, subnormal or NaN is an ordinary negative number.
-    return fp64_pin(f32(bitcast<i32>(x)), words.x) < fp64_pin(0.0, words.y);
+fn fp64_has_sign(x: f32, word: u32) -> bool {
+    // As an integer, even a negative zero, subnormal or NaN is -1 or less.
+    return fp64_pin(f32(bitcast<i32>(x)), word) < -0.5;
 }
 
 // |a|. Exact.
 fn abs_fp64(a: vec2f) -> vec2f {
-    return select(a, fp64_negate(a), fp64_has_sign(a.x, fp64_fence_words()));
+    return select(a, fp64_negate(a), fp64_has_sign(a.x, fp64_fence_words().x));
 }
 
 // The greatest integer not above a. Exact.
@@ -45,8 +45,8 @@ fn prevent_fp64_optimization(value: f32) -> f32 {
 
 // The bits of both words, rebuilt so that integer code may test them.
 fn fp64_to_bits(value: vec2f) -> vec2u {
-    let words = fp64_fence_words();
-    let has_sign = vec2(fp64_has_sign(value.x, words), fp64_has_sign(value.y, words));
+    let word = fp64_fence_words().x;
+    let has_sign = vec2(fp64_has_sign(value.x, word), fp64_has_sign(value.y, word));
     return (bitcast<vec2u>(value) & vec2u(~FP64_SIGN)) | (vec2u(has_sign) * FP64_SIGN);
 }
 

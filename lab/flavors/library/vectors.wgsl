@@ -1,5 +1,6 @@
 // Vectors are arrays of pairs. A vector result goes to the last argument, as in luma.gl's GLSL.
 // The lanes are loops because FXC inlines every call, and its time grows faster than the code.
+// No variable starts at zero: a fenced constant in a comparison could expose a uniform fence word.
 
 // a + b.
 fn vec2_sum_fp64(a: array<vec2f, 2>, b: array<vec2f, 2>, out: ptr<function, array<vec2f, 2>>) {
@@ -60,7 +61,7 @@ fn vec2_length_fp64(a: array<vec2f, 2>) -> vec2f {
 
 // The length of a - b.
 fn vec2_distance_fp64(a: array<vec2f, 2>, b: array<vec2f, 2>) -> vec2f {
-    var difference: array<vec2f, 2>;
+    var difference = a;
     vec2_sub_fp64(a, b, &difference);
     return vec2_length_fp64(difference);
 }
@@ -108,8 +109,8 @@ fn vec3_scalar_mul_fp64(a: array<vec2f, 3>, factor: vec2f, out: ptr<function, ar
 
 // The dot product, summed in lane order.
 fn vec3_dot_fp64(a: array<vec2f, 3>, b: array<vec2f, 3>) -> vec2f {
-    var total = vec2f();
-    for (var i = 0; i < 3; i++) {
+    var total = mul_fp64(a[0], b[0]);
+    for (var i = 1; i < 3; i++) {
         total = sum_fp64(total, mul_fp64(a[i], b[i]));
     }
     return total;
@@ -122,7 +123,7 @@ fn vec3_length_fp64(a: array<vec2f, 3>) -> vec2f {
 
 // The length of a - b.
 fn vec3_distance_fp64(a: array<vec2f, 3>, b: array<vec2f, 3>) -> vec2f {
-    var difference: array<vec2f, 3>;
+    var difference = a;
     vec3_sub_fp64(a, b, &difference);
     return vec3_length_fp64(difference);
 }
@@ -175,8 +176,8 @@ fn vec4_scalar_mul_fp64(a: array<vec2f, 4>, factor: vec2f, out: ptr<function, ar
 
 // The dot product, summed in lane order.
 fn fp64_dot4(a: array<vec2f, 4>, b: array<vec2f, 4>) -> vec2f {
-    var total = vec2f();
-    for (var i = 0; i < 4; i++) {
+    var total = mul_fp64(a[0], b[0]);
+    for (var i = 1; i < 4; i++) {
         total = sum_fp64(total, mul_fp64(a[i], b[i]));
     }
     return total;
@@ -194,7 +195,7 @@ fn vec4_length_fp64(a: array<vec2f, 4>) -> vec2f {
 
 // The length of a - b.
 fn vec4_distance_fp64(a: array<vec2f, 4>, b: array<vec2f, 4>) -> vec2f {
-    var difference: array<vec2f, 4>;
+    var difference = a;
     vec4_sub_fp64(a, b, &difference);
     return vec4_length_fp64(difference);
 }

@@ -1,11 +1,11 @@
 //! Small kernels whose results show what a runner does to float code.
 
-use fp64_lab_kernel::{Job, UNWRITTEN};
+use fp64_lab_kernel::{Job, ResourceKind, UNWRITTEN};
 use fp64_lab_source::{Defines, Diagnostic, Source};
 use serde::Deserialize;
 
-use crate::Uniforms;
 use crate::call::{Call, Caller};
+use crate::{FENCE_WORD, Flavor, Uniforms};
 
 /// Runs before the one that counts, since a driver may specialise a hot shader on its uniforms.
 const WARM_UP_RUNS: u32 = 100;
@@ -40,6 +40,14 @@ pub struct Facts {
     calls: Vec<(Fact, Call)>,
 }
 
+impl Flavor {
+    /// Whether its fence words come from a texture, so that `texel-fence-holds` speaks for it.
+    pub fn has_texel_fence(&self) -> bool {
+        let mut resources = self.resources().unwrap_or_default().iter();
+        resources.any(|one| one.name == FENCE_WORD && one.kind == ResourceKind::UintTexel)
+    }
+}
+
 impl Facts {
     /// The jobs that together test every fact.
     pub fn all() -> Result<[Self; 2], Diagnostic> {
@@ -64,6 +72,15 @@ impl Facts {
             job: Job { warm_up_runs: WARM_UP_RUNS, ..Job::new(caller.kernel, [lane]) },
             calls,
         })
+    }
+
+    /// The output word and the right value of the fact `name`, if this job tests it with one `f32`.
+    pub fn right_answer(&self, name: &str) -> Option<(usize, f32)> {
+        let (fact, call) = self.calls.iter().find(|(fact, _)| fact.name == name)?;
+        match (&call.returned[..], &fact.right[..]) {
+            ([word], &[right]) => Some((word.index, right as f32)),
+            _ => None,
+        }
     }
 
     /// Each fact's name, and whether it is true of the runner that gave `output`, if any did.

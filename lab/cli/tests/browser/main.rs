@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod emitted;
 mod page;
 mod runners;
 #[path = "../support/mod.rs"]

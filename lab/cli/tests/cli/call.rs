@@ -86,7 +86,7 @@ fn a_runner_that_differs_from_strict_is_shown_and_the_exit_is_0() {
         assert_eq!(answer["results"][0]["same_as_strict"], false, "{call}");
         let facts = project.json(0, &format!("probe --probe facts --runner {runner}"));
         assert_eq!(rows(&facts["facts"], &[("fact", fact)])[0]["holds"], holds, "{fact}");
-        assert_eq!(rows(&facts["facts"], &[("fact", "fence-holds")])[0]["holds"], true);
+        assert_eq!(rows(&facts["facts"], &[("fact", "texel-fence-holds")])[0]["holds"], true);
     }
 }
 

@@ -14,6 +14,7 @@ mod emit;
 mod eval;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fence;
 mod glsl;
 mod limits;
 mod luma;
