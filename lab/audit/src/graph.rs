@@ -1,19 +1,24 @@
 //! A program as a compiler sees it before it rewrites any arithmetic.
 
-use fp64_lab_evaluator::ir::{Binary, Builder, Op, Operation, Program, Type, Unary, Value};
-use rustc_hash::FxHashMap;
+use fp64_lab_evaluator::ir::{
+    Binary, Builder, Op, Operation, Program, ResourceId, Type, Unary, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Shares equal expressions and drops bitcasts that undo each other. No result changes.
 ///
-/// A float that is stored as its bits is stored as a float instead, so that its type is not lost.
+/// A float whose bits are stored, and not loaded again, is stored as a float so that its type is not
+/// lost. A bitcast that nothing uses any more stays, since it marks a fence.
 pub fn simplify(program: &Program) -> Program {
     let mut known: FxHashMap<(Op, Type), Value> = FxHashMap::default();
     let mut cast_from: FxHashMap<Value, Value> = FxHashMap::default();
-    let is_within = program.nesting();
+    let (is_within, loaded) = (program.nesting(), loaded_buffers(program));
     program.rewrite(|builder, value, op| {
         let (ty, scope) = (program[value].ty, program[value].scope);
         let op = match (op, &program[value].op) {
-            (Op::Store(address, bits), Op::Store(_, original)) => {
+            (Op::Store(address, bits), Op::Store(_, original))
+                if !loaded.contains(&address.buffer) =>
+            {
                 Op::Store(address, cast_from.get(original).copied().unwrap_or(bits))
             }
             (Op::Output(word, bits), Op::Output(_, original)) => {
@@ -38,6 +43,12 @@ pub fn simplify(program: &Program) -> Program {
             _ => *known.entry(key).insert_entry(builder.push(op, ty)).get(),
         }
     })
+}
+
+/// The buffers that a program reads.
+pub fn loaded_buffers(program: &Program) -> FxHashSet<ResourceId> {
+    let buffer = |op: &Op| if let Op::Load(at) = op { Some(at.buffer) } else { None };
+    program.operations().filter_map(|(_, operation)| buffer(&operation.op)).collect()
 }
 
 fn fold(builder: &mut Builder, op: &Op, ty: Type) -> Option<Value> {
@@ -71,7 +82,7 @@ pub fn is_scalar_length(operation: &Operation) -> bool {
 
 fn in_order(op: Op) -> Op {
     match op {
-        Op::Binary(commutes @ (Binary::FAdd | Binary::FMul | Binary::Or), a, b) => {
+        Op::Binary(commutes @ (Binary::FAdd | Binary::FMul | Binary::Or | Binary::Add), a, b) => {
             Op::Binary(commutes, a.min(b), a.max(b))
         }
         _ => op,

@@ -4,7 +4,7 @@ use fp64_lab_evaluator::ir::{Binary, Op, Program, ResourceClass, Type, Unary, Va
 use fp64_lab_kernel::Resource;
 
 use crate::graph::{constant_bits, random};
-use crate::proof::{Place, Word, fence_words};
+use crate::proof::{Fences, Place, Word};
 use crate::trace::Port;
 
 /// How the floats of one invocation are related.
@@ -52,6 +52,7 @@ impl<'p> Inputs<'p> {
     pub fn new(program: &'p Program, resources: &'p [Resource]) -> Self {
         let mut floats: Vec<bool> = program.operations().map(|(_, x)| x.ty == Type::F32).collect();
         let (mut counts, mut words) = (vec![false; floats.len()], Vec::new());
+        let fences = Fences::of(program);
         for (value, operation) in program.operations() {
             if let (Op::Unary(Unary::Bitcast, bits), Type::F32) = (&operation.op, operation.ty) {
                 floats[bits.index()] = true;
@@ -65,7 +66,7 @@ impl<'p> Inputs<'p> {
             {
                 (counts[a.index()], counts[b.index()]) = (true, true);
             }
-            if let [word] = &fence_words(program, value)[..]
+            if let [word] = Vec::from_iter(fences.words_at(value))[..]
                 && !words.contains(word)
             {
                 words.push(word.clone());

@@ -1,10 +1,11 @@
 //! Models fast-math, and proves code immune to it or finds a witness.
 //!
-//! The two halves share no rules. The proof accepts only barriers that are known to hold, and
-//! never runs anything. The model rewrites what it can see through, and runs the result: on a
+//! The two halves share no rules. The proof accepts only a short table of forms, and never
+//! runs anything. The model rewrites what it can see through, and runs the result: on a
 //! job for [`run_fast_math`], and on seeded inputs for the witnesses of [`Subject::audit`].
 
 mod allowance;
+mod flavor;
 mod graph;
 pub mod harden;
 mod inputs;

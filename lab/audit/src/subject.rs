@@ -1,23 +1,18 @@
-//! What is audited: a file or a flavor, with the rest of its module.
+//! What is audited: some functions, with the rest of its module.
 
 use std::collections::BTreeSet;
 
 use fp64_lab_evaluator::Program;
-use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
-use fp64_lab_flavors::Flavor;
+use fp64_lab_evaluator::ir::{Binary, Frame, Op, SiteId, Unary, Value};
 use fp64_lab_flavors::call::Caller;
-use fp64_lab_kernel::{Kernel, Language, Resource};
-use fp64_lab_probes::{Expr, Op, Subnormals};
+use fp64_lab_flavors::is_public;
+use fp64_lab_kernel::Resource;
 use fp64_lab_results::audit::Rule;
-use fp64_lab_source::{Defines, Diagnostic, Source, did_you_mean};
+use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean};
 
-use crate::allowance::Allowance;
-use crate::proof::{fence_words, hazards};
-use crate::unit::{lower_kernels, units_of};
 use crate::{Context, Unit};
-
-/// How the name of a function that is private to its file starts.
-const PRIVATE_PREFIX: &str = "fp64_";
+use crate::proof::{Known, prove};
+use crate::unit::units_of;
 
 /// Some units of one module.
 pub struct Subject {
@@ -33,7 +28,7 @@ pub struct Subject {
     pub(crate) others_refused: Option<Diagnostic>,
     /// The resources whose values are known.
     pub(crate) resources: Vec<Resource>,
-    line_starts: Vec<usize>,
+    line_starts: LineStarts,
 }
 
 impl Subject {
@@ -55,28 +50,35 @@ impl Subject {
         match only {
             Some(_) if subject.has_fences() => subject.add_others(&mut module),
             Some(_) => {}
-            // A function that takes a texture, say, is audited through its callers.
-            None => {
-                let is_covered = subject.covers();
-                let inlined =
-                    subject.units.extract_if(.., |unit| unit.program.is_err() && is_covered(unit));
-                subject.through_callers = inlined.map(|unit| unit.name).collect();
-            }
+            None => subject.leave_uncallable_to_callers(),
         }
         Ok(subject)
     }
 
-    /// Leaves to its callers each private helper that only expects fenced values.
+    /// Leaves to its callers each function that cannot be called alone, as one that takes a texture.
+    pub(crate) fn leave_uncallable_to_callers(&mut self) {
+        if self.units.iter().chain(&self.others).all(|unit| unit.program.is_ok()) {
+            return;
+        }
+        let is_covered = self.covers();
+        let is_inlined = |unit: &mut Unit| unit.program.is_err() && is_covered(unit);
+        self.through_callers.extend(self.units.extract_if(.., is_inlined).map(|unit| unit.name));
+        self.others.retain_mut(|unit| !is_inlined(unit));
+    }
+
+    /// Leaves to its callers each private helper that only expects fenced values, or that is handed
+    /// its fence word.
     ///
     /// A helper that no remaining function reaches is still audited by itself.
     pub fn leave_helpers_to_callers(&mut self) {
         let only_expects_fences = |unit: &Unit| {
             let Ok(program) = unit.simplified() else { return false };
-            let hazards = hazards(program, unit.context, &[]);
-            !hazards.is_empty() && hazards.iter().all(|hazard| hazard.rule == Rule::Boundary)
+            let hazards = prove(program, unit.context, &Known::default()).hazards;
+            let at_boundary = hazards.iter().all(|hazard| hazard.rule == Rule::Boundary);
+            !hazards.is_empty() && (at_boundary || is_handed_its_word(program, unit.context))
         };
         let helpers: Vec<bool> = (self.units.iter())
-            .map(|unit| unit.name.starts_with(PRIVATE_PREFIX) && only_expects_fences(unit))
+            .map(|unit| !is_public(&unit.name) && only_expects_fences(unit))
             .collect();
         let callers = self.units.iter().zip(&helpers).filter(|&(_, &is_helper)| !is_helper);
         let is_covered =
@@ -99,52 +101,8 @@ impl Subject {
         overrides.filter_map(|(_, declared)| declared.name.clone()).collect()
     }
 
-    /// One operation of a flavor, or else all of them. `compile_glsl` gives a GLSL kernel's SPIR-V.
-    pub fn flavor(
-        flavor: &Flavor,
-        only: Option<&str>,
-        compile_glsl: impl Fn(Kernel) -> Result<Vec<u32>, String>,
-    ) -> Result<Self, Diagnostic> {
-        let ops = &flavor.spec.ops;
-        let is_chosen = |op: &Op| only.is_none_or(|name| name == op.to_string() || name == ops[op]);
-        let chosen: Vec<Op> = ops.keys().copied().filter(is_chosen).collect();
-        if chosen.is_empty() {
-            let name = only.unwrap_or_default();
-            let hint = did_you_mean(name, ops.keys().map(Op::to_string));
-            let message = format!("flavor `{}` has no operation `{name}`{hint}", flavor.name);
-            return Err(Diagnostic::new(message));
-        }
-        // Without a GLSL parser, the other operations are all of the module that can be reached.
-        let is_glsl = flavor.language == Language::Glsl;
-        let rest = ops.keys().copied().filter(|op| is_glsl && !is_chosen(op));
-        let (mut units, kernels): (Vec<Unit>, Vec<Kernel>) = (chosen.iter().copied().chain(rest))
-            .map(|op| operation(flavor, op))
-            .collect::<Result<_, _>>()?;
-        let allowance = match flavor.catalogue_shader() {
-            Some(shader) => Allowance::for_functions(shader, chosen.iter().map(|op| &ops[op]))?,
-            None => Allowance::default(),
-        };
-        let programs = if is_glsl {
-            let lower = |glsl| allowance.lower(&compile_glsl(glsl)?, Context::Called);
-            kernels.into_iter().map(lower).collect()
-        } else {
-            lower_kernels(flavor.source.text(), &kernels, &allowance)
-        };
-        allowance.check()?;
-        units.iter_mut().zip(programs).for_each(|(unit, program)| unit.program = program);
-
-        let others = units.split_off(chosen.len());
-        let resources = flavor.resources().unwrap_or_default().to_vec();
-        let mut subject = Self { others, resources, ..Self::new(flavor.source.clone(), units) };
-        if !is_glsl && subject.has_fences() {
-            subject.add_others(&mut Caller::new(&flavor.source, &Defines::default())?);
-        }
-        Ok(subject)
-    }
-
-    fn new(source: Source, units: Vec<Unit>) -> Self {
-        let later_lines = source.text().match_indices('\n').map(|(newline, _)| newline + 1);
-        let line_starts = [0].into_iter().chain(later_lines).collect();
+    pub(crate) fn new(source: Source, units: Vec<Unit>) -> Self {
+        let line_starts = LineStarts::new(source.text());
         Self {
             source,
             units,
@@ -159,7 +117,7 @@ impl Subject {
     /// The bytes of the source at which a site and each of its callers start, innermost first.
     pub(crate) fn offsets(&self, program: &Program, site: SiteId) -> impl Iterator<Item = usize> {
         let offset = |frame: Frame| {
-            let start = self.line_starts.get((frame.line? as usize).checked_sub(1)?)?;
+            let start = self.line_starts.start(frame.line? as usize)?;
             Some(start + (frame.column as usize).saturating_sub(1))
         };
         program.frames(site).filter_map(offset).filter(|&offset| offset < self.source.text().len())
@@ -179,7 +137,7 @@ impl Subject {
 
     /// The byte at which the line around a byte of the source starts.
     pub(crate) fn line_start(&self, offset: usize) -> usize {
-        self.line_starts[self.line_starts.partition_point(|&start| start <= offset) - 1]
+        self.line_starts.line_of(offset).1
     }
 
     fn programs(&self) -> impl Iterator<Item = &Program> {
@@ -187,9 +145,7 @@ impl Subject {
     }
 
     fn has_fences(&self) -> bool {
-        self.units.iter().filter_map(|unit| unit.simplified().ok()).any(|program| {
-            program.operations().any(|(value, _)| !fence_words(program, value).is_empty())
-        })
+        self.units.iter().any(|unit| !unit.fence_words().is_empty())
     }
 
     /// Tells whether some program already holds a unit's code, inlined.
@@ -213,11 +169,19 @@ impl Subject {
             Ok(others) => self.others = others,
             Err(refusal) => self.others_refused = Some(refusal),
         }
-        if self.others.iter().any(|unit| unit.program.is_err()) {
-            let is_covered = self.covers();
-            self.others.retain(|unit| unit.program.is_ok() || !is_covered(unit));
-        }
+        self.leave_uncallable_to_callers();
     }
+}
+
+/// Whether some operation would be a fence if one of the caller's integers were a fence word.
+fn is_handed_its_word(program: &Program, context: Context) -> bool {
+    let is_float_bits = |value: Value| matches!(program[value].op, Op::Unary(Unary::Bitcast, _));
+    program.operations().any(|(_, operation)| match operation.op {
+        Op::Binary(Binary::Add | Binary::Or, a, b) => [(a, b), (b, a)]
+            .into_iter()
+            .any(|(bits, word)| is_float_bits(bits) && context.supplies(program, word)),
+        _ => false,
+    })
 }
 
 /// The bytes up to the end of the expression that starts `text`, or of its line.
@@ -228,18 +192,4 @@ fn expression_length(text: &str) -> usize {
         depth < 0 || matches!(c, ';' | '{' | '\n') || (c == ',' && depth == 0)
     });
     text[..end.unwrap_or(text.len())].trim_end().len()
-}
-
-fn operation(flavor: &Flavor, op: Op) -> Result<(Unit, Kernel), Diagnostic> {
-    let names = &["a", "b", "c"][..op.arity()];
-    let expr = Expr::parse(&format!("{op}({})", names.join(", ")));
-    let kernel = expr.ok().and_then(|expr| flavor.kernel(&expr, &vec![false; names.len()]).ok());
-    let kernel =
-        kernel.ok_or_else(|| Diagnostic::new(format!("cannot write a kernel for `{op}`")))?;
-    let words = names.iter().flat_map(|name| [format!("{name}.x"), format!("{name}.y")]);
-    // With its uniforms unset a flavor is outside its bound already.
-    let bound = flavor.resources().ok().map(|_| flavor.claim(Subnormals::Kept).relative_error(op));
-    let unit =
-        Unit { parameters: words.collect(), results: 2, bound, ..Unit::new(op, Context::Called) };
-    Ok((unit, kernel))
 }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::Context;
 use crate::allowance::{Allowance, check_passed};
 use crate::graph::{Role, simplify};
-use crate::proof::fence_words;
+use crate::proof::{Fences, Word};
 
 /// One function, operation or entry point.
 pub struct Unit {
@@ -39,7 +39,7 @@ pub struct Unit {
 pub struct Work {
     /// Float arithmetic and comparisons.
     pub float_operations: usize,
-    /// Fences, each one integer OR.
+    /// Fences, each one integer operation.
     pub fences: usize,
 }
 
@@ -64,14 +64,20 @@ impl Unit {
         Ok(self.simplified.get_or_init(|| simplify(program)))
     }
 
+    /// The words of its fences.
+    pub(crate) fn fence_words(&self) -> Vec<Word> {
+        let words = self.simplified().map(|program| Fences::of(program).words().cloned().collect());
+        words.unwrap_or_default()
+    }
+
     /// What one call runs, once equal expressions are shared. A loop's body counts once.
     pub fn work(&self) -> Work {
         let Ok(program) = self.simplified() else { return Work::default() };
-        let live = program.liveness();
+        let (live, fences) = (program.liveness(), Fences::of(program));
         let mut work = Work::default();
         for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
             work.float_operations += usize::from(Role::of(&operation.op).reads_floats());
-            work.fences += usize::from(!fence_words(program, value).is_empty());
+            work.fences += usize::from(fences.words_at(value).next().is_some());
         }
         work
     }

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use fp64_lab_evaluator::ir::{Program, Value};
-use fp64_lab_results::audit::{Audit, Finding, Function, Rule, Verdict, Witness};
+use fp64_lab_results::audit::{
+    Assumption, Audit, Finding, Function, Premise, Rule, Verdict, Witness,
+};
 use fp64_lab_source::Diagnostic;
 
 use crate::graph::simplify;
 use crate::inputs::Inputs;
-use crate::leaks::Leaks;
+use crate::leaks::{Leaks, ModuleLeak};
 use crate::model::RULES;
-use crate::proof::{Hazard, Place, fence_words, hazards, revealing_tests};
+use crate::proof::{Extent, Fences, Form, Hazard, Known, Proof, leaks, prove};
 use crate::search::{Attempt, Found, Replay, Search};
 use crate::{Context, Subject, Unit};
 
@@ -23,7 +25,7 @@ const GRAVE_BITS: u32 = 9;
 type Key = (Option<usize>, Rule);
 
 /// How far the proof of one unit got.
-struct Proof<'u> {
+struct Progress<'u> {
     /// The unit's program, simplified.
     program: &'u Program,
     hazards: Vec<Hazard>,
@@ -33,8 +35,10 @@ struct Proof<'u> {
 
 struct Auditor<'s> {
     subject: &'s Subject,
-    leaks: Leaks,
+    leaks: Leaks<'s>,
     findings: BTreeMap<Key, Finding>,
+    /// By premise and line. A premise about every float operation is named once.
+    assumptions: BTreeMap<(Premise, Option<usize>), Assumption>,
 }
 
 impl Subject {
@@ -50,33 +54,47 @@ impl Subject {
     }
 
     /// As [`Self::audit`], but only names the obstacles, so that nothing is found to be broken.
-    pub fn obstacles(&self) -> Vec<Finding> {
+    pub fn obstacles(&self) -> Audit {
         let mut auditor = Auditor::new(self);
-        for unit in &self.units {
-            if let Some(Proof { program, hazards, .. }) = auditor.prove(unit) {
-                auditor.note_hazards(unit, program, &hazards);
+        let mut verdict = |unit| match auditor.prove(unit) {
+            Some(Progress { program, hazards, leaked }) => {
+                leaked.max(auditor.note_hazards(unit, program, &hazards))
             }
-        }
-        auditor.findings.into_values().collect()
+            None => Verdict::Unknown,
+        };
+        let function = |unit| Function { verdict: verdict(unit), name: unit.name.clone() };
+        let functions = self.units.iter().map(function).collect();
+        auditor.conclude(functions)
     }
 
     /// Whether there are no [`Self::obstacles`], without describing each.
-    pub(crate) fn is_proved(&self) -> bool {
+    pub fn is_proved(&self) -> bool {
         let mut auditor = Auditor::new(self);
         let has_no_hazard = |unit| auditor.prove(unit).is_some_and(|x| x.hazards.is_empty());
         self.units.iter().all(has_no_hazard) && auditor.findings.is_empty()
     }
 
     /// Counts the obstacles that fences could remove, if a program stood in a unit's place.
+    ///
+    /// It allows for other code that compares the results, and so learns a word's low bits.
     pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
-        let tested = Leaks::of(self).tested;
+        let additive =
+            self.units.iter().flat_map(Unit::fence_words).filter(|x| x.form == Form::Add);
+        // The other leaks come from fences, and so may go with them.
+        let programs = self.units.iter().chain(&self.others).filter_map(|x| x.simplified().ok());
+        let lost = (programs.flat_map(|program| leaks(program, &Known::default())))
+            .filter(|leak| leak.rule == Rule::WordTested)
+            .map(|leak| (leak.place, Extent::Whole));
+        let known: Known = additive.map(|word| (word.place, Extent::LowBits)).chain(lost).collect();
         move |unit, program| {
             let program = simplify(program);
             // Counting the others would reward a fence that only makes two of them equal.
-            let yields =
-                |x: &Hazard| !matches!(x.rule, Rule::BuiltIn | Rule::Unfuse | Rule::Unfollowed);
-            let hazards = hazards(&program, unit.context, &tested);
-            hazards.into_iter().filter(yields).count() + revealing_tests(&program)
+            let yields = |x: &&Hazard| {
+                !matches!(x.rule, Rule::BuiltIn | Rule::Unfuse | Rule::Precision | Rule::Unfollowed)
+            };
+            let Proof { hazards, .. } = prove(&program, unit.context, &known);
+            let leaks = leaks(&program, &known).into_iter().filter(|x| x.rule != Rule::WordTested);
+            hazards.iter().filter(yields).count() + leaks.count()
         }
     }
 
@@ -93,7 +111,8 @@ impl Subject {
 
 impl<'s> Auditor<'s> {
     fn new(subject: &'s Subject) -> Self {
-        Self { subject, leaks: Leaks::of(subject), findings: BTreeMap::new() }
+        let (findings, assumptions) = Default::default();
+        Self { subject, leaks: Leaks::of(subject), findings, assumptions }
     }
 
     fn search<'p>(&self, unit: &'p Unit, program: &'p Program) -> Search<'p>
@@ -101,11 +120,11 @@ impl<'s> Auditor<'s> {
         's: 'p,
     {
         let inputs = Inputs::new(program, &self.subject.resources);
-        Search::new(unit, program, inputs, &self.leaks.tested)
+        Search::new(unit, program, inputs, &self.leaks.likely.whole())
     }
 
     fn unit(&mut self, unit: &Unit) -> Verdict {
-        let Some(Proof { program, hazards, leaked }) = self.prove(unit) else {
+        let Some(Progress { program, hazards, leaked }) = self.prove(unit) else {
             return Verdict::Unknown;
         };
         if hazards.is_empty() {
@@ -116,7 +135,7 @@ impl<'s> Auditor<'s> {
     }
 
     /// Finds a unit's hazards, and notes each leak of a word that it relies on.
-    fn prove<'u>(&mut self, unit: &'u Unit) -> Option<Proof<'u>> {
+    fn prove<'u>(&mut self, unit: &'u Unit) -> Option<Progress<'u>> {
         let program = match unit.simplified() {
             Ok(program) => program,
             Err(why) => {
@@ -132,23 +151,45 @@ impl<'s> Auditor<'s> {
             self.note(key, unit, verdict_of(rule), &diagnostic, None);
             leaked = leaked.max(verdict_of(rule));
         }
-        let hazards = hazards(program, unit.context, &self.leaks.tested);
-        Some(Proof { program, hazards, leaked })
+        let Proof { hazards, premises } = prove(program, unit.context, &self.leaks.likely);
+        if hazards.is_empty() && leaked == Verdict::Proved {
+            premises.into_iter().for_each(|(at, premise)| self.assume(unit, program, at, premise));
+        }
+        Some(Progress { program, hazards, leaked })
     }
 
-    /// The leaks of a program's fence words, unless it is no worse off without those fences.
+    /// The leaks of a program's fence words, unless it is no worse off for them.
     fn harmful_leaks(&self, program: &Program, context: Context) -> Vec<(Rule, Diagnostic)> {
-        let mut words: Vec<Place> = Vec::new();
-        for word in program.operations().flat_map(|(value, _)| fence_words(program, value)) {
-            words.extend((!words.contains(&word.place)).then_some(word.place));
+        let fences = Fences::of(program);
+        let told = |leak: &ModuleLeak| -> Vec<_> {
+            fences.words().filter_map(|word| Some((word.place, leak.extent(word.place)?))).collect()
+        };
+        let leaks: Vec<_> = self.leaks.all.iter().map(|leak| (leak, told(leak))).collect();
+        let hazards = |known: &Known| prove(program, context, known).hazards.len();
+        let (mut harmful, mut known, mut count) = (Vec::new(), Known::default(), None);
+        for least in [Extent::Whole, Extent::LowBits] {
+            let all = leaks.iter().flat_map(|(_, told)| told).copied();
+            let more: Known = all.filter(|&(_, extent)| extent >= least).collect();
+            if more == known {
+                continue;
+            }
+            let (before, after) = (count.unwrap_or_else(|| hazards(&known)), hazards(&more));
+            let is_cause = |told: &[(_, Extent)]| told.iter().any(|&(_, extent)| extent == least);
+            harmful.extend(leaks.iter().filter(|(_, told)| after > before && is_cause(told)));
+            (known, count) = (more, Some(after));
         }
-        words.retain(|&word| self.leaks.all.iter().any(|leak| leak.touches(word)));
-        let count = |known: &[Place]| hazards(program, context, known).len();
-        if words.is_empty() || count(&words) <= count(&[]) {
-            return Vec::new();
-        }
-        let leaks = self.leaks.all.iter().filter(|leak| words.iter().any(|&x| leak.touches(x)));
-        leaks.map(|leak| (leak.rule, leak.diagnostic.clone())).collect()
+        harmful.into_iter().map(|(leak, _)| (leak.rule(), leak.diagnostic(self.subject))).collect()
+    }
+
+    fn assume(&mut self, unit: &Unit, program: &Program, at: Value, premise: Premise) {
+        let line =
+            self.key(program, at, Rule::Boundary).0.filter(|_| premise != Premise::NormalValues);
+        self.assumptions.entry((premise, line)).or_insert_with(|| Assumption {
+            location: self.subject.blame(program, at, "").location,
+            function: unit.name.clone(),
+            premise,
+            message: premise.statement().to_owned(),
+        });
     }
 
     fn key(&self, program: &Program, value: Value, rule: Rule) -> Key {
@@ -272,12 +313,17 @@ impl<'s> Auditor<'s> {
             let by_loss =
                 if finding.verdict == Verdict::Broken { lost.min(GRAVE_BITS) } else { lost };
             (
-                finding.rule != Rule::WordTested,
+                !matches!(finding.rule, Rule::WordTested | Rule::WordInlined | Rule::Precision),
                 std::cmp::Reverse((finding.verdict, by_loss)),
                 finding.rule,
             )
         });
-        Audit { verdict, functions, findings }
+        Audit {
+            verdict,
+            functions,
+            findings,
+            assumptions: self.assumptions.into_values().collect(),
+        }
     }
 }
 

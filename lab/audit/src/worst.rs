@@ -7,7 +7,7 @@ use fp64_lab_kernel::{Job, Stage};
 use crate::graph::{Role, random, simplify};
 use crate::inputs::{Inputs, Lane, Style};
 use crate::model::{Model, RULES, Rewrite};
-use crate::proof::{Place, tested};
+use crate::proof::{Fences, Known, Place, tested};
 use crate::trace::{Port, Tracer};
 
 /// Seeded plans that mix the rules.
@@ -22,7 +22,8 @@ pub fn run_fast_math(program: &Program, job: &Job) -> Result<Vec<u32>, Error> {
     let strict = run(program, job, Semantics::default())?;
     let flushing = flush_bitcasts(program);
     let program = &simplify(program);
-    let tested: Vec<Place> = tested(program).into_iter().map(|(place, _)| place).collect();
+    let tested = tested(program, &Fences::of(program), &Known::default());
+    let tested: Vec<Place> = tested.into_iter().map(|(place, _)| place).collect();
     let inputs = Inputs::new(program, &job.kernel.resources);
     let model = Model::new(program, &inputs, &tested);
     let live = program.liveness();

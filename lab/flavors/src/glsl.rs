@@ -30,7 +30,7 @@ fn blanked(pattern: &Regex, text: &str) -> String {
     pattern.replace_all(text, |found: &Captures| " ".repeat(found[0].len())).into_owned()
 }
 
-fn code(source: &Source) -> String {
+pub(crate) fn code(source: &Source) -> String {
     blanked(&COMMENT, source.text())
 }
 

@@ -13,6 +13,59 @@ pub struct Audit {
     pub functions: Vec<Function>,
     /// What stands in the way of a proof, the worst first.
     pub findings: Vec<Finding>,
+    /// What the functions that are proved rely on.
+    #[serde(default)]
+    pub assumptions: Vec<Assumption>,
+}
+
+/// One line at which a proof relies on something that the code cannot show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assumption {
+    /// The user's file, line and column, where the code has them.
+    #[serde(flatten)]
+    pub location: Option<Location>,
+    /// A proved operation or function that reaches it.
+    pub function: String,
+    /// What is relied on.
+    pub premise: Premise,
+    /// The same, in a sentence.
+    pub message: String,
+}
+
+/// Something about devices or inputs that a proof relies on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Premise {
+    /// A fence word that is a uniform is not inlined.
+    UniformWord,
+    /// A lone `/`, `sqrt` or `inverseSqrt` is within WGSL's accuracy, and need not be exact.
+    Accuracy,
+    /// A float that is converted to an integer is within that type's range.
+    InRange,
+    /// Floats are normal numbers, and are rounded to nearest.
+    NormalValues,
+}
+
+impl Premise {
+    /// What it means for the line that relies on it.
+    pub fn statement(self) -> &'static str {
+        match self {
+            Self::UniformWord => {
+                "this fence word is a uniform, which a driver may inline if other code brings a \
+                 fenced value to a condition made only of uniforms"
+            }
+            Self::Accuracy => {
+                "this result may differ in its last bits, as WGSL allows, and so may whatever is \
+                 computed from it"
+            }
+            Self::InRange => "this float must be within the range of the integer type",
+            Self::NormalValues => {
+                "here and in all other float code, subnormals, infinities, NaN and the sign of a \
+                 zero may differ"
+            }
+        }
+    }
 }
 
 /// One audited operation, function or entry point.
@@ -68,6 +121,8 @@ pub struct Finding {
 pub enum Rule {
     /// Code tests the fence word, so the compiler may know it.
     WordTested,
+    /// A fence word that is a uniform reaches a condition made only of uniforms and constants.
+    WordInlined,
     /// Code tests a fenced value in a way that may give the word away.
     WordRevealed,
     /// `(a + b) - a` becomes `b`.
@@ -92,6 +147,8 @@ pub enum Rule {
     BuiltIn,
     /// A test for a NaN or an infinity is folded.
     AssumeFinite,
+    /// A value is not a whole `f32` or 32-bit integer: it is `mediump`, `lowp`, `f16` or `f64`.
+    Precision,
     /// An operation is open to the caller's float code.
     Boundary,
     /// A construct that the audit cannot follow.

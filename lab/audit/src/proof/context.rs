@@ -16,7 +16,7 @@ pub enum Context {
 
 impl Context {
     /// Whether a value may have been computed by other code that the compiler sees.
-    pub(super) fn supplies(self, program: &Program, value: Value) -> bool {
+    pub(crate) fn supplies(self, program: &Program, value: Value) -> bool {
         let (op, is_called) = (&program[value].op, self == Self::Called);
         match op {
             Op::Load(address) if !program[address.buffer].read_only => is_called,
@@ -26,6 +26,8 @@ impl Context {
             Op::Opaque(opaque) if opaque.name == Opaque::STAGE_INPUT => {
                 program.stage() == Some(Stage::Fragment) || program[value].ty.is_float()
             }
+            // A driver may finish a filtered sample, or a point's coordinate, in the shader.
+            Op::Opaque(_) => program[value].ty.is_float(),
             // Drivers add the half pixel, and flip `y`, in the shader.
             Op::Input(Input::FragCoord(_)) => !is_called,
             _ => false,
@@ -33,7 +35,7 @@ impl Context {
     }
 
     /// Whether an operation hands its operands to a caller.
-    pub(super) fn receives(self, program: &Program, value: Value) -> bool {
+    pub(crate) fn receives(self, program: &Program, value: Value) -> bool {
         self == Self::Called
             && match &program[value].op {
                 Op::Store(..) | Op::Output(..) => true,

@@ -1,18 +1,18 @@
-//! Follows each float, and each fence word, as far as a compiler could.
+//! Follows each float as far as a compiler could.
 //!
-//! Integer code hides a float only once the float's last bit is gone: whatever is computed from
-//! the rest cannot be the float again. Until then it may fold back, however it is written.
+//! A float stays in sight through everything except two steps: a fence, and integer code that drops
+//! its last bit. Whatever is computed from the remaining bits cannot be the float again.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, ScopeId, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Op, Program, ScopeId, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
-use super::Context;
-use super::words::{Word, fence_words};
-use crate::graph::{Role, constant_bits};
+use super::bits::{LAST_BIT, moved, sign_change};
+use super::dataflow::{Fact, solve};
+use super::words::{Extent, Fences, Form, Known};
+use super::{Context, reads_integers};
+use crate::graph::{Role, constant, constant_bits};
 
-const SIGN: u64 = 1 << 31;
-
-/// What a value holds of some floats.
+/// What a value holds of the floats that the caller computed.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Trail {
     /// It is computed from one, with no fence between.
@@ -21,58 +21,58 @@ pub struct Trail {
     pub last_bit: u64,
 }
 
-/// What a compiler can see in a value. Every field only grows as paths join.
+/// The ways in which a value may lie under additive fences whose words are known but for the sign.
+///
+/// Two fences with such a word cancel. Bit `n` is set if the words that may have been added an odd
+/// number of times are the set bits of `n`, so bit 0 means that every fence may cancel.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Parities(u8);
+
+impl Parities {
+    /// Words that are told apart. More share a place, which can only make a fence seem to cancel.
+    const WORDS: usize = 3;
+    const BARE: Self = Self(1);
+
+    fn join(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    fn under(self, word: usize) -> Self {
+        let flipped = |n: u8| 1 << (n ^ (1 << (word % Self::WORDS)));
+        Self((0..8).filter(|n| self.0 >> n & 1 == 1).map(flipped).sum())
+    }
+}
+
+/// What a compiler can see in a value.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Flow {
-    /// The results of this code's float arithmetic.
-    pub own: Trail,
-    /// One such operation.
+    /// Its bits that may depend on the last bit of a float that this code computed.
+    pub own: u64,
+    /// One operation that computed such a float.
     pub source: Option<Value>,
-    /// Whatever the caller computed.
     pub caller: Trail,
     /// A test of what the caller computed chose it, so its bits may spell that out.
     steered: bool,
-    /// It may be an integer that was converted, with integer code after that or without.
-    pub converted: bool,
-    /// One such conversion with no integer code after it.
-    pub conversion: Option<Value>,
-    /// Its bits that may depend on the last bit of a fence word.
-    pub word_bit: u64,
-    /// A fence lies somewhere before it.
-    pub after_fence: bool,
-    /// It may be something other than a fence's result, give or take its sign.
-    pub unfenced: bool,
-    /// It may be a fence's result that integer code has changed.
-    pub mangled: bool,
-}
-
-impl Trail {
-    const WHOLE: Self = Self { reaches: true, last_bit: 1 };
-
-    fn join(self, other: Self) -> Self {
-        Self { reaches: self.reaches | other.reaches, last_bit: self.last_bit | other.last_bit }
-    }
+    /// Its bits that may depend on the last bit of a float under an additive fence.
+    covered: u64,
+    /// It depends on an additive fence's word.
+    worded: bool,
+    parities: Parities,
+    /// It may be a literal.
+    pub literal: bool,
+    /// Integer code may have made it, so it may fold to a constant.
+    pub built: bool,
 }
 
 impl Flow {
-    fn fresh() -> Self {
-        Self { unfenced: true, ..Self::default() }
+    /// Whether the additive fences over a float may cancel, and leave it in sight.
+    pub fn may_cancel(self) -> bool {
+        self.covered != 0 && self.parities.0 & 1 == 1
     }
 
-    fn join(self, other: Self) -> Self {
-        let is_whole = |flow: &Self| flow.own.last_bit != 0;
-        Self {
-            own: self.own.join(other.own),
-            source: if is_whole(&self) || !is_whole(&other) { self.source } else { other.source },
-            caller: self.caller.join(other.caller),
-            steered: self.steered | other.steered,
-            converted: self.converted | other.converted,
-            conversion: self.conversion.or(other.conversion),
-            word_bit: self.word_bit | other.word_bit,
-            after_fence: self.after_fence | other.after_fence,
-            unfenced: self.unfenced | other.unfenced,
-            mangled: self.mangled | other.mangled,
-        }
+    /// Whether a test of its bits would let integer code spell out a float that was not fenced.
+    pub fn may_be_rebuilt(self) -> bool {
+        self.caller.last_bit != 0 || self.may_cancel()
     }
 
     /// What a value of type `ty` holds for being chosen by a condition with this flow.
@@ -80,149 +80,137 @@ impl Flow {
         let caller = if ty.is_float() { Trail::default() } else { self.caller };
         Self { caller, steered: self.caller.reaches, ..Self::default() }
     }
+}
 
-    /// The same after an integer operation, which moves dependent bits as `moved` says.
-    fn through(self, moved: impl Fn(u64) -> u64) -> Self {
-        let trail = |trail: Trail| Trail { last_bit: moved(trail.last_bit), ..trail };
+impl Fact for Flow {
+    fn join(self, other: Self) -> Self {
+        let prefers_other = self.source.is_none() || (self.own == 0 && other.own != 0);
         Self {
-            own: trail(self.own),
-            caller: Trail { reaches: self.caller.reaches | self.steered, ..trail(self.caller) },
-            word_bit: moved(self.word_bit),
-            conversion: None,
-            unfenced: true,
-            mangled: self.word_bit != 0,
-            ..self
+            own: self.own | other.own,
+            source: if prefers_other { other.source } else { self.source },
+            caller: Trail {
+                reaches: self.caller.reaches | other.caller.reaches,
+                last_bit: self.caller.last_bit | other.caller.last_bit,
+            },
+            steered: self.steered | other.steered,
+            covered: self.covered | other.covered,
+            worded: self.worded | other.worded,
+            parities: self.parities.join(other.parities),
+            literal: self.literal | other.literal,
+            built: self.built | other.built,
         }
     }
 }
 
-/// Each value's flow. Only a fence with a word that `holds` hides its operand.
-pub fn flows(program: &Program, context: Context, holds: impl Fn(&Word) -> bool) -> Vec<Flow> {
-    let fences = program.operations().map(|(value, _)| {
-        let words = fence_words(program, value);
-        (!words.is_empty()).then(|| words.iter().any(&holds))
-    });
-    let fences: Vec<Option<bool>> = fences.collect();
+/// Each value's flow. A fence hides its operand only as far as its word is not `known`.
+pub fn flows(program: &Program, context: Context, fences: &Fences, known: &Known) -> Vec<Flow> {
     let repeats = program.operations().filter_map(|(_, operation)| match operation.op {
         Op::Repeat(again) => Some((operation.scope, again)),
         _ => None,
     });
-    let flows = vec![Flow::default(); fences.len()];
-    let mut pass =
-        Pass { program, context, flows, repeats: repeats.collect(), stored: FxHashMap::default() };
-    loop {
-        let mut changed = false;
-        for ((value, operation), fence) in program.operations().zip(&fences) {
-            let plain = pass.step(value);
-            let hidden = Flow { word_bit: 1, after_fence: true, ..Flow::default() };
-            let flow = match fence {
-                None => plain,
-                Some(true) => hidden,
-                Some(false) => plain.join(hidden),
-            };
-            if let Op::Store(address, _) = operation.op {
-                let buffer = &program[address.buffer];
-                let cell = pass.stored.entry((buffer.group, buffer.binding)).or_default();
-                *cell = cell.join(flow);
-            }
-            let old = pass.flows[value.index()];
-            pass.flows[value.index()] = old.join(flow);
-            changed |= pass.flows[value.index()] != old;
-        }
-        if !changed || pass.repeats.is_empty() {
-            return pass.flows;
-        }
-    }
+    let steps = Steps { program, context, fences, known, repeats: repeats.collect() };
+    solve(program, |value, flows| {
+        steps.fence(value, flows).unwrap_or_else(|| steps.any(value, flows))
+    })
 }
 
-struct Pass<'p> {
+struct Steps<'p> {
     program: &'p Program,
     context: Context,
-    flows: Vec<Flow>,
+    fences: &'p Fences,
+    known: &'p Known,
     /// The condition on which each loop runs again.
     repeats: FxHashMap<ScopeId, Value>,
-    /// By binding, since a compiler may forward a store to a load.
-    stored: FxHashMap<(u32, Option<u32>), Flow>,
 }
 
-impl Pass<'_> {
-    fn at(&self, value: Value) -> Flow {
-        self.flows[value.index()]
-    }
-
-    fn step(&self, value: Value) -> Flow {
-        let op = &self.program[value].op;
-        let all = op.operands().map(|operand| self.at(operand)).fold(Flow::default(), Flow::join);
-        let fresh = Flow { after_fence: all.after_fence, ..Flow::fresh() };
-        match Role::of(op) {
-            Role::Arithmetic => Flow { own: Trail::WHOLE, source: Some(value), ..fresh },
-            // A test of the float, or its bits, gives back what the integer held.
-            Role::Conversion => Flow {
-                converted: true,
-                conversion: Some(value),
-                caller: Trail::default(),
-                steered: false,
-                ..all.through(anywhere)
-            },
-            Role::Reader => fresh,
-            Role::Chooser => all,
-            Role::Bits => {
-                Flow { after_fence: all.after_fence, ..Flow::default() }.join(self.bits(value, all))
-            }
+impl Steps<'_> {
+    /// The flow out of a fence that holds.
+    fn fence(&self, value: Value, flows: &[Flow]) -> Option<Flow> {
+        let word = self.fences.words_at(value).find(|word| self.known.spares(word))?;
+        if word.form == Form::Or {
+            return Some(Flow::default());
         }
+        let under = Flow::of_operands(&self.program[value].op, flows);
+        let is_bare = under.own != 0 || under.caller.last_bit != 0 || under.caller.reaches;
+        let is_covered = is_bare || under.covered != 0;
+        let parities = match self.known.extent(word.place) {
+            Some(Extent::LowBits) if is_covered => {
+                let bare = if is_bare { Parities::BARE } else { Parities::default() };
+                under.parities.join(bare).under(self.fences.number(word))
+            }
+            _ => Parities::default(),
+        };
+        Some(Flow {
+            source: under.source,
+            covered: if is_covered { LAST_BIT } else { 0 },
+            worded: true,
+            parities,
+            ..Flow::default()
+        })
     }
 
-    fn bits(&self, value: Value, all: Flow) -> Flow {
+    fn any(&self, value: Value, flows: &[Flow]) -> Flow {
         let (op, ty) = (&self.program[value].op, self.program[value].ty);
-        let is_supplied = self.context.supplies(self.program, value);
-        let caller = if is_supplied { Trail::WHOLE } else { Trail::default() };
-        let fresh = Flow { caller, ..Flow::fresh() };
-        match *op {
-            Op::Load(address) => {
-                let buffer = &self.program[address.buffer];
-                let stored = self.stored.get(&(buffer.group, buffer.binding));
-                fresh.join(stored.copied().unwrap_or_default())
+        let at = |operand: Value| flows[operand.index()];
+        let all = || Flow::of_operands(op, flows);
+        let result = Flow { own: LAST_BIT, source: Some(value), ..Flow::default() };
+        match (Role::of(op), op) {
+            // If `x * 1.0` vanishes, the fence on its result lies straight over the fence on `x`.
+            (Role::Arithmetic, &Op::Binary(_, a, b)) => {
+                let survives = |x, other| self.may_be_identity(other, at(other)).then_some(at(x));
+                let survivors = survives(a, b).into_iter().chain(survives(b, a));
+                let parities = survivors.map(|x| x.parities).fold(result.parities, Parities::join);
+                Flow { parities, ..result }
             }
-            Op::Store(_, stored) => self.at(stored),
-            Op::Unary(Unary::Bitcast | Unary::FNegate | Unary::FAbs, _) => all,
+            (Role::Arithmetic | Role::Conversion, _) => result,
+            (Role::Reader, _) => Flow::default(),
+            (Role::Chooser, _) | (_, Op::Unary(Unary::Bitcast, _)) => all(),
+            (_, Op::Constant(_)) => Flow { literal: true, ..Flow::default() },
             // Choices could copy a float one bit at a time, and a loop could count up to it.
-            Op::Select(condition, a, b) | Op::Merge(condition, a, b) => {
-                self.at(a).join(self.at(b)).join(self.at(condition).choosing(ty))
+            (_, &(Op::Select(condition, a, b) | Op::Merge(condition, a, b))) => {
+                at(a).join(at(b)).join(at(condition).choosing(ty))
             }
-            Op::Carried { .. } => match self.repeats.get(&self.program[value].scope) {
-                Some(&again) => all.join(self.at(again).choosing(ty)),
-                None => all,
+            (_, Op::Carried { .. }) => match self.repeats.get(&self.program[value].scope) {
+                Some(&again) => all().join(at(again).choosing(ty)),
+                None => all(),
             },
-            Op::Unary(Unary::Not, _) => all.through(|bits| bits),
-            Op::Unary(..) => all.through(anywhere),
-            Op::Binary(binary, a, b) => self.integer(binary, [a, b], all),
-            _ => fresh,
-        }
-    }
-
-    fn integer(&self, binary: Binary, [a, b]: [Value; 2], all: Flow) -> Flow {
-        use Binary::*;
-        let width = self.program[a].ty.bits();
-        let right = constant_bits(self.program, b);
-        let count = right.filter(|&count| count < width.into());
-        match (binary, right.or(constant_bits(self.program, a)), count) {
-            _ if binary.is_comparison() => all.through(|_| 0),
-            (Xor, Some(SIGN), _) | (And, Some(0x7fff_ffff), _)
-                if self.program[a].ty == Type::I32 =>
-            {
-                Flow { unfenced: self.at(if right.is_some() { a } else { b }).unfenced, ..all }
+            (_, Op::Unary(..) | Op::Binary(..)) => match sign_change(self.program, op) {
+                Some(operand) => at(operand),
+                None => self.integer(op, all()),
+            },
+            _ if self.context.supplies(self.program, value) => {
+                Flow { caller: Trail { reaches: true, last_bit: LAST_BIT }, ..Flow::default() }
             }
-            (And, Some(mask), _) => all.through(|bits| bits & mask),
-            (Or, Some(mask), _) => all.through(|bits| bits & !mask),
-            (And | AndNot | Or | Xor, ..) => all.through(|bits| bits),
-            (ShiftLeft, _, Some(count)) => all.through(|bits| bits << count),
-            (UShiftRight, _, Some(count)) => all.through(|bits| bits >> count),
-            (Add | Sub | Mul, ..) => all.through(|bits| bits | bits.wrapping_neg()),
-            _ => all.through(anywhere),
+            _ => Flow::default(),
         }
     }
-}
 
-fn anywhere(bits: u64) -> u64 {
-    if bits == 0 { 0 } else { u64::MAX }
+    fn may_be_identity(&self, value: Value, flow: Flow) -> bool {
+        match constant(self.program, value) {
+            Some(literal) => literal == 0.0 || literal.abs() == 1.0,
+            None => flow.literal || (flow.built && !flow.worded),
+        }
+    }
+
+    /// The flow out of integer code, whose operands hold `all`.
+    fn integer(&self, op: &Op, all: Flow) -> Flow {
+        let moved = |marked| moved(self.program, op, marked);
+        // The other operand may hold the word too, and a mask may drop the only bit that is unknown.
+        let variables = op.operands().filter(|&x| constant_bits(self.program, x).is_none());
+        let may_cancel = variables.count() > 1 || all.parities != Parities::default();
+        let covered = moved(all.covered);
+        let spells_out = all.steered || (reads_integers(op) && all.may_cancel());
+        Flow {
+            own: moved(all.own),
+            caller: Trail {
+                reaches: all.caller.reaches || spells_out,
+                last_bit: moved(all.caller.last_bit),
+            },
+            covered,
+            parities: if covered != 0 && may_cancel { Parities::BARE } else { Parities::default() },
+            literal: false,
+            built: true,
+            ..all
+        }
+    }
 }

@@ -1,13 +1,14 @@
-//! Fence words: which values are one, and which of them the code tests.
+//! Fences and their words: which operations are one, and which words the code tests outright.
 //!
-//! `x | z` hides `x` because the compiler cannot rule out that `z` is all ones, and then nothing
-//! of `x` is left. So a word must be able to take any value, and every word at the same time.
+//! A fence hides a float because the compiler cannot know its word. So a word must be able to take
+//! any value, and every word at the same time.
 
 use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ResourceId, Type, Unary, Value};
 use fp64_lab_kernel::{INPUT_BINDING, Stage};
-use rustc_hash::FxHashSet;
+use fp64_lab_results::audit::Rule;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::constant_bits;
+use crate::graph::{constant_bits, loaded_buffers};
 
 /// Steps from a load to a fence word that are followed.
 const MAX_STEPS: usize = 8;
@@ -38,6 +39,15 @@ impl Place {
     }
 }
 
+/// How a fence combines a float's bits with its word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `bits + word`, which holds while any bit of the word is unknown.
+    Add,
+    /// `bits | word`, which holds while the word's last bit is unknown.
+    Or,
+}
+
 /// A word that was read from a read-only resource, and changed at most one-to-one by constants.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Word {
@@ -45,19 +55,24 @@ pub struct Word {
     pub load: Value,
     /// Where from.
     pub place: Place,
+    /// The form of the fence that it serves.
+    pub form: Form,
+    /// The operand of that fence that it is.
+    pub operand: Value,
     /// The changes, last first.
     steps: Vec<(Binary, u64)>,
 }
 
 impl Word {
-    fn of(program: &Program, mut value: Value) -> Option<Self> {
-        let mut steps = Vec::new();
+    fn of(program: &Program, operand: Value, form: Form) -> Option<Self> {
+        let (mut value, mut steps) = (operand, Vec::new());
         for _ in 0..MAX_STEPS {
             let op = &program[value].op;
             value = match *op {
                 Op::Load(address) if !program[address.buffer].read_only => return None,
                 Op::Load(_) | Op::Fetch { .. } => {
-                    return Some(Self { load: value, place: Place::of(program, op)?, steps });
+                    let place = Place::of(program, op)?;
+                    return Some(Self { load: value, place, form, operand, steps });
                 }
                 Op::Unary(Unary::Bitcast, a) => a,
                 Op::Binary(step @ (Binary::Xor | Binary::Add | Binary::Sub), a, b) => {
@@ -83,24 +98,134 @@ impl Word {
             undo.apply(Type::I32, word, constant)
         })
     }
-}
 
-/// The words that an operation ORs in. It has the shape of a fence if there is one.
-pub fn fence_words(program: &Program, value: Value) -> Vec<Word> {
-    let (&Op::Binary(Binary::Or, a, b), Type::I32) = (&program[value].op, program[value].ty) else {
-        return Vec::new();
-    };
-    let mut words: Vec<Word> = [a, b].into_iter().filter_map(|x| Word::of(program, x)).collect();
-    // Where both operands are loads, a float's plain bits are what is being fenced.
-    let is_data = |word: &Word| word.steps.is_empty() && program[word.load].ty == Type::F32;
-    if words.len() == 2 && !words.iter().all(is_data) {
-        words.retain(|word| !is_data(word));
+    /// Whether it looks more like what a fence hides: a float's plain bits, or a fenced constant.
+    fn is_data(&self, program: &Program) -> bool {
+        let is_float = program[self.load].ty == Type::F32;
+        if is_float {
+            self.steps.iter().all(|&step| step == (Binary::Xor, super::bits::SIGN_BIT))
+        } else {
+            self.steps.iter().any(|&(step, _)| step == Binary::Add)
+        }
     }
-    words
 }
 
-/// The operands from which an operation lets the compiler learn something.
-fn tested_operands(program: &Program, op: &Op, is_read: impl Fn(ResourceId) -> bool) -> Vec<Value> {
+/// The fences of a simplified program: each `bitcast<f32>(bits + word)` or `bitcast<f32>(bits | word)`.
+pub struct Fences {
+    /// By fence, its word. Where both operands could be the word, it has both.
+    at: FxHashMap<Value, Vec<Word>>,
+    /// One use of each word in each form, in the program's order.
+    distinct: Vec<(Value, Word)>,
+}
+
+impl Fences {
+    pub fn of(program: &Program) -> Self {
+        let mut fences = Self { at: FxHashMap::default(), distinct: Vec::new() };
+        for (_, cast) in program.operations().filter(|(_, cast)| cast.ty == Type::F32) {
+            let Op::Unary(Unary::Bitcast, fence) = cast.op else { continue };
+            let (form, operands) = match program[fence].op {
+                Op::Binary(Binary::Add, a, b) => (Form::Add, [a, b]),
+                Op::Binary(Binary::Or, a, b) => (Form::Or, [a, b]),
+                _ => continue,
+            };
+            let mut words: Vec<Word> =
+                operands.into_iter().filter_map(|x| Word::of(program, x, form)).collect();
+            if !words.iter().all(|word| word.is_data(program)) {
+                words.retain(|word| !word.is_data(program));
+            }
+            for word in &words {
+                let is_same = |old: &Word| {
+                    (old.place, old.form, &old.steps) == (word.place, word.form, &word.steps)
+                };
+                if !fences.words().any(is_same) {
+                    fences.distinct.push((fence, word.clone()));
+                }
+            }
+            fences.at.extend((!words.is_empty()).then_some((fence, words)));
+        }
+        fences
+    }
+
+    /// The words of the fence that an operation is, if it is one.
+    pub fn words_at(&self, value: Value) -> impl Iterator<Item = &Word> {
+        self.at.get(&value).into_iter().flatten()
+    }
+
+    /// Each word, once for each form that it is used in.
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        self.distinct.iter().map(|(_, word)| word)
+    }
+
+    /// The same number for any two words that may be one.
+    pub fn number(&self, word: &Word) -> usize {
+        let is_computed = self.words().any(|other| other.place.offset.is_none());
+        let position = self.words().position(|other| other.place == word.place);
+        position.filter(|_| !is_computed).unwrap_or_default()
+    }
+
+    /// `(x | z) & (x | ~z)` and `x + z + ~z + 1` are `x`, so a word may serve in only one way.
+    fn used_two_ways(&self) -> impl Iterator<Item = (Place, Value)> {
+        let clashes = |(fence, word): &(Value, Word)| {
+            let differs = |old: &Word| (old.form, &old.steps) != (word.form, &word.steps);
+            let is_clash = self.words().any(|old| old.place.overlaps(word.place) && differs(old));
+            is_clash.then_some((word.place, *fence))
+        };
+        self.distinct.iter().rev().filter_map(clashes)
+    }
+}
+
+/// How much of a word a compiler may learn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// Everything but its sign bit, which leaves one additive fence standing.
+    LowBits,
+    /// Enough to undo its fences.
+    Whole,
+}
+
+/// An operation from which a compiler may learn a word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leak {
+    pub place: Place,
+    pub extent: Extent,
+    pub rule: Rule,
+    pub at: Value,
+}
+
+/// What a compiler is taken to know of a module's words.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Known(Vec<(Place, Extent)>);
+
+impl Known {
+    /// How much it knows of a word, if anything.
+    pub fn extent(&self, word: Place) -> Option<Extent> {
+        self.0.iter().filter(|(place, _)| place.overlaps(word)).map(|&(_, extent)| extent).max()
+    }
+
+    /// Whether a fence with this word still hides a float.
+    pub fn spares(&self, word: &Word) -> bool {
+        self.extent(word.place) != Some(Extent::Whole)
+    }
+
+    /// The words that it knows wholly.
+    pub fn whole(&self) -> Vec<Place> {
+        let whole = self.0.iter().filter(|(_, extent)| *extent == Extent::Whole);
+        whole.map(|&(place, _)| place).collect()
+    }
+}
+
+impl FromIterator<(Place, Extent)> for Known {
+    fn from_iter<I: IntoIterator<Item = (Place, Extent)>>(all: I) -> Self {
+        let mut known = Vec::new();
+        for learnt in all {
+            known.extend((!known.contains(&learnt)).then_some(learnt));
+        }
+        Self(known)
+    }
+}
+
+/// The operands from which an operation lets the compiler learn something, if they are integers.
+pub fn tested_operands(op: &Op) -> Vec<Value> {
     use Binary::*;
     match *op {
         Op::Binary(binary, a, b) if binary.is_comparison() => vec![a, b],
@@ -109,15 +234,17 @@ fn tested_operands(program: &Program, op: &Op, is_read: impl Fn(ResourceId) -> b
         Op::Binary(UDiv | SDiv | URem | SRem | ShiftLeft | UShiftRight | SShiftRight, _, b) => {
             vec![b]
         }
-        Op::Load(address) => address.index.into_iter().collect(),
+        Op::Load(address) | Op::Store(address, _) => address.index.into_iter().collect(),
         Op::Fetch { at, .. } => at.to_vec(),
-        // What is stored may be read back and tested.
-        Op::Store(address, value) => {
-            let stored = is_read(address.buffer).then_some(value);
-            address.index.into_iter().chain(stored).collect()
-        }
         Op::Unary(Unary::IsNan | Unary::IsInf, a) => vec![a],
-        // A fragment shader may test what a vertex shader hands it.
+        _ => Vec::new(),
+    }
+}
+
+/// The operands that an operation hands to code that may test them.
+fn escaping_operands(program: &Program, op: &Op, read: &FxHashSet<ResourceId>) -> Vec<Value> {
+    match *op {
+        Op::Store(address, value) if read.contains(&address.buffer) => vec![value],
         Op::Opaque(ref opaque)
             if opaque.name != Opaque::STAGE_OUTPUT || program.stage() != Some(Stage::Fragment) =>
         {
@@ -127,24 +254,23 @@ fn tested_operands(program: &Program, op: &Op, is_read: impl Fn(ResourceId) -> b
     }
 }
 
-/// Each word that the program tests other than through a fence, with an operation that does.
-pub fn tested(program: &Program) -> Vec<(Place, Value)> {
-    let mut found = used_two_ways(program);
+/// Each word of a resource that reaches a test, with one such test. Only a fence that holds stops it.
+pub fn tested(program: &Program, fences: &Fences, known: &Known) -> Vec<(Place, Value)> {
+    let mut found: Vec<(Place, Value)> = fences.used_two_ways().collect();
     let mut seen = vec![false; program.size()];
     let mut pending: Vec<(Value, Value)> = Vec::new();
-    let read: FxHashSet<ResourceId> = (program.operations())
-        .filter_map(|(_, load)| if let Op::Load(at) = load.op { Some(at.buffer) } else { None })
-        .collect();
+    let read = loaded_buffers(program);
     for (test, operation) in program.operations().rev() {
-        let operands = tested_operands(program, &operation.op, |buffer| read.contains(&buffer));
-        pending.extend(operands.into_iter().map(|operand| (operand, test)));
+        let escaping = escaping_operands(program, &operation.op, &read);
+        pending
+            .extend(tested_operands(&operation.op).into_iter().chain(escaping).map(|x| (x, test)));
     }
     // A fence stops the walk only for as long as its own word is not found to be tested.
     let mut stopped: Vec<(Value, Value)> = Vec::new();
     loop {
         let stops = |found: &[(Place, Value)], value| {
             let is_tested = |word: &Word| found.iter().any(|(place, _)| place.overlaps(word.place));
-            !fence_words(program, value).iter().all(is_tested)
+            fences.words_at(value).any(|word| known.spares(word) && !is_tested(word))
         };
         pending.extend(stopped.extract_if(.., |(value, _)| !stops(&found, *value)));
         if pending.is_empty() {
@@ -166,22 +292,4 @@ pub fn tested(program: &Program) -> Vec<(Place, Value)> {
             pending.extend(program[value].op.operands().map(|operand| (operand, test)));
         }
     }
-}
-
-/// `(x | z) & (x | (z ^ ~0))` is `x`, so one word may not serve as a fence in two forms.
-fn used_two_ways(program: &Program) -> Vec<(Place, Value)> {
-    let mut forms: Vec<Word> = Vec::new();
-    let mut found = Vec::new();
-    for (fence, _) in program.operations() {
-        for word in fence_words(program, fence) {
-            let clashes = |old: &Word| old.place.overlaps(word.place) && old.steps != word.steps;
-            if forms.iter().any(clashes) {
-                found.push((word.place, fence));
-            }
-            if !forms.contains(&word) {
-                forms.push(word);
-            }
-        }
-    }
-    found
 }

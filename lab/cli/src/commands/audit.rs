@@ -1,12 +1,13 @@
 //! `fp64-lab audit`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use fp64_lab_audit::{Replay, Subject};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_report::terminal;
-use fp64_lab_results::audit::{Audit, Finding, Function, Verdict};
+use fp64_lab_results::audit::{Assumption, Audit, Finding, Function, Premise, Verdict};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -35,7 +36,7 @@ Examples:
 pub struct Args {
     /// The WGSL file, or a script with --export [default: the flavors]
     file: Option<PathBuf>,
-    /// Only this function or entry point, or this operation of a flavor
+    /// Only this function or entry point, or this operation or function of a flavor
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Show one witness again, as its finding wrote it
@@ -57,7 +58,9 @@ struct Audited {
 struct Answer<'a> {
     verdict: Verdict,
     subjects: Vec<Summary<'a>>,
-    findings: Vec<Within<'a>>,
+    findings: Vec<Within<'a, Finding>>,
+    /// What the functions that are proved rely on, line by line.
+    assumptions: Vec<Within<'a, Assumption>>,
     /// Functions that are not proved for any other caller.
     through_callers: Vec<String>,
     /// Overrides, which the host may give other values.
@@ -72,13 +75,11 @@ impl<'a> Answer<'a> {
             verdict: audit.verdict,
             functions: &audit.functions,
         };
-        let findings = |Audited { name, audit, .. }: &'a Audited| {
-            audit.findings.iter().map(|finding| Within { subject: name, finding })
-        };
         Self {
             verdict: verdicts.max().unwrap_or(Verdict::Unknown),
             subjects: audits.iter().map(summary).collect(),
-            findings: audits.iter().flat_map(findings).collect(),
+            findings: Within::all(audits, |audit| &audit.findings),
+            assumptions: Within::all(audits, |audit| &audit.assumptions),
             through_callers: audits.iter().flat_map(|each| each.through_callers.clone()).collect(),
             overrides: audits.iter().flat_map(|each| each.overrides.clone()).collect(),
         }
@@ -91,7 +92,8 @@ impl<'a> Answer<'a> {
             _ => terminal::plain(&format!("{lead}: {}", names.join(", "))) + "\n",
         };
         let helpers = "Audited only through their callers in this file, and not proved for others";
-        sentence(helpers, &self.through_callers)
+        assumptions_text(self.assumptions.iter().map(|each| each.item))
+            + &sentence(helpers, &self.through_callers)
             + &sentence("Audited only at their default values, or 1 with none", &self.overrides)
     }
 }
@@ -104,10 +106,19 @@ struct Summary<'a> {
 }
 
 #[derive(Serialize)]
-struct Within<'a> {
+struct Within<'a, T> {
     subject: &'a str,
     #[serde(flatten)]
-    finding: &'a Finding,
+    item: &'a T,
+}
+
+impl<'a, T> Within<'a, T> {
+    fn all(audits: &'a [Audited], items: fn(&Audit) -> &Vec<T>) -> Vec<Self> {
+        let of = |each: &'a Audited| {
+            items(&each.audit).iter().map(|item| Self { subject: &each.name, item })
+        };
+        audits.iter().flat_map(of).collect()
+    }
 }
 
 impl Args {
@@ -201,6 +212,21 @@ pub fn findings_text(findings: &[Finding]) -> String {
     }
     lines.extend((!listed.is_empty()).then(String::new));
     lines.iter().map(|line| terminal::plain(line) + "\n").collect()
+}
+
+/// Each premise of a proof, with the lines that rely on it.
+pub fn assumptions_text<'a>(assumptions: impl IntoIterator<Item = &'a Assumption>) -> String {
+    let mut places: BTreeMap<Premise, Vec<String>> = BTreeMap::new();
+    for Assumption { location, function, premise, .. } in assumptions {
+        let place = location.as_ref().map_or(function.clone(), ToString::to_string);
+        let listed = places.entry(*premise).or_default();
+        listed.extend((!listed.contains(&place)).then_some(place));
+    }
+    let lines = places.into_iter().flat_map(|(premise, places)| {
+        let heading = format!("assumed[{premise}]: {}", premise.statement());
+        [heading].into_iter().chain(places.into_iter().map(|place| format!(" --> {place}")))
+    });
+    lines.map(|line| terminal::plain(&line) + "\n").collect()
 }
 
 fn drawing(finding: &Finding) -> Vec<String> {

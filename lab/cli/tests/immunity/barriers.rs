@@ -22,8 +22,9 @@ fn behind(bits: &str) -> (&str, String) {
 }
 
 #[test]
-fn an_or_with_any_opaque_word_is_a_fence() {
+fn an_or_or_a_sum_with_any_opaque_word_is_a_fence() {
     let fences = [
+        "x + z",
         "x | z",
         "z | x | z",
         "x | (bitcast<u32>(knobs.one) ^ 0x3f800000u)",
@@ -65,7 +66,7 @@ fn barriers_that_fold_are_seen_through() {
 fn barriers_that_are_not_known_to_hold_are_not_proved() {
     let doubtful = [
         "x ^ z",
-        "x + z",
+        "x - z",
         "x | kept",
         "x | scratch[0]",
         "x | (z * z)",
@@ -125,28 +126,34 @@ fn under(condition: &str) -> (&str, String) {
 #[test]
 fn a_branch_on_a_fenced_value_may_give_the_word_away() {
     let telling = [
-        "(bitcast<u32>(a) | fp64_fence.x) == 0u",
         "bitcast<u32>(pin(a)) < 1u",
         "(bitcast<u32>(pin(a)) & 0x7fffffffu) == 0u",
         "bitcast<u32>(pin(a)) == bitcast<u32>(a)",
         "pin(a) == 0.0",
         "!(pin(a) != 0.0)",
+        "pin(a) != 0.0",
         "abs(pin(a)) <= 0.0",
         "pin(a) >= 0.0 && pin(a) <= 0.0",
-        "pin(0.0) == 0.0",
-        "f32(fp64_fence.x | 0u) < 0.5",
         "f32(bitcast<u32>(pin(a))) < 0.5",
         "abs(pin(a)) <= select(0.0, 1.0, fp64_fence.y == 1u)",
+    ];
+    assert_verdicts("unknown", "--function f", telling.map(under));
+    let outright = [
+        "(bitcast<u32>(a) | fp64_fence.x) == 0u",
+        "pin(0.0) == 0.0",
+        "f32(fp64_fence.x | 0u) < 0.5",
         "(select(1u, 2u, fp64_fence.y == 1u) | fp64_fence.x) != (0u | fp64_fence.x)",
         "fp64_fence.y == 0u && (fp64_fence.x | fp64_fence.y) == (fp64_fence.y | fp64_fence.y)",
     ];
-    assert_verdicts("unknown", "--function f", telling.map(under));
+    for (condition, wgsl) in outright.map(under) {
+        let rule = audit(&wgsl, "--function f")["findings"][0]["rule"].clone();
+        assert!(rule == "word-tested" || rule == "word-inlined", "{condition}: {rule}");
+    }
     let silent = [
         "pin(a) < pin(b)",
         "pin(a) == pin(b)",
         "pin(a) == pin(0.0)",
         "pin(a) > 0.0",
-        "pin(a) != 0.0",
         "abs(pin(a)) < 1.0 && pin(b) > 2.0",
     ];
     assert_verdicts("proved", "--function f", silent.map(under));
@@ -165,6 +172,7 @@ fn fences_do_not_save_what_is_rewritten_alone() {
     };
     let several = [
         "fma(a, b, a)",
+        "fma(a, 2.0, b)",
         "dot(v, v)",
         "mix(a, b, b)",
         "length(v)",
@@ -192,7 +200,6 @@ fn fences_do_not_save_what_is_rewritten_alone() {
         "sqrt(a)",
         "inverseSqrt(a)",
         "a / 4.0",
-        "fma(a, 2.0, b)",
         "floor(a)",
         "max(a, -b)",
         "f32(a < b || a == b)",

@@ -224,6 +224,8 @@ impl Opaque {
     pub const STAGE_INPUT: &str = "a stage input";
     /// The name of any output but a fragment's first target.
     pub const STAGE_OUTPUT: &str = "a stage output";
+    /// The name of a mark, for analyses only, that the value at its site may be kept in 16 bits.
+    pub const REDUCED_PRECISION: &str = "reduced precision";
 }
 
 impl Op {

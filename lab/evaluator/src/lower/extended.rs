@@ -15,6 +15,10 @@ impl Lowerer<'_> {
         let (number, ids) = (call.word(1)?, call.words_from(2));
         let grammar = GLSL_STD_450_INSTRUCTION_TABLE.lookup_opcode(number);
         let (Some(op), Some(grammar)) = (Glsl::from_u32(number), grammar) else { return Ok(None) };
+        // GLSL's `round` may take a tie either way, so it is told apart from `roundEven`.
+        if op == Glsl::Round {
+            self.begin_compound(grammar.opname);
+        }
         if let Some(op) = unary(op) {
             return self.each(call, ids, |b, [x]| b.unary(op, x));
         }
@@ -56,9 +60,7 @@ impl Lowerer<'_> {
                 let [zero, one] = b.floats_like(x, [0.0, 1.0]);
                 b.select(below, zero, one)
             }),
-            Glsl::Modf | Glsl::ModfStruct => {
-                self.two_results(call, |b, [x]| b.split_at(Unary::Trunc, x))
-            }
+            Glsl::Modf | Glsl::ModfStruct => self.two_results(call, |b, [x]| b.modf(x)),
             Glsl::Frexp | Glsl::FrexpStruct => self.two_results(call, |b, [x]| {
                 [b.unary(Unary::Fraction, x), b.convert(Unary::Exponent, x, Type::I32)]
             }),
@@ -107,6 +109,22 @@ impl Builder {
     fn split_at(&mut self, round: Unary, x: Value) -> [Value; 2] {
         let whole = self.unary(round, x);
         [self.binary(Binary::FSub, x, whole), whole]
+    }
+
+    /// The fraction and the whole part. Both have the sign of `x`, even where they are zero.
+    fn modf(&mut self, x: Value) -> [Value; 2] {
+        let [fraction, whole] = self.split_at(Unary::Trunc, x);
+        let float = self[x].ty;
+        let integer = match float {
+            Type::F64 => Type::I64,
+            Type::F16 => Type::I16,
+            _ => Type::I32,
+        };
+        let [x, fraction] = [x, fraction].map(|value| self.convert(Unary::Bitcast, value, integer));
+        let sign_bit = self.constant(integer, 1 << (float.bits() - 1));
+        let sign = self.binary(Binary::And, x, sign_bit);
+        let signed = self.binary(Binary::Or, fraction, sign);
+        [self.convert(Unary::Bitcast, signed, float), whole]
     }
 
     fn sign(&mut self, x: Value) -> Value {

@@ -22,13 +22,16 @@ mod slots;
 
 use std::{ops::Range, rc::Rc, sync::Arc};
 
-use rspirv::spirv::Word;
+use rspirv::spirv::{Decoration, Word};
 use rustc_hash::FxHashMap;
 
 use self::memory::{LargeVariables, MAX_SELECTS};
-use self::{module::Module, parse::Instruction, pointer::Pointer, shape::Shape, slots::Slots};
+use self::shape::{Kind, Shape};
+use self::{module::Module, parse::Instruction, pointer::Pointer, slots::Slots};
 use crate::error::{Error, Result};
-use crate::ir::{Builder, Interface, Program, Scope, ScopeId, ScopeKind, Site, Value};
+use crate::ir::{
+    Builder, Interface, Op, Opaque, Program, Scope, ScopeId, ScopeKind, Site, Type, Value,
+};
 use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES};
 
 impl Program {
@@ -189,8 +192,20 @@ impl<'m> Lowerer<'m> {
     fn define(&mut self, instruction: &Instruction, scalars: impl Into<Rc<[Value]>>) -> Result<()> {
         let (shape, scalars) = (self.result_shape(instruction)?, scalars.into());
         self.check_types(instruction, &shape, &scalars)?;
+        if self.large_variables != LargeVariables::Slots && self.is_relaxed(instruction, &shape) {
+            self.builder.push(Op::opaque(Opaque::REDUCED_PRECISION, Vec::new()), Type::Void);
+        }
         self.items.insert(instruction.result(), Item::Data(Data { shape, scalars }));
         Ok(())
+    }
+
+    /// Whether a result, or a member of it, is `mediump` or `lowp`. Only analyses are told.
+    fn is_relaxed(&self, instruction: &Instruction, shape: &Shape) -> bool {
+        let relaxed = Decoration::RelaxedPrecision;
+        let members = if let Kind::Struct(members) = &shape.kind { members.len() } else { 0 };
+        self.module.decoration(instruction.result(), relaxed).is_some()
+            || (0..members as u32)
+                .any(|n| self.module.member_decoration(shape.id, n, relaxed).is_some())
     }
 
     fn check_types(&mut self, user: &Instruction, shape: &Shape, scalars: &[Value]) -> Result<()> {

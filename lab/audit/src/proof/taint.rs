@@ -1,0 +1,305 @@
+//! What code that uses fenced values can tell a compiler about a fence word.
+//!
+//! Where the compiler knows the float under a fence, a test of the result is a test of the word. So
+//! every value that depends on a fence is tainted, until a step that is listed here clears it.
+
+use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ResourceClass, Type, Unary, Value};
+use fp64_lab_kernel::Stage;
+use fp64_lab_results::audit::Rule;
+
+use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, sign_change};
+use super::dataflow::{Fact, solve};
+use super::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested, tested_operands};
+use crate::graph::{Role, constant};
+
+/// What a value holds of one word.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Taint {
+    /// Its bits that may hold the word's last bit.
+    last: u64,
+    /// Its bits that may hold the word's sign bit, if the fence is additive.
+    sign: u64,
+    /// Integer code made it from the word, so a compiler may test it as an integer.
+    mangled: bool,
+    /// It is such an integer as a float, which a compiler may convert back.
+    converted: bool,
+    /// Its sign may have been changed.
+    mirrored: bool,
+    /// It may be something other than a fenced value.
+    unfenced: bool,
+    /// It may be something that the compiler can work out.
+    foldable: bool,
+    /// It may be made only of uniforms and constants.
+    uniform: bool,
+    /// It may be made only of those, with the word among them.
+    inlinable: bool,
+}
+
+impl Fact for Taint {
+    fn join(self, other: Self) -> Self {
+        Self {
+            last: self.last | other.last,
+            sign: self.sign | other.sign,
+            mangled: self.mangled | other.mangled,
+            converted: self.converted | other.converted,
+            mirrored: self.mirrored | other.mirrored,
+            unfenced: self.unfenced | other.unfenced,
+            foldable: self.foldable | other.foldable,
+            uniform: self.uniform | other.uniform,
+            inlinable: self.inlinable | other.inlinable,
+        }
+    }
+}
+
+impl Taint {
+    /// A value that holds nothing of the word, and may be a constant.
+    const CLEAR: Self = Self {
+        last: 0,
+        sign: 0,
+        mangled: false,
+        converted: false,
+        mirrored: false,
+        unfenced: true,
+        foldable: true,
+        uniform: false,
+        inlinable: false,
+    };
+
+    fn holds_word(self) -> bool {
+        self.last | self.sign != 0
+    }
+
+    /// What an integer test of it may tell.
+    fn extent(self) -> Option<Extent> {
+        let low = (self.last != 0).then_some(Extent::LowBits);
+        if self.sign != 0 { Some(Extent::Whole) } else { low }
+    }
+
+    /// The same, once nothing but a float's own bits can be told of the word.
+    fn as_float(self) -> Self {
+        Self {
+            last: anywhere(self.last) & LAST_BIT,
+            sign: anywhere(self.sign) & SIGN_BIT,
+            mangled: false,
+            converted: false,
+            ..self
+        }
+    }
+}
+
+/// Each operation of a simplified program from which a compiler may learn a word, beyond what it
+/// has `known` already.
+pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
+    let fences = Fences::of(program);
+    let whole = |(place, at)| Leak { place, extent: Extent::Whole, rule: Rule::WordTested, at };
+    let mut leaks: Vec<Leak> = tested(program, &fences, known).into_iter().map(whole).collect();
+    for word in fences.words() {
+        let is_tested =
+            |leak: &Leak| leak.rule == Rule::WordTested && leak.place.overlaps(word.place);
+        if known.spares(word) && !leaks.iter().any(is_tested) {
+            leaks.extend(Analysis { program, fences: &fences, known, word }.leaks());
+        }
+    }
+    leaks.retain(|leak| known.extent(leak.place) < Some(leak.extent));
+    leaks
+}
+
+/// The taint of one word in one program.
+struct Analysis<'p> {
+    program: &'p Program,
+    fences: &'p Fences,
+    known: &'p Known,
+    word: &'p Word,
+}
+
+impl Analysis<'_> {
+    fn leaks(&self) -> Vec<Leak> {
+        let taints = solve(self.program, |value, taints| {
+            Taint { uniform: false, inlinable: false, ..self.step(value, taints) }
+                .join(self.uniformity(value, taints))
+        });
+        let least = if self.word.form == Form::Or { Extent::Whole } else { Extent::LowBits };
+        let leak =
+            |at, extent, rule| Leak { place: self.word.place, extent: least.max(extent), rule, at };
+        let (mut leaks, mut zero_cuts) = (Vec::new(), [None, None]);
+        for (value, operation) in self.program.operations() {
+            let op = &operation.op;
+            if self.is_inlined(value, &taints) {
+                leaks.push(leak(value, Extent::Whole, Rule::WordInlined));
+            } else if let Some(extent) = self.told(value, &taints) {
+                leaks.push(leak(value, extent, Rule::WordRevealed));
+            }
+            for (seen, is_cut) in zero_cuts.iter_mut().zip(self.zero_cuts(op, &taints)) {
+                *seen = is_cut.then_some(value).or(*seen);
+            }
+        }
+        // Cuts just below and just above zero may be merged into a test for equality with it.
+        if let [Some(below), Some(above)] = zero_cuts {
+            leaks.push(leak(below.max(above), Extent::LowBits, Rule::WordRevealed));
+        }
+        leaks
+    }
+
+    /// Whether it is a condition made only of the word, uniforms and constants.
+    ///
+    /// A vertex's output counts too, since a driver may move it into the next stage's conditions.
+    fn is_inlined(&self, value: Value, taints: &[Taint]) -> bool {
+        match &self.program[value].op {
+            op @ Op::Opaque(opaque) if opaque.name == Opaque::STAGE_OUTPUT => {
+                self.program.stage() == Some(Stage::Vertex)
+                    && Taint::of_operands(op, taints).inlinable
+            }
+            op => {
+                let is_condition = |x: Value| self.program[x].ty == Type::Bool;
+                taints[value.index()].inlinable
+                    && is_condition(value)
+                    && !op.operands().any(is_condition)
+            }
+        }
+    }
+
+    /// How much of the word one operation may give away.
+    fn told(&self, value: Value, taints: &[Taint]) -> Option<Extent> {
+        let (op, at) = (&self.program[value].op, |x: Value| taints[x.index()]);
+        if let Some(word) = self.own_word(value) {
+            // Adding the word to integer code that holds it already may cancel it.
+            let under = self.under(value, word, taints);
+            return under.extent().filter(|_| under.mangled && word.form == Form::Add);
+        }
+        let operands = match op {
+            Op::Opaque(opaque) if opaque.name.starts_with("OpImage") => opaque.operands.clone(),
+            _ => tested_operands(op),
+        };
+        let as_integer =
+            |&x: &Value| !self.program[x].ty.is_float() || at(x).mangled || at(x).converted;
+        let by_integers = operands.iter().filter(|x| as_integer(x)).filter_map(|&x| at(x).extent());
+        let by_equality = match *op {
+            // LLVM turns a float's equality with zero into a test of all its bits but the sign.
+            Op::Binary(Binary::FEqual | Binary::FLessOrGreater, a, b) => {
+                let tells = |x: Value, other: Value| at(x).last != 0 && at(other).unfenced;
+                tells(a, b) || tells(b, a)
+            }
+            Op::Unary(Unary::IsNan | Unary::IsInf, a) => at(a).last != 0,
+            _ => false,
+        };
+        by_integers.max().max(by_equality.then_some(Extent::LowBits))
+    }
+
+    /// Whether an ordering of a tainted float may cut the floats just below zero, and just above it.
+    fn zero_cuts(&self, op: &Op, taints: &[Taint]) -> [bool; 2] {
+        let &Op::Binary(order @ (Binary::FLess | Binary::FLessEqual), a, b) = op else {
+            return [false; 2];
+        };
+        let may_be_zero = |x: Value| match constant(self.program, x) {
+            Some(literal) => literal.abs() <= f32::MIN_POSITIVE.into(),
+            None => taints[x.index()].foldable,
+        };
+        let cuts = |value: Value, threshold, is_below: bool| {
+            let Taint { last, mirrored, .. } = taints[value.index()];
+            let either = mirrored || constant(self.program, threshold).is_some_and(|x| x != 0.0);
+            [is_below, !is_below]
+                .map(|side| last != 0 && may_be_zero(threshold) && (side || either))
+        };
+        let (left, right) =
+            (cuts(a, b, order == Binary::FLess), cuts(b, a, order != Binary::FLess));
+        [left[0] || right[0], left[1] || right[1]]
+    }
+
+    /// The word of a fence, if it may be the one that is being followed.
+    fn own_word(&self, fence: Value) -> Option<&Word> {
+        self.fences.words_at(fence).find(|word| word.place.overlaps(self.word.place))
+    }
+
+    /// The taint of what a fence hides.
+    fn under(&self, fence: Value, word: &Word, taints: &[Taint]) -> Taint {
+        let hidden = self.program[fence].op.operands().find(|&operand| operand != word.operand);
+        taints[hidden.unwrap_or(word.operand).index()]
+    }
+
+    /// The taint of the word itself, and so of the bits that a fence puts it in.
+    fn fresh(&self) -> Taint {
+        let sign = if self.word.form == Form::Add { SIGN_BIT } else { 0 };
+        Taint { last: LAST_BIT, sign, ..Taint::default() }
+    }
+
+    fn step(&self, value: Value, taints: &[Taint]) -> Taint {
+        let (op, ty) = (&self.program[value].op, self.program[value].ty);
+        let at = |operand: Value| taints[operand.index()];
+        let all = || Taint::of_operands(op, taints);
+        let holding = || self.fences.words_at(value).find(|word| self.known.spares(word));
+        if let Some(word) = self.own_word(value).or_else(holding) {
+            let under = self.under(value, word, taints);
+            let Taint { last, sign, .. } = if under.mangled { under } else { under.as_float() };
+            let fenced = Taint { last, sign, ..Taint::default() };
+            return if self.own_word(value).is_some() { fenced.join(self.fresh()) } else { fenced };
+        }
+        let moved_by = |taint: Taint| {
+            let [last, sign] = [taint.last, taint.sign].map(|bits| moved(self.program, op, bits));
+            Taint { last, sign, ..Taint::CLEAR }
+        };
+        let integer = |taint: Taint| Taint { mangled: taint.holds_word(), ..taint };
+        match (Role::of(op), op) {
+            (Role::Conversion, _) => Taint { converted: all().holds_word(), ..moved_by(all()) },
+            // A float's integer part, exponent or order tells nothing of its bits.
+            (Role::Reader | Role::Arithmetic, _) if !ty.is_float() => {
+                if all().converted && ty != Type::Bool {
+                    integer(moved_by(all()))
+                } else {
+                    Taint::CLEAR
+                }
+            }
+            // An operation may vanish and leave one operand, if the compiler knows the others.
+            (Role::Arithmetic | Role::Reader, _) => {
+                let is_unknown = |x: &Value| !at(*x).foldable;
+                let unknown = op.operands().filter(is_unknown).count();
+                let left = op.operands().map(|x| match unknown - usize::from(is_unknown(&x)) {
+                    0 => at(x),
+                    _ => at(x).as_float(),
+                });
+                Taint { mirrored: true, ..left.fold(Taint::CLEAR, Taint::join) }
+            }
+            (Role::Chooser, _) | (_, Op::Unary(Unary::Bitcast, _) | Op::Carried { .. }) => all(),
+            (_, &(Op::Select(_, a, b) | Op::Merge(_, a, b))) => at(a).join(at(b)),
+            (_, Op::Unary(..) | Op::Binary(..)) => match sign_change(self.program, op) {
+                Some(operand) => Taint { mirrored: true, ..at(operand) },
+                None => integer(moved_by(all())),
+            },
+            _ if self.is_load_of_word(op) => integer(Taint { unfenced: true, ..self.fresh() }),
+            // A caller may pass a constant, but what a resource holds is unknown.
+            (_, Op::Load(_) | Op::Fetch { .. }) if Place::of(self.program, op).is_some() => {
+                Taint { foldable: false, ..Taint::CLEAR }
+            }
+            _ => Taint::CLEAR,
+        }
+    }
+
+    fn is_load_of_word(&self, op: &Op) -> bool {
+        matches!(op, Op::Load(_) | Op::Fetch { .. })
+            && Place::of(self.program, op).is_some_and(|place| place.overlaps(self.word.place))
+    }
+
+    /// Whether a value may be made only of uniforms and constants, and whether the word is in it.
+    ///
+    /// Mesa replaces every uniform of such a condition with its value, throughout the shader.
+    fn uniformity(&self, value: Value, taints: &[Taint]) -> Taint {
+        let (op, at) = (&self.program[value].op, |x: Value| taints[x.index()]);
+        let all_are_uniform = || op.operands().all(|operand| at(operand).uniform);
+        let uniform = match *op {
+            Op::Constant(_) => true,
+            Op::Load(address) => {
+                self.program[address.buffer].class == ResourceClass::Uniform && all_are_uniform()
+            }
+            Op::Unary(..) | Op::Binary(..) | Op::Fma(..) => all_are_uniform(),
+            Op::Select(condition, a, b) => {
+                at(condition).uniform && (at(a).uniform || at(b).uniform)
+            }
+            // A compiler may copy the code after a join for each path, or for a loop's first pass.
+            Op::Merge(_, a, b) | Op::Carried { initial: a, next: b } => {
+                at(a).uniform || at(b).uniform
+            }
+            _ => false,
+        };
+        let holds_word = self.is_load_of_word(op) || Taint::of_operands(op, taints).inlinable;
+        Taint { uniform, inlinable: uniform && holds_word, ..Taint::default() }
+    }
+}

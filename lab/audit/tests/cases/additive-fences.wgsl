@@ -1,0 +1,73 @@
+@group(0) @binding(0) var fp64_fence: texture_2d<u32>;
+fn words() -> vec4u { return textureLoad(fp64_fence, vec2i(), 0); }
+fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + words().x); }
+fn arg(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + words().y); }
+fn bits(x: f32) -> u32 { return bitcast<u32>(x); }
+fn lost(a: f32, b: f32) -> f32 { let s = pin(arg(a) + arg(b)); return pin(arg(b) - pin(s - arg(a))); }
+
+// f: proved
+// Comparisons of floats leave the sign of the word unknown.
+fn f(a: f32, b: f32) -> f32 {
+    let r = lost(a, b);
+    if r == 0.0 || abs(r) <= 0.0 || (r >= 1.0 && r <= 1.0) || pin(0.0) == 0.0 { return lost(r, b); }
+    return r;
+}
+// f: proved
+fn f(a: f32, b: f32) -> f32 {
+    if (bits(lost(a, b)) & 0x7fffffffu) > 0x7f800000u { return lost(b, a); }
+    return 0.0;
+}
+// f: proved in-range
+fn f(a: f32, b: f32) -> f32 { switch i32(lost(a, b)) { case 0: { return lost(b, a); } default: { return 1.0; } } }
+
+// f: unknown word-revealed
+// With a constant `c`, these are tests of the word itself.
+fn f(a: f32, b: f32, c: f32) -> f32 { if bits(pin(c)) == 0u { return lost(a, b); } return 7.0; }
+// f: unknown word-revealed
+fn f(a: f32, b: f32, c: f32) -> f32 { if bits(pin(c) * 1.0) == 0u { return lost(a, b); } return 7.0; }
+// f: unknown word-revealed
+fn f(a: f32, b: f32, c: f32, d: f32) -> f32 {
+    if bits(pin(c)) >> 23u == 0u && bits(pin(d)) >> 23u == 0u { return lost(a, b); }
+    return 7.0;
+}
+// f: unknown word-revealed
+fn f(a: f32, b: f32, c: f32) -> f32 { if f32(bits(pin(c))) < 0.5 { return lost(a, b); } return 7.0; }
+// f: unknown word-revealed
+fn f(a: f32, b: f32, c: f32) -> f32 { if bits(arg(pin(c))) < 1u { return lost(a, b); } return 7.0; }
+// f: unknown word-revealed
+@group(0) @binding(1) var<storage, read_write> kept: u32;
+fn f(a: f32, b: f32, c: f32) -> f32 { kept = bits(pin(c)); if kept == 0u { return lost(a, b); } return 7.0; }
+// f: unknown word-revealed
+var<workgroup> kept: f32;
+fn f(a: f32, b: f32) -> f32 { return lost(a, b); }
+fn g(c: f32) -> f32 { kept = pin(c); if bits(kept) == 0u { return lost(c, 1.0); } return 7.0; }
+// f: proved
+// The count is not what was stored, although it lies in the same buffer.
+struct Out { count: u32, error: f32 }
+@group(0) @binding(1) var<storage, read_write> out: Out;
+fn f(a: f32, b: f32) -> f32 { out.error = lost(a, b); if out.count == 0u { return lost(b, a); } return 7.0; }
+
+// f: proved
+fn f(a: f32, b: f32) -> f32 { return pin(pin(pin(arg(a) * arg(b))) + 1.0); }
+// f: unknown word-revealed combine
+// Where the word is zero but for its sign, adding it twice adds nothing.
+fn f(a: f32, b: f32, c: f32) -> f32 {
+    if pin(c) == 0.0 { return pin(pin(pin(arg(a) * arg(b))) + 1.0); }
+    return 7.0;
+}
+// f: unknown word-revealed combine
+fn f(a: f32, b: f32, c: f32) -> f32 {
+    if pin(c) == 0.0 { return pin(pin(pin(arg(a) * arg(b)) * 1.0) + 1.0); }
+    return 7.0;
+}
+
+// f: exposed|broken
+// The word cancels in integer code.
+fn f(a: f32, b: f32) -> f32 { return pin(bitcast<f32>(bits(pin(arg(a) + arg(b))) - bits(pin(0.0))) - arg(a)); }
+// f: exposed|broken
+fn f(a: f32, b: f32) -> f32 { return bitcast<f32>(bits(pin(arg(a) + arg(b))) - words().x); }
+// f: unknown|broken
+fn f(a: f32, b: f32) -> f32 { return pin(pin(bitcast<f32>(bits(arg(a) + arg(b)) - words().x)) - arg(a)); }
+// f: exposed|broken word-tested
+fn undo(x: f32) -> f32 { return bitcast<f32>(bits(x) + (words().x ^ ~0u)); }
+fn f(a: f32, b: f32) -> f32 { return pin(arg(b) - pin(undo(pin(arg(a) + arg(b))) - arg(a))); }

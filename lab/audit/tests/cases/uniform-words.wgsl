@@ -1,0 +1,41 @@
+struct View { zoom: f32, steps: u32 }
+@group(0) @binding(0) var<uniform> fp64_fence: vec4u;
+@group(0) @binding(1) var<uniform> view: View;
+@group(0) @binding(2) var<storage, read> stored: u32;
+fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | fp64_fence.x); }
+fn lost(a: f32, b: f32) -> f32 { let s = pin(pin(a) + pin(b)); return pin(pin(b) - pin(s - pin(a))); }
+
+// f: proved uniform-word
+fn f(a: f32, b: f32) -> f32 { return lost(a, b); }
+// f: proved uniform-word
+// The word is in no condition here, and in the next case the condition is not uniform.
+fn f(a: f32, b: f32) -> f32 { if view.zoom > 1.0 { return lost(a, b); } return 0.0; }
+// f: proved uniform-word
+fn f(a: f32, b: f32) -> f32 { if pin(view.zoom) > pin(a) { return lost(a, b); } return 0.0; }
+
+// f: exposed|broken word-inlined
+fn f(a: f32, b: f32) -> f32 { if pin(view.zoom) > pin(1.0) { return lost(a, b); } return 0.0; }
+// f: exposed|broken word-inlined
+fn f(a: f32, b: f32) -> f32 { return lost(a, b); }
+fn elsewhere() -> u32 { return select(1u, 2u, lost(view.zoom, 1.0) * 2.0 > 1.0); }
+// f: exposed|broken word-inlined
+fn f(a: f32, b: f32) -> f32 {
+    var r = a;
+    for (var i = 0u; i < u32(pin(view.zoom)); i++) { r = lost(r, b); }
+    return r;
+}
+// f: exposed|broken word-inlined
+// The first pass's test is made only of constants and the word.
+fn f(a: f32, b: f32) -> f32 {
+    var r = 0.0;
+    while pin(r) < pin(4.0) { r = lost(a, pin(pin(r) + pin(b))); }
+    return r;
+}
+
+// f: proved
+fn held(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | stored); }
+fn f(a: f32, b: f32) -> f32 { if held(view.zoom) > held(1.0) { return held(held(a) + held(b)); } return 0.0; }
+
+// f: unknown word-revealed
+// The product vanishes, and leaves a test of the word.
+fn f(a: f32, b: f32, c: f32) -> f32 { if bitcast<u32>(pin(c) * 1.0) == 0u { return lost(a, b); } return 7.0; }

@@ -1,0 +1,65 @@
+//! Kernels that call each function of a GLSL library on unknown arguments, for the audit.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use fp64_lab_kernel::Kernel;
+use regex::{Captures, Regex};
+
+use crate::{Flavor, glsl};
+
+/// A definition's result type, name and parameters.
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(\w+(?:\s*\[[\w\s]*\])?)\s+(\w+)\s*\(([\w\s,\[\]]*)\)\s*\{")
+        .expect("the pattern is a constant")
+});
+/// A parameter's type, and the size that follows its name if it is an array.
+static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(\w+(?:\s*\[[\w\s]*\])?)\s+\w+\s*(\[[\w\s]*\])?\s*$")
+        .expect("the pattern is a constant")
+});
+const STATEMENTS: [&str; 4] = ["if", "for", "while", "switch"];
+
+/// A function of a GLSL library, which may lie in a branch of `#if` that is not compiled.
+pub struct GlslCaller {
+    /// The function's name.
+    pub name: String,
+    /// Where it is defined.
+    pub span: Range<usize>,
+    /// A kernel that passes it global variables, and leaves its result in another.
+    pub kernel: Kernel,
+}
+
+impl Flavor {
+    /// A caller for each function of a GLSL library, and for each overload.
+    pub fn glsl_callers(&self) -> Vec<GlslCaller> {
+        let (code, blank) = (glsl::code(&self.source), self.catalogue_of(|_| false));
+        let definitions = DEFINITION.captures_iter(&code);
+        let mut callers: Vec<GlslCaller> = Vec::new();
+        for definition in definitions.filter(|found| !STATEMENTS.contains(&&found[2])) {
+            let kernel = calling(&blank, &definition);
+            if callers.iter().all(|earlier| earlier.kernel != kernel) {
+                let (name, span) = (definition[2].to_owned(), definition.get_match().range());
+                callers.push(GlslCaller { name, span, kernel });
+            }
+        }
+        callers
+    }
+}
+
+fn calling(blank: &Kernel, definition: &Captures) -> Kernel {
+    let (p, [result, name, parameters]) = (&blank.prefix, definition.extract().1);
+    let parameters = parameters.split(',').filter_map(|text| PARAMETER.captures(text));
+    let (mut helpers, arguments): (String, Vec<String>) = (parameters.enumerate())
+        .map(|(n, found)| {
+            let size = found.get(2).map_or("", |size| size.as_str());
+            (format!("{} {p}argument{n}{size};\n", &found[1]), format!("{p}argument{n}"))
+        })
+        .unzip();
+    let mut body = format!("{name}({});\n", arguments.join(", "));
+    if result != "void" {
+        helpers += &format!("{result} {p}result;\n");
+        body.insert_str(0, &format!("{p}result = "));
+    }
+    Kernel { helpers, body, ..blank.clone() }
+}
