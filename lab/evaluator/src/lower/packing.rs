@@ -40,6 +40,12 @@ impl Lowerer<'_> {
             }),
             Op::QuantizeToF16 => self.each(instruction, ids, |b, [x]| {
                 let half = b.convert(Unary::PackHalf, x, Type::I32);
+                // SPIR-V makes zero of what is too small for a normal half, unlike `PackHalf2x16`.
+                let [least_normal] = b.floats_like(x, [half::f16::MIN_POSITIVE.to_f64()]);
+                let magnitude = b.unary(Unary::FAbs, x);
+                let is_tiny = b.binary(Binary::FLess, magnitude, least_normal);
+                let sign = b.binary_with(Binary::And, half, half::f16::NEG_ZERO.to_bits().into());
+                let half = b.select(is_tiny, sign, half);
                 b.convert(Unary::UnpackHalf, half, Type::F32)
             }),
             // The third operand says that each of the others packs four bytes.

@@ -147,7 +147,7 @@ fn exact_float_operations() {
         "trunc(x)" => x.trunc(),
         "round(x)" => x.round_ties_even(),
         "fract(x)" => x - x.floor(),
-        "modf(x).fract" => x - x.trunc(),
+        "modf(x).fract" => (x - x.trunc()).copysign(x),
         "modf(vec2(x, y)).whole.y" => y.trunc(),
         "min(x, y) + 0.0" => x.min(y) + 0.0,
         "max(x, y) + 0.0" => x.max(y) + 0.0,
@@ -192,6 +192,20 @@ fn conversions_and_packing() {
     let halves = ["pack2x16float(vec2(x, y))", "bitcast<u32>(quantizeToF16(z))"];
     let output = Route::Naga.run(&kernel("", &halves), &[bits([1.0, -65504.0, 2049.0])]);
     assert_eq!(output, [[0xfbff_3c00, 2048_f32.to_bits()]]);
+}
+
+#[test]
+fn quantizing_flushes_subnormal_halves_and_modf_keeps_the_sign_of_zero() {
+    let outputs = [
+        "bitcast<u32>(quantizeToF16(x))",
+        "bitcast<u32>(quantizeToF16(-x))",
+        "bitcast<u32>(quantizeToF16(y))",
+        "bitcast<u32>(modf(z).fract)",
+        "bitcast<u32>(modf(-z).fract)",
+    ];
+    let least_normal = 2_f32.powi(-14);
+    let output = Route::Naga.run(&kernel("", &outputs), &[bits([3e-5, least_normal, -2.0])]);
+    assert_eq!(output, [[0.0, -0.0, least_normal, -0.0, 0.0].map(f32::to_bits)]);
 }
 
 #[test]
