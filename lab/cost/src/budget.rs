@@ -4,7 +4,7 @@ use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Cost, FxcLimit, Kind, Model};
+use crate::{Cost, FxcLimit, Kind, Measurement, Model};
 
 /// What `[budget]` holds. docs/cost.md justifies the defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +101,12 @@ pub struct Counts {
     /// For HLSL, the hard limits that it is over.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fxc_limits: Vec<FxcLimit>,
+    /// What the real compilers made of the HLSL, if they were run. The verdict then follows this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured: Option<Measurement>,
+    /// The verdict that it had before it was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predicted_verdict: Option<CostVerdict>,
 }
 
 impl Budget {
@@ -110,10 +116,10 @@ impl Budget {
         let work = if is_hlsl { &cost.unrolled } else { &cost.inlined };
         let seconds = is_hlsl.then(|| Model::built_in().predict(cost));
         let fxc_limits = if is_hlsl { cost.fxc_limits_exceeded() } else { Vec::new() };
-        let by_size = CostVerdict::of(work.size(), self.slow_size, self.max_size);
+        let by_size = self.of_size(work.size());
         let by_fxc = match seconds {
             _ if !fxc_limits.is_empty() => CostVerdict::OverBudget,
-            Some(time) => CostVerdict::of(time, self.slow_fxc_seconds.0, self.max_fxc_seconds.0),
+            Some(time) => self.of_fxc_seconds(time),
             None => CostVerdict::Ok,
         };
         let counts = Counts {
@@ -123,7 +129,16 @@ impl Budget {
             temporaries: cost.temporaries,
             fxc_predicted_seconds: seconds,
             fxc_limits,
+            ..Counts::default()
         };
         Estimate { inlined_size: work.size(), verdict: by_size.max(by_fxc), counts }
+    }
+
+    pub(crate) fn of_size(&self, size: u64) -> CostVerdict {
+        CostVerdict::of(size, self.slow_size, self.max_size)
+    }
+
+    pub(crate) fn of_fxc_seconds(&self, seconds: f64) -> CostVerdict {
+        CostVerdict::of(seconds, self.slow_fxc_seconds.0, self.max_fxc_seconds.0)
     }
 }

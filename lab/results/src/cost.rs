@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 pub use fp64_lab_cost::{
-    Accuracy, Breakdown, Budget, CeilingPoint, CostVerdict, Counts, Estimate, Level, Model,
+    Accuracy, Breakdown, Budget, CeilingPoint, CostVerdict, Counts, Estimate, Level, Measurement,
+    Model,
 };
 use fp64_lab_kernel::{Backend, Stage};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::Severity;
+use crate::{Results, Severity};
 
 /// What one operation of one flavor costs on one back end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +82,7 @@ impl CostCell {
             _ => (Severity::Known, format!("inlines to {size} operations")),
         };
         // No record excuses code that FXC refuses.
-        let is_excused = was_over && self.counts.fxc_limits.is_empty();
+        let is_excused = was_over && !self.counts.is_refused();
         let severity = if is_over && !is_excused { Severity::Regression } else { severity };
         Some((severity, if is_over { change + &excess(&self.counts) } else { change }))
     }
@@ -89,10 +90,45 @@ impl CostCell {
 
 /// Ends a sentence about a size that is over budget.
 fn excess(counts: &Counts) -> String {
-    match (counts.fxc_limits.first(), counts.fxc_predicted_seconds) {
-        (Some(limit), _) => format!("; {limit}"),
-        (None, Some(seconds)) => format!(" (a predicted {seconds} s in FXC), which is over budget"),
-        (None, None) => ", which is over budget".to_owned(),
+    let evidence = match (&counts.measured, counts.fxc_limits.first()) {
+        (Some(Measurement::Refused { compiler, reason }), _) => {
+            return format!("; {compiler} refused it: {reason}");
+        }
+        (_, Some(limit)) => return format!("; {limit}"),
+        (Some(Measurement::Compiled { seconds, .. }), _) => {
+            Some(format!(" (a measured {seconds} s in FXC)"))
+        }
+        (Some(Measurement::TimedOut { limit_seconds }), _) => {
+            Some(format!(" (FXC was stopped after {limit_seconds} s)"))
+        }
+        (None, None) => {
+            counts.fxc_predicted_seconds.map(|seconds| format!(" (a predicted {seconds} s in FXC)"))
+        }
+    };
+    evidence.unwrap_or_default() + ", which is over budget"
+}
+
+impl Results {
+    /// Lets a measurement overrule the HLSL row of a flavor's operation, or of a file's entry point.
+    ///
+    /// HLSL that needs shader model 6 has no prediction, and is never given to FXC by wgpu.
+    pub fn overrule_cost(&mut self, name: &str, entry_point: &str, measurement: Measurement) {
+        let cells = self.costs.iter_mut().map(|cell| {
+            ((&cell.flavor, &cell.op), cell.inlined_size, &mut cell.verdict, &mut cell.counts)
+        });
+        let shaders = self.cost_detail.shaders.iter_mut().map(|shader| {
+            let Estimate { inlined_size, verdict, counts } = &mut shader.estimate;
+            ((&shader.name, &shader.entry_point), *inlined_size, verdict, counts)
+        });
+        let row = cells.chain(shaders).find(|(key, .., counts)| {
+            key.0 == name
+                && key.1 == entry_point
+                && counts.fxc_predicted_seconds.is_some()
+                && counts.measured.is_none()
+        });
+        if let Some(((_, size, verdict, counts), budget)) = row.zip(self.cost_detail.budget) {
+            budget.overrule(size, verdict, counts, measurement);
+        }
     }
 }
 
@@ -171,7 +207,7 @@ impl Growth {
     }
 }
 
-/// How long one real tool took on one shader. No verdict depends on it.
+/// How long one real tool took on one shader.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     /// The flavor or the file.

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod fxc;
+mod measurement;
 mod prediction;
 mod size;
 

@@ -34,11 +34,27 @@ pub(super) fn section(results: &Results) -> Section {
     };
     let header = ["shader", "back end", "tool", "measured median", "predicted", "spread"];
     section.table(header, timings.iter().filter_map(row));
+    section.list(overruled(results));
     section.list(distinct(timings.iter().filter_map(|timing| match &timing.outcome {
         Timed::Missing { reason } => Some(format!("missing: {}: {reason}", timing.tool)),
         _ => None,
     })));
     section
+}
+
+/// A line for each row whose verdict is not the predicted one.
+fn overruled(results: &Results) -> Vec<String> {
+    let cells = results.costs.iter().map(|c| (&c.flavor, &c.op, c.verdict, &c.counts));
+    let shaders = results.cost_detail.shaders.iter();
+    let shaders =
+        shaders.map(|s| (&s.name, &s.entry_point, s.estimate.verdict, &s.estimate.counts));
+    let lines = cells.chain(shaders).filter_map(|(name, entry_point, verdict, counts)| {
+        let predicted = counts.predicted_verdict.filter(|predicted| *predicted != verdict)?;
+        Some(format!(
+            "{name} {entry_point}: HLSL is {verdict} as measured, not {predicted} as predicted"
+        ))
+    });
+    lines.collect()
 }
 
 /// The prediction for the same shader, if FXC was timed.

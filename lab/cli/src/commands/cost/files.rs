@@ -55,12 +55,16 @@ pub fn count(
             Err(gap) => results.cost_detail.uncounted.push(gap),
         }
     }
-    results.findings = results.cost_detail.shaders.iter().filter_map(finding).collect();
     let subjects = files.iter().filter(|file| file.library.is_none()).flat_map(|file| {
         let (entries, wgsl) = (file.shader.entry_points(), file.source.text().into());
         entries.into_iter().filter_map(move |entry| Subject::of_file(&file.name, &wgsl, &entry))
     });
     Ok((results, subjects.collect()))
+}
+
+/// A regression for each row that is over budget. Files have no baseline to excuse one.
+pub fn findings(results: &Results) -> Vec<Finding> {
+    results.cost_detail.shaders.iter().filter_map(finding).collect()
 }
 
 fn finding(shader: &ShaderCost) -> Option<Finding> {

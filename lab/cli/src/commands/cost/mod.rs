@@ -39,7 +39,7 @@ pub struct Args {
     /// Only this operation of the flavors; may be repeated
     #[arg(long = "op", value_name = "NAME", value_parser = one_of::<Op>("operation"))]
     ops: Vec<Op>,
-    /// Also time the real compilers and devices
+    /// Also time the real compilers and devices; what FXC does overrules its prediction
     #[arg(long)]
     measure: bool,
     /// Times to run each of them
@@ -58,7 +58,11 @@ impl Args {
             false => files::count(lab, &self.files, self.export.as_deref(), &self.defines)?,
         };
         if self.measure {
-            results.cost_detail.timings = timing::measure(lab, &subjects, self.repeat)?;
+            timing::measure(lab, &subjects, self.repeat, &mut results)?;
+        }
+        match self.files.is_empty() {
+            true => results.assess(&lab.baseline(&results)?),
+            false => results.findings = files::findings(&results),
         }
         if let Some(folder) = &self.out {
             reports::save(&results, folder)?;
@@ -83,7 +87,6 @@ impl Args {
         }
         let code = code::generate(lab, &flavors);
         cost::measure_and_explain(lab, &code, CostVerdict::Ok, &mut results)?;
-        results.assess(&lab.baseline(&results)?);
         flavors.retain(|f| self.measure && results.costs.iter().any(|c| c.flavor == f.name));
         Ok((results, flavors.iter().flat_map(Subject::of_flavor).collect()))
     }

@@ -1,5 +1,6 @@
 //! Times the real compilers and devices, one at a time so that none slows another.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,9 +9,9 @@ use anyhow::Result;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Backend, Fault, Job, Kernel, Language, Stage};
 use fp64_lab_probes::{Expr, Op};
-use fp64_lab_results::{Clock, Evidence, Timed, Timing};
+use fp64_lab_results::{Clock, Evidence, Measurement, Results, Timed, Timing};
 use fp64_lab_runners::{Runner, Selector, Task, contain_panic, verbatim};
-use fp64_lab_toolchains::fxc::{Compiled, Compiler, Flags, Kind};
+use fp64_lab_toolchains::fxc::{Compiled, Compiler, Error, Flags, Kind};
 use fp64_lab_toolchains::llvm::{Launch, Toolchain, Variant};
 use fp64_lab_translate::{EntryPoint, Shader, Translation};
 
@@ -89,13 +90,13 @@ impl Subject {
 struct Bench<'a> {
     lab: &'a Lab,
     runs: usize,
-    microsoft: Vec<(Kind, Result<Compiler, fp64_lab_toolchains::fxc::Error>)>,
+    microsoft: Vec<(Kind, Result<Compiler, Error>)>,
     clang: Result<(String, fp64_lab_toolchains::llvm::Compiler), String>,
     runners: Runners,
 }
 
-/// Times every tool on every subject, `runs` times.
-pub fn measure(lab: &Lab, subjects: &[Subject], runs: u32) -> Result<Vec<Timing>> {
+/// Times every tool on every subject, `runs` times. What FXC and DXC do overrules the predictions.
+pub fn measure(lab: &Lab, subjects: &[Subject], runs: u32, results: &mut Results) -> Result<()> {
     let open = |kind| (kind, Compiler::open(kind, lab.tools.fxc.as_deref(), lab.tools.time_limit));
     let bench = Bench {
         lab,
@@ -115,13 +116,17 @@ pub fn measure(lab: &Lab, subjects: &[Subject], runs: u32) -> Result<Vec<Timing>
         };
         for backend in lab.options.selected_backends() {
             let Ok(code) = subject.translate(backend) else { continue };
-            let timed = bench.compilers(subject, backend, &code);
+            let (timed, measurement) = bench.compilers(subject, backend, &code);
+            if let Some(measurement) = measurement {
+                results.overrule_cost(&subject.name, &subject.label, measurement);
+            }
             timings.extend(timed.into_iter().map(|timed| timing(Some(backend), timed)));
         }
         timings.extend(bench.devices(subject).map(|timed| timing(None, timed)));
         progress.advance(1, &format!("{} {}", subject.name, subject.label));
     }
-    Ok(timings)
+    results.cost_detail.timings = timings;
+    Ok(())
 }
 
 impl Bench<'_> {
@@ -130,7 +135,7 @@ impl Bench<'_> {
         subject: &Subject,
         backend: Backend,
         code: &Translation,
-    ) -> Vec<(String, Timed)> {
+    ) -> (Vec<(String, Timed)>, Option<Measurement>) {
         let (stage, khronos) = (subject.stage, &self.lab.tools.compilers);
         let (text, words) = (code.text().unwrap_or_default(), code.words().unwrap_or_default());
         let size =
@@ -163,20 +168,58 @@ impl Bench<'_> {
                 }
                 (Err(why), _) | (_, Err(why)) => add("clang", missing(why)),
             },
-            Backend::Hlsl => {
-                for (kind, compiler) in &self.microsoft {
-                    match compiler {
-                        Ok(compiler) => {
-                            let once = || Ok(cpu_seconds(compiler, code, stage, LEAST_TIMED)?.0);
-                            add(compiler.version(), self.repeat(Clock::Cpu, once));
-                        }
-                        Err(why) => add(&kind.to_string(), missing(format!("{why}; see --fxc"))),
-                    }
-                }
-            }
+            Backend::Hlsl => return self.microsoft(code, stage, timed),
             Backend::Glsl => {}
         }
-        timed
+        (timed, None)
+    }
+
+    /// Adds FXC's and DXC's times to `timed`, and says what they made of the shader.
+    fn microsoft(
+        &self,
+        hlsl: &Translation,
+        stage: Stage,
+        mut timed: Vec<(String, Timed)>,
+    ) -> (Vec<(String, Timed)>, Option<Measurement>) {
+        let mut measurement = None;
+        for (kind, compiler) in &self.microsoft {
+            let compiler = match compiler {
+                Ok(compiler) => compiler,
+                Err(why) => {
+                    timed.push((kind.to_string(), missing(format!("{why}; see --fxc"))));
+                    continue;
+                }
+            };
+            let instructions = Cell::new(None);
+            let once = || match cpu_seconds(compiler, hlsl, stage, LEAST_TIMED) {
+                Ok((seconds, compiled)) => {
+                    instructions.set(compiled.instruction_slots());
+                    Ok(seconds)
+                }
+                // A host that does not start says nothing about the shader.
+                Err(Error::Unavailable(why)) => Err(Fault::Unsupported(why)),
+                Err(error) => Err(error.into()),
+            };
+            let (tool, outcome) = (compiler.version().to_owned(), self.repeat(Clock::Cpu, once));
+            measurement = match (&outcome, kind, measurement) {
+                (_, _, refusal @ Some(Measurement::Refused { .. })) => refusal,
+                (Timed::Failed { reason }, ..) => {
+                    Some(Measurement::Refused { compiler: tool.clone(), reason: reason.clone() })
+                }
+                (Timed::Measured { seconds, .. }, Kind::Fxc, _) => {
+                    seconds.first().map(|&seconds| Measurement::Compiled {
+                        seconds,
+                        instructions: instructions.get(),
+                    })
+                }
+                (&Timed::TimedOut { limit_seconds }, Kind::Fxc, _) => {
+                    Some(Measurement::TimedOut { limit_seconds })
+                }
+                (.., earlier) => earlier,
+            };
+            timed.push((tool, outcome));
+        }
+        (timed, measurement)
     }
 
     /// Pipeline creation and the first dispatch on each device.
@@ -251,7 +294,7 @@ pub fn cpu_seconds(
     hlsl: &Translation,
     stage: Stage,
     least: Duration,
-) -> Result<(f64, Compiled), fp64_lab_toolchains::fxc::Error> {
+) -> Result<(f64, Compiled), Error> {
     let text = hlsl.text().unwrap_or_default();
     let (mut total, mut runs) = (Duration::ZERO, 0);
     loop {
