@@ -13,10 +13,14 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
+    env:
+      # Each Rust brings new lints, and clippy's warnings are errors here. This is `rust-version`.
+      RUSTUP_TOOLCHAIN: "1.95"
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: actions/cache@v6
         with:
           path: ~/.cache/fp64-lab-ci

@@ -65,7 +65,7 @@ jobs:
           name: fp64-lab-job-${{ matrix.id }}
           path: fp64-lab-out/jobs
           overwrite: true
-          retention-days: 14
+          retention-days: 3
 
   conclude:
     needs: [plan, measure]
@@ -99,3 +99,20 @@ jobs:
           name: fp64-lab-night
           path: fp64-lab-out/night
           overwrite: true
+          # Only the latest is needed, since it carries the others.
+          retention-days: 21
+
+  # GitHub disables a public repository's schedules after 60 days without activity. Enabling the
+  # workflow starts that count again. No code from the repository runs with this job's token.
+  stay-scheduled:
+    if: ${{ github.event_name == 'schedule' && !github.event.repository.private }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      actions: write # to enable this workflow
+    steps:
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          file=${GITHUB_WORKFLOW_REF%@*}
+          gh api --method PUT "repos/$GITHUB_REPOSITORY/actions/workflows/${file##*/}/enable"

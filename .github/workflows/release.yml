@@ -19,6 +19,8 @@ jobs:
         include:
           # The action asks for fp64-lab-$RUNNER_OS-$RUNNER_ARCH, in lower case.
           - { os: ubuntu-24.04, asset: fp64-lab-linux-x64, built: fp64-lab }
+          - { os: ubuntu-24.04-arm, asset: fp64-lab-linux-arm64, built: fp64-lab }
+          - { os: macos-15-intel, asset: fp64-lab-macos-x64, built: fp64-lab }
           - { os: macos-15, asset: fp64-lab-macos-arm64, built: fp64-lab }
           - { os: windows-2025, asset: fp64-lab-windows-x64.exe, built: fp64-lab.exe }
     runs-on: ${{ matrix.os }}
@@ -45,6 +47,7 @@ jobs:
           path: ${{ matrix.asset }}
           if-no-files-found: error
           overwrite: true
+          retention-days: 3
 
   publish:
     needs: build

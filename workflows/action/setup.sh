@@ -55,6 +55,9 @@ install() {
   if [[ -z $release$checksum ]]; then
     release=$(pinned release)
     checksum=$(pinned "$asset")
+    [[ -z $release || -n $checksum ]] ||
+      fail "the release in $PIN has no binary for $system. Run the job on another machine, or \
+delete that file and pin a commit to build: fp64-lab init --source URL --revision COMMIT"
   fi
   source=$(pinned source)
   mkdir -p "$home/bin"

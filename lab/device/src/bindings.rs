@@ -126,7 +126,7 @@ impl Gpu {
             size: wgpu::Extent3d {
                 width: width as u32,
                 height: height as u32,
-                depth_or_array_layers: 1,
+                ..Default::default()
             },
             mip_level_count: 1,
             sample_count: 1,

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use fp64_lab_device::{TranslationReply, TranslationRequest};
-use fp64_lab_kernel::{Fault, Stage};
+use fp64_lab_kernel::{Fault, Language, Stage};
 use fp64_lab_toolchains::upstream::{Build, External};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
 
+use crate::device::DXC_LIBRARIES;
 use crate::{Allowance, Task, Tools, WorkerCommand, Workers};
 
 /// The translator under test.
@@ -50,10 +51,11 @@ impl Translator {
         stage: Stage,
         dialect: Dialect,
     ) -> Result<Translation, Fault> {
-        if let Self::BuiltIn(Layout::Wgpu) = self {
+        let kernel = &task.job.kernel;
+        // A GLSL kernel is its own translation, whichever translator is under test.
+        if kernel.language == Language::Glsl || matches!(self, Self::BuiltIn(Layout::Wgpu)) {
             return task.translate(stage, dialect);
         }
-        let kernel = &task.job.kernel;
         let shader = Shader::parse(&kernel.wgsl(stage)).map_err(Fault::failed)?;
         self.translate_shader(&shader, &kernel.entry_point(stage), stage, dialect)
     }
@@ -90,6 +92,11 @@ impl Tools {
     ///
     /// Both change together, so that no device can run one naga under the name of another.
     pub fn with_build(&self, build: Build) -> Self {
+        // Windows looks for a library beside the program first. If this fails, the runner says so.
+        for library in DXC_LIBRARIES {
+            let [from, to] = [&self.lab, &build.program].map(|at| at.with_file_name(library));
+            drop(std::fs::copy(from, to));
+        }
         let command = |role: &str| WorkerCommand {
             program: build.program.clone(),
             arguments: vec![role.into()],

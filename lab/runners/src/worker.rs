@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -69,6 +69,11 @@ impl<Request: Serialize, Reply: DeserializeOwned + Send + 'static> Workers<Reque
     pub fn new(command: WorkerCommand, allowance: Allowance) -> Self {
         let pool = Mutex::new(Pool { idle: Vec::new(), busy: 0 });
         Self { command, allowance, pool, freed: Condvar::new(), request: PhantomData }
+    }
+
+    /// The program that its workers run.
+    pub(crate) fn program(&self) -> &Path {
+        &self.command.program
     }
 
     /// Gets one reply. A worker that gives none is killed, and the next call gets a new one.

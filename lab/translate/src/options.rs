@@ -54,11 +54,11 @@ pub(crate) fn spirv(module: &Module) -> spv::Options<'static> {
         let info = spv::BindingInfo {
             descriptor_set: at.group,
             binding: at.binding,
-            binding_array_size: None,
             external_texture: matches!(
                 element_type(module, global),
                 TypeInner::Image { class: naga::ImageClass::External, .. }
             ),
+            ..Default::default()
         };
         (at, info)
     };
@@ -191,7 +191,7 @@ pub(crate) fn glsl(module: &Module, version: glsl::Version, layout: Layout) -> g
         writer_flags: glsl::WriterFlags::ADJUST_COORDINATE_SPACE
             | glsl::WriterFlags::FORCE_POINT_SIZE,
         binding_map: bound.iter().map(|(at, _)| (*at, slot(*at))).collect(),
-        zero_initialize_workgroup_memory: true,
+        ..Default::default()
     }
 }
 

@@ -140,7 +140,9 @@ fn parts(file: &Path) -> Vec<Part> {
 
 /// A name from the file's. It must not hide a built-in flavor, which serve as controls.
 fn flavor_name(file: &Path) -> String {
-    let name = slug(&file.file_stem().unwrap_or_default().to_string_lossy());
+    // The name becomes a bare key in TOML, which must be ASCII.
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let name = slug(&stem.replace(|c: char| !c.is_ascii(), " "));
     let name = name.trim_end_matches("-wgsl");
     let is_taken = fp64_lab_flavors::built_in().is_ok_and(|flavors| flavors.contains_key(name));
     if name.is_empty() || is_taken { "library".to_owned() } else { name.to_owned() }

@@ -32,3 +32,4 @@ jobs:
           name: fp64-lab-pull-request
           path: fp64-lab-out/jobs/pull-request
           overwrite: true
+          retention-days: 14

@@ -66,7 +66,8 @@ fn a_binary_with_another_checksum_or_none_is_refused() {
     project.expect(0, &format!("init --release {address}"));
     release.write("fp64-lab-linux-x64", "#!/bin/sh\necho another binary\n");
     step(&project, "install", &[], 2).says("refusing");
-    step(&project, "install", &[("RUNNER_ARCH", "ARM64")], 2).says("and its checksum");
+    step(&project, "install", &[("RUNNER_ARCH", "ARM64")], 2).says("no binary for linux-arm64");
+    step(&project, "install", &[("RUNNER_OS", "macOS")], 2).says("macos-x64").says("init --source");
     step(&project, "install", &[("RELEASE", &address)], 2).says("and its checksum");
     assert!(!project.path(INSTALLED).exists());
 

@@ -30,13 +30,31 @@ fn the_copies_are_up_to_date() {
 }
 
 #[test]
-fn only_a_release_can_write() {
+fn only_jobs_that_check_nothing_out_can_write() {
     for (name, text) in yaml_in(".github/workflows") {
         assert!(text.contains("\npermissions:\n  contents: read\n\n"), "{name}");
-        assert_eq!(text.matches(": write").count(), usize::from(name == "release.yml"), "{name}");
+        let writers = ["release.yml", "fp64-lab-nightly.yml"];
+        let due = usize::from(writers.contains(&name.as_str()));
+        assert_eq!(text.matches(": write").count(), due, "{name}");
+        let after_writing = text.split_once(": write").map_or("", |(_, rest)| rest);
+        assert!(!after_writing.contains("actions/checkout"), "{name}");
         assert!(!text.contains("pull_request_target") && !text.contains("secrets."), "{name}");
         let checkouts = text.matches("actions/checkout@").count();
         assert_eq!(text.matches("persist-credentials: false").count(), checkouts, "{name}");
+    }
+}
+
+#[test]
+fn clippy_runs_on_the_workspaces_rust() {
+    let pinned = format!("RUSTUP_TOOLCHAIN: \"{}\"", env!("CARGO_PKG_RUST_VERSION"));
+    assert!(read(".github/workflows/ci.yml").contains(&pinned));
+}
+
+#[test]
+fn every_artifact_has_a_retention() {
+    for (name, text) in yaml_in(".github/workflows") {
+        let uploads = text.matches("actions/upload-artifact@").count();
+        assert_eq!(text.matches("retention-days:").count(), uploads, "{name}");
     }
 }
 

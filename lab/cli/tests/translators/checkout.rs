@@ -1,6 +1,7 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
+use fp64_lab_toolchains::upstream::PUBLIC_REPOSITORY;
 use fp64_lab_translate::BUILT_IN;
 use serde_json::Value;
 
@@ -88,4 +89,35 @@ fn says_what_is_wrong_with_a_checkout() {
 
     project.write("next/naga/Cargo.toml", &(manifest + "[dependencies]\nnaga-types = '*'\n"));
     refusal("./next").says("takes `naga-types").says("from a registry");
+}
+
+#[test]
+fn a_struct_that_gained_a_field_still_builds_and_a_glsl_flavor_stays_glsl() {
+    let project = project();
+    project.write("plain.glsl", "vec2 negated(vec2 a) { return -a; }\n");
+    let glsl = "[flavors.plain]\nsource = 'plain.glsl'\nops = { neg = 'negated' }\n";
+    project.write("fp64-lab.toml", &(project.read("fp64-lab.toml") + glsl));
+    let narrow =
+        "--flavor mine --flavor plain --probe op-neg --probe sum --runner glsl-glslang:es300";
+    expect(&project, 0, &format!("compare --wgpu new-field --repo WGPU {narrow} --out out"));
+    rows(&results(&project, "other")["cells"], &[("flavor", "plain"), ("verdict", "pass")]);
+}
+
+#[test]
+fn the_trunk_job_warns_and_passes_when_the_api_no_longer_fits() {
+    let project = project();
+    let nightly = "[nightly]\ntrunk = ['strict']\n";
+    project.write("fp64-lab.toml", &(project.read("fp64-lab.toml") + nightly));
+    let clone = project.path("wgpu");
+    git(&project.path(""), &format!("clone --quiet --bare {} wgpu", REPOSITORY.display()));
+    git(&clone, "branch --force trunk new-field-with-no-default");
+
+    let mut job = wgpu::command(&project, "ci run trunk");
+    job.env("GIT_CONFIG_COUNT", "1").env("GIT_CONFIG_VALUE_0", PUBLIC_REPOSITORY);
+    job.env("GIT_CONFIG_KEY_0", format!("url.{}.insteadOf", clone.display()));
+    job.env("GIT_ALLOW_PROTOCOL", "file");
+    let ran = Ran::from(job.output().unwrap());
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    ran.says("get their defaults: novelty").says("::warning title=fp64-lab::trunk's API");
+    assert!(project.read("fp64-lab-out/jobs/trunk/summary.md").contains("nothing was compared"));
 }

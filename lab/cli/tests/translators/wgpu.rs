@@ -30,6 +30,7 @@ if spirv_op == spirv::Op::FSub {
 ///
 /// ```text
 /// published - notes - broken - repaired - faulty - later (trunk)
+///                          |          \- new-field - new-field-with-no-default
 ///                           \- repaired-and-faulty
 /// ```
 pub static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -117,6 +118,16 @@ fn write_history(folder: &Path) {
     git(folder, "checkout --quiet trunk");
     write(file, &sound);
     commit("repaired");
+    git(folder, "checkout --quiet --detach");
+    let glsl = "naga/src/back/glsl/mod.rs";
+    let (options, old) =
+        ("pub struct PipelineOptions {", fs::read_to_string(folder.join(glsl)).unwrap());
+    assert!(old.contains(options), "naga has changed; grow another struct");
+    write(glsl, &old.replace(options, &format!("{options} pub novelty: Option<u32>,")));
+    commit("new-field");
+    write(glsl, &old.replace(options, &format!("{options} pub novelty: core::num::NonZeroU32,")));
+    commit("new-field-with-no-default");
+    git(folder, "checkout --quiet trunk");
     write(file, &faulty);
     commit("faulty");
     write("NOTES", "two");

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::upstream::{Cache, Error};
+use crate::upstream::{Cache, Error, new_fields};
 
 /// How many of the compiler's errors are quoted.
 const ERRORS_SHOWN: usize = 3;
@@ -79,6 +79,13 @@ impl Cargo<'_> {
         let (messages, complaints) = self.run_build().map_err(Error::start("cargo"))?;
         if let Some(worker) = messages.iter().find_map(|message| message["executable"].as_str()) {
             return Ok(worker.into());
+        }
+        // Each round only adds fields that were missing, so the rounds end.
+        let filled = new_fields::fill(&self.cache.package(), &messages)?;
+        if !filled.is_empty() {
+            let fields = Vec::from_iter(filled).join(", ");
+            (self.cache.note)(&format!("  new fields in the API get their defaults: {fields}"));
+            return self.build();
         }
         let errors: Vec<&Value> =
             messages.iter().filter(|message| message["message"]["level"] == "error").collect();

@@ -12,6 +12,7 @@ mod external;
 mod git;
 mod history;
 mod inventory;
+mod new_fields;
 mod package;
 
 pub use bisect::Mark;

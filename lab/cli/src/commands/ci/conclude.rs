@@ -117,8 +117,16 @@ impl Args {
             copy(Path::new(&merged), Path::new(&last_good))?;
         }
         let newest = format!("{folder}/{HISTORY}/{}.json", slug(&tonight.started));
-        copy(Path::new(&merged), Path::new(&newest))
+        Ok(for_the_trend(tonight).save(Path::new(&newest))?)
     }
+}
+
+/// A night without the bulk that no trend shows. Each artifact carries [`TREND_NIGHTS`] of these.
+fn for_the_trend(mut night: Results) -> Results {
+    for cell in &mut night.cells {
+        (cell.worst, cell.picture, cell.digest) = (Vec::new(), None, None);
+    }
+    Results { code: Vec::new(), costs: Vec::new(), cost_detail: Default::default(), ..night }
 }
 
 fn copy(from: &Path, to: &Path) -> Result<()> {

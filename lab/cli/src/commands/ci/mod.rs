@@ -4,6 +4,7 @@ mod conclude;
 mod job;
 mod plan;
 mod recall;
+mod trunk;
 
 use std::io::ErrorKind;
 use std::path::Path;
