@@ -10,6 +10,7 @@ mod programs;
 mod progress;
 mod reports;
 mod results_file;
+mod saved_page;
 mod shader_file;
 mod stages;
 mod trials;

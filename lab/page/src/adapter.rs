@@ -1,8 +1,12 @@
 //! Names for what a browser says about its adapter and itself.
 
+use std::ops::RangeInclusive;
+
 use fp64_lab_kernel::Stage;
 use fp64_lab_results::{Evidence, Target, slug};
 use serde::Deserialize;
+
+use crate::packing::digest;
 
 /// Words that give a software adapter away, each with the adapter's usual name.
 const SOFTWARE: [(&str, &str); 5] = [
@@ -81,6 +85,27 @@ impl Adapter {
         };
         (name.to_owned(), driver.to_owned())
     }
+}
+
+/// The name that a user typed for a device, as part of a variant.
+///
+/// A slug drops what may be all that tells two names apart, such as an emoji or the plus of `S24+`,
+/// and a file's name must be short. Where either applies, a hash of the whole name follows.
+pub(crate) fn device_label(typed: &str) -> String {
+    const MOST_BYTES: usize = 64;
+    const DASHES_AND_QUOTES: RangeInclusive<char> = '\u{2010}'..='\u{201f}';
+    let only_separates = |c: char| {
+        c.is_whitespace()
+            || (c.is_ascii_punctuation() && c != '+')
+            || DASHES_AND_QUOTES.contains(&c)
+    };
+    let words = slug(typed);
+    if words.len() <= MOST_BYTES && typed.chars().all(|c| c.is_alphanumeric() || only_separates(c))
+    {
+        return words;
+    }
+    let start = &words[..words.floor_char_boundary(MOST_BYTES)];
+    format!("{start}-{:.6}", digest(typed.trim().as_bytes()))
 }
 
 /// The name and version of the browser that has this user agent.

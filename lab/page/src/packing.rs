@@ -16,7 +16,7 @@ pub(crate) fn digest(bytes: &[u8]) -> String {
 }
 
 /// What names a job in a page and in the results that it saves.
-pub(crate) fn job_digest(job: &Job) -> String {
+pub fn job_digest(job: &Job) -> String {
     let kernel = &job.kernel;
     let resources: Vec<&[u32]> = kernel.resources.iter().map(|one| &one.words[..]).collect();
     let code = [&kernel.library, &kernel.helpers, &kernel.body].map(|code| code.replace('\r', ""));

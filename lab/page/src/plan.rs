@@ -39,6 +39,23 @@ pub struct Advice {
     pub decision: serde_json::Value,
     /// The page was not narrowed to some of the probes.
     pub has_every_probe: bool,
+    /// How to tell that a fence from a texture is lost on the device.
+    pub texel_fence: Option<FenceFact>,
+}
+
+/// A fact about a fence. Where it is false, the page fails each flavor that has such a fence.
+#[derive(Serialize)]
+pub struct FenceFact {
+    /// Its name.
+    pub name: &'static str,
+    /// The digest of the job that tests it.
+    pub job: String,
+    /// The output word that has the answer.
+    pub word: usize,
+    /// That word's bits where the fence holds.
+    pub right: u32,
+    /// The flavors that rely on it.
+    pub flavors: Vec<String>,
 }
 
 /// One operation of one flavor on one API, in a loop that the page times.
@@ -213,11 +230,11 @@ impl Plan {
         self.jobs.iter().filter(|job| job.over_budget.is_some()).count()
     }
 
-    /// The page, for the flavors and probes that `results` describe.
+    /// The page, for the flavors and probes that `results` and `header` describe.
     pub fn html(
         &self,
         results: &Results,
-        translator: &str,
+        header: Header,
         time_limit: Duration,
     ) -> io::Result<String> {
         let routes = (self.jobs.iter().flat_map(|job| &job.shaders))
@@ -227,7 +244,7 @@ impl Plan {
             paragraphs[*number] = paragraph;
         }
         let document = Document {
-            header: Header::new(results, translator),
+            header,
             time_limit: time_limit.as_secs(),
             flavors: &results.flavors,
             routes: routes.collect(),

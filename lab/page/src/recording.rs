@@ -1,15 +1,17 @@
-//! The raw results that a page saves: words and adapters, and no verdicts.
+//! The raw results that a page saves: words, adapters, and its own verdicts to fall back on.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fmt;
 use std::sync::Arc;
 
 use fp64_lab_kernel::{Fault, Job, Stage};
-use fp64_lab_results::{Target, slug};
-use serde::Deserialize;
+use fp64_lab_results::{Cause, Cell, Target, Verdict, slug};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
-use crate::adapter::browser;
+use crate::adapter::{browser, device_label};
 use crate::header::PAGE_FORMAT;
-use crate::packing::{job_digest, padded, to_words, unpack};
+use crate::packing::{padded, to_words, unpack};
 use crate::{Adapter, Api, Header};
 
 /// The most words that a file may unpack to: 1 GiB.
@@ -43,6 +45,16 @@ pub struct Recording {
     pub started: String,
     /// The answers of each API and stage that the browser had.
     pub tracks: Vec<Track>,
+    /// Every job, in the order in which the page ran them.
+    pub jobs: Vec<SavedJob>,
+}
+
+/// One job of a page.
+pub struct SavedJob {
+    /// Its [`crate::job_digest`].
+    pub digest: String,
+    /// Its lanes' output, without padding, from the first track that gave any.
+    pub words: Option<Arc<[u32]>>,
 }
 
 /// The answers of one API and stage.
@@ -54,6 +66,21 @@ pub struct Track {
     /// What gave them.
     pub target: Target,
     answers: HashMap<String, Result<Arc<[u32]>, Fault>>,
+    verdicts: Verdicts,
+}
+
+/// The page's own verdicts, by flavor and then by probe.
+type Verdicts = HashMap<String, HashMap<String, Judgement>>;
+
+#[derive(Clone, Deserialize)]
+struct Judgement {
+    verdict: Verdict,
+    detail: String,
+    bits: Option<f64>,
+    #[serde(default)]
+    judged: usize,
+    #[serde(default)]
+    failed: usize,
 }
 
 #[derive(Deserialize)]
@@ -79,7 +106,29 @@ struct SavedTarget {
     stage: Stage,
     adapter: Adapter,
     /// By each job's digest, the number of the block that is its output.
-    answers: HashMap<String, Result<usize, Fault>>,
+    #[serde(deserialize_with = "in_order")]
+    answers: Answers,
+    #[serde(default)]
+    verdicts: Verdicts,
+}
+
+type Answers = Vec<(String, Result<usize, Fault>)>;
+
+/// Reads an object's entries in the order of the file, which is the order in which they ran.
+fn in_order<'de, D: Deserializer<'de>>(from: D) -> Result<Answers, D::Error> {
+    struct Entries;
+    impl<'de> Visitor<'de> for Entries {
+        type Value = Answers;
+
+        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            out.write_str("an answer for each job")
+        }
+
+        fn visit_map<Map: MapAccess<'de>>(self, mut map: Map) -> Result<Answers, Map::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+    from.deserialize_map(Entries)
 }
 
 /// One distinct output. It is saved as its XOR with an earlier block, if it has a base.
@@ -112,11 +161,35 @@ impl File {
         }
         let outputs = self.outputs()?;
         let tracks = self.targets.iter().map(|saved| self.track(saved, &outputs));
+        let tracks: Vec<Track> = tracks.collect::<Result<_, _>>()?;
+        let job = |digest: &String| SavedJob {
+            words: tracks.iter().find_map(|track| track.answers.get(digest)?.clone().ok()),
+            digest: digest.clone(),
+        };
         Ok(Recording {
-            tracks: tracks.collect::<Result<_, _>>()?,
+            jobs: self.order().into_iter().map(job).collect(),
+            tracks,
             started: humantime::format_rfc3339_seconds(started).to_string(),
             header: self.header,
         })
+    }
+
+    /// The jobs of all tracks in one sequence. Each track has some of them, in the page's order.
+    fn order(&self) -> Vec<&String> {
+        let mut tracks: Vec<&Answers> = self.targets.iter().map(|saved| &saved.answers).collect();
+        tracks.sort_by_key(|answers| std::cmp::Reverse(answers.len()));
+        // A job that the longer tracks lack goes after the one that it follows in its own.
+        let mut places: HashMap<&String, (usize, usize)> = HashMap::new();
+        for (number, answers) in tracks.into_iter().enumerate() {
+            let mut last = 0;
+            for (position, (job, _)) in answers.iter().enumerate() {
+                let new = if number == 0 { (position + 1, 0) } else { (last, places.len()) };
+                last = places.entry(job).or_insert(new).0;
+            }
+        }
+        let mut jobs: Vec<&String> = places.keys().copied().collect();
+        jobs.sort_by_key(|job| places[job]);
+        jobs
     }
 
     fn outputs(&self) -> Result<Vec<Arc<[u32]>>, RecordingError> {
@@ -148,7 +221,8 @@ impl File {
             Err(fault) => Ok((job.clone(), Err(fault.clone()))),
         });
         let answers = answers.collect::<Result<_, _>>()?;
-        Ok(Track { api: saved.api, stage: saved.stage, target: self.target(saved), answers })
+        let (target, verdicts) = (self.target(saved), saved.verdicts.clone());
+        Ok(Track { api: saved.api, stage: saved.stage, target, answers, verdicts })
     }
 
     fn target(&self, SavedTarget { api, stage, adapter, .. }: &SavedTarget) -> Target {
@@ -160,17 +234,34 @@ impl File {
         };
         let target = adapter.target(format!("browser-{api}"), *stage, translator);
         // Phones hide their model, so only the name that was typed tells two of them apart.
-        let variant = slug(&format!("{} {name} {} {stage}", self.device_name, adapter.label()));
+        let device = device_label(&self.device_name);
+        let variant = slug(&format!("{device} {name} {} {stage}", adapter.label()));
         Target { variant: Some(variant), compiler: Some(self.user_agent.clone()), ..target }
     }
 }
 
 impl Track {
-    /// What the page got for a job.
-    pub fn answer(&self, job: &Job) -> Result<Vec<u32>, Fault> {
-        match self.answers.get(&job_digest(job)) {
+    /// What the page got for the job that has this digest, as `job`'s output.
+    pub fn answer(&self, digest: &str, job: &Job) -> Result<Vec<u32>, Fault> {
+        match self.answers.get(digest) {
             Some(answer) => padded(job, &answer.clone()?),
             None => Err(Fault::Unsupported("the page did not have this kernel".to_owned())),
         }
+    }
+
+    /// The page's own verdict, which it has for the probes that are expressions.
+    pub fn own_verdict(&self, flavor: &str, probe: &str) -> Option<Cell> {
+        let Judgement { verdict, detail, bits, judged, failed } =
+            self.verdicts.get(flavor)?.get(probe)?.clone();
+        let cell =
+            |cause, why| Cell::without_answer([flavor, probe, &self.target.id()], cause, why);
+        Some(match verdict {
+            Verdict::Error => cell(Cause::Failed, detail),
+            Verdict::Skipped => cell(Cause::Unsupported, detail),
+            Verdict::Pass | Verdict::Fail => {
+                let said = cell(Cause::Failed, format!("as the page judged it: {detail}"));
+                Cell { verdict, bits, judged, failed, cause: None, ..said }
+            }
+        })
     }
 }

@@ -60,8 +60,8 @@ export function judge(check, arrays, output, stride) {
   const bits = worst < 1 ? Math.floor(10 * Math.min(-Math.log2(worst), MAX_BITS)) / 10 : 0;
   const kept = `${bits.toFixed(1)} bits`;
   return failed === 0
-    ? { verdict: "pass", bits, detail: kept }
-    : { verdict: "fail", bits, detail: `${failed} of ${judged} cases, keeping ${kept}` };
+    ? { verdict: "pass", bits, judged, detail: kept }
+    : { verdict: "fail", bits, judged, failed, detail: `${failed} of ${judged} cases, keeping ${kept}` };
 }
 
 /**

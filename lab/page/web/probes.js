@@ -55,7 +55,15 @@ export async function runProbes({ plan, arrays, sessions, board, ignoreBudget, s
     for (const check of job.checks) {
       const judgement =
         "Ok" in answer ? judge(check, arrays, answer.Ok, stride) : withoutAnswer(answer.Err);
+      recording.addVerdict(target, check, judgement);
       board.add(check.flavor, target, { probe: check.probe, ...judgement });
+    }
+    const fence = plan.texelFence;
+    if (fence?.job === job.digest && "Ok" in answer && answer.Ok[fence.word] !== fence.right) {
+      const detail = "a fence does not hold here";
+      for (const flavor of fence.flavors) {
+        board.add(flavor, target, { probe: fence.name, verdict: "fail", detail });
+      }
     }
   }
   return recording;

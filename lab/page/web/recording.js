@@ -4,7 +4,7 @@
 // once, as a block, and saved as its XOR with the likest earlier block: mostly zeros, for gzip.
 
 import { pack } from "./packing.js";
-/** @import { Job, Plan, Result, Target, Timing, Words } from "./types.js" */
+/** @import { Check, Job, Judgement, Plan, Result, Target, Timing, Words } from "./types.js" */
 
 /** Odd, so that a sample takes high and low words alike. */
 const SAMPLE_STEP = 31;
@@ -25,6 +25,8 @@ export class Recording {
   #blocks = [];
   /** @type {Map<Target, Record<string, Result<number>>>} */
   #answers = new Map();
+  /** @type {Map<Target, Record<string, Record<string, Judgement>>>} */
+  #verdicts = new Map();
   #started = new Date().toISOString();
 
   /**
@@ -36,6 +38,19 @@ export class Recording {
     const answers = this.#answers.get(target) ?? {};
     answers[job.digest] = "Ok" in answer ? { Ok: this.#keep(answer.Ok, job.input[0]) } : answer;
     this.#answers.set(target, answers);
+  }
+
+  /**
+   * Keeps the page's own verdict, for a lab that no longer has the flavor or the probe.
+   * @param {Target} target
+   * @param {Check} check
+   * @param {Judgement} judgement
+   */
+  addVerdict(target, { flavor, probe }, judgement) {
+    // With no prototype, a flavor may have any name.
+    const verdicts = this.#verdicts.get(target) ?? Object.create(null);
+    (verdicts[flavor] ??= Object.create(null))[probe] = judgement;
+    this.#verdicts.set(target, verdicts);
   }
 
   /**
@@ -55,7 +70,9 @@ export class Recording {
       user_agent: navigator.userAgent,
       device_name: deviceName,
       timings,
-      targets: Array.from(this.#answers, ([target, answers]) => ({ ...target, answers })),
+      targets: Array.from(this.#answers, ([target, answers]) => {
+        return { ...target, answers, verdicts: this.#verdicts.get(target) };
+      }),
       blocks: this.#blocks.map(({ words, base }) => ({ length: words.length, base })),
       words: await pack(differences),
     };

@@ -123,6 +123,8 @@ export interface Plan {
   decision: Decision;
   /** It was not narrowed to some of the probes. */
   hasEveryProbe: boolean;
+  /** The job's output word that is `right` where a fence from a texture holds. */
+  texelFence: { name: string; job: string; word: number; right: number; flavors: string[] } | null;
 }
 
 /** One operation of one flavor on one API, in a loop. */
@@ -191,5 +193,7 @@ export interface Judgement {
   verdict: "pass" | "fail" | "error" | "skipped";
   /** Bits kept in the worst case, if any was judged. */
   bits?: number;
+  judged?: number;
+  failed?: number;
   detail: string;
 }

@@ -18,6 +18,9 @@ const BINDING_TYPES = {
   UintTexel: { texture: { sampleType: "uint" } },
 };
 
+/** @type {WeakMap<GPUDevice, GPUTexture>} */
+const SQUARE_TARGETS = new WeakMap();
+
 /**
  * Opens the first adapter that one of the feature levels finds.
  * @param {string[]} featureLevels
@@ -129,6 +132,22 @@ function createPipeline(device, { stage, source, entryPoints, resources }) {
   });
 }
 
+/**
+ * The device's target for the vertex form, which places its points in a square.
+ *
+ * A square viewport over a shorter target would do, but WebKit refuses one that leaves the target.
+ * @param {GPUDevice} device
+ */
+function squareTarget(device) {
+  const { RENDER_ATTACHMENT, COPY_SRC, COPY_DST } = GPUTextureUsage;
+  const size = [LAYOUT.textureWidth, LAYOUT.textureWidth];
+  const usage = RENDER_ATTACHMENT | COPY_SRC | COPY_DST;
+  const target =
+    SQUARE_TARGETS.get(device) ?? device.createTexture({ size, format: "rgba32uint", usage });
+  SQUARE_TARGETS.set(device, target);
+  return target;
+}
+
 /** One submission, and the memory that it takes. */
 class Batch {
   /** @type {(GPUBuffer | GPUTexture)[]} */
@@ -193,20 +212,26 @@ class Batch {
   #draw(pipeline, input) {
     const { RENDER_ATTACHMENT, COPY_SRC } = GPUTextureUsage;
     const width = LAYOUT.textureWidth;
-    const target = this.#texture(unwritten(this.texels), "rgba32uint", RENDER_ATTACHMENT | COPY_SRC);
+    const height = Math.ceil(this.texels / width);
+    const size = [width, height];
+    const bytesPerRow = width * LAYOUT.texelWords * Uint32Array.BYTES_PER_ELEMENT;
+    const blank = unwritten(width * height);
+    let target;
+    if (this.shader.stage === "vertex") {
+      target = squareTarget(this.device);
+      this.device.queue.writeTexture({ texture: target }, blank, { bytesPerRow }, size);
+    } else {
+      target = this.#texture(blank, "rgba32uint", RENDER_ATTACHMENT | COPY_SRC);
+    }
     const own = [{ binding: LAYOUT.inputBinding, resource: this.#bound("UintTexel", input) }];
     const pass = this.encoder.beginRenderPass({
       colorAttachments: [{ view: target.createView(), loadOp: "load", storeOp: "store" }],
     });
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, this.#group(own));
-    // The vertex form places its points in a square, of which the target is the top.
-    if (this.shader.stage === "vertex") pass.setViewport(0, 0, width, width, 0, 1);
     pass.draw(this.shader.stage === "vertex" ? this.texels : 3);
     pass.end();
-    const bytesPerRow = width * LAYOUT.texelWords * Uint32Array.BYTES_PER_ELEMENT;
-    const buffer = this.#emptyBuffer(bytesPerRow * target.height, GPUBufferUsage.MAP_READ);
-    const size = [width, target.height];
+    const buffer = this.#emptyBuffer(bytesPerRow * height, GPUBufferUsage.MAP_READ);
     this.encoder.copyTextureToBuffer({ texture: target }, { buffer, bytesPerRow }, size);
     return buffer;
   }

@@ -102,8 +102,8 @@ impl Target {
     }
 }
 
-/// Text as lower-case words joined by hyphens, safe in a file name and on a command line.
+/// Text as lower-case words of any script, joined by hyphens, safe in a file name and on a command line.
 pub fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase()
 }

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Facts, Flavor};
 use fp64_lab_kernel::{Fault, Job, Stage};
-use fp64_lab_page::{Advice, Api, Benchmark, Check, Plan, Route, Shader, Shaders};
+use fp64_lab_page::{
+    Advice, Api, Benchmark, Check, FenceFact, Header, Plan, Route, Shader, Shaders, job_digest,
+};
 use fp64_lab_probes::{Probe, Subnormals};
 use fp64_lab_report::advice::{Chain, Operation, Repeated};
-use fp64_lab_results::{Evidence, Results, Target, write_atomically};
-use fp64_lab_runners::{Outcome, Runner, RunnerName, Task, Translator};
+use fp64_lab_results::{FactCell, Results, Target, write_atomically};
+use fp64_lab_runners::{Outcome, Runner, Task, Translator};
 use indicatif::DecimalBytes;
 use rayon::prelude::*;
 use serde_json::json;
@@ -19,10 +21,11 @@ use strum::VariantArray;
 
 use super::{Status, bench, recommend};
 use crate::lab::{Lab, Runners};
+use crate::output;
+use crate::saved_page::{self, questions};
 use crate::stages::probe;
 use crate::trials::Trial;
 use crate::trials::expressions::{self, Expressions};
-use crate::{output, results_file};
 
 /// Distinct sets of operands in each benchmark. More would only make the page larger.
 const BENCHMARK_CASES: usize = 256;
@@ -72,8 +75,11 @@ impl Args {
         plan.advise(Advice {
             decision: serde_json::to_value(recommend::knowledge(lab, &[])?.decide())?,
             has_every_probe: lab.options.probes.is_empty(),
+            texel_fence: texel_fence(&flavors)?,
         });
-        let html = plan.html(&results, lab.tools.translator.name(), lab.tools.time_limit)?;
+        let digests = questions::digests(&questions::all(lab, &flavors, &probes)?);
+        let header = Header::new(&results, lab.tools.translator.name(), digests);
+        let html = plan.html(&results, header, lab.tools.time_limit)?;
         write_atomically(&self.output, html.as_bytes())?;
 
         let (kernels, over_budget) = (plan.jobs(), plan.jobs_over_budget());
@@ -106,15 +112,13 @@ fn collect(
 ) -> Result<Vec<(Job, Collected)>> {
     let present = collectors.iter().map(|one| Box::new(one.clone()) as _).collect();
     let runners = Runners { present, ..Runners::default() };
-    probe::run(&results_file::trying_everything(lab), flavors, probes, &runners, results)?;
+    probe::run(&saved_page::trying_everything(lab), flavors, probes, &runners, results)?;
     let mut jobs: Vec<_> = collectors[0].collected().drain().collect();
     // The same configuration should give the same page, so inputs break any tie.
     jobs.sort_by(|(one, _), (other, _)| one.input.cmp(&other.input));
-    jobs.sort_by_cached_key(|(Job { kernel, .. }, collected)| {
-        let flavor = flavors.iter().position(|flavor| flavor.source.text() == kernel.library);
-        let uniforms: Vec<_> = kernel.resources.iter().map(|one| one.words.clone()).collect();
-        let code = [&kernel.helpers, &kernel.body].map(String::clone);
-        (flavor, uniforms, collected.inlined_size, code)
+    jobs.sort_by_cached_key(|(job, collected)| {
+        let code = [&job.kernel.helpers, &job.kernel.body].map(String::clone);
+        (questions::place(flavors, job), collected.inlined_size, code)
     });
     Ok(jobs)
 }
@@ -143,6 +147,17 @@ fn add_jobs(
         let checks = checks.remove(&job).unwrap_or_default();
         plan.add_job(&job, shaders, &checks, over_budget(lab, inlined_size));
     }
+}
+
+/// Where the page finds `texel-fence-holds`, and the flavors that rely on it.
+fn texel_fence(flavors: &[Flavor]) -> Result<Option<FenceFact>> {
+    let name = FactCell::TEXEL_FENCE;
+    Ok(Facts::all()?.iter().find_map(|facts| {
+        let (word, right) = facts.right_answer(name)?;
+        let fenced = flavors.iter().filter(|flavor| flavor.has_texel_fence());
+        let flavors = fenced.map(|flavor| flavor.name.clone()).collect();
+        Some(FenceFact { name, job: job_digest(&facts.job), word, right: right.to_bits(), flavors })
+    }))
 }
 
 fn over_budget(lab: &Lab, size: u64) -> Option<String> {
@@ -190,13 +205,8 @@ fn add_benchmarks(
 fn collectors(lab: &Lab) -> Result<Vec<Collector>> {
     let collected = Arc::default();
     let collector = |api: Api, stage: Stage| {
-        let name = match api {
-            Api::Webgpu => RunnerName::ChromiumWebgpu,
-            Api::Webgl2 => RunnerName::ChromiumWebgl2,
-        };
         let translator = lab.tools.translator.clone();
-        let target = Target::new(name, Evidence::Device, translator.name());
-        let target = Target { variant: Some(stage.to_string()), ..target };
+        let target = saved_page::chromium_target((api, stage), translator.name());
         Collector { target, route: (api, stage), translator, collected: Arc::clone(&collected) }
     };
     let all: Vec<Collector> = (Api::VARIANTS.iter())

@@ -149,6 +149,35 @@ fn a_lost_device_costs_at_most_one_shader() {
 }
 
 #[test]
+fn no_viewport_leaves_its_target_which_webkit_refuses() {
+    let project = Project::with_library();
+    let arguments = format!("{SMALL} --probe add --runner chromium-webgpu");
+    let mut visit = Visit::new(&project, Driver::SwiftShader, &arguments);
+    // WebKit invalidates the pass. So does Chromium, for a negative width.
+    visit.evaluate(
+        "const wrap = ({ prototype }, name, around) => {
+            const real = prototype[name];
+            prototype[name] = function (...given) { return around(real.bind(this), this, ...given); };
+        };
+        wrap(GPUTexture, 'createView', (real, texture, ...rest) => Object.assign(real(...rest), { texture }));
+        wrap(GPUCommandEncoder, 'beginRenderPass', (real, _, pass) =>
+            Object.assign(real(pass), { target: pass.colorAttachments[0].view.texture }));
+        wrap(GPURenderPassEncoder, 'setViewport', (real, { target }, x, y, width, height, ...depths) => {
+            const fits = x >= 0 && y >= 0 && x + width <= target.width && y + height <= target.height;
+            real(x, y, fits ? width : -1, height, ...depths);
+        }); null",
+    );
+    let verdicts = visit.run();
+    assert_eq!((verdicts.len(), count(&verdicts, "pass")), (9, 9), "{verdicts:#?}");
+}
+
+#[test]
+fn the_browser_gets_the_page_without_a_file_which_a_snap_could_not_see() {
+    let mut visit = Visit::new(&Project::with_library(), Driver::SwiftShader, SMALL);
+    assert_eq!(visit.evaluate("location.protocol !== 'file:' && isSecureContext"), true);
+}
+
+#[test]
 fn shaders_over_budget_are_skipped_and_names_stay_text() {
     let project = Project::with_library();
     let markup = "</script><img src=x onerror=alert(1)>@script@";
@@ -172,7 +201,7 @@ fn shaders_over_budget_are_skipped_and_names_stay_text() {
 }
 
 #[test]
-fn results_of_other_code_are_refused_by_name() {
+fn results_outlive_an_edit_of_their_flavor_and_their_probe() {
     let project = Project::with_library();
     let probe = "[probes.own]\nexpr = 'a + b'\ninputs = { a = 1.5, b = 1e-9 }\n";
     project.write("fp64-lab.toml", &[CONFIG, probe].concat());
@@ -184,12 +213,25 @@ fn results_of_other_code_are_refused_by_name() {
     let accept = format!("accept {SAVED}");
     project.expect(0, &accept).says("browser-webgpu-test-rig-chrome-swiftshader-compute");
 
-    project.edit("fp64-lab.toml", "a + b", "a + b + a");
-    project.expect(2, &accept).says("has changed: probe `own`;");
+    let before = merged(&project);
+    assert_eq!(before["flavors"][0].get("older"), None);
+
     project.edit("mine.wgsl", "keep(a + b)", "(a + b)");
-    project.expect(2, &accept).says("flavor `mine`, probe `own`");
-    project.write("fp64-lab.toml", "");
-    project.expect(2, &accept).says("flavor `mine`, probe `own`");
+    let edited = merged(&project);
+    assert_eq!(
+        (&edited["cells"], &edited["flavors"][0]["older"]),
+        (&before["cells"], &true.into())
+    );
+
+    // With neither the probe nor the flavor, what is left is the page's own verdict.
+    for config in [[CONFIG, &probe.replace("a + b", "a + b + a")].concat(), String::new()] {
+        project.write("fp64-lab.toml", &config);
+        let cells = &merged(&project)["cells"];
+        assert!(cells[0]["probe"].as_str().unwrap().starts_with("own@"), "{cells}");
+        for field in ["flavor", "verdict", "bits", "judged", "failed"] {
+            assert_eq!(cells[0][field], before["cells"][0][field], "{field}");
+        }
+    }
     project.write(SAVED, &project.read(SAVED)[..200]);
     project.expect(2, &accept).says("truncated");
 }

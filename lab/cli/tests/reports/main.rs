@@ -4,6 +4,7 @@
 mod diff;
 mod hostile;
 mod merge;
+mod older_code;
 mod page;
 mod phone;
 mod stored;

@@ -58,3 +58,22 @@ fn the_command_for_a_browsers_cell_writes_a_page_of_that_cell() {
     assert!(page.contains(&format!("\"command\":\"fp64-lab {command}\"")));
     assert!(page.contains(&format!("\"argument\":\"{runner}\"")));
 }
+
+#[test]
+fn phones_named_in_any_script_stay_apart() {
+    let project = format_1();
+    let long = "机".repeat(59);
+    let names = ["Телефон", "Планшет", "小米 14", "红米 14", "📱", "🍎", "S24", "S24+"];
+    let names =
+        names.map(str::to_owned).into_iter().chain([format!("{long}甲"), format!("{long}乙")]);
+    let mut files = Vec::new();
+    for (number, name) in names.enumerate() {
+        files.push(format!("phone-{number}.json"));
+        forge(&project, "page.json", &files[number], |saved| saved["device_name"] = json!(name));
+    }
+    let merged = project.json(0, &format!("merge {} -o merged.json", files.join(" ")));
+    assert_eq!(merged["targets"].as_array().unwrap().len(), files.len());
+    rows(&merged["targets"], &[("variant", "小米-14-chrome-swiftshader-fragment")]);
+    let accepted = project.json(0, "accept merged.json");
+    assert_eq!(accepted["written"].as_array().unwrap().len(), files.len());
+}

@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use fp64_lab_kernel::Fault;
 use serde_json::{Value, json};
 
@@ -13,6 +15,9 @@ use super::process::Process;
 
 /// How long starting up and loading a page may take. It is apart from any kernel's time limit.
 pub(super) const START_LIMIT: Duration = Duration::from_secs(60);
+
+/// Where the page seems to come from. WebGPU needs HTTPS, and no host can have this name.
+const ADDRESS: &str = "https://fp64-lab.invalid/";
 
 const LOADED: &str =
     "document.readyState === 'complete' || new Promise(done => addEventListener('load', done))";
@@ -45,17 +50,29 @@ impl Browser {
         Ok(browser)
     }
 
+    /// Answers the browser's request for [`ADDRESS`] over the pipe. A file would not do: Chromium as
+    /// a snap, which is what Ubuntu installs, has a temporary folder of its own.
     fn open(&mut self, html: &str) -> Result<(), Fault> {
-        // A file is a secure context, which WebGPU needs.
-        let file = self.process.folder().join("page.html");
-        std::fs::write(&file, html).map_err(Fault::failed)?;
-        let url = file_url(&std::path::absolute(file).map_err(Fault::failed)?);
         let tab = self.command("Target.createTarget", json!({ "url": "about:blank" }))?;
         let attach = json!({ "targetId": tab["targetId"], "flatten": true });
         self.session = Some(self.command("Target.attachToTarget", attach)?["sessionId"].take());
         self.command("Inspector.enable", json!({}))?;
-        if let Some(why) = self.command("Page.navigate", json!({ "url": url }))?.get("errorText") {
-            return Err(Fault::Failed(format!("Chromium cannot open {url}: {why}")));
+        self.command("Fetch.enable", json!({ "patterns": [{ "urlPattern": ADDRESS }] }))?;
+        let navigation = self.send("Page.navigate", json!({ "url": ADDRESS }))?;
+        let is_request = |message: &Value| message["method"] == "Fetch.requestPaused";
+        let mut message = self.wait(START_LIMIT, |it| is_request(it) || it["id"] == navigation)?;
+        if is_request(&message) {
+            let response = json!({
+                "requestId": message["params"]["requestId"],
+                "responseCode": 200,
+                "responseHeaders": [{ "name": "Content-Type", "value": "text/html; charset=utf-8" }],
+                "body": BASE64_STANDARD.encode(html),
+            });
+            self.send("Fetch.fulfillRequest", response)?;
+            message = self.wait(START_LIMIT, |it| it["id"] == navigation)?;
+        }
+        if let Some(why) = message["result"].get("errorText").or(message.get("error")) {
+            return Err(Fault::Failed(format!("Chromium cannot open the page: {why}")));
         }
         self.evaluate(LOADED, START_LIMIT).map(drop)
     }
@@ -83,6 +100,16 @@ impl Browser {
         params: Value,
         limit: Duration,
     ) -> Result<Value, Fault> {
+        let id = self.send(method, params)?;
+        let mut reply = self.wait(limit, |message| message["id"] == id)?;
+        match reply["error"]["message"].as_str() {
+            Some(why) => Err(Fault::Failed(format!("Chromium refused {method}: {why}"))),
+            None => Ok(reply["result"].take()),
+        }
+    }
+
+    /// Sends a command, and gives the id that its reply will have.
+    fn send(&mut self, method: &str, params: Value) -> Result<u64, Fault> {
         self.last_id += 1;
         let mut command = json!({ "id": self.last_id, "method": method });
         command["params"] = params;
@@ -95,16 +122,18 @@ impl Browser {
         bytes.push(0);
         // A failed send means that the browser has died, which waiting for its reply reports.
         drop(self.commands.send(bytes));
+        Ok(self.last_id)
+    }
+
+    /// The next message that is wanted. Those before it are dropped.
+    fn wait(&self, limit: Duration, is_wanted: impl Fn(&Value) -> bool) -> Result<Value, Fault> {
         let started = Instant::now();
         loop {
-            let mut message = self.receive(limit, started)?;
+            let message = self.receive(limit, started)?;
             if message["method"] == "Inspector.targetCrashed" {
                 return Err(Fault::failed("Chromium's tab crashed"));
-            } else if message["id"] == self.last_id {
-                return match message["error"]["message"].as_str() {
-                    Some(why) => Err(Fault::Failed(format!("Chromium refused {method}: {why}"))),
-                    None => Ok(message["result"].take()),
-                };
+            } else if is_wanted(&message) {
+                return Ok(message);
             }
         }
     }
@@ -119,14 +148,4 @@ impl Browser {
             }
         })
     }
-}
-
-fn file_url(path: &Path) -> String {
-    let escaped = path.as_os_str().as_encoded_bytes().iter().map(|&byte| match byte {
-        b'/' | b'.' | b'-' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    });
-    format!("file://{}", escaped.collect::<String>())
 }

@@ -80,14 +80,9 @@ impl Process {
         Ok((Self { browser: scratch.spawn(&mut launcher)?, scratch }, input, output))
     }
 
-    /// A folder that is removed with the browser.
-    pub(super) fn folder(&self) -> &Path {
-        self.scratch.path()
-    }
-
     /// The last line that the browser wrote.
     pub(super) fn last_words(&self) -> String {
-        let log = std::fs::read(self.folder().join(LOG)).unwrap_or_default();
+        let log = std::fs::read(self.scratch.path().join(LOG)).unwrap_or_default();
         String::from_utf8_lossy(&log).trim().lines().last().unwrap_or_default().to_owned()
     }
 }

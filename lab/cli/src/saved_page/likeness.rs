@@ -1,0 +1,158 @@
+//! Finds an edited flavor's answers in a file from version 0.1.0.
+//!
+//! Such a file names each job only by a hash of its code, which is gone. But a page runs one flavor's
+//! jobs after another's, the smallest first, and an answer resembles what `strict` gives for the same
+//! inputs. So the jobs are cut into a run for each flavor, and then paired within each run.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
+
+use fp64_lab_flavors::Flavor;
+use fp64_lab_page::SavedJob;
+use fp64_lab_runners::{Task, contain_panic};
+use rayon::prelude::*;
+
+use super::questions::{Question, place};
+
+/// About how many words of two outputs are compared.
+const SAMPLES: usize = 256;
+/// What a run scores for a job that it has room for, beside a likeness of up to 1. It settles where
+/// the jobs that gave no words belong.
+const ROOM_SCORE: f64 = 0.25;
+
+/// One of today's jobs, with a sample of its output on `strict`.
+struct Reference<'a> {
+    question: &'a Question<'a>,
+    size: u64,
+    length: usize,
+    sample: Vec<u32>,
+}
+
+/// The likeness of each saved job to each of one flavor's references, where it could be that job.
+type Likenesses = Vec<Vec<Option<f64>>>;
+
+/// Pairs the digests of `questions` with those of `saved` jobs that are at least `least` alike.
+pub fn pair(
+    flavors: &[Flavor],
+    questions: &[&Question],
+    saved: &[&SavedJob],
+    least: f64,
+) -> Vec<(String, String)> {
+    let mut seen = HashSet::new();
+    let distinct: Vec<_> = questions.iter().filter(|one| seen.insert(&one.digest)).collect();
+    let references: Vec<_> = distinct.par_iter().map(|one| Reference::new(one)).collect();
+    let mut groups: BTreeMap<_, Vec<Reference>> = BTreeMap::new();
+    for (question, reference) in distinct.iter().zip(references) {
+        groups.entry(place(flavors, &question.job)).or_default().push(reference);
+    }
+    let mut groups: Vec<Vec<Reference>> = groups.into_values().collect();
+    for group in &mut groups {
+        group.sort_by_key(|&Reference { question, size, .. }| {
+            (size, &question.job.kernel.helpers, &question.job.kernel.body)
+        });
+    }
+    let compare = |group: &Vec<Reference>| -> Likenesses {
+        saved.iter().map(|job| group.iter().map(|one| one.likeness(job)).collect()).collect()
+    };
+    let likenesses: Vec<Likenesses> = groups.par_iter().map(compare).collect();
+
+    let mut pairs = Vec::new();
+    for ((group, likenesses), run) in groups.iter().zip(&likenesses).zip(runs(&likenesses)) {
+        let mut candidates: Vec<(f64, usize, usize)> = (0..group.len())
+            .flat_map(|reference| run.clone().map(move |job| (reference, job)))
+            .filter_map(|(reference, job)| Some((likenesses[job][reference]?, reference, job)))
+            .filter(|(likeness, ..)| *likeness >= least)
+            .collect();
+        // The sort is stable, so jobs that are equally alike are paired in the page's order.
+        candidates.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let (mut chosen, mut used) = (BTreeMap::new(), HashSet::new());
+        for (_, reference, job) in candidates {
+            if !chosen.contains_key(&reference) && used.insert(job) {
+                chosen.insert(reference, job);
+            }
+        }
+        // Likeness cannot tell apart two jobs with one right answer, so their order does.
+        let mut twins: BTreeMap<_, (Vec<&str>, BTreeSet<usize>)> = BTreeMap::new();
+        for (reference, job) in chosen {
+            let Reference { question, length, sample, .. } = &group[reference];
+            let (digests, jobs) = twins.entry((length, sample)).or_default();
+            digests.push(&question.digest);
+            jobs.insert(job);
+        }
+        let in_order =
+            twins.into_values().flat_map(|(digests, jobs)| digests.into_iter().zip(jobs));
+        pairs.extend(in_order.map(|(digest, job)| (digest.to_owned(), saved[job].digest.clone())));
+    }
+    pairs
+}
+
+/// The positions to compare in an output of this length. An odd step takes high and low words alike.
+fn sampled(length: usize) -> impl Iterator<Item = usize> {
+    (0..length).step_by((length / SAMPLES) | 1)
+}
+
+impl<'a> Reference<'a> {
+    fn new(question: &'a Question) -> Self {
+        let job = &question.job;
+        let (task, used) = (Task::new(job.clone()), job.kernel.output_words);
+        let length = job.lanes * used;
+        let sample = contain_panic(|| task.run_strict()).map(|words| {
+            sampled(length).map(|at| words[at / used * job.output_stride() + at % used]).collect()
+        });
+        Self { question, size: task.inlined_size(), length, sample: sample.unwrap_or_default() }
+    }
+
+    /// The share of each word's leading bits that agree, unless the lengths rule the job out.
+    fn likeness(&self, job: &SavedJob) -> Option<f64> {
+        let Some(words) = &job.words else { return Some(0.0) };
+        (words.len() == self.length).then(|| {
+            let pairs = sampled(self.length).zip(&self.sample);
+            let bits: u32 = pairs.map(|(at, word)| (words[at] ^ word).leading_zeros()).sum();
+            f64::from(bits) / f64::from(u32::BITS) / self.sample.len().max(1) as f64
+        })
+    }
+}
+
+/// A run of the saved jobs for each group, in order, such that the most references find their like.
+fn runs(groups: &[Likenesses]) -> Vec<Range<usize>> {
+    let jobs = groups.first().map_or(0, Vec::len);
+    // For each number of jobs, the best score and the runs of the groups so far within them.
+    let mut best: Vec<(f64, Vec<Range<usize>>)> = vec![(0.0, Vec::new()); jobs + 1];
+    for likenesses in groups {
+        let room = likenesses.first().map_or(0, Vec::len);
+        let likest = |row: &Vec<Option<f64>>| {
+            let fitting = row.iter().enumerate().filter_map(|(at, one)| Some((at, (*one)?)));
+            fitting.max_by(|one, other| one.1.total_cmp(&other.1))
+        };
+        let likest: Vec<_> = likenesses.iter().map(likest).collect();
+        let mut last_run: Vec<(f64, Range<usize>)> =
+            (0..=jobs).map(|end| (best[end].0, end..end)).collect();
+        for (start, (earlier, _)) in best.iter().enumerate() {
+            let (mut score, mut taken, mut found) = (*earlier, 0, vec![false; room]);
+            for (job, likest) in likest.iter().enumerate().skip(start) {
+                let Some((reference, likeness)) = *likest else { continue };
+                if likeness > 0.0 && !std::mem::replace(&mut found[reference], true) {
+                    score += likeness;
+                }
+                taken += 1;
+                if taken > room {
+                    break;
+                }
+                score += ROOM_SCORE;
+                if score > last_run[job + 1].0 {
+                    last_run[job + 1] = (score, start..job + 1);
+                }
+            }
+        }
+        // Jobs between two runs belong to neither.
+        for end in 1..=jobs {
+            if last_run[end - 1].0 >= last_run[end].0 {
+                last_run[end] = last_run[end - 1].clone();
+            }
+        }
+        let extended =
+            |(score, run): (f64, Range<usize>)| (score, [&best[run.start].1[..], &[run]].concat());
+        best = last_run.into_iter().map(extended).collect();
+    }
+    best.pop().unwrap_or_default().1
+}

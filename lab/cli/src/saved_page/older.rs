@@ -1,0 +1,89 @@
+//! Keeps what a page found of code and probes that have since changed, and marks it as such.
+
+use std::collections::{HashMap, HashSet};
+
+use fp64_lab_page::Recording;
+use fp64_lab_results::{Cause, Cell, FlavorInfo, ProbeInfo, Results, older_name};
+
+use super::Sources;
+use super::questions::Question;
+
+const UNJUDGED: &str = "not judged: its flavor or its inputs have changed too much since the page \
+                        was written, so only the configuration and the fp64-lab of that time can";
+
+/// Makes `results`, which were judged with today's flavors and probes, cover the page's instead.
+pub fn mark(
+    recording: &Recording,
+    questions: &[Question],
+    sources: &Sources,
+    results: &mut Results,
+) {
+    let header = &recording.header;
+    let then = header.contents.as_ref();
+    results.probes.retain(|probe| header.has_probe(probe));
+    let unchanged: HashSet<String> = results.probes.iter().map(|one| one.name.clone()).collect();
+
+    // What the host could not judge: first for want of a job, then of a flavor or a probe.
+    let mut open: Vec<(&String, &String)> = Vec::new();
+    let mut older: HashSet<&String> = HashSet::new();
+    for Question { flavor, probes, digest, .. } in questions {
+        match sources.get(digest) {
+            Some(source) => older.extend((source != digest).then_some(&flavor.name)),
+            None => open.extend(probes.iter().map(|probe| (&flavor.name, &probe.name))),
+        }
+    }
+    open.retain(|(_, probe)| unchanged.contains(*probe));
+    for flavor in header.flavors.keys() {
+        let is_gone = results.flavor(flavor).is_none();
+        let probes = header.probes.keys().filter(|probe| is_gone || !unchanged.contains(*probe));
+        open.extend(probes.map(|probe| (flavor, probe)));
+    }
+    let is_open: HashSet<_> = open.iter().copied().collect();
+    results.cells.retain(|cell| {
+        unchanged.contains(&cell.probe) && !is_open.contains(&(&cell.flavor, &cell.probe))
+    });
+
+    let changed = header.probes.iter().filter(|(name, _)| !unchanged.contains(*name));
+    let renamed: HashMap<&String, String> =
+        changed.map(|(name, digest)| (name, older_name(name, digest))).collect();
+    for (flavor, probe) in open {
+        for track in &recording.tracks {
+            let own = track.own_verdict(flavor, probe);
+            // The page's kernel for a probe that is still today's was not today's.
+            older.extend((own.is_some() && unchanged.contains(probe)).then_some(flavor));
+            let cell = own.unwrap_or_else(|| {
+                let names = [flavor.as_str(), probe, &track.target.id()];
+                Cell::without_answer(names, Cause::Unsupported, UNJUDGED)
+            });
+            results.cells.push(Cell { probe: renamed.get(probe).unwrap_or(probe).clone(), ..cell });
+        }
+    }
+
+    for (name, digest) in header.probes.iter().filter(|(name, _)| renamed.contains_key(name)) {
+        let was = then.and_then(|then| then.probes.iter().find(|probe| probe.name == *name));
+        let unknown = || ProbeInfo { digest: digest.clone(), ..ProbeInfo::default() };
+        results.probes.push(ProbeInfo {
+            name: renamed[name].clone(),
+            description: format!("An older form of `{name}`, which has changed or is gone"),
+            ..was.cloned().unwrap_or_else(unknown)
+        });
+    }
+    for (name, digest) in &header.flavors {
+        match results.flavors.iter_mut().find(|flavor| flavor.name == *name) {
+            Some(today) if today.digest == *digest && !older.contains(name) => {}
+            Some(today) => *today = as_older(today.clone(), digest),
+            None => {
+                let was = then.and_then(|then| then.flavors.iter().find(|one| one.name == *name));
+                let unknown = || FlavorInfo { name: name.clone(), ..FlavorInfo::default() };
+                results.flavors.push(as_older(was.cloned().unwrap_or_else(unknown), digest));
+            }
+        }
+    }
+}
+
+fn as_older(mut flavor: FlavorInfo, digest: &str) -> FlavorInfo {
+    // The lines of today's source are not those that ran.
+    flavor.locations.clear();
+    let description = format!("Older code. {}", flavor.description).trim_end().to_owned();
+    FlavorInfo { digest: digest.to_owned(), older: true, description, ..flavor }
+}
