@@ -15,8 +15,9 @@ fn div_fp64(a: vec2f, b: vec2f) -> vec2f {
 // Karp and Markstein's square root: one Newton step on an f32 root.
 // Measured relative error below 64u² with the least accurate `inverseSqrt` that WGSL allows.
 fn sqrt_fp64(a: vec2f) -> vec2f {
-    let reciprocal = inverseSqrt(select(a.x, 1.0, a.x == 0.0));
-    let estimate = a.x * reciprocal;
+    let high = a.x;
+    let reciprocal = inverseSqrt(select(high, 1.0, high == 0.0));
+    let estimate = high * reciprocal;
     let remainder = sub_fp64(a, twoSqr(estimate));
     return sum_fp64(vec2f(estimate, 0.0), twoProd(0.5 * reciprocal, remainder.x));
 }

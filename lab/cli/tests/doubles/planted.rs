@@ -11,7 +11,7 @@ bits = { add = 53, mul = 53, div = 53, sqrt = 53 }
 const PAIR: &str = "(a: vec2u, b: vec2u) -> vec2u";
 
 /// A probe, and a function that is wrong in a way that it must see. `right` is the true function.
-const FAULTS: [[&str; 4]; 8] = [
+const FAULTS: [[&str; 4]; 9] = [
     // Zero is never negative.
     ["ieee-add", "sum_fp64", PAIR, "select(right(a, b), vec2u(), eq_fp64(right(a, b), vec2u()))"],
     // Subnormals are flushed.
@@ -30,6 +30,13 @@ const FAULTS: [[&str; 4]; 8] = [
     ["ieee-div", "div_fp64", PAIR, "mul_fp64(a, right(vec2u(0x3ff00000u, 0u), b))"],
     ["ieee-sqrt", "sqrt_fp64", "(a: vec2u) -> vec2u", "right(abs_fp64(a))"],
     ["ieee-scalars", "eq_fp64", "(a: vec2u, b: vec2u) -> bool", "all(a == b)"],
+    // The top bit of the exponent is overlooked, so 2 equals 0.
+    [
+        "ieee-single-bits",
+        "eq_fp64",
+        "(a: vec2u, b: vec2u) -> bool",
+        "right(a, b) || (((a.x | b.x) << 2u) | a.y | b.y) == 0u",
+    ],
     // Rounded twice.
     [
         "fp64u32-to-f32",
@@ -63,6 +70,21 @@ fn each_probe_sees_its_fault() {
             project.json(1, &format!("probe --flavor mine --runner strict --probe {probe}"));
         let cell = rows(&results["cells"], &[("probe", probe), ("verdict", "fail")])[0];
         assert!(cell["worst"][0]["reason"].as_str().unwrap().contains(name), "{cell}");
+    }
+}
+
+#[test]
+fn a_lost_sticky_bit_is_seen_wherever_it_lies() {
+    for (right, wrong) in [
+        ("product.tail.x | product.tail.y", "product.tail.x"),
+        ("product.tail.x | product.tail.y", "product.tail.y"),
+        ("halves.z | min(halves.w, 1u)", "halves.z"),
+        ("min(places, 127u)", "places"),
+    ] {
+        let project = with_a_copy();
+        project.edit("mine.wgsl", right, wrong);
+        let results = project.json(1, "probe --flavor mine --runner strict --probe ieee-near-ties");
+        rows(&results["cells"], &[("probe", "ieee-near-ties"), ("verdict", "fail")]);
     }
 }
 

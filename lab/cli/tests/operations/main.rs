@@ -5,7 +5,9 @@
 pub mod support;
 
 mod contract;
+mod extremes;
+mod loops;
 mod planted;
 
 /// Selects every trial of these functions.
-const PROBES: &str = "--probe scalar --probe range --probe vector --probe helper";
+const PROBES: &str = "--probe scalar --probe range --probe extreme --probe vector --probe helper";

@@ -91,8 +91,8 @@ fn in_helpers() {
     assert_caught(&[
         // Exact, but the high word is not the nearest.
         fault("twoSum", "transforms", WORDS, "select(sound(a, b), vec2f(a, b), abs(b) == 0x1p-24)"),
-        fault("twoSub", "transforms", WORDS, "fp64_quick_two_sum(a, -b)"),
-        fault("quickTwoSum", "transforms", WORDS, "fp64_quick_two_sum(b, a)"),
+        fault("twoSub", "transforms", WORDS, "fp64_quick_two_sum(a, -b, 0u)"),
+        fault("quickTwoSum", "transforms", WORDS, "fp64_quick_two_sum(b, a, 0u)"),
         fault("twoProd", "transforms", WORDS, "sound(a, b) * vec2f(1, 1.0000001)"),
         fault("twoSqr", "transforms", word, "vec2f(a * a, 0)"),
         fault("split", "transforms", word, "vec2f(a, 0)"),

@@ -149,6 +149,7 @@ impl Attempt {
         // flush that. Its contract then allows for underflow.
         let may_lose_correction = !is_integer && !is_reference && due.abs() < power_of_two(-100);
         let is_sum = matches!(op, Op::Add | Op::Sub);
+        let is_plain_sum = is_sum && a[1] == 0.0 && b[1] == 0.0;
         let zero_sign = a[0].is_sign_negative() != (op != Op::Sqrt && b[0].is_sign_negative());
         let is_accurate = is_reference && (is_integer || !self.has_subnormal_factor());
         vec![
@@ -164,6 +165,10 @@ impl Attempt {
             (
                 is_integer && !is_sum && high == 0.0 && high.is_sign_negative() != zero_sign,
                 "a zero keeps its sign",
+            ),
+            (
+                !is_integer && is_reference && is_plain_sum && !self.is_within(0.0, 0.0),
+                "a sum of two plain f32 is exact",
             ),
             (
                 self.fits_one_word() && !may_lose_correction && self.got != [due as f32, 0.0],
