@@ -47,7 +47,7 @@ fn a_glsl_library_runs_where_glsl_can_and_is_skipped_elsewhere() {
     let project = project();
     project.expect(0, "snapshot --accept");
     let runners = "--runner strict --runner gl:llvmpipe-fragment --runner vulkan:llvmpipe-compute";
-    let results = project.json(0, &format!("run --probe add {runners}"));
+    let results = project.json(1, &format!("run --probe add {runners}"));
     for (flavor, target, verdict) in [
         ("bare", "strict", "pass"),
         ("bare", "gl:llvmpipe-fragment", "fail"),

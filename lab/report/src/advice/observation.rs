@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fp64_lab_results::{Cause, Target, Verdict};
+use fp64_lab_results::{Cause, FactCell, Target, Verdict};
 use serde::Serialize;
 use strum::Display;
 
@@ -64,6 +64,12 @@ impl Observations {
             let kept = known.entry(probe.to_owned()).or_insert(outcome);
             *kept = outcome.max(*kept);
         }
+    }
+
+    /// Notes that the kind of fence that a flavor has does not hold on a target. That counts as a
+    /// failed probe, since the flavor's own probes may pass where an application's code would not.
+    pub fn add_lost_fence(&mut self, target: &Target, flavor: &str) {
+        self.add(target, flavor, [(FactCell::TEXEL_FENCE, Verdict::Fail, None)]);
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Observed> + Clone {

@@ -9,7 +9,7 @@ use fp64_lab_kernel::Backend;
 use fp64_lab_probes::{Format, Op};
 use fp64_lab_report::advice::{Candidate, Knowledge, Observations};
 use fp64_lab_results::audit::Verdict;
-use fp64_lab_results::{Baseline, CostCell, CostVerdict, ProbeInfo, Results};
+use fp64_lab_results::{Baseline, CostCell, CostVerdict, FactCell, ProbeInfo, Results};
 use rayon::prelude::*;
 use strum::VariantArray;
 
@@ -18,8 +18,8 @@ use crate::stages::audits::audit_flavor;
 use crate::stages::{code, cost, probe};
 use crate::{output, results_file};
 
-/// The hash of each eligible flavor's code as it is today, by the flavor's name.
-type Digests<'a> = BTreeMap<&'a str, String>;
+/// Each eligible flavor as it is today, by its name.
+type Flavors<'a> = BTreeMap<&'a str, &'a Flavor>;
 
 /// What the configuration's baseline and these results files show.
 pub fn knowledge(lab: &Lab, files: &[PathBuf]) -> Result<Knowledge> {
@@ -29,17 +29,17 @@ pub fn knowledge(lab: &Lab, files: &[PathBuf]) -> Result<Knowledge> {
     lab.options.probes.clear();
     lab.options.shard = None;
     let flavors = eligible(&lab)?;
-    let digests: Digests = flavors.iter().map(|one| (one.name.as_str(), one.digest())).collect();
+    let by_name: Flavors = flavors.iter().map(|one| (one.name.as_str(), one)).collect();
 
     let mut observations = Observations::default();
-    observe_baseline(&lab, &digests, &mut observations)?;
+    observe_baseline(&lab, &by_name, &mut observations)?;
     if !files.is_empty() {
         let mut today = Results::default();
         probe::run(&lab, &[], &lab.probes()?, &Runners::default(), &mut today)?;
         for file in files {
             let mut results = results_file::load(&lab, file)?;
             drop_changed_probes(&today, &mut results);
-            observe_file(file, &results, &digests, &mut observations);
+            observe_file(file, &results, &by_name, &mut observations);
         }
     }
     Ok(Knowledge {
@@ -67,10 +67,11 @@ fn eligible(lab: &Lab) -> Result<Vec<Flavor>> {
     Ok(flavors)
 }
 
-fn observe_baseline(lab: &Lab, digests: &Digests, observations: &mut Observations) -> Result<()> {
+fn observe_baseline(lab: &Lab, flavors: &Flavors, observations: &mut Observations) -> Result<()> {
     let baseline =
         Baseline::load_all(&lab.config.baseline()).context("the baseline is unusable")?;
-    for (name, digest) in digests {
+    for (name, flavor) in flavors {
+        let digest = &flavor.digest();
         let (current, stale): (Vec<_>, Vec<_>) =
             baseline.records_of(name).partition(|(_, old)| old.source.as_ref() == Some(digest));
         if let count @ 1.. = stale.len() {
@@ -82,6 +83,11 @@ fn observe_baseline(lab: &Lab, digests: &Digests, observations: &mut Observation
             let cells = record.probes.iter();
             let cells = cells.map(|(probe, cell)| (probe.as_str(), cell.verdict, cell.cause));
             observations.add(target, name, cells);
+            if flavor.has_texel_fence()
+                && baseline.fact(target, FactCell::TEXEL_FENCE) == Some(false)
+            {
+                observations.add_lost_fence(target, name);
+            }
         }
     }
     Ok(())
@@ -102,10 +108,11 @@ fn drop_changed_probes(today: &Results, results: &mut Results) {
     results.cells.retain(|cell| !changed.contains(&cell.probe));
 }
 
-fn observe_file(file: &Path, results: &Results, digests: &Digests, seen: &mut Observations) {
+fn observe_file(file: &Path, results: &Results, flavors: &Flavors, seen: &mut Observations) {
     let (index, groups) = (results.index(), results.groups());
-    for (name, digest) in digests {
-        if index.flavor(name).is_some_and(|then| then.digest != *digest) {
+    for (name, flavor) in flavors {
+        let digest = &flavor.digest();
+        if index.flavor(name).is_some_and(|then| then.older || then.digest != *digest) {
             let file = file.display();
             output::note(format!(
                 "note: `{name}` has changed since {file}, which is ignored for it"
@@ -116,6 +123,12 @@ fn observe_file(file: &Path, results: &Results, digests: &Digests, seen: &mut Ob
             let id = target.id();
             let cells = groups.get(&(name, id.as_str())).into_iter().flatten();
             seen.add(target, name, cells.map(|c| (c.probe.as_str(), c.verdict, c.cause)));
+            let is_lost = |fact: &FactCell| {
+                fact.target == id && fact.fact == FactCell::TEXEL_FENCE && fact.holds == Some(false)
+            };
+            if flavor.has_texel_fence() && results.facts.iter().any(is_lost) {
+                seen.add_lost_fence(target, name);
+            }
         }
     }
 }
