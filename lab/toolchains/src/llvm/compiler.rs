@@ -69,7 +69,7 @@ impl Compiler {
 
     /// Gives each kernel's output words, in order.
     ///
-    /// They are compiled together. If that fails they are tried alone, so a fault costs one kernel.
+    /// They are compiled together. If that fails the batch is split, so a fault costs one kernel.
     pub fn run(&self, variant: Variant, launches: &[&Launch]) -> Vec<Result<Vec<u32>, Fault>> {
         if launches.is_empty() {
             return Vec::new();
@@ -77,7 +77,12 @@ impl Compiler {
         match self.run_together(variant, launches) {
             Ok(outputs) => outputs.into_iter().map(Ok).collect(),
             Err(fault) if launches.len() == 1 => vec![Err(fault)],
-            Err(_) => launches.iter().flat_map(|launch| self.run(variant, &[launch])).collect(),
+            Err(fault) => {
+                // Each half that holds a slow kernel would take the whole time limit again.
+                let is_slow = matches!(fault, Fault::TimedOut(_));
+                let size = if is_slow { 1 } else { launches.len().div_ceil(2) };
+                launches.chunks(size).flat_map(|part| self.run(variant, part)).collect()
+            }
         }
     }
 

@@ -58,7 +58,8 @@ impl Toolchain {
         }
     }
 
-    fn around(clang: PathBuf) -> Result<Self, String> {
+    /// The tools of the clang at this path, for comparing several releases in one process.
+    pub fn around(clang: PathBuf) -> Result<Self, String> {
         let banner =
             banner(&clang).map_err(|fault| format!("{} --version: {fault}", clang.display()))?;
         let described = version_in(&banner).zip(word_after(&banner, "Target: "));
