@@ -8,9 +8,7 @@ pub mod support;
 mod barriers;
 mod flavors;
 mod harden;
-mod kernels;
 mod runner;
-mod study;
 mod verdicts;
 
 use serde_json::Value;
