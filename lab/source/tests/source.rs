@@ -150,6 +150,21 @@ fn bindings_are_numbered_outside_comments() {
     assert_eq!(moved.origin(moved.text().len() - 1), Some((Path::new("a"), text.len() - 1)));
 }
 
+#[test]
+fn comments_nest_and_hide_attributes() {
+    let text = "/* /* // */ @binding(9) */ @ /**/ binding(/* ) */ 0x2) a // \u{2028}@binding(4,) b";
+    let source = Source::from_text("a", text);
+    assert_eq!(source.first_free_binding(), 5);
+    assert!(source.with_bindings_from(0).text().contains("(9) */ @ /**/ binding(0) a"));
+}
+
+#[test]
+fn tokens_keep_a_number_whole() {
+    let tokens = fp64_lab_source::wgsl_tokens("é1.x-1e-3f+0x1e+.5-0x1p-2/*/ */>=");
+    let words: Vec<&str> = tokens.map(|(_, token)| token).collect();
+    assert_eq!(words.join(" "), "é1 . x - 1e-3f + 0x1e + .5 - 0x1p-2 > =");
+}
+
 fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces), 0..40).prop_map(|parts| parts.concat())
 }

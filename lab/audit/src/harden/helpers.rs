@@ -8,15 +8,16 @@ use crate::harden::resource::FenceResource;
 use crate::harden::sites::{Part, Site};
 use crate::harden::syntax::mentions;
 
-/// The channels for results and for operands.
-const CHANNELS: &str = "xy";
+/// The channels for results, for operands and for choices.
+const CHANNELS: &str = "xyz";
 /// The same where other code reads the resource. Its fences may OR channel x, and one word must not
 /// serve in two forms.
-const SPARE_CHANNELS: &str = "zy";
+const SPARE_CHANNELS: &str = "zyw";
 
 const ADDED: &str = "\
 // Fences against fast-math: each adds to a float's bits a zero that the compiler cannot see.
-// `pin` is for results and `hold` for operands, so that no value gets the same word twice.
+// Results (pin), operands (hold) and what min or max chose (pick) each have a zero of their own,
+// since one word that is added twice can cancel.
 // Never compare those words or branch on them, since one test undoes every fence.";
 const ORED: &str = "\
 // Fences against fast-math: each ORs a float's bits with a zero that the compiler cannot see.
@@ -25,7 +26,7 @@ const ORED: &str = "\
 /// Where fences get their zeros.
 #[derive(Clone, Copy)]
 pub enum Words<'a> {
-    /// Two words of a resource, which are added.
+    /// Three words of a resource, which are added.
     Resource(&'a FenceResource),
     /// The user's expression. It is ORed, since one word must fence a value any number of times.
     Expression(&'a str),
@@ -48,7 +49,8 @@ impl<'a> Helpers<'a> {
     pub fn new(whole: &Source, active: &str, words: Words<'a>) -> Self {
         let mut helpers = Self { active: spaced(active), words, stem: "fp64".to_owned() };
         let widths = |part| (1..=4).map(move |width| (part, width));
-        let all: Vec<_> = [Part::Result, Part::Operand].into_iter().flat_map(widths).collect();
+        let all: Vec<_> =
+            [Part::Result, Part::Choice, Part::Operand].into_iter().flat_map(widths).collect();
         let is_taken = |(name, _): &(String, String)| mentions(whole.text(), name) > 0;
         while helpers.missing(&all).iter().any(is_taken) {
             helpers.stem.push('x');
@@ -64,6 +66,7 @@ impl<'a> Helpers<'a> {
     fn name(&self, part: Part, width: usize) -> String {
         let verb = match (self.words, part) {
             (Words::Resource(_), Part::Operand) => "hold",
+            (Words::Resource(_), Part::Choice) => "pick",
             _ => "pin",
         };
         let width = if width == 1 { String::new() } else { width.to_string() };
@@ -84,8 +87,9 @@ impl<'a> Helpers<'a> {
         match self.words {
             Words::Expression(word) => function("word", "u32", word),
             Words::Resource(FenceResource { name, home, .. }) => {
-                let [usual, spare] = [CHANNELS, SPARE_CHANNELS]
-                    .map(|pair| function("words", "vec2u", &format!("{}.{pair}", home.read(name))));
+                let [usual, spare] = [CHANNELS, SPARE_CHANNELS].map(|lanes| {
+                    function("words", "vec3u", &format!("{}.{lanes}", home.read(name)))
+                });
                 let is_read = mentions(&self.active, name) > 1;
                 if is_read && !self.declares(&usual.1) { spare } else { usual }
             }
@@ -100,6 +104,7 @@ impl<'a> Helpers<'a> {
                 (Words::Expression(_), _) => ('|', ""),
                 (_, Part::Result) => ('+', ".x"),
                 (_, Part::Operand) => ('+', ".y"),
+                (_, Part::Choice) => ('+', ".z"),
             };
             let word = format!("{}(){member}", all[0].0);
             let (float, bits, word) = match width {

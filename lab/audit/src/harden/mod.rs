@@ -4,9 +4,11 @@
 //! is taken away again. What is left is written into the user's own text, which is validated and
 //! audited afresh.
 
+mod clamps;
 mod code;
 mod edit;
 mod helpers;
+mod obstacles;
 mod paths;
 mod prune;
 mod resource;
@@ -17,13 +19,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use fp64_lab_flavors::emit::FenceHome;
-use fp64_lab_results::audit::{Assumption, Audit, Finding};
+use fp64_lab_results::audit::{Assumption, Audit, Finding, Rule};
 use fp64_lab_source::{Defines, Diagnostic, Source};
 
 use self::code::Code;
 use self::helpers::{Helpers, Words};
+use self::obstacles::Counter;
 pub use self::resource::FenceResource;
 use self::sites::{Assignment, Site};
+use crate::proof::Place;
 use crate::{Subject, Unit, Work};
 
 /// What to harden, and how.
@@ -37,7 +41,8 @@ pub struct Request<'a> {
     pub function: Option<&'a str>,
     /// A `u32` expression to use as the fence word, in place of a fence resource.
     pub fence_word: Option<&'a str>,
-    /// The kind of the fence resource. With `None`, one that the source has stays as it is.
+    /// The kind of the fence resource. With `None`, a uniform that the source has stays, unless a
+    /// driver could inline it.
     pub fence_in: Option<FenceHome>,
 }
 
@@ -49,8 +54,6 @@ pub struct Hardened {
     pub fences: usize,
     /// A resource that the host must now bind, because it is new or of a new kind.
     pub binding: Option<FenceResource>,
-    /// The kind of its fence resource, new or old, if it has one.
-    pub home: Option<FenceHome>,
     /// What each function with a fence in it now runs.
     pub work: Vec<(String, Work)>,
     /// Private helpers that are safe only as the source calls them.
@@ -67,23 +70,45 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
     // The audit checks the limits, without which naga must not see a source.
     let original = request.subject(whole)?;
     let code = Code::new(whole, defines)?;
-    let resource = FenceResource::of(whole, &code, fence_in.unwrap_or_default());
-    if let Some(home) = fence_in.filter(|&home| home != resource.home) {
+    if let Some(whole) = &clamps::written_out(whole, &original) {
         drop(original);
+        return harden(Request { whole, ..request });
+    }
+    let resource = FenceResource::of(whole, &code, fence_in.unwrap_or_default());
+    let moved_to = |home| {
         let moved = resource.moved(whole, home);
         let code = Code::new(&moved, defines).map_err(refused("with its fence words moved"))?;
-        let binding = Some(FenceResource::of(&moved, &code, home));
-        return Ok(Hardened {
-            binding,
-            ..harden(Request { whole: &moved, fence_in: None, ..request })?
-        });
+        let hardened = harden(Request { whole: &moved, fence_in: Some(home), ..request })?;
+        Ok(Hardened { binding: Some(FenceResource::of(&moved, &code, home)), ..hardened })
+    };
+    if let Some(home) = fence_in.filter(|&home| home != resource.home) {
+        drop(original);
+        return moved_to(home);
     }
-    let home = resource.is_declared.then_some(resource.home);
-    let unchanged = Hardened { home, ..conclude(whole, &original) };
+    let hardened = add_fences(request, original, &code, &resource)?;
+    let may_move =
+        fence_word.is_none() && fence_in.is_none() && resource.home == FenceHome::Uniform;
+    if may_move && hardened.remaining.iter().any(|finding| finding.rule == Rule::WordInlined) {
+        return moved_to(FenceHome::Texture);
+    }
+    Ok(hardened)
+}
+
+/// Hardens a source by fences alone.
+fn add_fences(
+    request: Request,
+    original: Subject,
+    code: &Code,
+    resource: &FenceResource,
+) -> Result<Hardened, Diagnostic> {
+    let Request { whole, defines, fence_word, .. } = request;
+    let unchanged = conclude(whole, &original);
     if unchanged.remaining.is_empty() {
         return Ok(unchanged);
     }
     let obstacles_before = obstacle_count(&original);
+    // With a fence at every site more words may leak, but only until those fences go.
+    let lost = original.lost_words();
     let units: Vec<String> = original.units.iter().map(|unit| unit.name.clone()).collect();
     drop(original);
 
@@ -92,20 +117,19 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
     }) {
         return Err(Diagnostic::new("the fence word must be one `u32` expression"));
     }
-    let words = fence_word.map_or(Words::Resource(&resource), Words::Expression);
+    let words = fence_word.map_or(Words::Resource(resource), Words::Expression);
     let helpers = Helpers::new(whole, code.active.text(), words);
-    let sites = sites::sites(&code).into_iter().filter_map(|site| in_whole(&code.active, site));
+    let sites = sites::sites(code).into_iter().filter_map(|site| in_whole(&code.active, site));
     let sites: Vec<Site> = sites.collect();
-    let kept = request.needed(&sites, &helpers, &units)?;
+    let kept = request.needed(&sites, &helpers, &units, &lost)?;
 
     let fenced = edit::fenced(whole, &kept, &helpers, |_| String::new());
     let subject = request.subject(&fenced).map_err(refused("with fences"))?;
     Code::new(&fenced, defines).map_err(refused("with fences"))?;
-    let uses_resource = fence_word.is_none() && !kept.is_empty();
+    let is_new = fence_word.is_none() && !kept.is_empty() && !resource.is_declared;
     let hardened = Hardened {
         fences: kept.len(),
-        home: uses_resource.then_some(resource.home).or(home),
-        binding: (uses_resource && !resource.is_declared).then(|| resource.clone()),
+        binding: is_new.then(|| resource.clone()),
         ..conclude(&fenced, &subject)
     };
     // Fences that remove no obstacle would pile up with each run.
@@ -124,12 +148,13 @@ impl Request<'_> {
         Ok(subject)
     }
 
-    /// The sites at which the named units need a fence.
+    /// The sites at which the named units need a fence, if the `lost` words hide nothing.
     fn needed<'s>(
         &self,
         sites: &'s [Site],
         helpers: &Helpers,
         units: &[String],
+        lost: &[Place],
     ) -> Result<Vec<&'s Site>, Diagnostic> {
         let all: Vec<&Site> = sites.iter().collect();
         let fenced = edit::fenced(self.whole, &all, helpers, prune::label);
@@ -151,7 +176,7 @@ impl Request<'_> {
         let units: HashSet<&String> = units.iter().collect();
         let helpers = everywhere.units.extract_if(.., |unit| !units.contains(&unit.name));
         everywhere.others.extend(helpers);
-        let needed = prune::needed(&everywhere, all.len())?;
+        let needed = prune::needed(&everywhere, all.len(), Counter::new(&everywhere, lost))?;
         Ok(all.into_iter().zip(needed).filter_map(|(site, is)| is.then_some(site)).collect())
     }
 }
@@ -174,7 +199,6 @@ fn conclude(source: &Source, subject: &Subject) -> Hardened {
         text: source.text().to_owned(),
         fences: 0,
         binding: None,
-        home: None,
         work: work.filter(|(_, work)| work.fences > 0 && work.float_operations > 0).collect(),
         through_callers: subject.through_callers.clone(),
         remaining: findings,

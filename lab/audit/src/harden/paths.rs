@@ -49,15 +49,18 @@ impl<'p> Paths<'p> {
         let role = |value: Value| Role::of(&self.program[value].op);
         let is_result = |value| role(value) == Role::Arithmetic;
         let reads = |value| role(value).reads_floats();
+        let is_choice = |value| role(value) == Role::Chooser;
+        let is_supplied = |value| self.context.supplies(self.program, value);
+        let receives = |value| self.context.receives(self.program, value);
         self.copies[&site].iter().any(|&fence| {
-            if self.comes_from(fence, kept, is_result) {
-                self.goes_to(fence, kept, |value| {
-                    reads(value) || self.context.receives(self.program, value)
-                })
-            } else {
-                self.comes_from(fence, kept, |value| self.context.supplies(self.program, value))
-                    && self.goes_to(fence, kept, reads)
-            }
+            let parts = |source: &dyn Fn(Value) -> bool, user: &dyn Fn(Value) -> bool| {
+                self.comes_from(fence, kept, source) && self.goes_to(fence, kept, user)
+            };
+            let is_added = matches!(self.program[fence].op, Op::Binary(Binary::Add, ..));
+            parts(&is_result, &|user| reads(user) || receives(user))
+                || parts(&is_supplied, &reads)
+                // A chosen operand still has its fence's word, which the next function adds again.
+                || (is_added && parts(&is_choice, &receives))
         })
     }
 

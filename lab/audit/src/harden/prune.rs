@@ -9,6 +9,7 @@ use fp64_lab_evaluator::ir::{Op, Program};
 use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
 
+use crate::harden::obstacles::{Counter, Obstacles};
 use crate::harden::paths::{Paths, fenced_bits};
 use crate::{Subject, Unit};
 
@@ -28,7 +29,7 @@ struct Fenced<'s> {
     program: &'s Program,
     paths: Paths<'s>,
     /// Its obstacles with the fences that are kept so far.
-    obstacles: usize,
+    obstacles: Obstacles,
 }
 
 impl Fenced<'_> {
@@ -40,17 +41,17 @@ impl Fenced<'_> {
     }
 }
 
-struct Pruner<'s, Counter> {
+struct Pruner<'s> {
     units: Vec<Fenced<'s>>,
     /// By site, the units that reach it.
     users: Vec<Vec<usize>>,
     kept: Vec<bool>,
-    count_obstacles: Counter,
+    counter: Counter,
     work: usize,
 }
 
 /// Which of a subject's `count` labelled fences are needed. Earlier ones are given up first.
-pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> {
+pub fn needed(subject: &Subject, count: usize, counter: Counter) -> Result<Vec<bool>, Diagnostic> {
     let text = subject.source.text();
     let calls: BTreeMap<usize, usize> = (text.match_indices(LABEL))
         .filter_map(|(start, _)| {
@@ -58,14 +59,13 @@ pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> 
             (index < count).then(|| (start + label(index).len(), index))
         })
         .collect();
-    let count_obstacles = subject.obstacle_counter();
     let fenced = subject.units.par_iter().filter_map(|unit| {
         let program = unit.program.as_ref().ok()?;
         let fences = program.operations().filter(|(x, _)| fenced_bits(program, *x).is_some());
         let site = |site| calls.get(&subject.offsets(program, site).nth(1)?).copied();
         let sites = fences.filter_map(|(value, fence)| Some((value, site(fence.origin.site)?)));
         let paths = Paths::new(program, unit.context, sites.collect());
-        Some(Fenced { unit, program, paths, obstacles: count_obstacles(unit, program) })
+        Some(Fenced { unit, program, paths, obstacles: counter.count(unit, program) })
     });
     let mut units: Vec<Fenced> = fenced.collect();
     // The smallest unit that has a fence is the quickest to show that it is needed.
@@ -75,7 +75,7 @@ pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> 
         unit.paths.copies.keys().for_each(|&site| users[site].push(index));
     }
 
-    let mut pruner = Pruner { units, users, kept: vec![true; count], count_obstacles, work: 0 };
+    let mut pruner = Pruner { units, users, kept: vec![true; count], counter, work: 0 };
     // A fence on a fence may be an obstacle itself. Those go first, so that in a later batch what
     // their removal gains cannot hide what another's loses.
     let (stacked, others): (Vec<usize>, Vec<usize>) = (0..count)
@@ -85,7 +85,7 @@ pub fn needed(subject: &Subject, count: usize) -> Result<Vec<bool>, Diagnostic> 
     Ok(pruner.kept)
 }
 
-impl<Counter: Fn(&Unit, &Program) -> usize + Sync> Pruner<'_, Counter> {
+impl Pruner<'_> {
     fn reaching(&self, site: usize) -> impl Iterator<Item = &Paths<'_>> {
         self.users[site].iter().map(|&index| &self.units[index].paths)
     }
@@ -131,8 +131,8 @@ impl<Counter: Fn(&Unit, &Program) -> usize + Sync> Pruner<'_, Counter> {
                      {MAX_WORK} operations; name a smaller --function"
                 )));
             }
-            let count = (self.count_obstacles)(user.unit, &user.with(&self.kept));
-            if count > user.obstacles {
+            let count = self.counter.count(user.unit, &user.with(&self.kept));
+            if count.exceed(user.obstacles) {
                 return Ok(false);
             }
             counts.push(count);

@@ -8,6 +8,9 @@ use naga::{BinaryOperator, Expression, Function, Handle, MathFunction, Module, S
 use crate::harden::code::Code;
 use crate::harden::syntax::{Tokens, call_end};
 
+const CHOOSERS: [MathFunction; 4] =
+    [MathFunction::Min, MathFunction::Max, MathFunction::Clamp, MathFunction::Saturate];
+
 /// An `f32` expression, or a vector of them.
 #[derive(Clone)]
 pub struct Site {
@@ -39,6 +42,8 @@ impl Shape {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     Operand,
+    /// The result of `min`, `max` or `clamp`, which is one of the operands, fences and all.
+    Choice,
     Result,
 }
 
@@ -153,10 +158,14 @@ impl Finder<'_> {
                 within,
             })
         });
+        let part = match expression {
+            Expression::Math { fun, .. } if CHOOSERS.contains(fun) => Part::Choice,
+            _ => Part::Result,
+        };
         let result = self.width(operation).map(|width| Site {
             span,
             shape: Shape::Exact(width),
-            part: Part::Result,
+            part,
             within: within.clone(),
         });
         Some(operands.chain(result).collect())

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use fp64_lab_audit::harden::{FenceResource, Hardened, Request, harden};
-use fp64_lab_flavors::emit::{FenceHome, UNIFORM_WORD_LIMIT};
+use fp64_lab_flavors::emit::FenceHome;
 use fp64_lab_report::terminal;
 use fp64_lab_results::audit::Verdict;
 use fp64_lab_results::write_atomically;
@@ -12,7 +12,7 @@ use fp64_lab_source::{LineStarts, Source, is_script, read_text};
 use serde_json::json;
 
 use super::Status;
-use super::audit::findings_text;
+use super::audit::{assumptions_text, findings_text};
 use crate::lab::Lab;
 use crate::options::Format;
 use crate::output;
@@ -42,8 +42,8 @@ pub struct Args {
     /// A u32 that is zero at run time, read from a resource that is bound already
     #[arg(long, value_name = "EXPR")]
     fence_word: Option<String>,
-    /// Keep the fence words in a `texture` or a `uniform` [default: where the file has them, or else
-    /// a texture]
+    /// Keep the fence words in a `texture` or a `uniform` [default: a texture, unless the file has a
+    /// uniform that holds]
     #[arg(long, value_name = "KIND", conflicts_with = "fence_word")]
     fence_in: Option<FenceHome>,
     #[command(flatten)]
@@ -141,6 +141,7 @@ fn summary(hardened: &Hardened, verdict: Verdict, fence_word: Option<&str>) -> S
         });
         text += &terminal::table(["cost of one call", "float operations", "fences"], rows);
     }
+    text += &assumptions_text(&hardened.assumptions);
     if !hardened.through_callers.is_empty() {
         let names = hardened.through_callers.join(", ");
         text += &terminal::plain(&format!("Safe only through their callers in this file: {names}"));
@@ -149,9 +150,6 @@ fn summary(hardened: &Hardened, verdict: Verdict, fence_word: Option<&str>) -> S
     if let Some(resource) = &hardened.binding {
         text += &format!("Bind zeros to: {}\n", resource.declaration());
         text += &format!("{}\n", resource.home.how_to_bind());
-    }
-    if hardened.home == Some(FenceHome::Uniform) {
-        text += &format!("{UNIFORM_WORD_LIMIT} To move to it, add --fence-in texture.\n");
     }
     if let Some(word) = fence_word.filter(|_| hardened.fences > 0) {
         text +=

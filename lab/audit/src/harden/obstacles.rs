@@ -1,0 +1,66 @@
+//! Counts what stands between a program and a proof, as far as fences could remove it.
+
+use fp64_lab_evaluator::Program;
+use fp64_lab_results::audit::Rule;
+
+use crate::graph::simplify;
+use crate::leaks::Leaks;
+use crate::proof::{Extent, Form, Hazard, Known, Place, leaks, prove};
+use crate::{Subject, Unit};
+
+/// The obstacles in one program.
+#[derive(Clone, Copy)]
+pub struct Obstacles {
+    hazards: usize,
+    /// Tests of a fence word, then its other leaks, which are not looked for while it is tested.
+    leaks: (usize, usize),
+}
+
+impl Obstacles {
+    /// Whether either kind has grown. A gain in one does not pay for a loss in the other.
+    pub fn exceed(self, other: Self) -> bool {
+        self.hazards > other.hazards || self.leaks > other.leaks
+    }
+}
+
+/// Counts obstacles against one state of a compiler's knowledge.
+pub struct Counter(Known);
+
+impl Counter {
+    /// It allows for other code that compares a subject's results, and so learns the low bits of
+    /// each word that is added. The `lost` words hide nothing.
+    pub fn new(subject: &Subject, lost: &[Place]) -> Self {
+        let words = subject.units.iter().flat_map(Unit::fence_words);
+        let added = words.filter(|word| word.form == Form::Add).map(|x| (x.place, Extent::LowBits));
+        Self(added.chain(lost.iter().map(|&place| (place, Extent::Whole))).collect())
+    }
+
+    /// The obstacles, if a program stood in a unit's place.
+    pub fn count(&self, unit: &Unit, program: &Program) -> Obstacles {
+        let program = simplify(program);
+        // Counting the others would reward a fence that only makes two of them equal.
+        let yields = |x: &&Hazard| {
+            !matches!(x.rule, Rule::BuiltIn | Rule::Unfuse | Rule::Precision | Rule::Unfollowed)
+        };
+        let hazards = prove(&program, unit.context, &self.0).hazards.iter().filter(yields).count();
+        let leaks = leaks(&program, &self.0);
+        let tests = leaks.iter().filter(|leak| leak.rule == Rule::WordTested).count();
+        Obstacles { hazards, leaks: (tests, leaks.len() - tests) }
+    }
+}
+
+impl Subject {
+    /// The fence words that its code gives away.
+    pub(super) fn lost_words(&self) -> Vec<Place> {
+        Leaks::of(self).likely.whole()
+    }
+
+    /// Counts the obstacles that fences could remove, if a program stood in a unit's place.
+    pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
+        let counter = Counter::new(self, &self.lost_words());
+        move |unit, program| {
+            let Obstacles { hazards, leaks } = counter.count(unit, program);
+            hazards + leaks.0 + leaks.1
+        }
+    }
+}
