@@ -8,11 +8,10 @@ use fp64_lab_results::audit::{
 };
 use fp64_lab_source::Diagnostic;
 
-use crate::graph::simplify;
 use crate::inputs::Inputs;
 use crate::leaks::{Leaks, ModuleLeak};
 use crate::model::RULES;
-use crate::proof::{Extent, Fences, Form, Hazard, Known, Proof, leaks, prove};
+use crate::proof::{Extent, Fences, Hazard, Known, Proof, prove};
 use crate::search::{Attempt, Found, Replay, Search};
 use crate::{Context, Subject, Unit};
 
@@ -72,30 +71,6 @@ impl Subject {
         let mut auditor = Auditor::new(self);
         let has_no_hazard = |unit| auditor.prove(unit).is_some_and(|x| x.hazards.is_empty());
         self.units.iter().all(has_no_hazard) && auditor.findings.is_empty()
-    }
-
-    /// Counts the obstacles that fences could remove, if a program stood in a unit's place.
-    ///
-    /// It allows for other code that compares the results, and so learns a word's low bits.
-    pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
-        let additive =
-            self.units.iter().flat_map(Unit::fence_words).filter(|x| x.form == Form::Add);
-        // The other leaks come from fences, and so may go with them.
-        let programs = self.units.iter().chain(&self.others).filter_map(|x| x.simplified().ok());
-        let lost = (programs.flat_map(|program| leaks(program, &Known::default())))
-            .filter(|leak| leak.rule == Rule::WordTested)
-            .map(|leak| (leak.place, Extent::Whole));
-        let known: Known = additive.map(|word| (word.place, Extent::LowBits)).chain(lost).collect();
-        move |unit, program| {
-            let program = simplify(program);
-            // Counting the others would reward a fence that only makes two of them equal.
-            let yields = |x: &&Hazard| {
-                !matches!(x.rule, Rule::BuiltIn | Rule::Unfuse | Rule::Precision | Rule::Unfollowed)
-            };
-            let Proof { hazards, .. } = prove(&program, unit.context, &known);
-            let leaks = leaks(&program, &known).into_iter().filter(|x| x.rule != Rule::WordTested);
-            hazards.iter().filter(yields).count() + leaks.count()
-        }
     }
 
     /// Runs one witness again, in the first unit.
