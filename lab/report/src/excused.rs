@@ -38,7 +38,7 @@ pub fn terminal(results: &Results) -> String {
     if !reported.is_empty() {
         let flavors = distinct(reported.iter().map(|cell| cell.flavor.as_str())).join(", ");
         let count = counted(reported.len(), "failure");
-        lines.push(format!("Recording {count} that no run fails for, in {flavors}."));
+        lines.push(format!("Recording {count} of {flavors}. Such failures do not fail a run."));
     }
     lines.iter().map(|line| plain(line) + "\n").collect()
 }

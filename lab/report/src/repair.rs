@@ -44,6 +44,8 @@ impl<'a> Repair<'a> {
         let place = worst.or(finding.location.as_ref()).map(ToString::to_string);
         let trouble = match collapse {
             Some((_, target)) => format!("loses its claimed bits on {target}"),
+            // Fences cannot help where the audit has no line to point at.
+            None if place.is_none() => return None,
             None => "is open to fast-math rewrites".to_owned(),
         };
         Some(Self { flavor, finding, place, trouble })

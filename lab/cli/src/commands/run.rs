@@ -63,7 +63,7 @@ pub fn measure(lab: &Lab) -> Result<Results> {
     let code = code::generate(lab, under_test.iter().copied());
     snapshots::check(lab, &code, Mode::WhereKept, &mut results)?;
     cost::measure(lab, &code, &mut results)?;
-    audits::run(lab, &under_test, &mut results)?;
+    audits::run(lab, &under_test, &mut results);
     probe::run_runnable(lab, &flavors, &probes, &runners, &mut results)?;
     probe::require_evidence(lab, &results)?;
     results.assess(&lab.baseline(&results)?);

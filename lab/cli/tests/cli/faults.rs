@@ -67,7 +67,8 @@ fn accept_does_not_record_a_worker_that_stalls_once() {
     let ran = Ran::from(lab.wait_with_output().unwrap());
     assert_eq!(ran.says("trying it again").status, 0, "{}", ran.err);
     let answer: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
-    assert_eq!(answer["excused"], serde_json::json!([]));
+    let records = project.read(answer["written"][0].as_str().unwrap());
+    assert!(records.contains("\"pass\"") && !records.contains("\"error\""), "{records}");
 }
 
 #[test]

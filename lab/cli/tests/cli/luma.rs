@@ -24,7 +24,7 @@ fn lumas_three_modes_run_from_its_typescript() {
 fn on_mesa_luma_needs_its_guard() {
     let command =
         format!("probe {MESA} --flavor luma --flavor luma-guarded --probe add --probe mul");
-    let results = Project::with_luma().json(0, &command);
+    let results = Project::with_luma().json(1, &command);
     for (flavor, verdict) in [("luma", "fail"), ("luma-guarded", "pass")] {
         assert_eq!(rows(&results["cells"], &[("flavor", flavor), ("verdict", verdict)]).len(), 2);
     }
@@ -39,7 +39,7 @@ fn lumas_integer_division_times_out_on_mesa_and_is_not_waited_for_twice() {
     rows(&results["cells"], &[("probe", "div"), ("verdict", "error"), ("cause", "timed-out")]);
     rows(&results["cells"], &[("probe", "cancelling-quotient"), ("cause", "over-budget")]);
 
-    project.expect(0, "accept out/results.json");
+    project.expect(0, "accept out/results.json --time-limit 2").says("trying the time-outs");
     project.expect(0, &command).says("the baseline records a time-out");
     let retried =
         format!("probe {MESA} --flavor luma-integer --probe div --time-limit 1 --retry-timeouts");

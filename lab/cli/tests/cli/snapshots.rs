@@ -11,7 +11,7 @@ fn missing_changed_and_orphaned_snapshots_fail_until_accepted() {
     project.expect(0, "run --runner strict --probe add");
 
     project.edit("mine.wgsl", "a + b", "b + a");
-    project.expect(1, "snapshot").says("(b + a)").says(ACCEPT);
+    project.expect(1, "snapshot").says("(_e2 + _e1)").says(ACCEPT);
     let pending = project.read("snapshots/mine__msl.snap.new");
     project.expect(0, "snapshot --accept");
     assert_eq!(project.read("snapshots/mine__msl.snap"), pending);

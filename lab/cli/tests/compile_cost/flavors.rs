@@ -3,8 +3,16 @@ use crate::support::{Project, rows};
 
 const ACCEPT: &str = "accept --runner strict --probe directed";
 
-fn with_budget(budget: &str) -> Project {
+/// The usual library without its operands' fences. The sizes in these tests are worked out for it.
+fn with_78_operations() -> Project {
     let project = Project::with_library();
+    project.edit("mine.wgsl", "two_sum(x: f32, y: f32)", "two_sum(a: f32, b: f32)");
+    project.edit("mine.wgsl", "let a = keep(x); let b = keep(y); ", "");
+    project
+}
+
+fn with_budget(budget: &str) -> Project {
+    let project = with_78_operations();
     project
         .write("fp64-lab.toml", &format!("{}\n[budget]\n{budget}", project.read("fp64-lab.toml")));
     project
@@ -67,7 +75,7 @@ fn only_what_was_accepted_as_over_budget_is_excused() {
 
 #[test]
 fn the_report_lists_what_was_helped_and_what_was_hurt() {
-    let project = Project::with_library();
+    let project = with_78_operations();
     project.edit("fp64-lab.toml", "add = \"plus\"", "add = \"plus\", neg = \"flip\"");
     let flip = "fn flip(a: Pair) -> Pair { return Pair(keep(-a.hi), -a.lo); }";
     project.write("mine.wgsl", &(project.read("mine.wgsl") + flip));
@@ -101,7 +109,7 @@ fn shards_join_into_the_whole_report() {
 
 #[test]
 fn measuring_times_what_is_here_and_names_what_is_not() {
-    let project = Project::with_library();
+    let project = with_78_operations();
     let arguments = "cost --measure --repeat 2 --runner vulkan:compute --fxc absent.dll";
     let answer = project.json(0, arguments);
     let measured = rows(&answer["timings"], &[("outcome", "measured")]);

@@ -44,7 +44,10 @@ fn accept_names_what_it_excuses_and_a_new_broken_function_is_not_among_it() {
     project.expect(0, &format!("run {MESA}"));
     assert_eq!(project.json(0, &format!("accept {MESA}"))["excused"], serde_json::json!([]));
     append(&project, BROKEN);
-    project.expect(1, &format!("run {MESA}")).says("is broken under fast-math, in lost");
+    project
+        .expect(1, &format!("run {MESA}"))
+        .says("is broken under fast-math")
+        .says("it affects lost\n");
 }
 
 #[test]
@@ -68,7 +71,10 @@ fn a_claim_of_immunity_that_is_not_proved_fails_until_that_claim_is_accepted() {
     append(&project, EXPOSED);
     project.expect(0, &format!("run {STRICT}"));
     project.edit("fp64-lab.toml", "# rest", "immune = true");
-    project.expect(1, &format!("run {STRICT}")).says("claims immunity, but is exposed, in blend");
+    project
+        .expect(1, &format!("run {STRICT}"))
+        .says("claims immunity, but is exposed")
+        .says("it affects blend\n");
 
     project.edit("fp64-lab.toml", "immune = true", "immune = false");
     project.expect(0, &format!("accept {STRICT}"));
@@ -82,11 +88,17 @@ fn a_claim_of_immunity_that_is_not_proved_fails_until_that_claim_is_accepted() {
 fn one_unproved_function_does_not_excuse_another() {
     let project = guarded();
     append(&project, EXPOSED);
-    append(&project, "fn total(a: f32, b: f32, c: f32) -> f32 { return keep(keep(a + b) + c); }\n");
+    append(
+        &project,
+        "fn total(a: f32, b: f32, c: f32) -> f32 { return keep(keep(a) + keep(b)); }\n",
+    );
     project.expect(0, &format!("accept {STRICT}"));
-    project.edit("mine.wgsl", "keep(keep(a + b) + c)", "a + b + c");
+    project.edit("mine.wgsl", "keep(keep(a) + keep(b))", "a + b + c");
     project.expect(0, "snapshot --accept");
-    project.expect(1, &format!("run {STRICT}")).says("is no longer proved, but exposed, in total");
+    project
+        .expect(1, &format!("run {STRICT}"))
+        .says("is no longer proved, but exposed")
+        .says("it affects total\n");
 }
 
 #[test]
@@ -99,9 +111,23 @@ fn a_record_with_one_verdict_for_the_flavor_stands_for_each_function() {
     record("proved");
     project.expect(0, &format!("run {STRICT}"));
     append(&project, BROKEN);
-    project.expect(1, &format!("run {STRICT}")).says("is no longer proved, but broken, in lost");
+    project
+        .expect(1, &format!("run {STRICT}"))
+        .says("is no longer proved, but broken")
+        .says("it affects lost\n");
     record("exposed");
     project.expect(1, &format!("run {STRICT}"));
     record("broken");
+    project.expect(0, &format!("run {STRICT}"));
+}
+
+#[test]
+fn a_claim_of_immunity_that_cannot_be_audited_fails_until_it_is_accepted() {
+    let project = Project::with_library();
+    let wide = |index| format!("fn wide{index}(a: array<f32, 1000>) {{}}\n");
+    append(&project, &(0..200).map(wide).collect::<String>());
+    let ran = project.expect(1, &format!("run {STRICT}"));
+    ran.says("claims immunity, but is unknown: no audit is possible");
+    project.expect(0, &format!("accept {STRICT}"));
     project.expect(0, &format!("run {STRICT}"));
 }

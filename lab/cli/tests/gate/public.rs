@@ -55,7 +55,7 @@ fn texel(from_here: texture_2d<f32>) -> f32 { return textureLoad(from_here, vec2
 fn wide(a: f64) -> f64 { return a * 5.0; }
 fn spare(a: ptr<function, f32>) { *a *= 7.0; }
 ";
-    project.write("mine.wgsl", &(project.read("mine.wgsl") + others));
+    project.write("mine.wgsl", &format!("enable wgpu_f64;\n{}{others}", project.read("mine.wgsl")));
     for factor in ["2.0", "3.0", "5.0", "7.0"] {
         project.expect(0, "snapshot --accept");
         assert_all(&project, "matches");

@@ -45,6 +45,16 @@ fn unguarded_built_in_code_may_collapse_otherwise_on_another_release_unless_it_h
 }
 
 #[test]
+fn a_cell_may_pass_with_fewer_bits_on_another_release() {
+    let project = guarded();
+    project.expect(0, &format!("accept {MESA} --flavor mine"));
+    let file = age_records(&project);
+    project.edit(&file, "bits = 4", "bits = 5");
+    let results = project.json(0, &format!("probe {MESA} --flavor mine"));
+    rows(&results["findings"], &[("flavor", "mine"), ("severity", "reported")]);
+}
+
+#[test]
 fn this_repositorys_records_apply_to_other_releases_of_clang_and_mesa() {
     let folder = repository().join("matrix/baseline");
     let all = Baseline::load_all(&folder).unwrap();

@@ -38,7 +38,8 @@ fn a_sweep_catches_lumas_guarded_mode_where_the_single_reading_does_not() {
     for (variant, verdict, bits) in
         [("safe-unfused", "pass", 45.0..48.0), ("fast-o2", "fail", 22.0..26.0)]
     {
-        let results = project.json(0, &format!("probe --probe mul {}", on(variant)));
+        let status = i32::from(verdict == "fail");
+        let results = project.json(status, &format!("probe --probe mul {}", on(variant)));
         let cell = only(&results["cells"], &[("flavor", "luma-guarded"), ("verdict", verdict)]);
         assert!(bits.contains(&cell["bits"].as_f64().unwrap()), "{cell}");
     }

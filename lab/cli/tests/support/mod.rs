@@ -19,8 +19,8 @@ fn keep(x: f32) -> f32 {
 #endif
 }
 
-fn two_sum(a: f32, b: f32) -> Pair {
-    let sum = keep(a + b);
+fn two_sum(x: f32, y: f32) -> Pair {
+    let a = keep(x); let b = keep(y); let sum = keep(a + b);
     let b_kept = keep(sum - a);
     return Pair(sum, keep(keep(a - keep(sum - b_kept)) + keep(b - b_kept)));
 }

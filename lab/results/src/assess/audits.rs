@@ -31,8 +31,7 @@ impl FlavorInfo {
                     false if self.immune => format!("claims immunity, but is {worst}"),
                     false => "is broken under fast-math".to_owned(),
                 };
-                let names: Vec<String> = culprits.iter().map(|one| one.name.clone()).collect();
-                (Severity::Regression, format!("{news}, in {}", some_of(&names)))
+                (Severity::Regression, news)
             }
             None => match was?.verdict {
                 was if was != now && now == Proved => {
@@ -48,11 +47,16 @@ impl FlavorInfo {
         let of_a_culprit =
             audit.findings.iter().find(|one| culprits.iter().any(|f| f.name == one.function));
         let worst = of_a_culprit.or(audit.findings.first());
+        let mut message = worst.map_or(news.clone(), |worst| format!("{news}: {}", worst.message));
+        if !culprits.is_empty() {
+            let names: Vec<String> = culprits.iter().map(|one| one.name.clone()).collect();
+            message += &format!("; it affects {}", some_of(&names));
+        }
         Some(Finding {
             severity,
             subject: self.audit_id(),
             flavor: Some(self.name.clone()),
-            message: worst.map_or(news.clone(), |worst| format!("{news}: {}", worst.message)),
+            message,
             location: worst
                 .and_then(|worst| worst.location.clone())
                 .filter(|_| !self.locations.is_empty()),

@@ -71,20 +71,27 @@ impl Group<'_> {
             if !beneath.is_empty() {
                 message += &format!(" ({})", beneath.join("; "));
             }
-            if cell.verdict == Verdict::Fail && self.may_collapse_otherwise(known) {
+            if self.is_down_to_the_release(cell, known) {
                 severity = Severity::Reported;
             }
         }
         Some((severity, message))
     }
 
-    /// Each release of a compiler breaks unguarded code in its own way. For a flavor that is
-    /// unguarded on purpose that is no regression, unless its code has changed as well.
-    fn may_collapse_otherwise(&self, known: KnownCell) -> bool {
+    /// Whether a difference from another release's record is to be expected of a new release.
+    ///
+    /// One that flushes subnormals keeps fewer bits and still passes. Each also breaks unguarded
+    /// code in its own way, which is no regression for a flavor that is unguarded on purpose.
+    fn is_down_to_the_release(&self, cell: &Cell, known: KnownCell) -> bool {
         let is_same_code = known.flavor.source.as_ref() == Some(&self.flavor.digest);
+        let may_collapse =
+            !self.flavor.must_hold() && (is_same_code || self.flavor.is_meant_to_fail());
         known.target.device != self.target.device
-            && !self.flavor.must_hold()
-            && (is_same_code || self.flavor.is_meant_to_fail())
+            && match cell.verdict {
+                Verdict::Pass => known.record.verdict == Verdict::Pass,
+                Verdict::Fail => may_collapse,
+                Verdict::Error | Verdict::Skipped => false,
+            }
     }
 
     /// One lucky probe is no sign of blindness, so every known collapse must have been rerun.
