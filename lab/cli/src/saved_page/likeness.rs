@@ -4,7 +4,7 @@
 //! jobs after another's, the smallest first, and an answer resembles what `strict` gives for the same
 //! inputs. So the jobs are cut into a run for each flavor, and then paired within each run.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use fp64_lab_flavors::Flavor;
@@ -19,6 +19,8 @@ const SAMPLES: usize = 256;
 /// What a run scores for a job that it has room for, beside a likeness of up to 1. It settles where
 /// the jobs that gave no words belong.
 const ROOM_SCORE: f64 = 0.25;
+/// The likeness that two pairs give up to be in the page's order.
+const ORDER_SCORE: f64 = 0.1;
 
 /// One of today's jobs, with a sample of its output on `strict`.
 struct Reference<'a> {
@@ -71,19 +73,37 @@ pub fn pair(
                 chosen.insert(reference, job);
             }
         }
-        // Likeness cannot tell apart two jobs with one right answer, so their order does.
-        let mut twins: BTreeMap<_, (Vec<&str>, BTreeSet<usize>)> = BTreeMap::new();
-        for (reference, job) in chosen {
-            let Reference { question, length, sample, .. } = &group[reference];
-            let (digests, jobs) = twins.entry((length, sample)).or_default();
-            digests.push(&question.digest);
-            jobs.insert(job);
-        }
-        let in_order =
-            twins.into_values().flat_map(|(digests, jobs)| digests.into_iter().zip(jobs));
-        pairs.extend(in_order.map(|(digest, job)| (digest.to_owned(), saved[job].digest.clone())));
+        let mut chosen = Vec::from_iter(chosen);
+        restore_order(&mut chosen, likenesses);
+        pairs.extend(chosen.into_iter().map(|(reference, job)| {
+            (group[reference].question.digest.clone(), saved[job].digest.clone())
+        }));
     }
     pairs
+}
+
+/// Swaps the jobs of two references wherever that restores the page's order at little cost.
+///
+/// Two probes may have nearly the same answers, and a device that loses bits blurs the difference.
+fn restore_order(chosen: &mut [(usize, usize)], likenesses: &Likenesses) {
+    // The total likeness of two pairs, and how many of them are exact.
+    let score = |pairs: [(usize, usize); 2]| {
+        let [one, other] = pairs.map(|(reference, job)| likenesses[job][reference]);
+        let both = [one?, other?];
+        Some((both.iter().sum::<f64>(), both.iter().filter(|likeness| **likeness == 1.0).count()))
+    };
+    for first in 0..chosen.len() {
+        for second in first + 1..chosen.len() {
+            let [(small, late), (large, early)] = [chosen[first], chosen[second]];
+            let ordered = [(small, early), (large, late)];
+            let scores = score(ordered).zip(score([(small, late), (large, early)]));
+            if early < late
+                && scores.is_some_and(|(new, old)| new.0 + ORDER_SCORE > old.0 && new.1 >= old.1)
+            {
+                [chosen[first], chosen[second]] = ordered;
+            }
+        }
+    }
 }
 
 /// The positions to compare in an output of this length. An odd step takes high and low words alike.

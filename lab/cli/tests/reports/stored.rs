@@ -167,7 +167,11 @@ fn a_saved_page_is_judged_as_it_was() {
     let stored = read(&project, "results.json");
     let now = project.json(0, "merge page.json -o phone.json");
     let target = ("target", "browser-webgl2:chrome-swiftshader-fragment");
-    for list in ["cells", "facts"] {
-        assert_keeps(&json!(rows(&stored[list], &[target])), &now[list], list);
+    assert_keeps(&json!(rows(&stored["cells"], &[target])), &now["cells"], "cells");
+    for mut fact in rows(&stored["facts"], &[target]).into_iter().cloned() {
+        // What 0.1.0 called `fence-holds` had no branch on a uniform, and has that in its name now.
+        let name = fact["fact"].as_str().unwrap().replace("fence-holds", "branchless-fence-holds");
+        fact["fact"] = json!(name);
+        assert_keeps(&fact, rows(&now["facts"], &[("fact", &name)])[0], &name);
     }
 }
