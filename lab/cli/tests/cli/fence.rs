@@ -1,5 +1,6 @@
 //! `fenced` inside an application, and the facts that speak for its fence.
 
+use fp64_lab_results::{Baseline, Results, Severity};
 use serde_json::{Value, json};
 
 use crate::support::{Project, rows};
@@ -137,18 +138,24 @@ fn fence_holds_says_whether_a_uniform_word_survives_that_branch() {
 fn only_a_lost_texel_fence_rules_fenced_out() {
     let project = Project::empty();
     let good = project.json(0, "probe --flavor fenced --probe add --probe facts --runner strict");
-    for (fact, status, advice) in [
-        ("fence-holds", 0, "fenced"),
-        ("branchless-fence-holds", 1, "fenced"),
-        ("texel-fence-holds", 1, "integer"),
+    for (fact, severity, is_ruled_out) in [
+        ("fence-holds", Severity::Reported, false),
+        ("branchless-fence-holds", Severity::Regression, false),
+        ("texel-fence-holds", Severity::Regression, true),
     ] {
         let mut forged = good.clone();
         let mut facts = forged["facts"].as_array_mut().unwrap().iter_mut();
         facts.find(|cell| cell["fact"] == fact).unwrap()["holds"] = json!(false);
         project.write("forged.json", &forged.to_string());
-        project.expect(status, "merge forged.json -o merged.json");
-        let answer = project.json(0, "recommend forged.json --flavor fenced --flavor integer");
-        assert_eq!(answer["flavor"], advice, "{fact}");
+        let answer = project.json(is_ruled_out.into(), "recommend forged.json --flavor fenced");
+        let why = answer["passed_over"]["fenced"].as_str().unwrap_or_default();
+        assert_eq!(why.contains(fact), is_ruled_out, "{answer}");
+
+        let mut results: Results = serde_json::from_value(forged).unwrap();
+        results.assess(&Baseline::default());
+        let subject = format!("facts/{fact}/strict");
+        let finding = results.findings.iter().find(|finding| finding.subject == subject);
+        assert_eq!(finding.map(|finding| finding.severity), Some(severity), "{fact}");
     }
 }
 
