@@ -51,7 +51,10 @@ fn luma_is_broken_in_both_languages() {
 fn every_fence_on_arithmetic_or_an_argument_of_fenced_is_needed() {
     let fenced =
         || Flavor::load("fenced", built_in().unwrap()["fenced"].clone(), &BUILT_IN_ROOT).unwrap();
-    let text = fenced().source.text().to_owned();
+    let no_fences = "
+        fn fp64_bare(x: f32, word: u32) -> f32 { return x; }
+        fn fp64_bare2(x: vec2f, word: u32) -> vec2f { return x; }";
+    let text = [fenced().source.text(), no_fences].concat();
     let calls = ["fp64_pin(", "fp64_pin2("].into_iter().flat_map(|name| text.match_indices(name));
     let guards_arithmetic = |&(start, name): &(usize, &str)| {
         let mut depth = 1;
@@ -59,7 +62,7 @@ fn every_fence_on_arithmetic_or_an_argument_of_fenced_is_needed() {
             depth += i32::from(c == '(') - i32::from(c == ')');
             (depth > 0).then_some((depth == 1).then_some(c))
         });
-        let outermost: String = argument.flatten().collect();
+        let outermost: String = argument.flatten().take_while(|c| *c != ',').collect();
         ["a", "b", "sqrt)"].contains(&&*outermost)
             || [" + ", " - ", " * ", " / "].iter().any(|op| outermost.contains(op))
     };
@@ -75,7 +78,8 @@ fn every_fence_on_arithmetic_or_an_argument_of_fenced_is_needed() {
     };
     let before = obstacles(&text);
     let unneeded = calls.par_iter().filter(|(start, name)| {
-        let after = obstacles(&[&text[..*start], &text[start + name.len() - 1..]].concat());
+        let bare = name.replace("pin", "bare");
+        let after = obstacles(&[&text[..*start], &bare, &text[start + name.len()..]].concat());
         !before.iter().zip(after).any(|(&before, after)| before == 0 && after > 0)
     });
     let unneeded: Vec<_> = unneeded.map(|(start, _)| text[*start..].lines().next()).collect();
