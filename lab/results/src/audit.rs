@@ -43,6 +43,8 @@ pub enum Premise {
     Accuracy,
     /// A float that is converted to an integer is within that type's range.
     InRange,
+    /// A conversion that is returned through integer code stays rounded in the caller.
+    RoundedConversion,
     /// Floats are normal numbers, and are rounded to nearest.
     NormalValues,
 }
@@ -60,6 +62,10 @@ impl Premise {
                  computed from it"
             }
             Self::InRange => "this float must be within the range of the integer type",
+            Self::RoundedConversion => {
+                "this conversion is returned through integer code and no fence, so if that code \
+                 folds away, a caller's float code may see the integer unrounded"
+            }
             Self::NormalValues => {
                 "here and in all other float code, subnormals, infinities, NaN and the sign of a \
                  zero may differ"

@@ -50,7 +50,11 @@ pub struct Flow {
     pub own: u64,
     /// One operation that computed such a float.
     pub source: Option<Value>,
+    /// Such a float may be the result of arithmetic, and not only of a conversion.
+    arithmetic: bool,
     pub caller: Trail,
+    /// A conversion whose last bit integer code has kept. From there on it counts as the caller's.
+    pub conversion: Option<Value>,
     /// A test of what the caller computed chose it, so its bits may spell that out.
     steered: bool,
     /// Its bits that may depend on the last bit of a float under an additive fence.
@@ -92,6 +96,8 @@ impl Fact for Flow {
                 reaches: self.caller.reaches | other.caller.reaches,
                 last_bit: self.caller.last_bit | other.caller.last_bit,
             },
+            arithmetic: self.arithmetic | other.arithmetic,
+            conversion: self.conversion.or(other.conversion),
             steered: self.steered | other.steered,
             covered: self.covered | other.covered,
             worded: self.worded | other.worded,
@@ -153,7 +159,8 @@ impl Steps<'_> {
         let (op, ty) = (&self.program[value].op, self.program[value].ty);
         let at = |operand: Value| flows[operand.index()];
         let all = || Flow::of_operands(op, flows);
-        let result = Flow { own: LAST_BIT, source: Some(value), ..Flow::default() };
+        let arithmetic = Role::of(op) == Role::Arithmetic;
+        let result = Flow { own: LAST_BIT, source: Some(value), arithmetic, ..Flow::default() };
         match (Role::of(op), op) {
             // If `x * 1.0` vanishes, the fence on its result lies straight over the fence on `x`.
             (Role::Arithmetic, &Op::Binary(_, a, b)) => {
@@ -200,12 +207,14 @@ impl Steps<'_> {
         let may_cancel = variables.count() > 1 || all.parities != Parities::default();
         let covered = moved(all.covered);
         let spells_out = all.steered || (reads_integers(op) && all.may_cancel());
+        // Integer code may test a conversion's bits, as it may an argument's.
+        let (own, converted) = if all.arithmetic { (all.own, 0) } else { (0, all.own) };
+        let last_bit = moved(all.caller.last_bit | converted);
+        let conversion = all.conversion.or(all.source.filter(|_| moved(converted) != 0));
         Flow {
-            own: moved(all.own),
-            caller: Trail {
-                reaches: all.caller.reaches || spells_out,
-                last_bit: moved(all.caller.last_bit),
-            },
+            own: moved(own),
+            caller: Trail { reaches: all.caller.reaches || spells_out || converted != 0, last_bit },
+            conversion: conversion.filter(|_| last_bit != 0),
             covered,
             parities: if covered != 0 && may_cancel { Parities::BARE } else { Parities::default() },
             literal: false,

@@ -86,14 +86,19 @@ impl<'p> Forms<'p> {
         }
     }
 
-    /// Whether it is `f32(n) * 2^k`, which is the same wherever the conversion is rounded.
-    pub fn is_scaled_conversion(&self, value: Value) -> bool {
-        let Op::Binary(Binary::FMul, a, b) = self.program[value].op else { return false };
-        [(a, b), (b, a)].into_iter().any(|(converted, scale)| {
-            matches!(self.program[converted].op,
-                Op::Unary(Unary::UToF | Unary::SToF, n) if self.program[n].ty == Type::I32)
-                && self.exponent(scale).is_some_and(|k| k <= MAX_CONVERSION_EXPONENT)
-        })
+    /// Whether `operand` is a conversion that its `user` may take with no fence between.
+    ///
+    /// `f32(n) * 2^k` is the same wherever the conversion is rounded, and an operation that is only
+    /// held to WGSL's accuracy need not be the same.
+    pub fn takes_conversion(&self, user: Value, operand: Value) -> bool {
+        let is_scale = |x| self.exponent(x).is_some_and(|k| k <= MAX_CONVERSION_EXPONENT);
+        let is_conversion = matches!(self.program[operand].op,
+            Op::Unary(Unary::UToF | Unary::SToF, n) if self.program[n].ty == Type::I32);
+        is_conversion
+            && match self.program[user].op {
+                Op::Binary(Binary::FMul, a, b) => is_scale(a) || is_scale(b),
+                _ => self.accept(user) == Ok(Some(Premise::Accuracy)),
+            }
     }
 
     fn is_single_precision(&self, value: Value) -> bool {

@@ -25,7 +25,8 @@ pub(crate) use self::words::{Extent, Fences, Form, Known, Leak, Place, Word, tes
 use crate::graph::Role;
 
 const UNFENCED_RESULT: &str = "this result reaches the caller's float code unfenced";
-const UNFENCED_OPERAND: &str = "an operand comes from the caller's float code unfenced";
+const UNFENCED_OPERAND: &str =
+    "an operand comes from other float code, such as the caller's, unfenced";
 const CANCELLED_FENCE: &str = "an operand's fence may cancel, against integer code or a second \
                                fence with the same word; fence it with another word";
 
@@ -57,8 +58,13 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
     let (forms, live) = (Forms::new(program, &flows), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
-        if !forms.is_scaled_conversion(value) {
-            proof.hazards.extend(operands.hazards(value));
+        for operand in operation.op.operands().filter(|&x| !forms.takes_conversion(value, x)) {
+            if let Some((at, (rule, message))) = operands.shown(value, operand) {
+                proof.hazards.push(Hazard { at, rule, message: message.to_owned() });
+            }
+            let returned =
+                flows[operand.index()].conversion.filter(|_| context.receives(program, value));
+            proof.premises.extend(returned.zip(Some(Premise::RoundedConversion)));
         }
         match forms.accept(value) {
             Ok(premise) => proof.premises.extend(Some(value).zip(premise)),
@@ -95,13 +101,6 @@ struct Operands<'p> {
 }
 
 impl Operands<'_> {
-    fn hazards(&self, value: Value) -> impl Iterator<Item = Hazard> {
-        self.program[value].op.operands().filter_map(move |operand| {
-            let (at, (rule, message)) = self.shown(value, operand)?;
-            Some(Hazard { at, rule, message: message.to_owned() })
-        })
-    }
-
     /// What `operand` shows to the operation `user`, and which operation to blame for it.
     fn shown(&self, user: Value, operand: Value) -> Option<(Value, (Rule, &'static str))> {
         let (op, flow) = (&self.program[user].op, self.flows[operand.index()]);

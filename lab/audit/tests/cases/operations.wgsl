@@ -51,6 +51,14 @@ fn f(n: i32, m: i32) -> f32 { return pin(pin(f32(n)) - pin(f32(m) * 0x1p-54)); }
 fn f(n: u32) -> f32 { return pin(f32(n) * 0x1p100); }
 // f: exposed combine
 fn f(n: u32) -> bool { return f32(n) == 16777216.0; }
+// f: proved accuracy
+fn f(n: u32, m: u32) -> vec2f { return vec2f(pin(f32(n) / f32(m)), pin(sqrt(f32(n)))); }
+// f: proved
+fn f(n: u32) -> bool { return bitcast<u32>(f32(n)) > 0x4b000000u; }
+// f: proved rounded-conversion
+fn f(n: u32, power: u32) -> f32 { return bitcast<f32>(bitcast<u32>(f32(n)) + (power << 23u)); }
+// f: exposed boundary
+fn f(n: u32, z: u32) -> f32 { return pin(bitcast<f32>(bitcast<u32>(f32(n)) ^ z ^ z) - 1.0); }
 // f: proved in-range
 fn f(a: f32) -> i32 { return i32(arg(a)); }
 // f: exposed combine
