@@ -11,7 +11,8 @@ use strum::VariantArray;
 use super::{Entry, Trial, subnormals};
 use crate::stages::judge::{HAS_NONE, merge, tallied};
 
-const KIND: &str = "helper";
+/// The kind of these probes.
+pub(super) const KIND: &str = "helper";
 /// The second has the helpers that take special values.
 const NAMES: [&str; 2] = ["transforms", "special-values"];
 const DESCRIPTIONS: [&str; 2] = [

@@ -1,5 +1,6 @@
 //! What a flavor can be put through. A trial is one kernel, and the probes that its output answers.
 
+mod barrier;
 mod binary64;
 pub mod expressions;
 mod extremes;
@@ -55,6 +56,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
         extremes::ENTRIES,
         vectors::ENTRIES,
         helpers::ENTRIES,
+        barrier::ENTRIES,
         binary64::ENTRIES,
         workloads::ENTRIES,
     ]

@@ -19,8 +19,11 @@ fn both_pass_every_probe_on_the_reference_on_mesa_and_as_glsl_es() {
     let results = Project::empty()
         .json(0, &format!("probe {PROBES} {workloads} {runners} --flavor integer --flavor fenced"));
     let cells = results["cells"].as_array().unwrap();
-    assert_eq!(cells.len(), 2 * 3 * 31);
-    assert!(cells.iter().all(|cell| cell["verdict"] == "pass"), "{cells:#?}");
+    assert_eq!(cells.len(), 2 * 3 * 32);
+    for cell in cells {
+        let has_no_fence = cell["flavor"] == "integer" && cell["probe"] == "barrier";
+        assert_eq!(cell["verdict"], if has_no_fence { "skipped" } else { "pass" }, "{cell}");
+    }
 }
 
 #[test]

@@ -64,6 +64,16 @@ fn only_a_stated_contract_is_held_to() {
 }
 
 #[test]
+fn a_barrier_that_lost_its_fence_fails_under_fast_math() {
+    let project = with_a_copy("fenced", "contract = 'fenced'\nimmune = true");
+    let probe = "probe --flavor mine --probe barrier --runner fast-math";
+    project.expect(0, probe);
+    let bare = "fn prevent_fp64_optimization(value: f32) -> f32 { return value; }\nfn fp64_unused(";
+    project.edit("mine.wgsl", "fn prevent_fp64_optimization(", bare);
+    project.expect(1, probe).says("sees through the fence");
+}
+
+#[test]
 fn a_contract_needs_the_whole_range() {
     let project = with_a_copy("integer", "contract = 'integer'");
     project.edit("fp64-lab.toml", "3.4e38", "1e30");

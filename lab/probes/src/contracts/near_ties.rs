@@ -54,13 +54,14 @@ impl Random {
         }
     }
 
-    /// Factors of a power of two plus or minus one far bit.
+    /// Factors of a number that is a few far bits away from a power of two.
     fn sparse_factors(&mut self) -> [f64; 2] {
         let (half, far) = (self.between(0, 25), 1_u64 << self.between(1, 52));
         let (middle, step) = ((1 << (2 * half + 1)) + 1, 1 << (half + 1));
-        let factors = match self.between(0, 3) {
+        let factors = match self.between(0, 4) {
             0 => [far + 1, far - 1],
             1 => [HIDDEN_BIT + 1, far + 1],
+            2 => [(); 2].map(|()| 2 * HIDDEN_BIT - (1 << self.between(0, 20))),
             // Aurifeuille's factors of 2^(4 half + 2) + 1.
             _ => [middle + step, middle - step],
         };
@@ -118,34 +119,6 @@ impl Random {
             if radicand.trailing_zeros() + 52 >= radicand.ilog2() {
                 return [radicand as f64 * power_of_two(2 * self.between(-500, 450)), 0.0, 0.0];
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::hard_doubles::Family;
-    use super::*;
-
-    /// The error of a rounded result, as a share of its last place.
-    fn share(result: f64, error: f64) -> f64 {
-        (error / power_of_two(exponent(result) - 52)).abs()
-    }
-
-    #[test]
-    fn results_lie_beside_ties() {
-        let product: fn(Operands) -> f64 = |[a, b, _]| share(a * b, a.mul_add(b, -(a * b)));
-        let quotient = |[a, b, _]: Operands| share(a / b, (a / b).mul_add(-b, a) / b);
-        let root =
-            |[a, ..]: Operands| share(a.sqrt(), a.sqrt().mul_add(-a.sqrt(), a) / (2.0 * a.sqrt()));
-        for (family, error) in [
-            (Family::ProductNearTie, product),
-            (Family::QuotientNearTie, quotient),
-            (Family::RootNearTie, root),
-        ] {
-            let misses: Vec<f64> = family.cases(500).into_iter().map(|x| 0.5 - error(x)).collect();
-            assert!(misses.iter().all(|miss| miss.abs() < 0.13), "{misses:?}");
-            assert!(misses.iter().filter(|miss| miss.abs() < 1e-9).count() > 100);
         }
     }
 }

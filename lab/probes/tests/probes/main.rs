@@ -6,6 +6,7 @@ mod arithmetic;
 mod built_in;
 mod host;
 mod judge;
+mod near_ties;
 mod spec;
 mod text;
 
