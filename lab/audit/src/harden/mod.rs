@@ -121,25 +121,17 @@ fn add_fences(
     let helpers = Helpers::new(whole, code.active.text(), words);
     let sites = sites::sites(code).into_iter().filter_map(|site| in_whole(&code.active, site));
     let sites: Vec<Site> = sites.collect();
-    let attempt = |lost: &[Place]| -> Result<(Hardened, Subject), Diagnostic> {
-        let kept = request.needed(&sites, &helpers, &units, lost)?;
-        let fenced = edit::fenced(whole, &kept, &helpers, |_| String::new());
-        let subject = request.subject(&fenced).map_err(refused("with fences"))?;
-        Code::new(&fenced, defines).map_err(refused("with fences"))?;
-        let is_new = fence_word.is_none() && !kept.is_empty() && !resource.is_declared;
-        let binding = is_new.then(|| resource.clone());
-        Ok((Hardened { fences: kept.len(), binding, ..conclude(&fenced, &subject) }, subject))
+    let kept = request.needed(&sites, &helpers, &units, &lost)?;
+
+    let fenced = edit::fenced(whole, &kept, &helpers, |_| String::new());
+    let subject = request.subject(&fenced).map_err(refused("with fences"))?;
+    Code::new(&fenced, defines).map_err(refused("with fences"))?;
+    let is_new = fence_word.is_none() && !kept.is_empty() && !resource.is_declared;
+    let hardened = Hardened {
+        fences: kept.len(),
+        binding: is_new.then(|| resource.clone()),
+        ..conclude(&fenced, &subject)
     };
-    let (mut hardened, mut subject) = attempt(&lost)?;
-    // A new fence can spoil one of the source's own words, if that is also an operand. The fences
-    // with that word must then be done without.
-    let spoiled = if hardened.remaining.is_empty() { Vec::new() } else { subject.lost_words() };
-    if spoiled.iter().any(|word| !lost.contains(word)) {
-        let second = attempt(&spoiled)?;
-        if second.0.remaining.len() < hardened.remaining.len() {
-            (hardened, subject) = second;
-        }
-    }
     // Fences that remove no obstacle would pile up with each run.
     let helps = hardened.remaining.is_empty() || obstacle_count(&subject) < obstacles_before;
     Ok(if helps { hardened } else { unchanged })

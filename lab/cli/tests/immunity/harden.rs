@@ -434,13 +434,3 @@ fn a_large_array_is_followed_as_memory() {
         rows(&project.json(1, "audit in.wgsl")["findings"], &[("rule", "reassociate")]);
     }
 }
-
-#[test]
-fn a_guard_whose_word_is_also_an_operand_is_done_without() {
-    let guarded = "@group(0) @binding(0) var<uniform> one: f32;
-        fn zero() -> u32 { return bitcast<u32>(one) ^ 0x3f800000u; }
-        fn guard(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | zero()); }
-        fn error(a: f32, b: f32) -> f32 { return guard(guard(guard(a + b) - a) - b); }
-        fn own(a: f32) -> f32 { return error(a, bitcast<f32>(zero())); }";
-    hardened(&Project::empty(), guarded, "");
-}
