@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::case::{Case, LANES, Lane};
 use crate::compilers::Compiler;
 use crate::reduce::reduce;
-use crate::reference::Reference;
+use crate::reference::{Assumed, Reference};
 use crate::sample::{Audited, audit};
 use crate::tally::Tally;
 
@@ -42,7 +42,11 @@ impl<'c> Difference<'c> {
         let &first = lanes.first()?;
         let is_shared = |safe: Vec<Lane>| lanes.iter().all(|&lane| safe[lane] == got[lane]);
         let is_right = |mended: Vec<Lane>| program.unexcused(&mended).is_empty();
-        let finding = if compiler.run_without_fast_math(program).is_some_and(is_shared) {
+        // What an assumption would have excused is float behaviour that the proof failed to name.
+        let lenient = Reference::new(program.case.clone(), Assumed::Everything).unwrap();
+        let finding = if lenient.unexcused(got).is_empty() {
+            Finding::FalseProof
+        } else if compiler.run_without_fast_math(program).is_some_and(is_shared) {
             Finding::Miscompiled
         } else if compiler.run_with_exact_copies(program).is_some_and(is_right) {
             Finding::InexactCopy
@@ -53,7 +57,8 @@ impl<'c> Difference<'c> {
         Some(Self { compiler, finding, case: program.case.clone(), words, lanes: lanes.len() })
     }
 
-    /// The same finding in a smaller program that is still proved.
+    /// The same finding in a smaller program that is still proved. One that lavapipe shows only
+    /// beside other programs stays as it is.
     pub fn reduced(self) -> Self {
         let find = |case: &Case| {
             let Audited::Proved(assumed) = audit(case) else { return None };
@@ -61,6 +66,9 @@ impl<'c> Difference<'c> {
             let got = self.compiler.run(&[&program]).remove(0).ok()?;
             Self::find(self.compiler, &program, &got).filter(|it| it.finding == self.finding)
         };
+        if find(&self.case).is_none() {
+            return self;
+        }
         find(&reduce(self.case.clone(), |case| find(case).is_some())).unwrap_or(self)
     }
 

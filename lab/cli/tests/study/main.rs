@@ -68,10 +68,8 @@ fn study(runners: &str) {
             (done..count).take(BATCH).map(|_| sampler.next_proved()).collect();
         let mut unproved = Vec::new();
         if batch % 20 == 0 && count >= CONTROL_BATCH {
-            unproved.push((
-                "fences removed",
-                controls(proved.iter().map(|it| it.case.without_fences())),
-            ));
+            let unfenced = proved.iter().map(|it| it.case.without_fences());
+            unproved.push(("fences removed", controls(unfenced)));
             let later = (sampler.next_seed..).map(Case::new).filter(Case::invites_inlining);
             unproved.push(("uniform word in a branch", controls(later.take(INLINING_BATCH))));
             unproved.push(("not proved", controls(sampler.refused.drain(..))));
