@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 
 use fp64_lab_evaluator::Program;
-use fp64_lab_evaluator::ir::{Binary, Frame, Op, SiteId, Unary, Value};
+use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
 use fp64_lab_flavors::call::Caller;
 use fp64_lab_flavors::is_public;
 use fp64_lab_kernel::Resource;
-use fp64_lab_results::audit::Rule;
 use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean};
 
-use crate::{Context, Unit};
+use crate::Unit;
 use crate::proof::{Known, prove};
 use crate::unit::units_of;
 
@@ -66,20 +65,17 @@ impl Subject {
         self.others.retain_mut(|unit| !is_inlined(unit));
     }
 
-    /// Leaves to its callers each private helper that only expects fenced values, or that is handed
-    /// its fence word.
+    /// Leaves to its callers each private helper that cannot be proved alone.
     ///
-    /// A helper that no remaining function reaches is still audited by itself.
+    /// It may expect fenced values, or be handed the fence word. A helper that no remaining function
+    /// reaches is still audited by itself.
     pub fn leave_helpers_to_callers(&mut self) {
-        let only_expects_fences = |unit: &Unit| {
-            let Ok(program) = unit.simplified() else { return false };
-            let hazards = prove(program, unit.context, &Known::default()).hazards;
-            let at_boundary = hazards.iter().all(|hazard| hazard.rule == Rule::Boundary);
-            !hazards.is_empty() && (at_boundary || is_handed_its_word(program, unit.context))
+        let has_hazards = |unit: &Unit| {
+            let proof = |program| prove(program, unit.context, &Known::default());
+            unit.simplified().is_ok_and(|program| !proof(program).hazards.is_empty())
         };
-        let helpers: Vec<bool> = (self.units.iter())
-            .map(|unit| !is_public(&unit.name) && only_expects_fences(unit))
-            .collect();
+        let helpers: Vec<bool> =
+            (self.units.iter()).map(|unit| !is_public(&unit.name) && has_hazards(unit)).collect();
         let callers = self.units.iter().zip(&helpers).filter(|&(_, &is_helper)| !is_helper);
         let is_covered =
             self.covered_by(callers.filter_map(|(unit, _)| unit.program.as_ref().ok()).collect());
@@ -171,17 +167,6 @@ impl Subject {
         }
         self.leave_uncallable_to_callers();
     }
-}
-
-/// Whether some operation would be a fence if one of the caller's integers were a fence word.
-fn is_handed_its_word(program: &Program, context: Context) -> bool {
-    let is_float_bits = |value: Value| matches!(program[value].op, Op::Unary(Unary::Bitcast, _));
-    program.operations().any(|(_, operation)| match operation.op {
-        Op::Binary(Binary::Add | Binary::Or, a, b) => [(a, b), (b, a)]
-            .into_iter()
-            .any(|(bits, word)| is_float_bits(bits) && context.supplies(program, word)),
-        _ => false,
-    })
 }
 
 /// The bytes up to the end of the expression that starts `text`, or of its line.

@@ -213,6 +213,7 @@ impl Steps<'_> {
         let conversion = all.conversion.or(all.source.filter(|_| moved(converted) != 0));
         Flow {
             own: moved(own),
+            arithmetic: moved(own) != 0,
             caller: Trail { reaches: all.caller.reaches || spells_out || converted != 0, last_bit },
             conversion: conversion.filter(|_| last_bit != 0),
             covered,
