@@ -22,7 +22,7 @@ use library::{Library, Mutant};
 
 const DRAWS: u32 = 5;
 /// The slice is one in this many of draw 0.
-const SLICES: u32 = 16;
+const SLICES: u32 = 4;
 
 /// By flavor and then by mutant, why it keeps the contract.
 fn listed() -> BTreeMap<String, BTreeMap<String, String>> {

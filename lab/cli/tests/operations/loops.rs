@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::support::{Project, rows};
+use crate::support::Project;
 
 /// ANGLE makes a branch of `c ? b : a` unless both values are names or constants.
 #[test]
@@ -25,5 +25,6 @@ fn the_zoom_runs_on_swiftshader() {
     let flavors = "--flavor hybrid --flavor integer --flavor fenced --flavor soft-f64";
     let runner = "--runner chromium-webgl2:swiftshader-fragment";
     let results = Project::empty().json(0, &format!("probe --probe mandelbrot {flavors} {runner}"));
-    assert_eq!(rows(&results["cells"], &[("probe", "mandelbrot"), ("verdict", "pass")]).len(), 4);
+    let passed = [("probe", "mandelbrot"), ("verdict", "pass")];
+    assert_eq!(crate::support::rows(&results["cells"], &passed).len(), 4);
 }
