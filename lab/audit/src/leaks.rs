@@ -8,7 +8,7 @@ use crate::proof::{Extent, Known, Leak, Place, Word, leaks};
 use crate::{Subject, Unit};
 
 const TESTED: &str = "this lets the compiler learn the fence word, which undoes every fence";
-const INLINED: &str = "the fence word reaches this condition, which is made only of uniforms and \
+const INLINED: &str = "the fence word reaches this value, which may be made only of uniforms and \
                        constants, so a driver may inline it; keep the word in a texture";
 const REVEALED: &str = "this use of a fenced value may give the fence word away; compare it as a \
                         float with another fenced value, and keep its sign bit out of integer code";

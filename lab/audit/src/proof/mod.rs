@@ -10,11 +10,12 @@ mod context;
 mod dataflow;
 mod flow;
 mod forms;
+mod inlining;
 mod taint;
 mod unordered;
 mod words;
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, ResourceClass, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Value};
 use fp64_lab_results::audit::{Premise, Rule};
 
 pub use self::context::Context;
@@ -25,6 +26,8 @@ pub(crate) use self::words::{Extent, Fences, Form, Known, Leak, Place, Word, tes
 use crate::graph::Role;
 
 const UNFENCED_RESULT: &str = "this result reaches the caller's float code unfenced";
+const BESIDE_INTEGERS: &str = "this result is written unfenced beside integers, which FXC may copy \
+                               with the same float instruction, and so flush";
 const UNFENCED_OPERAND: &str =
     "an operand comes from other float code, such as the caller's, unfenced";
 const CANCELLED_FENCE: &str = "an operand's fence may cancel, against integer code or a second \
@@ -54,7 +57,10 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
     let last_bit_is_tested = program.operations().any(|(_, test)| {
         reads_integers(&test.op) && test.op.operands().any(|x| flows[x.index()].may_be_rebuilt())
     });
-    let operands = Operands { program, context, flows: &flows, last_bit_is_tested };
+    let writes_integers = (program.operations())
+        .any(|(_, operation)| written(&operation.op).is_some_and(|x| !program[x].ty.is_float()));
+    let operands =
+        Operands { program, context, flows: &flows, last_bit_is_tested, writes_integers };
     let (forms, live) = (Forms::new(program, &flows), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
@@ -70,15 +76,14 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
             Ok(premise) => proof.premises.extend(Some(value).zip(premise)),
             Err((rule, message)) => proof.hazards.push(Hazard { at: value, rule, message }),
         }
-        if Role::of(&operation.op).reads_floats() {
-            proof.premises.push((value, Premise::NormalValues));
-        }
-        for Word { load, .. } in fences.words_at(value) {
-            let is_uniform = matches!(program[*load].op,
-                Op::Load(at) if program[at.buffer].class == ResourceClass::Uniform);
-            proof.premises.extend(is_uniform.then_some((*load, Premise::UniformWord)));
-        }
+        let uniform_words = fences.words_at(value).filter(|word| word.is_uniform(program));
+        proof.premises.extend(uniform_words.map(|word| (word.load, Premise::UniformWord)));
     }
+    // Even a move may be a float instruction: FXC indexes a matrix with dot products.
+    let used = || program.operations().filter(|(value, _)| live[value.index()]);
+    let arithmetic = used().find(|(_, operation)| Role::of(&operation.op).reads_floats());
+    let float = arithmetic.or_else(|| used().find(|(_, operation)| operation.ty.is_float()));
+    proof.premises.extend(float.map(|(value, _)| (value, Premise::NormalValues)));
     proof
 }
 
@@ -91,6 +96,17 @@ fn reads_integers(op: &Op) -> bool {
     }
 }
 
+/// The value that an operation writes to a buffer or an output.
+fn written(op: &Op) -> Option<Value> {
+    match *op {
+        Op::Store(_, value) | Op::Output(_, value) => Some(value),
+        Op::Opaque(ref opaque) if opaque.name == Opaque::STAGE_OUTPUT => {
+            opaque.operands.first().copied()
+        }
+        _ => None,
+    }
+}
+
 /// Checks that no operand shows a float operation to another.
 struct Operands<'p> {
     program: &'p Program,
@@ -98,6 +114,8 @@ struct Operands<'p> {
     flows: &'p [Flow],
     /// Testing an argument's last bit lets the compiler put back what a mask took away.
     last_bit_is_tested: bool,
+    /// Some value that the program writes out is not a float.
+    writes_integers: bool,
 }
 
 impl Operands<'_> {
@@ -123,6 +141,11 @@ impl Operands<'_> {
             }
             Some(source) if is_returned && (flow.own != 0 || flow.may_cancel()) => {
                 Some((source, (Rule::Boundary, UNFENCED_RESULT)))
+            }
+            Some(source)
+                if flow.own != 0 && self.writes_integers && written(op) == Some(operand) =>
+            {
+                Some((source, (Rule::Combine, BESIDE_INTEGERS)))
             }
             _ if reads_floats && is_callers => Some((user, (Rule::Boundary, UNFENCED_OPERAND))),
             _ if reads_floats && flow.may_cancel() => {

@@ -3,12 +3,12 @@
 //! Where the compiler knows the float under a fence, a test of the result is a test of the word. So
 //! every value that depends on a fence is tainted, until a step that is listed here clears it.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ResourceClass, Type, Unary, Value};
-use fp64_lab_kernel::Stage;
+use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 use fp64_lab_results::audit::Rule;
 
 use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, sign_change};
 use super::dataflow::{Fact, solve};
+use super::inlining::inlined_at;
 use super::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested, tested_operands};
 use crate::graph::{Role, constant};
 
@@ -29,10 +29,6 @@ struct Taint {
     unfenced: bool,
     /// It may be something that the compiler can work out.
     foldable: bool,
-    /// It may be made only of uniforms and constants.
-    uniform: bool,
-    /// It may be made only of those, with the word among them.
-    inlinable: bool,
 }
 
 impl Fact for Taint {
@@ -45,8 +41,6 @@ impl Fact for Taint {
             mirrored: self.mirrored | other.mirrored,
             unfenced: self.unfenced | other.unfenced,
             foldable: self.foldable | other.foldable,
-            uniform: self.uniform | other.uniform,
-            inlinable: self.inlinable | other.inlinable,
         }
     }
 }
@@ -61,8 +55,6 @@ impl Taint {
         mirrored: false,
         unfenced: true,
         foldable: true,
-        uniform: false,
-        inlinable: false,
     };
 
     fn holds_word(self) -> bool {
@@ -97,6 +89,9 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
         let is_tested =
             |leak: &Leak| leak.rule == Rule::WordTested && leak.place.overlaps(word.place);
         if known.spares(word) && !leaks.iter().any(is_tested) {
+            let inlined = word.is_uniform(program).then(|| inlined_at(program, word.place));
+            let inlined = inlined.into_iter().flatten().map(|at| whole((word.place, at)));
+            leaks.extend(inlined.map(|leak| Leak { rule: Rule::WordInlined, ..leak }));
             leaks.extend(Analysis { program, fences: &fences, known, word }.leaks());
         }
     }
@@ -114,20 +109,19 @@ struct Analysis<'p> {
 
 impl Analysis<'_> {
     fn leaks(&self) -> Vec<Leak> {
-        let taints = solve(self.program, |value, taints| {
-            Taint { uniform: false, inlinable: false, ..self.step(value, taints) }
-                .join(self.uniformity(value, taints))
-        });
+        let taints = solve(self.program, |value, taints| self.step(value, taints));
         let least = if self.word.form == Form::Or { Extent::Whole } else { Extent::LowBits };
-        let leak =
-            |at, extent, rule| Leak { place: self.word.place, extent: least.max(extent), rule, at };
+        let leak = |at, extent| Leak {
+            place: self.word.place,
+            extent: least.max(extent),
+            rule: Rule::WordRevealed,
+            at,
+        };
         let (mut leaks, mut zero_cuts) = (Vec::new(), [None, None]);
         for (value, operation) in self.program.operations() {
             let op = &operation.op;
-            if self.is_inlined(value, &taints) {
-                leaks.push(leak(value, Extent::Whole, Rule::WordInlined));
-            } else if let Some(extent) = self.told(value, &taints) {
-                leaks.push(leak(value, extent, Rule::WordRevealed));
+            if let Some(extent) = self.told(value, &taints) {
+                leaks.push(leak(value, extent));
             }
             for (seen, is_cut) in zero_cuts.iter_mut().zip(self.zero_cuts(op, &taints)) {
                 *seen = is_cut.then_some(value).or(*seen);
@@ -135,27 +129,9 @@ impl Analysis<'_> {
         }
         // Cuts just below and just above zero may be merged into a test for equality with it.
         if let [Some(below), Some(above)] = zero_cuts {
-            leaks.push(leak(below.max(above), Extent::LowBits, Rule::WordRevealed));
+            leaks.push(leak(below.max(above), Extent::LowBits));
         }
         leaks
-    }
-
-    /// Whether it is a condition made only of the word, uniforms and constants.
-    ///
-    /// A vertex's output counts too, since a driver may move it into the next stage's conditions.
-    fn is_inlined(&self, value: Value, taints: &[Taint]) -> bool {
-        match &self.program[value].op {
-            op @ Op::Opaque(opaque) if opaque.name == Opaque::STAGE_OUTPUT => {
-                self.program.stage() == Some(Stage::Vertex)
-                    && Taint::of_operands(op, taints).inlinable
-            }
-            op => {
-                let is_condition = |x: Value| self.program[x].ty == Type::Bool;
-                taints[value.index()].inlinable
-                    && is_condition(value)
-                    && !op.operands().any(is_condition)
-            }
-        }
     }
 
     /// How much of the word one operation may give away.
@@ -276,30 +252,5 @@ impl Analysis<'_> {
     fn is_load_of_word(&self, op: &Op) -> bool {
         matches!(op, Op::Load(_) | Op::Fetch { .. })
             && Place::of(self.program, op).is_some_and(|place| place.overlaps(self.word.place))
-    }
-
-    /// Whether a value may be made only of uniforms and constants, and whether the word is in it.
-    ///
-    /// Mesa replaces every uniform of such a condition with its value, throughout the shader.
-    fn uniformity(&self, value: Value, taints: &[Taint]) -> Taint {
-        let (op, at) = (&self.program[value].op, |x: Value| taints[x.index()]);
-        let all_are_uniform = || op.operands().all(|operand| at(operand).uniform);
-        let uniform = match *op {
-            Op::Constant(_) => true,
-            Op::Load(address) => {
-                self.program[address.buffer].class == ResourceClass::Uniform && all_are_uniform()
-            }
-            Op::Unary(..) | Op::Binary(..) | Op::Fma(..) => all_are_uniform(),
-            Op::Select(condition, a, b) => {
-                at(condition).uniform && (at(a).uniform || at(b).uniform)
-            }
-            // A compiler may copy the code after a join for each path, or for a loop's first pass.
-            Op::Merge(_, a, b) | Op::Carried { initial: a, next: b } => {
-                at(a).uniform || at(b).uniform
-            }
-            _ => false,
-        };
-        let holds_word = self.is_load_of_word(op) || Taint::of_operands(op, taints).inlinable;
-        Taint { uniform, inlinable: uniform && holds_word, ..Taint::default() }
     }
 }

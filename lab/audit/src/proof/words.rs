@@ -3,7 +3,9 @@
 //! A fence hides a float because the compiler cannot know its word. So a word must be able to take
 //! any value, and every word at the same time.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ResourceId, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{
+    Binary, Op, Opaque, Program, ResourceClass, ResourceId, Type, Unary, Value,
+};
 use fp64_lab_kernel::{INPUT_BINDING, Stage};
 use fp64_lab_results::audit::Rule;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -97,6 +99,11 @@ impl Word {
             };
             undo.apply(Type::I32, word, constant)
         })
+    }
+
+    /// Whether it is read from a uniform, which a driver may inline.
+    pub fn is_uniform(&self, program: &Program) -> bool {
+        matches!(program[self.load].op, Op::Load(at) if program[at.buffer].class == ResourceClass::Uniform)
     }
 
     /// Whether it looks more like what a fence hides: a float's plain bits, or a fenced constant.

@@ -54,7 +54,7 @@ fn f(n: u32) -> bool { return f32(n) == 16777216.0; }
 // f: proved accuracy
 fn f(n: u32, m: u32) -> vec2f { return vec2f(pin(f32(n) / f32(m)), pin(sqrt(f32(n)))); }
 // f: proved
-fn f(n: u32) -> bool { return bitcast<u32>(f32(n)) > 0x4b000000u; }
+fn f(n: u32) -> bool { return (bitcast<u32>(f32(n)) & 0x7fffffu) != 0u; }
 // f: proved rounded-conversion
 fn f(n: u32, power: u32) -> f32 { return bitcast<f32>(bitcast<u32>(f32(n)) + (power << 23u)); }
 // f: exposed boundary
@@ -70,5 +70,12 @@ fn f(a: f32) -> f32 { return pin(quantizeToF16(arg(a))); }
 fn f(a: f32) -> f32 { return pin(frexp(arg(a)).fract); }
 // f: exposed built-in
 fn f(a: f32) -> u32 { return pack2x16float(vec2f(arg(a))); }
+// f: proved
+@group(0) @binding(2) var<storage, read_write> out: vec4f;
+@compute @workgroup_size(1) fn f() { out = vec4f(out.xyz + 0.5, out.w); }
+// f: exposed combine
+// FXC copies the integer by adding zero to it, which flushes it.
+@group(0) @binding(2) var<storage, read_write> out: vec4u;
+@compute @workgroup_size(1) fn f() { out = vec4u(bitcast<vec3u>(bitcast<vec3f>(out.xyz) + 0.5), out.w); }
 // f: exposed precision
 fn f(a: f32) -> f32 { return pin(f32(f64(arg(a)))); }

@@ -32,6 +32,21 @@ fn f(a: f32, b: f32) -> f32 {
     return r;
 }
 
+// f: exposed|broken word-inlined
+// Mesa also inlines the uniforms of a value that is stored in an indexed array.
+fn f(a: f32, b: f32, n: u32) -> vec2f {
+    var t = array(pin(1.0), pin(1.0), pin(b));
+    return vec2f(lost(a, b), t[n]);
+}
+// f: exposed|broken word-inlined
+// The difference folds to zero, which leaves only the word.
+fn f(a: f32, b: f32) -> f32 { if pin(pin(a) - pin(a)) < pin(view.zoom) { return lost(a, b); } return 0.0; }
+// f: proved uniform-word
+fn f(a: f32, b: f32, n: u32) -> f32 {
+    var t = array(lost(a, b), pin(b));
+    return t[n];
+}
+
 // f: proved
 fn held(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | stored); }
 fn f(a: f32, b: f32) -> f32 { if held(view.zoom) > held(1.0) { return held(held(a) + held(b)); } return 0.0; }

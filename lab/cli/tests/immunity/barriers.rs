@@ -126,6 +126,7 @@ fn under(condition: &str) -> (&str, String) {
 #[test]
 fn a_branch_on_a_fenced_value_may_give_the_word_away() {
     let telling = [
+        "(bitcast<u32>(a) | fp64_fence.x) == 0u",
         "bitcast<u32>(pin(a)) < 1u",
         "(bitcast<u32>(pin(a)) & 0x7fffffffu) == 0u",
         "bitcast<u32>(pin(a)) == bitcast<u32>(a)",
@@ -139,7 +140,6 @@ fn a_branch_on_a_fenced_value_may_give_the_word_away() {
     ];
     assert_verdicts("unknown", "--function f", telling.map(under));
     let outright = [
-        "(bitcast<u32>(a) | fp64_fence.x) == 0u",
         "pin(0.0) == 0.0",
         "f32(fp64_fence.x | 0u) < 0.5",
         "(select(1u, 2u, fp64_fence.y == 1u) | fp64_fence.x) != (0u | fp64_fence.x)",
@@ -277,6 +277,6 @@ fn the_proof_covers_the_boundary_with_the_caller() {
     for function in open {
         let answer = audit(&[FENCE, function].concat(), "--function f");
         assert_eq!(answer["verdict"], "exposed", "{function}");
-        assert_eq!(answer["findings"][0]["rule"], "boundary", "{function}");
+        assert!(!rows(&answer["findings"], &[("rule", "boundary")]).is_empty(), "{function}");
     }
 }

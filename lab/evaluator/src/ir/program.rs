@@ -106,6 +106,9 @@ impl fmt::Display for Resource {
 }
 
 impl Program {
+    /// The [compound name](Self::compound_name) of the selects for a variable's computed index.
+    pub const INDEXING: &str = "a computed index";
+
     /// The entry point's stage, if it is one that the lab knows.
     pub fn stage(&self) -> Option<Stage> {
         self.interface.stage

@@ -7,7 +7,7 @@ use rspirv::spirv::{Decoration, Op as Opcode};
 use super::pointer::{Place, Pointer};
 use super::{Item, Lowerer, parse::Instruction, shape::Kind};
 use crate::error::Result;
-use crate::ir::{CompoundId, Op, Site, Type, Value};
+use crate::ir::{CompoundId, Op, Program, Site, Type, Value};
 
 impl Lowerer<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
@@ -32,12 +32,14 @@ impl Lowerer<'_> {
             Opcode::AccessChain | Opcode::InBoundsAccessChain => self.access_chain(instruction),
             Opcode::ArrayLength => self.array_length(instruction),
             Opcode::Load => {
-                let scalars = self.load(&*self.pointer(instruction.word(0)?)?)?;
+                let pointer = self.pointer(instruction.word(0)?)?;
+                let scalars = self.indexing(&pointer, |this| this.load(&pointer))?;
                 self.define(instruction, scalars)
             }
             Opcode::Store => {
                 let scalars = self.operand(instruction, 1)?;
-                self.store(instruction, &*self.pointer(instruction.word(0)?)?, &scalars)
+                let pointer = self.pointer(instruction.word(0)?)?;
+                self.indexing(&pointer, |this| this.store(instruction, &pointer, &scalars))
             }
             Opcode::CopyMemory => {
                 let scalars = self.load(&*self.pointer(instruction.word(1)?)?)?;
@@ -53,6 +55,16 @@ impl Lowerer<'_> {
             }
             _ => self.computation(instruction),
         }
+    }
+
+    /// Marks the operations of an access to a variable, if it has a computed index.
+    fn indexing<T>(&mut self, pointer: &Pointer, access: impl FnOnce(&mut Self) -> T) -> T {
+        if matches!(&pointer.place, Place::Slots { choices, .. } if choices.len() > 1) {
+            self.begin_compound(Program::INDEXING);
+        }
+        let lowered = access(self);
+        self.builder.origin.compound = None;
+        lowered
     }
 
     fn function_call(&mut self, call: &Instruction) -> Result<()> {
