@@ -1,19 +1,9 @@
 //! A cross-compiler regression lab for emulated doubles in shaders.
 
-mod cache;
 mod commands;
-mod config;
-mod lab;
 mod options;
 mod output;
-mod programs;
-mod progress;
-mod reports;
-mod results_file;
-mod saved_page;
 mod shader_file;
-mod stages;
-mod trials;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
+use fp64_lab_engine::options::Options;
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::Shard;
 use fp64_lab_runners::Selector;
@@ -25,7 +26,7 @@ pub enum Format {
 /// Options that every command takes.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Common options")]
-pub struct Options {
+pub struct Common {
     /// The configuration [default: fp64-lab.toml here or in matrix/]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -38,9 +39,6 @@ pub struct Options {
     /// Only this back end: msl, hlsl, spirv or glsl; may be repeated
     #[arg(long = "backend", global = true, value_name = "NAME", value_parser = language)]
     languages: Vec<Language>,
-    /// The back ends among those.
-    #[arg(skip)]
-    pub backends: Vec<Backend>,
     /// Only this probe, or this kind of probe (directed, sweep, tree, facts); may be repeated
     #[arg(long = "probe", global = true, value_name = "NAME")]
     pub probes: Vec<String>,
@@ -59,9 +57,6 @@ pub struct Options {
     /// Wait again for kernels whose time-outs are recorded, but not for larger ones after one
     #[arg(long, global = true)]
     pub retry_recorded: bool,
-    /// A kernel that times out gets a second try, as it must before it is recorded.
-    #[arg(skip)]
-    pub confirms_timeouts: bool,
     /// Measure everything, and neither read nor write the cache of results
     #[arg(long, global = true, env = "FP64_LAB_NO_CACHE", value_parser = clap::builder::FalseyValueParser::new())]
     pub no_cache: bool,
@@ -100,29 +95,30 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
-impl Options {
-    /// Fills in `backends`, and says whether WGSL was named too.
-    pub fn resolve_backends(&mut self) -> bool {
-        self.backends = self.languages.iter().filter_map(|language| language.0).collect();
-        self.backends.len() < self.languages.len()
+impl Common {
+    /// Whether `--backend` names WGSL.
+    pub fn names_wgsl(&self) -> bool {
+        self.languages.iter().any(|language| language.0.is_none())
     }
 
-    /// The back ends that were named, or all four.
-    pub fn selected_backends(&self) -> Vec<Backend> {
-        let selected =
-            |backend: &Backend| self.backends.is_empty() || self.backends.contains(backend);
-        Backend::VARIANTS.iter().copied().filter(selected).collect()
-    }
-
-    /// Whether the command line leaves any cell out.
-    pub fn narrows(&self) -> bool {
-        let named =
-            self.flavors.len() + self.runners.len() + self.backends.len() + self.probes.len();
-        named > 0 || self.shard.is_some()
-    }
-
-    /// Whether the piece of work at `position` is this run's.
-    pub fn takes(&self, position: usize) -> bool {
-        self.shard.is_none_or(|shard| shard.takes(position))
+    /// The engine's options.
+    pub fn options(&self) -> Options {
+        let Self { shard, time_limit, workers, retry_timeouts, retry_recorded, no_cache, .. } =
+            *self;
+        Options {
+            config: self.config.clone(),
+            flavors: self.flavors.clone(),
+            runners: self.runners.clone(),
+            backends: self.languages.iter().filter_map(|language| language.0).collect(),
+            probes: self.probes.clone(),
+            fxc: self.fxc.clone(),
+            confirms_timeouts: false,
+            shard,
+            time_limit,
+            workers,
+            retry_timeouts,
+            retry_recorded,
+            no_cache,
+        }
     }
 }

@@ -11,10 +11,13 @@ use fp64_lab_results::{Acceptance, Baseline, Declared, Results, Severity, Target
 use serde_json::json;
 
 use super::{Status, run};
-use crate::lab::Lab;
-use crate::options::{Format, Options};
-use crate::stages::{facts, retry};
-use crate::{output, results_file, trials};
+use crate::options::Format;
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::options::Options;
+use fp64_lab_engine::results_file;
+use fp64_lab_engine::stages::{facts, retry};
+use fp64_lab_engine::trials;
 
 /// Record bits, costs and known failures as the baseline
 #[derive(clap::Args)]
@@ -74,7 +77,7 @@ impl Args {
             [] => "the baseline already has these results\n".to_owned(),
             paths => paths.iter().map(|path| format!("wrote {}\n", path.display())).collect(),
         };
-        output::answer(lab.options.format, &answer, text)?;
+        output::answer(&answer, text)?;
         Ok(Status::AsExpected)
     }
 }
@@ -95,7 +98,7 @@ fn announce(
         text += &plain(&format!("These time-outs could not be retried, so runs will: {cells}."));
         text += "\n";
     }
-    match lab.options.format {
+    match output::format() {
         Format::Text => output::print(&text)?,
         Format::Json => text.lines().for_each(output::note),
     }

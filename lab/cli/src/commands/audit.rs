@@ -12,10 +12,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Status;
-use crate::lab::Lab;
 use crate::output;
 use crate::shader_file::Reading;
-use crate::stages::audits::{audit, flavor_options, flavor_subject};
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::audits::{audit, flavor_options, flavor_subject};
 
 /// Findings that are drawn in full. The rest take a line each.
 const DRAWN: usize = 4;
@@ -131,7 +131,7 @@ impl Args {
             None => self.audit_flavors(lab)?,
         };
         let answer = Answer::of(&audits);
-        output::answer(lab.options.format, &answer, || text(&audits) + &answer.limits())?;
+        output::answer(&answer, || text(&audits) + &answer.limits())?;
         Ok(if answer.verdict == Verdict::Proved { Status::AsExpected } else { Status::Findings })
     }
 

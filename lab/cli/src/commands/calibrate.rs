@@ -17,10 +17,10 @@ use sha2::{Digest, Sha256};
 
 use super::Status;
 use super::cost::cpu_seconds;
-use crate::lab::Lab;
 use crate::output;
-use crate::progress::Progress;
-use crate::stages::cost::call_graph;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::progress::Progress;
+use fp64_lab_engine::stages::cost::call_graph;
 
 /// What was timed, as a JSON string, and then one sample on each line.
 const SAMPLES_FILE: &str = "samples.jsonl";
@@ -54,7 +54,7 @@ impl Args {
         let model = Model::fit(timed_on, &samples)?;
         let json = serde_json::to_string_pretty(&model)? + "\n";
         write_atomically(&self.folder.join(MODEL_FILE), json.as_bytes())?;
-        output::answer(lab.options.format, &model, || fp64_lab_report::cost::calibration(&model))?;
+        output::answer(&model, || fp64_lab_report::cost::calibration(&model))?;
         Ok(Status::AsExpected)
     }
 }

@@ -16,11 +16,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Status;
-use crate::lab::Lab;
 use crate::options::assignment;
 use crate::output;
 use crate::shader_file::Reading;
-use crate::stages::schedule::{Answer, Schedule, require_within_limits};
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::schedule::{Answer, Schedule, require_within_limits};
 
 /// Run one function of any WGSL file on each runner, and compare it with strict
 #[derive(clap::Args)]
@@ -92,7 +92,7 @@ impl Args {
                 .map(|((target, answer), row)| line(&call, target, answer, row));
             terminal::table(["runner", "values", "against strict"], lines)
         };
-        output::answer(lab.options.format, &json, text)?;
+        output::answer(&json, text)?;
         Ok(Status::AsExpected)
     }
 

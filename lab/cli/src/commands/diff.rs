@@ -7,8 +7,10 @@ use fp64_lab_report::diff::{markdown, terminal};
 use fp64_lab_results::join::Diff;
 
 use super::Status;
-use crate::lab::Lab;
-use crate::{output, reports, results_file};
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports;
+use fp64_lab_engine::results_file;
 
 /// Name what changed between two results files, and what changed beneath it
 #[derive(clap::Args)]
@@ -37,7 +39,7 @@ impl Args {
         if let Some(path) = &self.markdown {
             reports::append(path, &markdown(&diff))?;
         }
-        output::answer(lab.options.format, &diff, || terminal(&diff))?;
+        output::answer(&diff, || terminal(&diff))?;
         Ok(if diff.has_regressions() { Status::Findings } else { Status::AsExpected })
     }
 }

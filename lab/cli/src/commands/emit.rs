@@ -11,9 +11,9 @@ use fp64_lab_source::{Defines, Source};
 use serde_json::json;
 
 use super::Status;
-use crate::lab::Lab;
 use crate::output;
-use crate::stages::audits::audit_flavor;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::audits::audit_flavor;
 
 /// Print a flavor as a library to paste or include
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ impl Args {
         }
         let code = emit(&flavor, backend, self.binding)?;
         let json = json!({ "flavor": flavor.name, "backend": backend, "code": code });
-        output::answer(lab.options.format, &json, || code.clone())?;
+        output::answer(&json, || code.clone())?;
         Ok(Status::AsExpected)
     }
 }

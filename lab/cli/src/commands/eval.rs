@@ -7,11 +7,11 @@ use fp64_lab_results::{Cell, Evidence, MissingRunner, Results, Verdict};
 use serde::Serialize;
 
 use super::Status;
-use crate::lab::{Lab, Runners};
 use crate::options::assignment;
 use crate::output;
-use crate::stages::probe;
-use crate::trials::{Trial, expressions};
+use fp64_lab_engine::lab::{Lab, Runners};
+use fp64_lab_engine::stages::probe;
+use fp64_lab_engine::trials::{Trial, expressions};
 
 /// Compute one double-single expression on each flavor and runner
 #[derive(clap::Args)]
@@ -72,7 +72,7 @@ impl Args {
         )?;
         let rows = results.cells.iter().filter_map(|cell| row(&results, cell)).collect();
         let answer = Answer { exact, results: rows, missing_runners: &results.missing_runners };
-        output::answer(lab.options.format, &answer, || text(exact, &results))?;
+        output::answer(&answer, || text(exact, &results))?;
         Ok(Status::AsExpected)
     }
 }

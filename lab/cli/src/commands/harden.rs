@@ -13,10 +13,10 @@ use serde_json::json;
 
 use super::Status;
 use super::audit::{assumptions_text, findings_text};
-use crate::lab::Lab;
 use crate::options::Format;
 use crate::output;
 use crate::shader_file::Reading;
+use fp64_lab_engine::lab::Lab;
 
 /// Rewrite WGSL with the fences that `audit` needs to prove it
 #[derive(clap::Args)]
@@ -81,11 +81,11 @@ impl Args {
             "findings": hardened.remaining,
             "wgsl": destination.is_none().then_some(&wgsl),
         });
-        if destination.is_none() && lab.options.format == Format::Text {
+        if destination.is_none() && output::format() == Format::Text {
             output::print(&wgsl)?;
             summary(&hardened, verdict, fence_word).lines().for_each(output::note);
         } else {
-            output::answer(lab.options.format, &json, || summary(&hardened, verdict, fence_word))?;
+            output::answer(&json, || summary(&hardened, verdict, fence_word))?;
         }
         Ok(if verdict == Verdict::Proved { Status::AsExpected } else { Status::Findings })
     }

@@ -12,11 +12,11 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::Status;
-use crate::config::FILE_NAME;
-use crate::lab::Lab;
 use crate::output;
-use crate::programs::output_of;
-use crate::stages::{code, snapshots};
+use fp64_lab_engine::config::FILE_NAME;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::programs::output_of;
+use fp64_lab_engine::stages::{code, snapshots};
 
 /// The release that this binary was built for. The release workflow sets it.
 const OWN_RELEASE: Option<&str> = option_env!("FP64_LAB_RELEASE");
@@ -82,7 +82,7 @@ impl Args {
             let note = "This is not the top of a Git repository, where GitHub looks for .github.";
             answer.notes.push(note.to_owned());
         }
-        output::answer(lab.options.format, &answer, || answer.text())?;
+        output::answer(&answer, || answer.text())?;
         Ok(Status::AsExpected)
     }
 

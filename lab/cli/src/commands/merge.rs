@@ -8,8 +8,9 @@ use fp64_lab_results::join::{Part, merge};
 use fp64_lab_runners::Selector;
 
 use super::{Status, conclude};
-use crate::lab::Lab;
-use crate::{output, results_file};
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::results_file;
 
 /// Join the results of shards and machines, and fail if any is missing
 #[derive(clap::Args)]

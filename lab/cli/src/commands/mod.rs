@@ -32,9 +32,10 @@ use clap::{Parser, Subcommand};
 use fp64_lab_report::terminal;
 use fp64_lab_results::Results;
 
-use crate::lab::Lab;
-use crate::options::Options;
-use crate::{output, reports};
+use crate::options::Common;
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports;
 
 /// A cross-compiler regression lab for emulated doubles in shaders.
 #[derive(Parser)]
@@ -44,7 +45,7 @@ pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    options: Options,
+    options: Common,
 }
 
 #[derive(Subcommand)]
@@ -92,15 +93,16 @@ impl Cli {
     }
 
     /// Runs the command.
-    pub fn run(mut self) -> Result<Status> {
+    pub fn run(self) -> Result<Status> {
+        output::set_format(self.options.format);
         // First of all, since even reading the configuration can fail.
         if let Some(folder) = self.command.results_folder() {
             reports::withdraw(folder);
         }
-        if self.options.resolve_backends() && !matches!(self.command, Command::Emit(_)) {
+        if self.options.names_wgsl() && !matches!(self.command, Command::Emit(_)) {
             bail!("`wgsl` is not a back end; only `emit` takes it");
         }
-        let lab = || Lab::open(self.options.clone());
+        let lab = || Lab::open(self.options.options());
         match &self.command {
             Command::Run(args) => args.run(&lab()?),
             Command::Snapshot(args) => args.run(&lab()?),
@@ -150,6 +152,6 @@ impl Status {
 
 /// Prints assessed results, and gives their status.
 fn conclude(lab: &Lab, results: &Results) -> Result<Status> {
-    output::answer(lab.options.format, results, || terminal::report(results))?;
+    output::answer(results, || terminal::report(results))?;
     Ok(Status::of(results))
 }

@@ -20,12 +20,12 @@ use serde_json::json;
 use strum::VariantArray;
 
 use super::{Status, bench, recommend};
-use crate::lab::{Lab, Runners};
 use crate::output;
-use crate::saved_page::{self, questions};
-use crate::stages::probe;
-use crate::trials::Trial;
-use crate::trials::expressions::{self, Expressions};
+use fp64_lab_engine::lab::{Lab, Runners};
+use fp64_lab_engine::saved_page::{self, questions};
+use fp64_lab_engine::stages::probe;
+use fp64_lab_engine::trials::Trial;
+use fp64_lab_engine::trials::expressions::{self, Expressions};
 
 /// Distinct sets of operands in each benchmark. More would only make the page larger.
 const BENCHMARK_CASES: usize = 256;
@@ -97,7 +97,7 @@ impl Args {
             };
             format!("wrote {file} ({size}): {kernels} kernels{skipped}\n")
         };
-        output::answer(lab.options.format, &json, text)?;
+        output::answer(&json, text)?;
         Ok(Status::AsExpected)
     }
 }

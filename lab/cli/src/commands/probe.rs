@@ -6,9 +6,10 @@ use anyhow::Result;
 use fp64_lab_report::terminal;
 
 use super::Status;
-use crate::lab::Lab;
-use crate::stages::probe;
-use crate::{output, reports};
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports;
+use fp64_lab_engine::stages::probe;
 
 /// Run the numerical checks alone
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ impl Args {
             reports::save(&results, folder)?;
         }
         let text = || [terminal::by_probe(&results), terminal::report(&results)].concat();
-        output::answer(lab.options.format, &results, text)?;
+        output::answer(&results, text)?;
         Ok(Status::of(&results))
     }
 }

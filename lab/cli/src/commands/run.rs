@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use fp64_lab_results::{Baseline, Results};
 
 use super::{Status, conclude};
-use crate::lab::{Lab, is_runnable};
-use crate::reports;
-use crate::stages::snapshots::{self, Mode};
-use crate::stages::{audits, code, cost, probe};
+use fp64_lab_engine::lab::{Lab, is_runnable};
+use fp64_lab_engine::reports;
+use fp64_lab_engine::stages::snapshots::{self, Mode};
+use fp64_lab_engine::stages::{audits, code, cost, probe};
 
 /// Translate, validate, check snapshots, cost, audit and probe
 #[derive(clap::Args)]

@@ -6,8 +6,8 @@ use fp64_lab_results::{MissingRunner, Target};
 use serde_json::json;
 
 use super::Status;
-use crate::lab::Lab;
 use crate::output;
+use fp64_lab_engine::lab::Lab;
 
 /// Show what this machine can run, and how to get the rest
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ impl Args {
             if lab.options.runners.is_empty() { lab.discover(&[]) } else { lab.runners()? };
         let targets: Vec<&Target> = runners.present.iter().map(|runner| runner.target()).collect();
         let json = json!({ "runners": targets, "missing_runners": runners.missing });
-        output::answer(lab.options.format, &json, || text(&targets, &runners.missing))?;
+        output::answer(&json, || text(&targets, &runners.missing))?;
         Ok(Status::AsExpected)
     }
 }

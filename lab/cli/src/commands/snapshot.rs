@@ -4,10 +4,10 @@ use anyhow::Result;
 use fp64_lab_results::Baseline;
 
 use super::{Status, conclude};
-use crate::lab::Lab;
 use crate::output;
-use crate::stages::code;
-use crate::stages::snapshots::{self, Mode};
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::code;
+use fp64_lab_engine::stages::snapshots::{self, Mode};
 
 /// Check, or accept, the generated code
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use fp64_lab_kernel::{Fault, Stage};
 use fp64_lab_results::Target;
 use fp64_lab_runners::{RunnerName, Selector};
 
-use crate::lab::Lab;
+use fp64_lab_engine::lab::Lab;
 
 const APIS: [(RunnerName, Api); 5] = [
     (RunnerName::Vulkan, Api::Vulkan),

@@ -17,10 +17,10 @@ use self::devices::Device;
 use self::row::Row;
 pub use self::row::repeated;
 use super::{Status, recommend};
-use crate::lab::Lab;
 use crate::options::one_of;
 use crate::output;
-use crate::progress::Progress;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::progress::Progress;
 
 /// Distinct sets of operands. A device runs as many copies of them as keep it busy.
 const CASES: usize = 4096;
@@ -73,7 +73,7 @@ impl Args {
             table.recommended = decision.rule(&Query::of(&table.target).situation());
         }
         let text = || tables.iter().map(Table::text).collect::<Vec<_>>().join("\n");
-        output::answer(lab.options.format, &json!({ "devices": tables }), text)?;
+        output::answer(&json!({ "devices": tables }), text)?;
 
         let mut rows = tables.iter().flat_map(|table| &table.rows);
         if rows.clone().all(|row| row.figures.is_none()) {

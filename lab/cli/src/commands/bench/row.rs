@@ -10,8 +10,8 @@ use fp64_lab_runners::Task;
 use serde::Serialize;
 
 use super::devices::Device;
-use crate::lab::Lab;
-use crate::stages::probe;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::probe;
 
 /// −log₂ of u², the unit of a double-single's error.
 const U2_BITS: f64 = 48.0;

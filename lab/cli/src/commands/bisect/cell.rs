@@ -9,8 +9,8 @@ use fp64_lab_toolchains::upstream::{Build, Scope};
 
 use super::reading::Reading;
 use crate::commands::compare::side;
-use crate::lab::Lab;
-use crate::stages::probe;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::probe;
 
 /// A cell, and a lab that is narrowed to it.
 pub struct Watched {

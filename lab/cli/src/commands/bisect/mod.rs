@@ -12,8 +12,8 @@ use self::cell::Watched;
 use self::reading::Ends;
 use super::Status;
 use super::compare::side::{self, Upstream};
-use crate::lab::Lab;
 use crate::output;
+use fp64_lab_engine::lab::Lab;
 
 /// Find the commit of naga or wgpu that changed a cell
 #[derive(clap::Args)]
@@ -87,7 +87,7 @@ impl Args {
             Ok(mark)
         })?;
         let answer = Answer { cell: &self.cell, suspects, steps };
-        output::answer(lab.options.format, &answer, || answer.text())?;
+        output::answer(&answer, || answer.text())?;
         Ok(Status::Findings)
     }
 }

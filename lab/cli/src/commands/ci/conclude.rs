@@ -20,9 +20,9 @@ use super::job::results_file;
 use super::plan::{Suite, suites};
 use super::{NIGHT, PREVIOUS, empty_folder, invoke};
 use crate::commands::Status;
-use crate::lab::Lab;
 use crate::output;
-use crate::reports::tell_github;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports::tell_github;
 
 const LAST_GOOD: &str = "last-good.json";
 const HISTORY: &str = "history";
@@ -72,7 +72,7 @@ impl Args {
         write_atomically(&Path::new(NIGHT).join("summary.md"), summary.as_bytes())?;
         tell_github("GITHUB_STEP_SUMMARY", &summary)?;
         let text = || outcomes.iter().map(|one| format!("{}\n", plain(&one.verdict()))).collect();
-        output::answer(lab.options.format, &json!({ "configurations": outcomes }), text)?;
+        output::answer(&json!({ "configurations": outcomes }), text)?;
         let is_good = outcomes.iter().all(|outcome| outcome.faults.is_empty());
         Ok(if is_good { Status::AsExpected } else { Status::Findings })
     }

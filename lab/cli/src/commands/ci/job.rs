@@ -12,9 +12,9 @@ use serde_json::json;
 use super::{JOBS, empty_folder, invoke, plan, trunk};
 use crate::commands::Status;
 use crate::commands::report::base;
-use crate::config::Config;
-use crate::lab::Lab;
 use crate::output;
+use fp64_lab_engine::config::Config;
+use fp64_lab_engine::lab::Lab;
 
 fn find(lab: &Lab, id: &str) -> Result<(Job, Config)> {
     let mut jobs =
@@ -61,7 +61,7 @@ pub fn run(lab: &Lab, id: &str, base: Option<&str>) -> Result<Status> {
         }
     };
     let answer = json!({ "job": id, "folder": folder, "passed": status == Status::AsExpected });
-    output::answer(lab.options.format, &answer, String::new)?;
+    output::answer(&answer, String::new)?;
     Ok(status)
 }
 
@@ -71,7 +71,7 @@ pub fn print_needs(lab: &Lab, id: &str) -> Result<Status> {
     let packages = npm_folders(&config).into_iter().map(|at| format!("npm {}", at.display()));
     let needs: Vec<String> = job.needs().into_iter().map(str::to_owned).chain(packages).collect();
     let text = || needs.iter().map(|need| plain(need) + "\n").collect();
-    output::answer(lab.options.format, &json!({ "needs": needs }), text)?;
+    output::answer(&json!({ "needs": needs }), text)?;
     Ok(Status::AsExpected)
 }
 

@@ -15,9 +15,9 @@ use fp64_lab_report::command_line;
 use fp64_lab_results::write_atomically;
 
 use super::Status;
-use crate::lab::Lab;
 use crate::options::Format;
 use crate::output;
+use fp64_lab_engine::lab::Lab;
 
 /// Keeps results out of git, where a committed file would stand in for a job that left none.
 const IGNORE: &str = "fp64-lab-out/.gitignore";
@@ -89,7 +89,7 @@ fn invoke(lab: &Lab, name: &str, arguments: &[String]) -> Result<Status> {
     output::note(format!("$ {}", command_line(words())));
     let mut command = Command::new(&lab.tools.lab);
     command.envs(lab.options.fxc.iter().map(|dll| ("FP64_LAB_FXC", dll)));
-    if lab.options.format == Format::Json {
+    if output::format() == Format::Json {
         command.stdout(std::io::stderr());
     }
     let status = command.args(words()).status()?;

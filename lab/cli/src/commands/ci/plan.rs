@@ -9,10 +9,10 @@ use fp64_lab_workflows::{Job, check_night};
 use serde_json::{Value, json};
 
 use crate::commands::Status;
-use crate::config::{Config, FILE_NAME};
-use crate::lab::Lab;
 use crate::output;
-use crate::reports::tell_github;
+use fp64_lab_engine::config::{Config, FILE_NAME};
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports::tell_github;
 
 /// One configuration's part of the night. Its results are merged and judged apart from the others'.
 pub struct Suite {
@@ -66,6 +66,6 @@ pub fn print(lab: &Lab) -> Result<Status> {
         [job.id.clone(), job.os.clone(), runners.join(" ")]
     });
     let text = || terminal::table(["job", "machine", "runners"], rows);
-    output::answer(lab.options.format, &json!({ "jobs": matrix }), text)?;
+    output::answer(&json!({ "jobs": matrix }), text)?;
     Ok(Status::AsExpected)
 }

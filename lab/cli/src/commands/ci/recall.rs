@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::{PREVIOUS, empty_folder};
 use crate::commands::Status;
-use crate::lab::Lab;
 use crate::output;
-use crate::programs::output_of;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::programs::output_of;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ impl Args {
             output_of(Command::new("gh").args(download))
                 .with_context(|| format!("cannot download the night of run {run}"))?;
         }
-        output::answer(lab.options.format, &json!({ "run": run }), || match run {
+        output::answer(&json!({ "run": run }), || match run {
             Some(run) => format!("the night before is run {run}\n"),
             None => "this branch has no earlier night\n".to_owned(),
         })?;

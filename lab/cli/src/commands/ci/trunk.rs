@@ -13,9 +13,9 @@ use fp64_lab_workflows::Job;
 use super::invoke;
 use crate::commands::Status;
 use crate::commands::compare::side;
-use crate::lab::Lab;
 use crate::output;
-use crate::reports::tell_github;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports::tell_github;
 
 /// Compares as much as trunk's API allows, with `options` besides the job's own.
 ///

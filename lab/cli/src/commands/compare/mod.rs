@@ -19,8 +19,9 @@ use strum::VariantArray;
 
 use self::side::Upstream;
 use super::{Status, run};
-use crate::lab::Lab;
-use crate::{output, reports};
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports;
 
 /// Set another naga, or another translator, beside the built-in one
 #[derive(clap::Args)]
@@ -100,7 +101,7 @@ impl Args {
             let verdict = markdown::text(&answer.verdict());
             reports::append(path, &format!("{}\n{verdict}\n", diff::markdown(&answer.diff)))?;
         }
-        output::answer(lab.options.format, &answer, || answer.text())?;
+        output::answer(&answer, || answer.text())?;
         Ok(if answer.diff.is_empty() { Status::AsExpected } else { Status::Findings })
     }
 

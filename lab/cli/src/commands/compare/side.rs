@@ -5,10 +5,10 @@ use fp64_lab_results::{CodeStatus, Results};
 use fp64_lab_runners::{RunnerName, Tools};
 use fp64_lab_toolchains::upstream::{Cache, PUBLIC_REPOSITORY, Scope};
 
-use crate::lab::Lab;
 use crate::output;
-use crate::stages::snapshots::{self, Mode};
-use crate::stages::{code, cost};
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::snapshots::{self, Mode};
+use fp64_lab_engine::stages::{code, cost};
 
 /// Where revisions come from.
 #[derive(clap::Args)]

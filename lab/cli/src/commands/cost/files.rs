@@ -12,9 +12,10 @@ use fp64_lab_translate::{EntryPoint, Shader, Signature, Translation};
 use rayon::prelude::*;
 
 use super::timing::Subject;
-use crate::lab::Lab;
-use crate::stages::cost::{call_graph, describe_budget, lined_graph, locator, uncounted};
-use crate::{output, shader_file};
+use crate::output;
+use crate::shader_file;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::stages::cost::{call_graph, describe_budget, lined_graph, locator, uncounted};
 
 /// naga's GLSL and glslang spell out the zero of every element, so past this many registers the
 /// SPIR-V is counted in their place.

@@ -14,10 +14,11 @@ use serde_json::{Value, json};
 use self::timing::Subject;
 pub use self::timing::cpu_seconds;
 use super::Status;
-use crate::lab::Lab;
 use crate::options::one_of;
-use crate::stages::{code, cost};
-use crate::{output, reports};
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports;
+use fp64_lab_engine::stages::{code, cost};
 
 /// Show what flavors, or any WGSL files, cost to compile on each back end
 #[derive(clap::Args)]
@@ -67,7 +68,7 @@ impl Args {
         if let Some(folder) = &self.out {
             reports::save(&results, folder)?;
         }
-        output::answer(lab.options.format, &json(&results), || self.text(&results))?;
+        output::answer(&json(&results), || self.text(&results))?;
 
         let detail = &results.cost_detail;
         if let Some(gap) = detail.uncounted.iter().find(|gap| gap.verdict == Gap::Error) {

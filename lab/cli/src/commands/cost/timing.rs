@@ -15,9 +15,9 @@ use fp64_lab_toolchains::fxc::{Compiled, Compiler, Error, Flags, Kind};
 use fp64_lab_toolchains::llvm::{Launch, Toolchain, Variant};
 use fp64_lab_translate::{EntryPoint, Shader, Translation};
 
-use crate::lab::{Lab, Runners};
-use crate::progress::Progress;
-use crate::stages::cost::call_graph;
+use fp64_lab_engine::lab::{Lab, Runners};
+use fp64_lab_engine::progress::Progress;
+use fp64_lab_engine::stages::cost::call_graph;
 
 /// A first run that is quicker than this may be mostly start-up, and is not counted.
 const WARM_UP_SECONDS: f64 = 1.0;

@@ -13,10 +13,11 @@ use fp64_lab_results::{Baseline, CostCell, CostVerdict, FactCell, ProbeInfo, Res
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use crate::lab::{Lab, Runners};
-use crate::stages::audits::audit_flavor;
-use crate::stages::{code, cost, probe};
-use crate::{output, results_file};
+use crate::output;
+use fp64_lab_engine::lab::{Lab, Runners};
+use fp64_lab_engine::results_file;
+use fp64_lab_engine::stages::audits::audit_flavor;
+use fp64_lab_engine::stages::{code, cost, probe};
 
 /// Each eligible flavor as it is today, by its name.
 type Flavors<'a> = BTreeMap<&'a str, &'a Flavor>;

@@ -12,9 +12,9 @@ use serde::Serialize;
 
 pub use self::gather::knowledge;
 use super::Status;
-use crate::lab::Lab;
 use crate::options::one_of;
 use crate::output;
+use fp64_lab_engine::lab::Lab;
 
 /// Name the cheapest flavor that the evidence shows to be right on a device
 #[derive(clap::Args)]
@@ -74,7 +74,7 @@ impl Args {
         let device = query.situation();
         let rule = decision.rule(&device);
         let answer = Answer { device: &device, rule: &rule };
-        output::answer(lab.options.format, &answer, || text(&device, &rule))?;
+        output::answer(&answer, || text(&device, &rule))?;
         Ok(if rule.flavor.is_some() { Status::AsExpected } else { Status::Findings })
     }
 }

@@ -9,9 +9,9 @@ use fp64_lab_results::{CodeStatus, Results};
 use fp64_lab_snapshot::{Key, Snapshot, Store};
 use tempfile::TempDir;
 
-use crate::config::Config;
-use crate::programs::output_of;
-use crate::stages::snapshots::code_status;
+use fp64_lab_engine::config::Config;
+use fp64_lab_engine::programs::output_of;
+use fp64_lab_engine::stages::snapshots::code_status;
 
 fn git(arguments: &[&str]) -> Result<Vec<u8>> {
     output_of(Command::new("git").arg("--literal-pathspecs").args(arguments))

@@ -10,8 +10,10 @@ use fp64_lab_report::{Night, annotations, summary};
 use serde_json::json;
 
 use super::Status;
-use crate::lab::Lab;
-use crate::{output, reports, results_file};
+use crate::output;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::reports;
+use fp64_lab_engine::results_file;
 
 /// Render a results file as summary.md and report.html
 #[derive(clap::Args)]
@@ -55,7 +57,7 @@ impl Args {
             commands = annotations(&results, base.as_ref(), |file| path_from(&top, file));
         }
         let answer = json!({ "written": written, "annotations": Vec::from_iter(commands.lines()) });
-        output::answer(lab.options.format, &answer, || commands.clone())?;
+        output::answer(&answer, || commands.clone())?;
         Ok(Status::AsExpected)
     }
 }

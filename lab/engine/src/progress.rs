@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::output;
+use crate::notes;
 
 const SECONDS_BETWEEN_LINES: u64 = 10;
 
@@ -33,7 +33,7 @@ impl Progress {
         let due = self.bar.elapsed().as_secs() / SECONDS_BETWEEN_LINES;
         if self.bar.is_hidden() && self.lines_written.fetch_max(due, Ordering::Relaxed) < due {
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
-            output::note(format!("{} {done}/{total}: {what}", self.bar.prefix()));
+            notes::note(format!("{} {done}/{total}: {what}", self.bar.prefix()));
         }
     }
 }

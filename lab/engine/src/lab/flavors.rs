@@ -12,7 +12,7 @@ use fp64_lab_source::{Part, Root, did_you_mean};
 use rayon::prelude::*;
 
 use super::Lab;
-use crate::output;
+use crate::notes;
 use crate::stages::glsl;
 
 impl Lab {
@@ -50,7 +50,7 @@ impl Lab {
             glsl::admit(self, &mut flavor)?;
         }
         for define in &flavor.idle_defines {
-            output::note(format!("note: no condition in flavor `{name}` tests `{define}`"));
+            notes::note(format!("note: no condition in flavor `{name}` tests `{define}`"));
         }
         Ok(flavor)
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use fp64_lab_report::{Night, page, summary};
 use fp64_lab_results::{Results, write_atomically};
 
-use crate::output;
+use crate::notes;
 
 const RESULTS: &str = "results.json";
 const WITHDRAWN: &str = "results.json.old";
@@ -20,7 +20,7 @@ pub fn save(results: &Results, folder: &Path) -> Result<()> {
     let path = folder.join(RESULTS);
     results.save(&path)?;
     _ = std::fs::remove_file(folder.join(WITHDRAWN));
-    output::note(format!("wrote {}", path.display()));
+    notes::note(format!("wrote {}", path.display()));
     render(results, &summary(results, None), &[], folder).map(drop)
 }
 
@@ -43,7 +43,7 @@ pub fn render(
     let write = |(name, text): (&str, &str)| {
         let path = folder.join(name);
         write_atomically(&path, text.as_bytes())?;
-        output::note(format!("wrote {}", path.display()));
+        notes::note(format!("wrote {}", path.display()));
         Ok(path)
     };
     [(SUMMARY, summary), (PAGE, &html)].into_iter().map(write).collect()

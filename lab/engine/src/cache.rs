@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::lab::Lab;
-use crate::output;
+use crate::notes;
 
 /// Starts of the environment variables that steer a loader, a driver or a compiler.
 const STEERING: [&str; 20] = [
@@ -128,7 +128,7 @@ impl Cache {
     /// Says how much was remembered.
     pub fn close(self) {
         if let hits @ 1.. = self.hits.into_inner() {
-            output::note(format!(
+            notes::note(format!(
                 "{hits} results came from the cache; --no-cache measures them again"
             ));
         }

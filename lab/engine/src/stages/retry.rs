@@ -7,7 +7,7 @@ use fp64_lab_results::{Baseline, Cause, Cell, Results, Target};
 
 use super::{facts, probe};
 use crate::lab::{Lab, Runners};
-use crate::output;
+use crate::notes;
 
 /// Measures each new time-out again, where this machine has the same runner and the same code.
 ///
@@ -40,10 +40,10 @@ pub fn time_outs(
             continue;
         }
         let Some(runner) = same_runner(lab, &target) else {
-            output::note(format!("this machine has no {id} like that one, to retry its time-outs"));
+            notes::note(format!("this machine has no {id} like that one, to retry its time-outs"));
             continue;
         };
-        output::note(format!("trying the time-outs on {id} again"));
+        notes::note(format!("trying the time-outs on {id} again"));
         for (flavor, probes) in stalled {
             for cell in measure(lab, &runner, results, &flavor, probes)? {
                 let cell = Cell { target: id.clone(), ..cell };

@@ -10,7 +10,7 @@ use fp64_lab_runners::{Outcome, Runner, Task, contain_panic};
 use rayon::prelude::*;
 
 use crate::lab::Lab;
-use crate::output;
+use crate::notes;
 
 /// Small kernels that may time out in a row before a runner is taken to be dead.
 const TIME_OUTS_IN_A_ROW: usize = 4;
@@ -123,7 +123,7 @@ impl<'a> Schedule<'a> {
     /// A task's answer. A busy machine can stall once, so a time-out may get a second try.
     fn confirmed(&self, task: &Task, outcome: Outcome) -> Answer {
         if self.lab.options.confirms_timeouts && matches!(outcome, Err(Fault::TimedOut(_))) {
-            output::note(format!("a kernel timed out on {}; trying it again", self.target().id()));
+            notes::note(format!("a kernel timed out on {}; trying it again", self.target().id()));
             return answer(task, contain_panic(|| self.runner.run(task)));
         }
         answer(task, outcome)
