@@ -5,7 +5,7 @@ use std::process::Command;
 use fp64_lab_device::{Adapter, Api, Reply, Request};
 use fp64_lab_kernel::{Fault, Language, Stage};
 use fp64_lab_results::{Evidence, Target, slug};
-use fp64_lab_toolchains::fxc::{Compiler, Kind};
+use fp64_lab_fxc::{Compiler, Product};
 
 use crate::{Outcome, Runner, RunnerName, Task, Tools};
 
@@ -40,8 +40,8 @@ pub(crate) fn discover(
     let version =
         |kind, dll| Some(Compiler::open(kind, dll, tools.time_limit).ok()?.version().to_owned());
     let compiler = match api {
-        Api::Dx12Fxc => version(Kind::Fxc, None),
-        Api::Dx12Dxc => version(Kind::Dxc, Some(&dxc)),
+        Api::Dx12Fxc => version(Product::Fxc, None),
+        Api::Dx12Dxc => version(Product::Dxc, Some(&dxc)),
         Api::Metal => macos_version(),
         Api::Vulkan | Api::Gl => None,
     };

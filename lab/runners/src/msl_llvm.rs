@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fp64_lab_kernel::{Fault, Stage};
 use fp64_lab_results::{Evidence, Target};
-use fp64_lab_toolchains::llvm::{Compiler, Launch, Toolchain, Variant};
+use fp64_lab_llvm::{Compiler, Launch, Toolchain, Variant};
 use fp64_lab_translate::{Dialect, Translation};
 use strum::VariantArray;
 

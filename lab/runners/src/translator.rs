@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fp64_lab_device::{TranslationReply, TranslationRequest};
 use fp64_lab_kernel::{Fault, Language, Stage};
-use fp64_lab_toolchains::upstream::{Build, External};
+use fp64_lab_upstream::{Build, External};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
 
 use crate::device::DXC_LIBRARIES;

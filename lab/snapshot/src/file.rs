@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::{fs, str};
 
-use fp64_lab_source::write_atomically;
+use fp64_lab_storage::write_atomically;
 
 use crate::Error;
 

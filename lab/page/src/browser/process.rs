@@ -5,7 +5,7 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::process::{Child, Command};
 
-use fp64_lab_toolchains::process::Scratch;
+use fp64_lab_process::Scratch;
 
 /// Chromium takes DevTools commands on descriptor 3, and answers on 4.
 const LAUNCHER: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#;

@@ -1,0 +1,62 @@
+//! Why a compiler gave no code.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use fp64_lab_kernel::Fault;
+
+use crate::Timing;
+
+/// Why a compiler gave no code.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The library, or something that it needs, is missing or is not what it should be.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The compiler refused the shader.
+    #[error("{message}")]
+    Refused {
+        /// The first error's code, such as `X4505`. DXC has none.
+        code: Option<String>,
+        /// The first error, as the compiler wrote it.
+        message: String,
+        /// How long it took to refuse.
+        time: Timing,
+    },
+    /// The compiler was killed at the time limit.
+    #[error("timed out after {} s", .0.as_secs())]
+    TimedOut(Duration),
+    /// The compiler died.
+    #[error("the compiler stopped without an answer ({0})")]
+    Crashed(String),
+}
+
+impl Error {
+    /// Wraps the cause of a failure to do `what`.
+    pub(crate) fn cannot<Cause: Display>(what: impl Display) -> impl FnOnce(Cause) -> Self {
+        move |cause| Self::Unavailable(format!("cannot {what}: {cause}"))
+    }
+
+    /// Takes the first error of a log whose lines read `shader.hlsl(3,5): error X3004: ...`.
+    pub(crate) fn from_log(log: &str, time: Timing) -> Self {
+        let line = log.lines().find(|line| line.contains("error")).unwrap_or(log).trim();
+        // FXC puts its working folder before the name.
+        let message = line.find("shader.hlsl").map_or(line, |start| &line[start..]);
+        let number = message.split_once("error X").and_then(|(_, rest)| rest.split(':').next());
+        Self::Refused {
+            code: number.map(|number| format!("X{number}")),
+            message: if message.is_empty() { "it gave no code and no reason" } else { message }
+                .to_owned(),
+            time,
+        }
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::TimedOut(limit) => Self::TimedOut(limit.as_secs()),
+            other => Self::failed(other),
+        }
+    }
+}

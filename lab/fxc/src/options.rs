@@ -1,0 +1,84 @@
+//! Microsoft's two compilers, and how each WebGPU stack calls them.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+
+use fp64_lab_kernel::Stage;
+use strum::{Display, VariantArray};
+
+use crate::Error;
+
+const PACK_MATRIX_ROW_MAJOR: u32 = 1 << 3;
+const ENABLE_STRICTNESS: u32 = 1 << 11;
+const IEEE_STRICTNESS: u32 = 1 << 13;
+const OPTIMIZATION_LEVEL0: u32 = 1 << 14;
+
+/// One of Microsoft's shader compilers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Product {
+    /// FXC, for shader model 5.1.
+    Fxc,
+    /// DXC, for shader model 6.0. Its output is timed but not read.
+    Dxc,
+}
+
+/// Whose flags to compile with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Flags {
+    /// wgpu's in a release build: no IEEE strictness.
+    Wgpu,
+    /// Dawn's: IEEE strictness, and FXC's lowest level of optimisation.
+    Dawn,
+}
+
+impl Product {
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::Fxc => "d3dcompiler_47.dll",
+            Self::Dxc => "dxcompiler.dll",
+        }
+    }
+
+    /// Finds the library from the user's path to FXC or to its folder. DXC lies beside FXC.
+    pub(crate) fn locate(self, given: Option<&Path>) -> Result<PathBuf, Error> {
+        let system = env::var_os("SystemRoot").filter(|_| cfg!(windows));
+        let library = match (given, system) {
+            (Some(folder), _) if folder.is_dir() => folder.join(self.file_name()),
+            (Some(fxc), _) if self == Self::Fxc => fxc.to_owned(),
+            (Some(fxc), _) => fxc.with_file_name(self.file_name()),
+            (None, Some(windows)) => Path::new(&windows).join("System32").join(self.file_name()),
+            (None, None) => {
+                return Err(Error::Unavailable(format!("no path to {self} was given")));
+            }
+        };
+        if !library.is_file() {
+            return Err(Error::Unavailable(format!("there is no file {}", library.display())));
+        }
+        path::absolute(&library).map_err(Error::cannot(format!("find {}", library.display())))
+    }
+
+    pub(crate) fn profile(self, stage: Stage) -> String {
+        let stage = match stage {
+            Stage::Compute => "cs",
+            Stage::Fragment => "ps",
+            Stage::Vertex => "vs",
+        };
+        format!("{stage}_{}", if self == Self::Fxc { "5_1" } else { "6_0" })
+    }
+
+    /// The flags, as the host takes them.
+    pub(crate) fn options(self, flags: Flags) -> String {
+        match (self, flags) {
+            (Self::Fxc, Flags::Wgpu) => ENABLE_STRICTNESS.to_string(),
+            (Self::Fxc, Flags::Dawn) => {
+                (IEEE_STRICTNESS | OPTIMIZATION_LEVEL0 | PACK_MATRIX_ROW_MAJOR).to_string()
+            }
+            (Self::Dxc, Flags::Wgpu) => "-HV 2018 -no-warnings -Ges".to_owned(),
+            (Self::Dxc, Flags::Dawn) => {
+                "-HV 2021 -O3 -Zpr -Gis -opt-disable structurize-loop-exits-for-unroll".to_owned()
+            }
+        }
+    }
+}

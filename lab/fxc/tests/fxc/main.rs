@@ -1,0 +1,6 @@
+//! Tests of the compiler driver, and of running FXC's listings.
+
+#![cfg(test)]
+
+mod driver;
+mod listing;

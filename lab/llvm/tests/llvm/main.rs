@@ -1,0 +1,8 @@
+//! Compiles and runs real MSL with the clang on this machine.
+
+#![cfg(test)]
+
+mod constructs;
+mod faults;
+mod harness;
+mod modes;

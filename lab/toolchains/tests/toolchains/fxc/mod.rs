@@ -1,4 +1,0 @@
-//! Tests of the compiler driver, and of running FXC's listings.
-
-mod driver;
-mod listing;

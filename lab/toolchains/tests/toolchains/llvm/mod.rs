@@ -1,6 +1,0 @@
-//! Compiles and runs real MSL with the clang on this machine.
-
-mod constructs;
-mod faults;
-mod harness;
-mod modes;

@@ -1,0 +1,168 @@
+//! Translators that are commands, such as naga-cli and Tint.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use fp64_lab_kernel::{Backend, Code, Fault, Stage};
+use fp64_lab_translate::{Dialect, Layout, Translation};
+use rspirv::binary::Assemble;
+use rspirv::dr::Instruction;
+use rspirv::spirv::Op;
+
+use crate::Error;
+use fp64_lab_process::{Scratch, banner};
+
+const PLACEHOLDERS: [&str; 4] = ["{input}", "{output}", "{backend}", "{entry_point}"];
+
+/// A command that turns a WGSL file into one back end's code.
+#[derive(Clone, Debug)]
+pub struct External {
+    name: String,
+    program: PathBuf,
+    arguments: Arguments,
+    time_limit: Duration,
+}
+
+#[derive(Clone, Debug)]
+enum Arguments {
+    NagaCli,
+    Given(Vec<String>),
+}
+
+/// naga-cli's flags for the options that the built-in naga gets.
+fn naga_cli_arguments(backend: Backend) -> Vec<String> {
+    let own = match backend {
+        Backend::Msl => "--metal-version 3.2 --index-bounds-check-policy Restrict",
+        Backend::Hlsl => "--shader-model 51",
+        // `-g` is the only way to get the names that snapshots and costs need.
+        Backend::Spirv => {
+            "--spirv-version 1.6 --index-bounds-check-policy Restrict --keep-coordinate-space -g"
+        }
+        Backend::Glsl => "--profile core450 --image-load-bounds-check-policy ReadZeroSkipWrite",
+    };
+    let shared = "--compact --entry-point {entry_point} {input} {output}";
+    own.split(' ').chain(shared.split(' ')).map(str::to_owned).collect()
+}
+
+impl External {
+    /// naga-cli, with the options that the built-in naga gets.
+    pub fn naga_cli(program: &Path, time_limit: Duration) -> Result<Self, Error> {
+        let command = program.display().to_string();
+        let program = find(&command)?;
+        let banner = banner(&program).map_err(|fault| unusable(&command, fault))?;
+        let version = banner.trim();
+        if !version.starts_with(|first: char| first.is_ascii_digit()) || version.contains(' ') {
+            let why = "its --version is not naga-cli's; use --command for another translator";
+            return Err(unusable(&command, why));
+        }
+        let name = format!("naga-cli {version}");
+        Ok(Self { name, program, arguments: Arguments::NagaCli, time_limit })
+    }
+
+    /// Any command line, split as a shell would. With no `{output}`, it must print the code.
+    pub fn command(line: &str, time_limit: Duration) -> Result<Self, Error> {
+        let words = shlex::split(line).ok_or_else(|| unusable(line, "a quote is not closed"))?;
+        let Some((program, arguments)) = words.split_first().filter(|_| line.contains("{input}"))
+        else {
+            let why = format!("it needs {{input}}; it may use {}", PLACEHOLDERS[1..].join(", "));
+            return Err(unusable(line, why));
+        };
+        let arguments = Arguments::Given(arguments.to_vec());
+        Ok(Self { name: line.to_owned(), program: find(program)?, arguments, time_limit })
+    }
+
+    /// Its name, with its version where that is known.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The layout with which the built-in naga has the same options as this.
+    pub fn layout(&self) -> Layout {
+        match self.arguments {
+            Arguments::NagaCli => Layout::Absent,
+            Arguments::Given(_) => Layout::Wgpu,
+        }
+    }
+
+    /// Translates one entry point.
+    pub fn translate(
+        &self,
+        wgsl: &str,
+        entry_point: &str,
+        stage: Stage,
+        dialect: Dialect,
+    ) -> Result<Translation, Fault> {
+        let (backend, extension) = match (dialect, stage) {
+            (Dialect::Msl, _) => (Backend::Msl, "metal"),
+            (Dialect::Hlsl, _) => (Backend::Hlsl, "hlsl"),
+            (Dialect::Spirv, _) => (Backend::Spirv, "spv"),
+            (Dialect::Glsl, Stage::Compute) => (Backend::Glsl, "comp"),
+            (Dialect::Glsl, Stage::Fragment) => (Backend::Glsl, "frag"),
+            (Dialect::Glsl, Stage::Vertex) => (Backend::Glsl, "vert"),
+            (Dialect::GlslEs300, _) => {
+                return Err(Fault::Unsupported("a command cannot be asked for GLSL ES".into()));
+            }
+        };
+        let scratch = Scratch::new().map_err(Fault::failed)?;
+        let [input, output] =
+            ["wgsl", extension].map(|e| scratch.path().join(format!("shader.{e}")));
+        fs::write(&input, wgsl).map_err(Fault::failed)?;
+
+        let template = match &self.arguments {
+            Arguments::NagaCli => naga_cli_arguments(backend),
+            Arguments::Given(arguments) => arguments.clone(),
+        };
+        let [input_name, output_name] = [&input, &output].map(|path| path.display().to_string());
+        let values = [input_name, output_name, backend.to_string(), entry_point.to_owned()];
+        let fill = |word: &String| {
+            let pairs = PLACEHOLDERS.iter().zip(&values);
+            pairs.fold(word.clone(), |word, (placeholder, value)| word.replace(placeholder, value))
+        };
+        let mut command = Command::new(&self.program);
+        let printed = scratch.run(command.args(template.iter().map(fill)), self.time_limit)?;
+        let writes_a_file = template.iter().any(|word| word.contains("{output}"));
+        let bytes = if writes_a_file { fs::read(&output).unwrap_or_default() } else { printed };
+        let entry_point = if backend == Backend::Glsl { "main" } else { entry_point }.to_owned();
+        let code = match (code(backend, bytes)?, &self.arguments) {
+            (Code::Words(words), Arguments::NagaCli) => Code::Words(without_source(&words)?),
+            (code, _) => code,
+        };
+        Ok(Translation { code, entry_point, bindings: BTreeMap::new() })
+    }
+}
+
+/// Takes out what `-g` adds besides names: the WGSL, its file's name and its lines.
+fn without_source(words: &[u32]) -> Result<Vec<u32>, Fault> {
+    let mut module = rspirv::dr::load_words(words).map_err(Fault::failed)?;
+    let is_code = |instruction: &Instruction| instruction.class.opcode != Op::Line;
+    module.debug_string_source.clear();
+    module.types_global_values.retain(is_code);
+    for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
+        block.instructions.retain(is_code);
+    }
+    Ok(module.assemble())
+}
+
+fn unusable(command: &str, why: impl ToString) -> Error {
+    Error::Command { command: command.to_owned(), why: why.to_string() }
+}
+
+fn find(program: &str) -> Result<PathBuf, Error> {
+    which::which(program).map_err(|_| unusable(program, "there is no such program"))
+}
+
+fn code(backend: Backend, bytes: Vec<u8>) -> Result<Code, Fault> {
+    if bytes.is_empty() {
+        return Err(Fault::failed("the command wrote no code"));
+    }
+    match (backend, bytes.as_chunks()) {
+        (Backend::Spirv, (words, [])) => {
+            Ok(Code::Words(words.iter().copied().map(u32::from_le_bytes).collect()))
+        }
+        (Backend::Spirv, _) => Err(Fault::failed("the command wrote no binary SPIR-V")),
+        _ => String::from_utf8(bytes).map(Code::Text).map_err(Fault::failed),
+    }
+}
