@@ -2,16 +2,9 @@
 
 use std::sync::mpsc;
 
-use fp64_lab_kernel::{
-    Fault, Job, Kernel, Language, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE,
-};
+use fp64_lab_kernel::{Fault, Kernel, Language, ResourceKind};
 
-use crate::compute::Compute;
-use crate::draw::Draw;
 use crate::{Adapter, adapters};
-
-/// The most texels that one submission reads or writes: a square texture's worth.
-const BATCH_TEXELS: usize = TEXTURE_WIDTH * TEXTURE_WIDTH;
 
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
@@ -50,31 +43,6 @@ impl Gpu {
         Ok(Self { device, queue, has_one_slot: adapters::is_old_desktop_gl(&adapter) })
     }
 
-    pub(crate) fn run(&self, job: &Job, stage: Stage) -> Result<Vec<u32>, Fault> {
-        let kernel = &job.kernel;
-        self.require(kernel)?;
-        let pipeline = self.checked(|| -> Box<dyn Pipeline> {
-            match stage {
-                Stage::Compute => Box::new(Compute::new(self, kernel)),
-                Stage::Fragment | Stage::Vertex => Box::new(Draw::new(self, kernel, stage)),
-            }
-        })?;
-        let widest = kernel.input_texels().max(kernel.output_texels());
-        let batch_lanes = (BATCH_TEXELS / widest / WORKGROUP_SIZE).max(1) * WORKGROUP_SIZE;
-        let input_stride = kernel.input_texels() * TEXEL_WORDS;
-        let mut output = Vec::with_capacity(job.output_len());
-        for input in job.input.chunks(batch_lanes * input_stride) {
-            let lanes = input.len() / input_stride;
-            let mut words = Vec::new();
-            for _ in 0..=job.warm_up_runs {
-                let readback = self.submit(|encoder| pipeline.encode(encoder, input, lanes))?;
-                words = self.read(&readback)?;
-            }
-            output.extend(&words[..lanes * job.output_stride()]);
-        }
-        Ok(output)
-    }
-
     /// Whether all of a kernel's textures are read from the first unit.
     pub(crate) fn has_one_texture_unit(&self, kernel: &Kernel) -> bool {
         self.has_one_slot || kernel.language == Language::Glsl
@@ -97,10 +65,9 @@ impl Gpu {
                     .into(),
             ));
         }
-        let enables_f64 =
-            |line: &str| line.trim().starts_with("enable") && line.contains("wgpu_f64");
+        let enables_f64 = fp64_lab_translate::enabled_extensions(&kernel.library).contains(&"wgpu_f64");
         let doubles = wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64;
-        if kernel.library.lines().any(enables_f64) && !self.device.features().contains(doubles) {
+        if enables_f64 && !self.device.features().contains(doubles) {
             return Err(Fault::Unsupported("the adapter lacks SHADER_F64 or SHADER_INT64".into()));
         }
         Ok(())

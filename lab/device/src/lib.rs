@@ -8,6 +8,7 @@ mod compute;
 mod draw;
 mod gpu;
 mod protocol;
+mod run;
 mod shared_texture;
 mod timing;
 mod translation;

@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use fp64_lab_kernel::Stage;
+use fp64_lab_process::Pool;
 
 use crate::host::Host;
-use crate::launch::Launcher;
-use crate::{Error, Flags, Product};
+use crate::launch::{Launcher, locate};
+use crate::{Error, Flags, Product, Timing, Unavailable};
 
 /// How long a host may take to load its compiler.
 const START_LIMIT: Duration = Duration::from_secs(60);
@@ -18,22 +19,13 @@ const DOS_STUB_BYTES: u64 = 128;
 
 /// One of Microsoft's compilers. It keeps as many processes as it has had callers at once.
 pub struct Compiler {
-    kind: Product,
+    product: Product,
     version: String,
     /// The library's path, as the host spells it.
     library: String,
     launcher: Launcher,
     time_limit: Duration,
-    idle: Mutex<Vec<Host>>,
-}
-
-/// How long the call to the compiler took, without starting it or disassembling its output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Timing {
-    /// Processor time, which the system counts in steps of 10 to 16 ms.
-    pub cpu: Duration,
-    /// Time on the clock.
-    pub wall: Duration,
+    hosts: Pool<Host>,
 }
 
 /// What a compiler made of a shader.
@@ -52,15 +44,25 @@ impl Compiler {
     ///
     /// `path` names `d3dcompiler_47.dll` or its folder, and DXC is the `dxcompiler.dll` there.
     /// Windows needs no path for its own FXC.
-    pub fn open(kind: Product, path: Option<&Path>, time_limit: Duration) -> Result<Self, Error> {
-        let path = kind.locate(path)?;
+    pub fn open(
+        product: Product,
+        path: Option<&Path>,
+        time_limit: Duration,
+    ) -> Result<Self, Error> {
+        let path = locate(product, path)?;
         refuse_wines(&path)?;
         let (launcher, _lock) = Launcher::prepare()?;
         let library = launcher.windows_path(&path);
-        let (host, version) = start(&launcher, &library, kind)
-            .map_err(Error::cannot(format!("use {} as {kind}", path.display())))?;
-        let version = format!("{kind} {version}");
-        Ok(Self { kind, version, library, launcher, time_limit, idle: Mutex::new(vec![host]) })
+        let hosts = Pool::new(NonZeroUsize::MAX);
+        let mut version = String::new();
+        let first = || {
+            let (host, number) = start(&launcher, &library, product)?;
+            version = format!("{product} {number}");
+            Ok::<_, Error>(host)
+        };
+        (hosts.lend(first, |_| Ok(())))
+            .map_err(Error::cannot(format!("use {} as {product}", path.display())))?;
+        Ok(Self { product, version, library, launcher, time_limit, hosts })
     }
 
     /// Its name and its library's version, as in `FXC 10.0.22621.2428`.
@@ -76,23 +78,20 @@ impl Compiler {
         stage: Stage,
         flags: Flags,
     ) -> Result<Compiled, Error> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let waiting = idle().pop();
-        let mut host = match waiting {
-            Some(host) => host,
-            None => start(&self.launcher, &self.library, self.kind)?.0,
-        };
-        let request = [hlsl, entry_point, &self.kind.profile(stage), &self.kind.options(flags)];
-        let [bytecode, disassembly, log, cpu, wall] = host.ask(&request, self.time_limit)?;
-        idle().push(host);
+        let another = || Ok(start(&self.launcher, &self.library, self.product)?.0);
+        let request =
+            [hlsl, entry_point, &self.product.profile(stage), &self.product.options(flags)];
+        let [bytecode, disassembly, log, cpu, wall] =
+            self.hosts.lend(another, |host| host.ask(&request, self.time_limit))?;
         let time = Timing { cpu: microseconds(&cpu), wall: microseconds(&wall) };
         if bytecode.is_empty() {
             return Err(Error::from_log(&text(&log), time));
         }
         let disassembly = text(&disassembly);
-        if self.kind == Product::Fxc && !disassembly.contains("Microsoft (R) HLSL Shader Compiler")
+        if self.product == Product::Fxc
+            && !disassembly.contains("Microsoft (R) HLSL Shader Compiler")
         {
-            return Err(Error::Unavailable(format!("{} is not Microsoft's FXC", self.library)));
+            return Err(Unavailable::NotMicrosofts(self.library.clone()).into());
         }
         Ok(Compiled { bytecode, disassembly, time })
     }
@@ -122,20 +121,20 @@ fn refuse_wines(library: &Path) -> Result<(), Error> {
         .and_then(|file| file.take(DOS_STUB_BYTES).read_to_end(&mut stub))
         .map_err(Error::cannot(format!("read {name}")))?;
     if text(&stub).contains("Wine ") {
-        return Err(Error::Unavailable(format!("{name} is Wine's library, not Microsoft's")));
+        return Err(Unavailable::WinesLibrary(library.to_owned()).into());
     }
     Ok(())
 }
 
 /// Starts a host, and gives the version of the library that it loaded.
-fn start(launcher: &Launcher, library: &str, kind: Product) -> Result<(Host, String), Error> {
+fn start(launcher: &Launcher, library: &str, product: Product) -> Result<(Host, String), Error> {
     let mut host = Host::start(launcher.command()).map_err(Error::cannot("start its host"))?;
-    let [error, version_resource] = host.ask(&[library, &kind.to_string()], START_LIMIT)?;
+    let [error, version_resource] = host.ask(&[library, &product.to_string()], START_LIMIT)?;
     if !error.is_empty() {
-        return Err(Error::Unavailable(text(&error)));
+        return Err(Unavailable::NotLoaded(text(&error)).into());
     }
     let version = file_version(&version_resource);
-    Ok((host, version.ok_or_else(|| Error::Unavailable("it states no version".to_owned()))?))
+    Ok((host, version.ok_or(Unavailable::NoVersion)?))
 }
 
 /// Reads `VS_FIXEDFILEINFO`: a signature, its own version, then the file's in two words.

@@ -1,18 +1,19 @@
 //! Why a compiler gave no code.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use fp64_lab_kernel::Fault;
 
-use crate::Timing;
+use crate::{Product, Timing};
 
 /// Why a compiler gave no code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The library, or something that it needs, is missing or is not what it should be.
-    #[error("{0}")]
-    Unavailable(String),
+    #[error(transparent)]
+    Unavailable(#[from] Unavailable),
     /// The compiler refused the shader.
     #[error("{message}")]
     Refused {
@@ -27,14 +28,50 @@ pub enum Error {
     #[error("timed out after {} s", .0.as_secs())]
     TimedOut(Duration),
     /// The compiler died.
-    #[error("the compiler stopped without an answer ({0})")]
-    Crashed(String),
+    #[error("the compiler stopped without an answer ({})", one_line(status, stderr))]
+    Crashed {
+        /// Its exit status or signal.
+        status: String,
+        /// The end of its standard error.
+        stderr: String,
+    },
+}
+
+/// Why a compiler cannot be used on this machine.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Unavailable {
+    #[error("no path to {0} was given")]
+    NoPath(Product),
+    #[error("there is no file {}", .0.display())]
+    NoFile(PathBuf),
+    #[error("{} is Wine's library, not Microsoft's", .0.display())]
+    WinesLibrary(PathBuf),
+    #[error("{0} is not Microsoft's FXC")]
+    NotMicrosofts(String),
+    #[error("Wine is not installed")]
+    NoWine,
+    #[error("there is no cache folder; set FP64_LAB_CACHE")]
+    NoCache,
+    /// The library did not load, in the host's words.
+    #[error("{0}")]
+    NotLoaded(String),
+    #[error("it states no version")]
+    NoVersion,
+    #[error("cannot {action}: {cause}")]
+    Cannot { action: String, cause: String },
+}
+
+fn one_line(status: &str, stderr: &str) -> String {
+    [status].into_iter().chain(stderr.split_whitespace()).collect::<Vec<_>>().join(" ")
 }
 
 impl Error {
     /// Wraps the cause of a failure to do `what`.
     pub(crate) fn cannot<Cause: Display>(what: impl Display) -> impl FnOnce(Cause) -> Self {
-        move |cause| Self::Unavailable(format!("cannot {what}: {cause}"))
+        move |cause| {
+            Unavailable::Cannot { action: what.to_string(), cause: cause.to_string() }.into()
+        }
     }
 
     /// Takes the first error of a log whose lines read `shader.hlsl(3,5): error X3004: ...`.

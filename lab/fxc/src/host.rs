@@ -1,10 +1,11 @@
 //! One running host, and the messages that `host/host.c` describes.
 
-use std::io::{self, BufReader, Read, Seek, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::io::{self, Read};
+use std::process::Command;
 use std::time::Duration;
-use std::{fs, iter, thread};
+
+use fp64_lab_kernel::Fault;
+use fp64_lab_process::{Scratch, Service};
 
 use crate::Error;
 
@@ -12,26 +13,11 @@ use crate::Error;
 const MAX_FIELDS: u32 = 8;
 
 /// A process that holds a compiler. It ends when this is dropped, or when the lab dies.
-pub(crate) struct Host {
-    child: Child,
-    requests: ChildStdin,
-    replies: Receiver<Vec<Vec<u8>>>,
-    errors: fs::File,
-}
+pub(crate) struct Host(Service<Vec<Vec<u8>>>);
 
 impl Host {
-    pub fn start(mut command: Command) -> io::Result<Self> {
-        let errors = tempfile::tempfile()?;
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
-        let mut child = command.spawn()?;
-        let (requests, output) = (child.stdin.take().zip(child.stdout.take()))
-            .ok_or_else(|| io::Error::other("it has no pipes"))?;
-        let (received, replies) = mpsc::channel();
-        thread::spawn(move || {
-            let mut output = BufReader::new(output);
-            iter::from_fn(|| receive(&mut output).ok()).try_for_each(|reply| received.send(reply))
-        });
-        Ok(Self { child, requests, replies, errors })
+    pub fn start(command: Command) -> Result<Self, Fault> {
+        Service::start(Scratch::new()?, command, receive).map(Self)
     }
 
     /// Gets an answer of `N` fields. After an error the host is of no more use.
@@ -40,28 +26,15 @@ impl Host {
         fields: &[&str],
         limit: Duration,
     ) -> Result<[Vec<u8>; N], Error> {
-        // The write cannot stall: the first message fits in the pipe, and from then on one thread of
-        // the host does nothing but read. If it fails the host has died, which the wait reports.
-        drop(self.requests.write_all(&frame(fields)));
-        match self.replies.recv_timeout(limit).map(<[Vec<u8>; N]>::try_from) {
-            Ok(Ok(reply)) => Ok(reply),
-            Err(RecvTimeoutError::Timeout) => Err(Error::TimedOut(limit)),
-            _ => Err(Error::Crashed(self.last_words().unwrap_or_else(|cause| cause.to_string()))),
+        match self.0.ask(frame(fields), limit) {
+            Ok(reply) => reply.try_into().map_err(|_| Error::Crashed {
+                status: "it answered in the wrong form".to_owned(),
+                stderr: String::new(),
+            }),
+            Err(Fault::TimedOut(_)) => Err(Error::TimedOut(limit)),
+            Err(Fault::Crashed { status, stderr }) => Err(Error::Crashed { status, stderr }),
+            Err(fault) => Err(Error::cannot("hear from its host")(fault)),
         }
-    }
-
-    fn last_words(&mut self) -> io::Result<String> {
-        self.child.kill()?;
-        let mut words = format!("{} ", self.child.wait()?);
-        self.errors.rewind()?;
-        (&self.errors).take(600).read_to_string(&mut words)?;
-        Ok(words.split_whitespace().collect::<Vec<_>>().join(" "))
-    }
-}
-
-impl Drop for Host {
-    fn drop(&mut self) {
-        drop(self.child.kill().and_then(|()| self.child.wait()));
     }
 }
 

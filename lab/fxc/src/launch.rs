@@ -5,8 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::Error;
 use fp64_lab_storage::cache_folder;
+
+use crate::{Error, Product, Unavailable};
 
 const SOURCE: &str = include_str!("../host/host.c");
 #[cfg(not(windows))]
@@ -30,9 +31,7 @@ impl Launcher {
         let wine = if cfg!(windows) { None } else { Some(find_wine()?) };
         // Wine refuses a relative prefix.
         let folder = cache_folder().and_then(|cache| std::path::absolute(cache.join("fxc")).ok());
-        let folder = folder.ok_or_else(|| {
-            Error::Unavailable("there is no cache folder; set FP64_LAB_CACHE".to_owned())
-        })?;
+        let folder = folder.ok_or(Unavailable::NoCache)?;
         let lock = fs::create_dir_all(&folder)
             .and_then(|()| File::create(folder.join("lock")))
             .and_then(|lock| lock.lock().map(|()| lock))
@@ -72,10 +71,28 @@ impl Launcher {
     }
 }
 
+/// Finds the library from the user's path to FXC or to its folder. DXC lies beside FXC.
+pub(crate) fn locate(product: Product, given: Option<&Path>) -> Result<PathBuf, Error> {
+    let system = std::env::var_os("SystemRoot").filter(|_| cfg!(windows));
+    let library = match (given, system) {
+        (Some(folder), _) if folder.is_dir() => folder.join(product.file_name()),
+        (Some(fxc), _) if product == Product::Fxc => fxc.to_owned(),
+        (Some(fxc), _) => fxc.with_file_name(product.file_name()),
+        (None, Some(windows)) => Path::new(&windows).join("System32").join(product.file_name()),
+        (None, None) => {
+            return Err(Unavailable::NoPath(product).into());
+        }
+    };
+    if !library.is_file() {
+        return Err(Unavailable::NoFile(library).into());
+    }
+    std::path::absolute(&library).map_err(Error::cannot(format!("find {}", library.display())))
+}
+
 fn find_wine() -> Result<PathBuf, Error> {
     // Debian's `wine64` package puts nothing on the path.
     let mut found = ["wine64", "wine", "/usr/lib/wine/wine64"].into_iter().flat_map(which::which);
-    found.next().ok_or_else(|| Error::Unavailable("Wine is not installed".to_owned()))
+    found.next().ok_or(Unavailable::NoWine.into())
 }
 
 #[cfg(windows)]

@@ -9,8 +9,10 @@ mod host;
 mod launch;
 mod listing;
 mod options;
+mod timing;
 
-pub use compiler::{Compiled, Compiler, Timing};
-pub use error::Error;
+pub use compiler::{Compiled, Compiler};
+pub use error::{Error, Unavailable};
 pub use listing::{ListingError, lower, semantics};
 pub use options::{Flags, Product};
+pub use timing::Timing;

@@ -1,12 +1,7 @@
 //! Microsoft's two compilers, and how each WebGPU stack calls them.
 
-use std::env;
-use std::path::{self, Path, PathBuf};
-
 use fp64_lab_kernel::Stage;
 use strum::{Display, VariantArray};
-
-use crate::Error;
 
 const PACK_MATRIX_ROW_MAJOR: u32 = 1 << 3;
 const ENABLE_STRICTNESS: u32 = 1 << 11;
@@ -34,29 +29,11 @@ pub enum Flags {
 }
 
 impl Product {
-    fn file_name(self) -> &'static str {
+    pub(crate) fn file_name(self) -> &'static str {
         match self {
             Self::Fxc => "d3dcompiler_47.dll",
             Self::Dxc => "dxcompiler.dll",
         }
-    }
-
-    /// Finds the library from the user's path to FXC or to its folder. DXC lies beside FXC.
-    pub(crate) fn locate(self, given: Option<&Path>) -> Result<PathBuf, Error> {
-        let system = env::var_os("SystemRoot").filter(|_| cfg!(windows));
-        let library = match (given, system) {
-            (Some(folder), _) if folder.is_dir() => folder.join(self.file_name()),
-            (Some(fxc), _) if self == Self::Fxc => fxc.to_owned(),
-            (Some(fxc), _) => fxc.with_file_name(self.file_name()),
-            (None, Some(windows)) => Path::new(&windows).join("System32").join(self.file_name()),
-            (None, None) => {
-                return Err(Error::Unavailable(format!("no path to {self} was given")));
-            }
-        };
-        if !library.is_file() {
-            return Err(Error::Unavailable(format!("there is no file {}", library.display())));
-        }
-        path::absolute(&library).map_err(Error::cannot(format!("find {}", library.display())))
     }
 
     pub(crate) fn profile(self, stage: Stage) -> String {

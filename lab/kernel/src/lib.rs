@@ -10,7 +10,7 @@ mod kernel;
 mod wgsl_entry;
 
 pub use code::{Backend, Code, Stage};
-pub use fault::Fault;
+pub use fault::{Fault, contain_panic};
 pub use job::{Job, UNWRITTEN};
 pub use kernel::{
     INPUT_BINDING, Kernel, Language, OUTPUT_BINDING, Resource, ResourceKind, TEXEL_WORDS,

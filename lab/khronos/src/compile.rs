@@ -6,16 +6,7 @@ use std::ffi::CString;
 use fp64_lab_kernel::Stage;
 
 use crate::ffi::Unit;
-use crate::{Error, Tool, bindings, hlsl, spirv, stack};
-
-/// A language that glslang reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Language {
-    /// HLSL.
-    Hlsl,
-    /// Desktop GLSL or GLSL ES, as its `#version` says.
-    Glsl,
-}
+use crate::{Error, Language, Tool, bindings, hlsl, spirv, stack};
 
 /// Validates `source`, and gives valid SPIR-V that keeps its functions, names and operations.
 ///

@@ -13,7 +13,16 @@ use glslang::limits::DEFAULT_LIMITS;
 use glslang::{Compiler, ShaderMessage, ShaderOptions};
 use glslang_sys as sys;
 
-use crate::{Error, Language, Tool};
+use crate::{Error, Tool};
+
+/// A language that glslang reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    /// HLSL.
+    Hlsl,
+    /// Desktop GLSL or GLSL ES, as its `#version` says.
+    Glsl,
+}
 
 /// What glslang is asked to read.
 #[derive(Clone, Copy)]

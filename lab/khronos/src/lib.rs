@@ -14,8 +14,9 @@ mod spirv;
 mod stack;
 
 pub use bindings::{Binding, LOOSE_UNIFORMS, bindings, rebind};
-pub use compile::{Language, compile, compile_for_counting, compile_glsl_with_lines};
+pub use compile::{compile, compile_for_counting, compile_glsl_with_lines};
 pub use error::{Error, Tool};
+pub use ffi::Language;
 pub use globals::globals;
 pub use spirv::{Passes, optimize, validate_spirv};
 pub use stack::{MAX_EXPRESSION_BYTES, MAX_NESTING};

@@ -161,7 +161,7 @@ struct Folder {
 
 impl Folder {
     fn new(time_limit: Duration) -> Result<Self, Fault> {
-        Ok(Self { scratch: Scratch::new().map_err(Fault::failed)?, time_limit })
+        Ok(Self { scratch: Scratch::new()?, time_limit })
     }
 
     fn path(&self) -> &Path {

@@ -14,5 +14,5 @@ mod variant;
 
 pub use compiler::Compiler;
 pub use launch::Launch;
-pub use toolchain::Toolchain;
+pub use toolchain::{Toolchain, Unavailable};
 pub use variant::Variant;

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use fp64_lab_kernel::Fault;
 use fp64_lab_process::banner;
 
 /// The environment variable that names the clang to use.
@@ -11,6 +12,26 @@ const CLANG_VARIABLE: &str = "FP64_LAB_CLANG";
 const OLDEST_MAJOR: u32 = 14;
 /// The highest `N` tried in `clang-N`.
 const NEWEST_MAJOR: u32 = 30;
+
+/// Why there is no toolchain to use.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Unavailable {
+    #[error("it needs Linux or macOS, on AArch64 or on x86-64 with FMA")]
+    Host,
+    #[error("there is no clang on the path")]
+    NoClang,
+    #[error("{CLANG_VARIABLE} is `{}`, which is not a program", .0.display())]
+    NotAProgram(PathBuf),
+    #[error("{} --version: {fault}", clang.display())]
+    NoVersion { clang: PathBuf, fault: Fault },
+    #[error("{} is not clang", .0.display())]
+    NotClang(PathBuf),
+    #[error("{} is {version}, older than {OLDEST_MAJOR}", clang.display())]
+    TooOld { clang: PathBuf, version: String },
+    #[error("{} has no `{tool}` of version {major}", clang.display())]
+    NoCompanion { clang: PathBuf, tool: &'static str, major: u32 },
+}
 
 /// One LLVM release's tools.
 #[derive(Clone, Debug)]
@@ -25,12 +46,10 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// The clang that `FP64_LAB_CLANG` names, else `clang`, else the newest `clang-N` on the path.
-    pub fn find() -> Result<Self, String> {
+    pub fn find() -> Result<Self, Unavailable> {
         check_host()?;
         if let Some(name) = env::var_os(CLANG_VARIABLE).filter(|name| !name.is_empty()) {
-            let clang = which::which(&name).map_err(|_| {
-                format!("{CLANG_VARIABLE} is `{}`, which is not a program", name.display())
-            })?;
+            let clang = which::which(&name).map_err(|_| Unavailable::NotAProgram(name.into()))?;
             return Self::around(clang);
         }
         let versioned = (OLDEST_MAJOR..=NEWEST_MAJOR).rev().map(|major| format!("clang-{major}"));
@@ -42,7 +61,7 @@ impl Toolchain {
                 Err(problem) => _ = first_problem.get_or_insert(problem),
             }
         }
-        Err(first_problem.unwrap_or_else(|| "there is no clang on the path".to_owned()))
+        Err(first_problem.unwrap_or(Unavailable::NoClang))
     }
 
     /// The full version, as in `clang 14.0.6`.
@@ -59,14 +78,14 @@ impl Toolchain {
     }
 
     /// The tools of the clang at this path, for comparing several releases in one process.
-    pub fn around(clang: PathBuf) -> Result<Self, String> {
-        let banner =
-            banner(&clang).map_err(|fault| format!("{} --version: {fault}", clang.display()))?;
+    pub fn around(clang: PathBuf) -> Result<Self, Unavailable> {
+        let banner = banner(&clang)
+            .map_err(|fault| Unavailable::NoVersion { clang: clang.clone(), fault })?;
         let described = version_in(&banner).zip(word_after(&banner, "Target: "));
         let ((major, version), triple) =
-            described.ok_or_else(|| format!("{} is not clang", clang.display()))?;
+            described.ok_or_else(|| Unavailable::NotClang(clang.clone()))?;
         if major < OLDEST_MAJOR {
-            return Err(format!("{} is {version}, older than {OLDEST_MAJOR}", clang.display()));
+            return Err(Unavailable::TooOld { clang, version: version.to_owned() });
         }
         Ok(Self {
             opt: companion(&clang, "opt", major)?,
@@ -88,7 +107,7 @@ pub(crate) fn processor() -> &'static [&'static str] {
     }
 }
 
-fn check_host() -> Result<(), String> {
+fn check_host() -> Result<(), Unavailable> {
     #[cfg(target_arch = "x86_64")]
     let fuses = is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c");
     #[cfg(not(target_arch = "x86_64"))]
@@ -96,18 +115,18 @@ fn check_host() -> Result<(), String> {
     if cfg!(unix) && fuses {
         return Ok(());
     }
-    Err("it needs Linux or macOS, on AArch64 or on x86-64 with FMA".to_owned())
+    Err(Unavailable::Host)
 }
 
 /// The tool beside clang's own file, or else on the path, that has clang's major version.
-fn companion(clang: &Path, name: &str, major: u32) -> Result<PathBuf, String> {
+fn companion(clang: &Path, name: &'static str, major: u32) -> Result<PathBuf, Unavailable> {
     let beside = clang.canonicalize().map(|clang| clang.with_file_name(name)).ok();
     let places = beside.into_iter().chain([format!("{name}-{major}").into(), name.into()]);
     let matches = |tool: &PathBuf| {
         banner(tool).is_ok_and(|text| version_in(&text).is_some_and(|(found, _)| found == major))
     };
     let found = places.filter_map(|place| which::which(place).ok()).find(matches);
-    found.ok_or_else(|| format!("{} has no `{name}` of version {major}", clang.display()))
+    found.ok_or_else(|| Unavailable::NoCompanion { clang: clang.to_owned(), tool: name, major })
 }
 
 fn version_in(banner: &str) -> Option<(u32, &str)> {

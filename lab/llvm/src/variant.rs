@@ -21,11 +21,6 @@ pub enum Variant {
 }
 
 impl Variant {
-    /// Whether it may rewrite nothing, so that its results must be IEEE arithmetic's.
-    pub fn is_exact(self) -> bool {
-        self.flags().is_empty()
-    }
-
     /// LLVM's flags for what section 1.6.3 of the MSL specification allows in the mode.
     pub(crate) fn flags(self) -> &'static str {
         match self {

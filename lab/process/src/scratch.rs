@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::process::{Child, Command};
 
+use fp64_lab_kernel::Fault;
 use tempfile::TempDir;
 
 /// A temporary folder, and the programs that were started for it.
@@ -19,11 +20,11 @@ pub struct Scratch {
 
 impl Scratch {
     /// An empty folder, with nothing running.
-    pub fn new() -> io::Result<Self> {
-        let folder = TempDir::with_prefix("fp64-lab-")?;
+    pub fn new() -> Result<Self, Fault> {
+        let folder = TempDir::with_prefix("fp64-lab-").map_err(Fault::failed)?;
         Ok(Self {
             #[cfg(unix)]
-            janitor: janitor::Janitor::start(folder.path())?,
+            janitor: janitor::Janitor::start(folder.path()).map_err(Fault::failed)?,
             folder,
         })
     }
@@ -34,7 +35,7 @@ impl Scratch {
     }
 
     /// Starts one of its programs.
-    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+    pub(crate) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         #[cfg(unix)]
         self.janitor.adopt(command);
         command.spawn()

@@ -2,12 +2,14 @@
 
 #![cfg(all(test, unix))]
 
-use std::io::Read;
-use std::process::{Command, Stdio};
+use std::fs::{self, File};
+use std::io::{self, BufRead, Read};
+use std::num::NonZeroUsize;
+use std::process::Command;
 use std::time::Duration;
 
 use fp64_lab_kernel::Fault;
-use fp64_lab_process::Scratch;
+use fp64_lab_process::{Pool, Scratch, Service};
 
 const AMPLE: Duration = Duration::from_secs(120);
 
@@ -21,6 +23,17 @@ fn run(command: &mut Command, time_limit: Duration) -> Result<Vec<u8>, Fault> {
     Scratch::new().unwrap().run(command, time_limit)
 }
 
+/// A service whose messages are lines.
+fn serve(scratch: Scratch, command: Command) -> Result<Service<String>, Fault> {
+    Service::start(scratch, command, |output| {
+        output.lines().next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
+    })
+}
+
+fn service(script: &str) -> Result<Service<String>, Fault> {
+    serve(Scratch::new()?, shell(script))
+}
+
 #[test]
 fn output_larger_than_a_pipe_comes_back() {
     assert_eq!(run(&mut shell("head -c 300000 /dev/zero"), AMPLE).unwrap().len(), 300_000);
@@ -32,20 +45,71 @@ fn a_hang_times_out() {
 }
 
 #[test]
-fn a_scratch_takes_its_folder_and_its_grandchildren_with_it_and_no_others() {
-    let [(own, mut own_child), (other, mut other_child)] = [(); 2].map(|()| {
+fn a_service_takes_its_folder_and_its_grandchildren_with_it_and_no_others() {
+    let [(own, folder, mut pipe), (mut other, others_folder, _)] = [(); 2].map(|()| {
         let scratch = Scratch::new().unwrap();
-        let mut command = shell("sleep 100000 & echo; wait");
-        let mut child = scratch.spawn(command.stdout(Stdio::piped())).unwrap();
-        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        (scratch, child)
+        let folder = scratch.path().to_owned();
+        let mut command = shell("mkfifo pipe; echo; sleep 100000 > pipe & cat");
+        command.current_dir(&folder);
+        let mut service = serve(scratch, command).unwrap();
+        service.receive(AMPLE, |_| true).unwrap();
+        let pipe = File::open(folder.join("pipe")).unwrap();
+        (service, folder, pipe)
     });
-    let folder = own.path().to_owned();
     drop(own);
     // The pipe stays open for as long as `sleep` lives.
-    assert_eq!(own_child.stdout.take().unwrap().read(&mut [0]).unwrap(), 0);
-    assert!(!own_child.wait().unwrap().success() && !folder.exists());
-    assert!(other_child.try_wait().unwrap().is_none() && other.path().exists());
+    assert_eq!(pipe.read(&mut [0]).unwrap(), 0);
+    assert!(!folder.exists() && others_folder.exists());
+    assert_eq!(other.ask(b"alive\n".into(), AMPLE).unwrap(), "alive");
+}
+
+#[test]
+fn a_service_that_never_reads_times_out_on_a_request_larger_than_a_pipe() {
+    let answer = service("sleep 600").unwrap().ask(vec![0; 300_000], Duration::from_secs(1));
+    assert_eq!(answer, Err(Fault::TimedOut(1)));
+}
+
+#[test]
+fn a_service_that_ends_leaves_its_last_words() {
+    let mut service = service("seq 1000 >&2; echo gave up >&2; echo noise").unwrap();
+    let answer = service.receive(AMPLE, |line| line != "noise");
+    let Err(Fault::Crashed { stderr, .. }) = answer else { panic!("{answer:?}") };
+    assert!(stderr.ends_with("1000\ngave up\n") && stderr.len() == 600, "{stderr}");
+}
+
+#[test]
+fn a_pool_keeps_a_member_until_it_fails() {
+    let pool = Pool::new(NonZeroUsize::MIN);
+    let start = || service("while read word && [ $word = id ]; do echo $$; done");
+    let ask = |line: &str| pool.lend(start, |member| member.ask(line.into(), AMPLE));
+    let first = ask("id\n").unwrap();
+    assert_eq!(ask("id\n").unwrap(), first);
+    ask("end\n").unwrap_err();
+    assert_ne!(ask("id\n").unwrap(), first);
+}
+
+#[test]
+fn no_more_members_live_at_once_than_a_pool_holds_even_as_they_die() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log");
+    let start = || {
+        let mut command = shell(r#"echo + >> "$0"; sleep 0.05; echo - >> "$0""#);
+        command.arg(&log);
+        serve(Scratch::new()?, command)
+    };
+    let pool = Pool::new(NonZeroUsize::new(2).unwrap());
+    std::thread::scope(|scope| {
+        for _ in 0..12 {
+            scope.spawn(|| pool.lend(start, |member| member.ask(vec![], AMPLE)).unwrap_err());
+        }
+    });
+    let log = fs::read_to_string(log).unwrap();
+    let living = log.lines().scan(0, |living, line| {
+        *living += if line == "+" { 1 } else { -1 };
+        Some(*living)
+    });
+    assert_eq!(log.lines().count(), 24);
+    assert!(living.max() <= Some(2), "{log}");
 }
 
 #[test]

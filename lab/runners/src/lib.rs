@@ -1,24 +1,28 @@
 //! Everything that can turn a kernel into numbers.
 //!
-//! A runner is one file that implements [`Runner`], and one line in [`RunnerName`].
+//! A runner is a translator, a compiler and an executor. Its [`Row`] holds all that the lab knows
+//! about it, and the table in `table/mod.rs` lists the rows by [`RunnerName`].
 
-mod chromium;
+mod allowance;
 mod compilers;
-mod device;
-mod fast_math;
-mod fxc;
-mod khronos;
-mod msl_llvm;
-mod registry;
+mod row;
 mod runner;
-mod strict;
+mod screen;
+mod selector;
+mod table;
 mod task;
+mod tools;
 mod translator;
 mod worker;
 
+pub use allowance::Allowance;
 pub use compilers::{Compilers, serve_compilers};
-pub use registry::{RunnerName, Selector};
-pub use runner::{Outcome, Runner, Tools};
+pub use row::{Compiler, Executor, FrontEnd, Row, System};
+pub use runner::{Outcome, Runner};
+pub use screen::{screen, serve_screen};
+pub use selector::{Selector, SelectorError};
+pub use table::RunnerName;
 pub use task::{Task, contain_panic, verbatim};
+pub use tools::Tools;
 pub use translator::{BuiltTranslator, Translator};
-pub use worker::{Allowance, WorkerCommand, Workers};
+pub use worker::{WorkerCommand, Workers};

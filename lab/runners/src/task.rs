@@ -1,10 +1,10 @@
 //! A job, with the work on it that several runners need done once.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use fp64_lab_cost::analyse_spirv;
 use fp64_lab_evaluator::{Program, Semantics};
+pub use fp64_lab_kernel::contain_panic;
 use fp64_lab_kernel::{Code, Fault, Job, Kernel, Language, Stage};
 use fp64_lab_khronos::compile_glsl_with_lines;
 use fp64_lab_translate::{Dialect, Shader, Translation};
@@ -17,15 +17,6 @@ pub struct Task {
     spirv: OnceLock<Result<Vec<u32>, Fault>>,
     program: OnceLock<Result<Program, Fault>>,
     inlined_size: OnceLock<u64>,
-}
-
-/// Turns a panic in a translator or a runner into the fault of one cell.
-pub fn contain_panic<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-        Err(Fault::Failed(format!("panicked: {text}")))
-    })
 }
 
 fn once<T>(

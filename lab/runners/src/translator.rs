@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use fp64_lab_device::{TranslationReply, TranslationRequest};
 use fp64_lab_kernel::{Fault, Language, Stage};
-use fp64_lab_upstream::{Build, External};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
+use fp64_lab_upstream::{Build, External};
 
-use crate::device::DXC_LIBRARIES;
-use crate::{Allowance, Task, Tools, WorkerCommand, Workers};
+use crate::{Task, Workers};
 
 /// The translator under test.
 #[derive(Clone)]
@@ -23,9 +22,9 @@ pub enum Translator {
 
 /// The workers that hold another naga.
 pub struct BuiltTranslator {
-    workers: Workers<TranslationRequest, TranslationReply>,
+    pub(crate) workers: Workers<TranslationRequest, TranslationReply>,
     /// Dropped last, since the workers' program may go with it.
-    build: Build,
+    pub(crate) build: Build,
 }
 
 impl Default for Translator {
@@ -80,31 +79,9 @@ impl Translator {
             Self::External(external) => external
                 .translate(shader.text(), entry_point, stage, dialect)
                 .map_err(|fault| match fault {
-                    Fault::Failed(why) => fp64_lab_translate::Error::new(why).into(),
-                    fault => fault,
+                    Fault::Unsupported(_) | Fault::TimedOut(_) => fault,
+                    refusal => fp64_lab_translate::Error::new(refusal.to_string()).into(),
                 }),
         }
-    }
-}
-
-impl Tools {
-    /// These tools with another naga and wgpu.
-    ///
-    /// Both change together, so that no device can run one naga under the name of another.
-    pub fn with_build(&self, build: Build) -> Self {
-        // Windows looks for a library beside the program first. If this fails, the runner says so.
-        for library in DXC_LIBRARIES {
-            let [from, to] = [&self.lab, &build.program].map(|at| at.with_file_name(library));
-            drop(std::fs::copy(from, to));
-        }
-        let command = |role: &str| WorkerCommand {
-            program: build.program.clone(),
-            arguments: vec![role.into()],
-        };
-        let allowance = Allowance { time: self.time_limit, workers: self.workers };
-        let stack = Arc::new(Workers::new(command("stack"), allowance));
-        let workers = Workers::new(command("translator"), allowance);
-        let translator = Translator::Built(Arc::new(BuiltTranslator { workers, build }));
-        Self { stack, translator, ..self.clone() }
     }
 }

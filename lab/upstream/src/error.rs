@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use fp64_lab_kernel::Fault;
+
 /// Why another translator could not be had.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
@@ -35,7 +37,23 @@ pub enum Error {
     )]
     Published { checkout: String, package: String },
     #[error("cannot use the translator `{command}`: {why}")]
-    Command { command: String, why: String },
+    Command { command: String, why: Unusable },
+}
+
+/// What is wrong with a translator's command line.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Unusable {
+    #[error("a quote is not closed")]
+    OpenQuote,
+    #[error("it needs {{input}}; it may use {{output}}, {{backend}}, {{entry_point}}")]
+    NoInput,
+    #[error("there is no such program")]
+    NoProgram,
+    #[error("{0}")]
+    NoVersion(Fault),
+    #[error("its --version is not naga-cli's; use --command for another translator")]
+    NotNagaCli,
 }
 
 impl Error {

@@ -12,7 +12,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Instruction;
 use rspirv::spirv::Op;
 
-use crate::Error;
+use crate::{Error, Unusable};
 use fp64_lab_process::{Scratch, banner};
 
 const PLACEHOLDERS: [&str; 4] = ["{input}", "{output}", "{backend}", "{entry_point}"];
@@ -52,11 +52,11 @@ impl External {
     pub fn naga_cli(program: &Path, time_limit: Duration) -> Result<Self, Error> {
         let command = program.display().to_string();
         let program = find(&command)?;
-        let banner = banner(&program).map_err(|fault| unusable(&command, fault))?;
+        let banner =
+            banner(&program).map_err(|fault| unusable(&command, Unusable::NoVersion(fault)))?;
         let version = banner.trim();
         if !version.starts_with(|first: char| first.is_ascii_digit()) || version.contains(' ') {
-            let why = "its --version is not naga-cli's; use --command for another translator";
-            return Err(unusable(&command, why));
+            return Err(unusable(&command, Unusable::NotNagaCli));
         }
         let name = format!("naga-cli {version}");
         Ok(Self { name, program, arguments: Arguments::NagaCli, time_limit })
@@ -64,11 +64,10 @@ impl External {
 
     /// Any command line, split as a shell would. With no `{output}`, it must print the code.
     pub fn command(line: &str, time_limit: Duration) -> Result<Self, Error> {
-        let words = shlex::split(line).ok_or_else(|| unusable(line, "a quote is not closed"))?;
+        let words = shlex::split(line).ok_or_else(|| unusable(line, Unusable::OpenQuote))?;
         let Some((program, arguments)) = words.split_first().filter(|_| line.contains("{input}"))
         else {
-            let why = format!("it needs {{input}}; it may use {}", PLACEHOLDERS[1..].join(", "));
-            return Err(unusable(line, why));
+            return Err(unusable(line, Unusable::NoInput));
         };
         let arguments = Arguments::Given(arguments.to_vec());
         Ok(Self { name: line.to_owned(), program: find(program)?, arguments, time_limit })
@@ -106,7 +105,7 @@ impl External {
                 return Err(Fault::Unsupported("a command cannot be asked for GLSL ES".into()));
             }
         };
-        let scratch = Scratch::new().map_err(Fault::failed)?;
+        let scratch = Scratch::new()?;
         let [input, output] =
             ["wgsl", extension].map(|e| scratch.path().join(format!("shader.{e}")));
         fs::write(&input, wgsl).map_err(Fault::failed)?;
@@ -146,12 +145,12 @@ fn without_source(words: &[u32]) -> Result<Vec<u32>, Fault> {
     Ok(module.assemble())
 }
 
-fn unusable(command: &str, why: impl ToString) -> Error {
-    Error::Command { command: command.to_owned(), why: why.to_string() }
+fn unusable(command: &str, why: Unusable) -> Error {
+    Error::Command { command: command.to_owned(), why }
 }
 
 fn find(program: &str) -> Result<PathBuf, Error> {
-    which::which(program).map_err(|_| unusable(program, "there is no such program"))
+    which::which(program).map_err(|_| unusable(program, Unusable::NoProgram))
 }
 
 fn code(backend: Backend, bytes: Vec<u8>) -> Result<Code, Fault> {

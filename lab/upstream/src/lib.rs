@@ -18,7 +18,7 @@ mod package;
 pub use bisect::Mark;
 pub use build::Build;
 pub use cache::Cache;
-pub use error::Error;
+pub use error::{Error, Unusable};
 pub use external::External;
 pub use history::{Commit, PUBLIC_REPOSITORY};
 pub use package::Scope;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fp64_lab_results::{Shard, slug};
-use fp64_lab_runners::{RunnerName, Selector};
+use fp64_lab_runners::Selector;
 
 use crate::nightly::UBUNTU;
 use crate::{Error, Nightly, PullRequest};
@@ -122,20 +122,6 @@ impl Job {
 
     /// What its runners need beyond GitHub's images, as the lines that the action reads.
     pub fn needs(&self) -> BTreeSet<&'static str> {
-        self.runners.iter().flat_map(|runner| needs(runner.name)).collect()
-    }
-}
-
-fn needs(runner: RunnerName) -> Vec<&'static str> {
-    let mesa_gl = ["apt libegl1", "apt libegl-mesa0", "apt libgl1-mesa-dri", "apt libgles2"];
-    match runner {
-        RunnerName::MslLlvm => vec!["apt clang", "apt llvm"],
-        RunnerName::Vulkan => vec!["apt libvulkan1", "apt mesa-vulkan-drivers"],
-        RunnerName::Gl => mesa_gl.into(),
-        RunnerName::ChromiumWebgpu | RunnerName::ChromiumWebgl2 => {
-            [&mesa_gl[..], &["chrome"]].concat()
-        }
-        RunnerName::Dx12Dxc => vec!["dxc"],
-        _ => Vec::new(),
+        self.runners.iter().flat_map(|runner| runner.name.row().ci_packages).copied().collect()
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 use std::path::PathBuf;
 
-use fp64_lab_runners::{RunnerName, Selector};
+use fp64_lab_runners::{RunnerName, Selector, System};
 use serde::Deserialize;
+use strum::VariantArray;
 
 /// The machine for pull requests and for naga's trunk.
 pub(crate) const UBUNTU: &str = "ubuntu-24.04";
@@ -42,18 +43,19 @@ impl Nightly {
 
     /// The jobs that it lists, or else one for each of GitHub's three systems.
     pub(crate) fn jobs_or_usual(&self) -> BTreeMap<String, JobSpec> {
-        use RunnerName::{Dx12Dxc, Dx12Fxc, FastMath, Gl, Metal, MslLlvm, Strict, Vulkan};
         if !self.jobs.is_empty() {
             return self.jobs.clone();
         }
-        let job = |name: &str, os: &str, runners: &[RunnerName]| {
-            let runners = runners.iter().map(|runner| Selector::from(*runner)).collect();
-            (name.to_owned(), JobSpec { os: os.to_owned(), runners, shards: None })
-        };
-        BTreeMap::from([
-            job("ubuntu", UBUNTU, &[Strict, FastMath, MslLlvm, Vulkan, Gl]),
-            job("macos", "macos-15", &[Metal]),
-            job("windows", "windows-2025", &[Dx12Fxc, Dx12Dxc]),
-        ])
+        let mut jobs = BTreeMap::new();
+        for runner in RunnerName::VARIANTS.iter().filter(|runner| runner.row().nightly) {
+            let (name, os) = match runner.row().only_on {
+                None => ("ubuntu", UBUNTU),
+                Some(System::Macos) => ("macos", "macos-15"),
+                Some(System::Windows) => ("windows", "windows-2025"),
+            };
+            let empty = || JobSpec { os: os.to_owned(), runners: Vec::new(), shards: None };
+            jobs.entry(name.to_owned()).or_insert_with(empty).runners.push((*runner).into());
+        }
+        jobs
     }
 }

@@ -22,7 +22,8 @@ fn a_compile_error_or_a_crash_costs_one_kernel() {
     let outcomes = run(&compiler(AMPLE), Variant::SafeUnfused, &cases);
     assert_eq!([&outcomes[0], &outcomes[3]], [&Ok(sum().strict()); 2]);
     for (outcome, words) in outcomes[1..].iter().zip(["no member named 'sqtr'", "signal"]) {
-        assert!(matches!(outcome, Err(Fault::Failed(why)) if why.contains(words)), "{outcome:?}");
+        let Err(fault @ Fault::Exited { .. }) = outcome else { panic!("{outcome:?}") };
+        assert!(fault.to_string().contains(words), "{fault}");
     }
 }
 
@@ -31,7 +32,10 @@ fn a_compile_error_or_a_crash_costs_one_kernel() {
 fn nagas_uncast_dot_product_in_an_array_is_an_error() {
     let case = Case::of("", "vec4u(array(dot4U8Packed(u.x, v.x), 1u)[w.x % 2u])", [0.0; 3]);
     let outcome = run(&compiler(AMPLE), Variant::SafeUnfused, &[case]).remove(0);
-    assert!(matches!(&outcome, Err(Fault::Failed(why)) if why.contains("narrowed")), "{outcome:?}");
+    assert!(
+        matches!(&outcome, Err(Fault::Exited { stderr, .. }) if stderr.contains("narrowed")),
+        "{outcome:?}"
+    );
 }
 
 #[test]

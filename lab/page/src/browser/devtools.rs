@@ -1,17 +1,15 @@
 //! One tab of a headless Chromium, over the DevTools pipe: JSON messages that end in a zero byte.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use fp64_lab_kernel::Fault;
+use fp64_lab_process::Service;
 use serde_json::{Value, json};
 
-use super::Driver;
-use super::process::Process;
+use super::{Driver, launch};
 
 /// How long starting up and loading a page may take. It is apart from any kernel's time limit.
 pub(super) const START_LIMIT: Duration = Duration::from_secs(60);
@@ -24,9 +22,7 @@ const LOADED: &str =
 
 /// A headless Chromium with one tab. Dropping it ends the browser.
 pub struct Browser {
-    process: Process,
-    commands: Sender<Vec<u8>>,
-    messages: Receiver<Value>,
+    service: Service<Value>,
     last_id: u64,
     session: Option<Value>,
 }
@@ -34,18 +30,8 @@ pub struct Browser {
 impl Browser {
     /// Starts a browser that shows `html`.
     pub fn show(program: &Path, driver: Driver, html: &str) -> Result<Self, Fault> {
-        let (process, mut input, output) =
-            Process::start(program, driver.flags()).map_err(Fault::failed)?;
-        // Both pipes get a thread, since a stuck browser would block a write as well as a read.
-        let (commands, unsent) = mpsc::channel::<Vec<u8>>();
-        std::thread::spawn(move || unsent.iter().try_for_each(|bytes| input.write_all(&bytes)));
-        let (received, messages) = mpsc::channel();
-        std::thread::spawn(move || {
-            (BufReader::with_capacity(1 << 16, output).split(0))
-                .map_while(|bytes| serde_json::from_slice(&bytes.ok()?).ok())
-                .try_for_each(|message| received.send(message))
-        });
-        let mut browser = Self { process, commands, messages, last_id: 0, session: None };
+        let service = launch::start(program, driver.flags())?;
+        let mut browser = Self { service, last_id: 0, session: None };
         browser.open(html)?;
         Ok(browser)
     }
@@ -120,32 +106,25 @@ impl Browser {
         }
         let mut bytes = serde_json::to_vec(&command).map_err(Fault::failed)?;
         bytes.push(0);
-        // A failed send means that the browser has died, which waiting for its reply reports.
-        drop(self.commands.send(bytes));
+        self.service.send(bytes);
         Ok(self.last_id)
     }
 
     /// The next message that is wanted. Those before it are dropped.
-    fn wait(&self, limit: Duration, is_wanted: impl Fn(&Value) -> bool) -> Result<Value, Fault> {
-        let started = Instant::now();
-        loop {
-            let message = self.receive(limit, started)?;
-            if message["method"] == "Inspector.targetCrashed" {
-                return Err(Fault::failed("Chromium's tab crashed"));
-            } else if is_wanted(&message) {
-                return Ok(message);
+    fn wait(
+        &mut self,
+        limit: Duration,
+        is_wanted: impl Fn(&Value) -> bool,
+    ) -> Result<Value, Fault> {
+        let is_crash = |message: &Value| message["method"] == "Inspector.targetCrashed";
+        match self.service.receive(limit, |message| is_crash(message) || is_wanted(message)) {
+            Ok(message) if is_crash(&message) => Err(Fault::failed("Chromium's tab crashed")),
+            Err(Fault::Crashed { stderr, .. }) => {
+                // The lines before the last are the noise of every start.
+                let last = stderr.trim().lines().last().unwrap_or_default();
+                Err(Fault::failed(format!("Chromium ended. {last}").trim()))
             }
+            other => other,
         }
-    }
-
-    fn receive(&self, limit: Duration, started: Instant) -> Result<Value, Fault> {
-        self.messages.recv_timeout(limit.saturating_sub(started.elapsed())).map_err(|error| {
-            match error {
-                RecvTimeoutError::Timeout => Fault::TimedOut(limit.as_secs()),
-                RecvTimeoutError::Disconnected => {
-                    Fault::failed(format!("Chromium ended. {}", self.process.last_words()).trim())
-                }
-            }
-        })
     }
 }

@@ -1,34 +1,15 @@
 //! Drives the page in headless Chromium.
 
 mod devtools;
+mod launch;
 mod pool;
-mod process;
-
-use std::path::PathBuf;
 
 pub use devtools::Browser;
+pub use launch::{NoChromium, find_chromium};
 pub use pool::Browsers;
 use strum::VariantArray;
 
 use crate::Adapter;
-
-const VARIABLE: &str = "FP64_LAB_CHROMIUM";
-const PROGRAMS: [&str; 4] = [
-    "chromium",
-    "google-chrome",
-    "chromium-browser",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-];
-
-/// The browser that `FP64_LAB_CHROMIUM` names, or else the one on `PATH`.
-pub fn find_chromium() -> Result<PathBuf, String> {
-    match std::env::var_os(VARIABLE).filter(|named| !named.is_empty()) {
-        Some(named) => which::which(&named)
-            .map_err(|_| format!("{VARIABLE} names {}, which is not a program", named.display())),
-        None => (PROGRAMS.iter().find_map(|name| which::which(name).ok()))
-            .ok_or_else(|| "Chromium is not on PATH".to_owned()),
-    }
-}
 
 /// What Chromium is asked to draw with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]

@@ -1,13 +1,15 @@
 //! Browsers that show the page and run jobs in it, so that a hang or a crash costs one job.
 
 use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use fp64_lab_kernel::{Fault, Job};
+use fp64_lab_process::Pool;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -17,15 +19,13 @@ use crate::packing::{digest, padded, to_bytes, to_words};
 use crate::{Adapter, Api, Shader, html};
 
 /// Each browser takes a few hundred megabytes, and several cores of its own.
-const MOST_BROWSERS: usize = 4;
+const MOST_BROWSERS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
 /// Browsers on one driver. They start on demand, and end with this.
 pub struct Browsers {
     program: PathBuf,
     driver: Driver,
-    /// A place for each browser that is not in use. Those that are running come last.
-    free: Mutex<Vec<Option<Tab>>>,
-    freed: Condvar,
+    tabs: Pool<Tab>,
     /// Held while an adapter is looked for, so that looking for both starts one browser.
     describing: Mutex<()>,
 }
@@ -38,10 +38,10 @@ struct Tab {
 }
 
 impl Browsers {
-    /// A pool with no browsers yet.
-    pub fn new(program: PathBuf, driver: Driver) -> Self {
-        let free = Mutex::new((0..MOST_BROWSERS).map(|_| None).collect());
-        Self { program, driver, free, freed: Condvar::new(), describing: Mutex::default() }
+    /// A pool with no browsers yet. It never holds more than `workers`.
+    pub fn new(program: PathBuf, driver: Driver, workers: NonZeroUsize) -> Self {
+        let tabs = Pool::new(workers.min(MOST_BROWSERS));
+        Self { program, driver, tabs, describing: Mutex::default() }
     }
 
     /// The browser's version, and the adapter that answers for an API.
@@ -83,23 +83,7 @@ impl Browsers {
 
     /// Lends a tab. Its browser is ended if `work` fails, and the next caller gets a new one.
     fn with_tab<T>(&self, work: impl FnOnce(&mut Tab) -> Result<T, Fault>) -> Result<T, Fault> {
-        let lock = || self.free.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.freed.wait_while(lock(), |free| free.is_empty());
-        let running = waited.unwrap_or_else(PoisonError::into_inner).pop().flatten();
-        let tab = running.map_or_else(|| self.start(), Ok);
-        let outcome = tab.and_then(|mut tab| Ok((work(&mut tab)?, tab)));
-        let answer = match outcome {
-            Ok((answer, tab)) => {
-                lock().push(Some(tab));
-                Ok(answer)
-            }
-            Err(fault) => {
-                lock().insert(0, None);
-                Err(fault)
-            }
-        };
-        self.freed.notify_one();
-        answer
+        self.tabs.lend(|| self.start(), work)
     }
 
     fn start(&self) -> Result<Tab, Fault> {

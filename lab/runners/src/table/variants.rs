@@ -13,16 +13,6 @@ use crate::{Outcome, Runner, Task};
 pub(crate) struct Variant {
     pub name: Option<String>,
     pub semantics: Semantics,
-    pub licence: Licence,
-}
-
-/// Whether anything on a variant's path may change a result.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Licence {
-    /// No optimiser runs, and each operation is evaluated as `strict` evaluates it.
-    MustMatchStrict,
-    /// An optimiser runs, or an operation is read in another way that its language allows.
-    MayDiffer,
 }
 
 type Compile = dyn Fn(&Task) -> Result<Program, Fault> + Send + Sync;
@@ -79,9 +69,5 @@ impl Runner for Evaluated {
         let program = compilation.get_or_init(|| (self.shared.compile)(task));
         let program = program.as_ref().map_err(Clone::clone)?;
         fp64_lab_evaluator::run(program, &task.job, self.variant.semantics).map_err(Fault::failed)
-    }
-
-    fn must_match_strict(&self) -> bool {
-        self.variant.licence == Licence::MustMatchStrict
     }
 }

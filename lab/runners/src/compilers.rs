@@ -1,7 +1,5 @@
 //! glslang and SPIRV-Tools, kept in worker processes because they are C++ that can abort.
 
-pub(crate) mod variants;
-
 use std::io;
 use std::num::NonZeroUsize;
 
@@ -35,7 +33,7 @@ pub struct Compilers {
 impl Compilers {
     /// The tools behind `command`, which must call [`serve_compilers`].
     pub fn new(command: WorkerCommand, allowance: Allowance) -> Self {
-        // They hold the most, and have the least to do.
+        // GLSL workers take the most memory, for glslang's built-in symbols, and get the fewest requests.
         let half = NonZeroUsize::new(allowance.workers.get() / 2).unwrap_or(NonZeroUsize::MIN);
         Self {
             for_glsl: Workers::new(command.clone(), Allowance { workers: half, ..allowance }),

@@ -2,16 +2,29 @@
 
 use std::sync::Arc;
 
-use fp64_lab_kernel::{Fault, Stage};
-use fp64_lab_results::{Evidence, Target};
-use fp64_lab_llvm::{Compiler, Launch, Toolchain, Variant};
+use fp64_lab_kernel::{Backend, Fault, Stage};
+use fp64_lab_llvm::{self as llvm, Launch, Toolchain, Variant};
+use fp64_lab_results::Target;
 use fp64_lab_translate::{Dialect, Translation};
 use strum::VariantArray;
 
-use crate::{Outcome, Runner, RunnerName, Task, Tools, Translator};
+use crate::row::{Found, Unavailable};
+use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, Task, Tools, Translator};
 
-pub(crate) const REMEDY: &str = "install clang 14 or newer with its opt and llc, such as Debian's \
-    clang and llvm, or name one in FP64_LAB_CLANG";
+/// The nearest thing to Metal's compiler that runs without a Mac.
+pub(super) const ROW: Row = Row {
+    translator: FrontEnd::UnderTest,
+    compiler: Compiler::Of(Backend::Msl),
+    executor: Executor::Native,
+    default_variants: None,
+    exact_variants: &["safe-unfused"],
+    only_on: None,
+    ci_packages: &["apt clang", "apt llvm"],
+    nightly: true,
+    remedy: "install clang 14 or newer with its opt and llc, such as Debian's clang and llvm, \
+             or name one in FP64_LAB_CLANG",
+    find,
+};
 
 /// Enough that starting five programs costs little for each kernel.
 const BATCH_SIZE: usize = 48;
@@ -20,17 +33,14 @@ struct MslLlvm {
     target: Target,
     variant: Variant,
     translator: Translator,
-    compiler: Arc<Compiler>,
+    compiler: Arc<llvm::Compiler>,
 }
 
-pub(crate) fn discover(tools: &Tools) -> Result<Vec<Box<dyn Runner>>, String> {
-    let toolchain = Toolchain::find()?;
-    let target = Target {
-        device: Some(toolchain.release()),
-        compiler: Some(toolchain.version()),
-        ..Target::new(RunnerName::MslLlvm, Evidence::Compiler, tools.translator.name())
-    };
-    let compiler = Arc::new(Compiler::new(toolchain, tools.time_limit));
+fn find(_: &Row, target: Target, tools: &Tools) -> Found {
+    let toolchain = Toolchain::find().map_err(Unavailable::tool)?;
+    let target =
+        Target { device: Some(toolchain.release()), compiler: Some(toolchain.version()), ..target };
+    let compiler = Arc::new(llvm::Compiler::new(toolchain, tools.time_limit));
     let runner = |&variant: &Variant| -> Box<dyn Runner> {
         Box::new(MslLlvm {
             target: Target { variant: Some(variant.to_string()), ..target.clone() },
@@ -54,10 +64,6 @@ impl Runner for MslLlvm {
 
     fn run(&self, task: &Task) -> Outcome {
         self.run_batch(&[task]).swap_remove(0)
-    }
-
-    fn must_match_strict(&self) -> bool {
-        self.variant.is_exact()
     }
 
     fn batch_size(&self) -> usize {
