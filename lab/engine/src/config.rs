@@ -5,14 +5,13 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use fp64_lab_cost::Budget;
 use fp64_lab_flavors::{FlavorSpec, with_variants};
 use fp64_lab_probes::ProbeSpec;
 use fp64_lab_runners::Selector;
 use fp64_lab_source::{Source, nearest, read_text};
 use fp64_lab_workflows::{Nightly, PullRequest};
 use serde::Deserialize;
-
-use crate::stages::cost::Budget;
 
 /// The configuration's file name.
 pub const FILE_NAME: &str = "fp64-lab.toml";

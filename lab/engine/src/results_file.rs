@@ -8,7 +8,7 @@ use fp64_lab_results::{Error, Results};
 use rayon::prelude::*;
 
 use crate::lab::Lab;
-use crate::saved_page;
+use crate::page::judge_recording;
 
 /// Reads a run's `results.json`, or judges the raw results that a page saved.
 pub fn load(lab: &Lab, path: &Path) -> Result<Results> {
@@ -34,6 +34,6 @@ pub fn load_each<Kept: Send>(
 fn load_recording(lab: &Lab, path: &Path, refusal: Error) -> Result<Results> {
     let text = std::fs::read_to_string(path).unwrap_or_default();
     let recording = Recording::parse(text.trim_start_matches('\u{feff}')).ok_or(refusal)?;
-    let judged = recording.map_err(Into::into).and_then(|saved| saved_page::judge(lab, saved));
+    let judged = recording.map_err(Into::into).and_then(|saved| judge_recording(lab, &saved));
     judged.with_context(|| format!("cannot use {}", path.display()))
 }

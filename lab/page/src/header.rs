@@ -24,7 +24,7 @@ pub struct Header {
     pub flavors: BTreeMap<String, String>,
     /// A digest of each probe's expression and inputs, by its name.
     pub probes: BTreeMap<String, String>,
-    /// The rest of what it tests. Pages from version 0.1.0 do not say.
+    /// The rest of what it tests. Pages from the first release do not say.
     #[serde(default)]
     pub contents: Option<Contents>,
 }

@@ -1,22 +1,22 @@
 //! The probe page, and the browser that runs it.
 //!
-//! A [`Plan`] becomes one HTML file, which saves a [`Recording`] of raw words. [`Browsers`] show
+//! A [`Document`] becomes one HTML file, which saves a [`Recording`] of raw words. [`Browsers`] show
 //! the same page without a plan, and send it one job at a time. Its scripts are in `web/`.
 
 mod adapter;
 mod api;
 mod arrays;
 mod browser;
+mod document;
 mod header;
 mod html;
 mod packing;
-mod plan;
 mod recording;
 
 pub use adapter::Adapter;
 pub use api::{Api, Route, Shader};
-pub use browser::{Browser, Browsers, Driver, find_chromium};
+pub use browser::{Browser, Browsers, Driver, NoChromium, find_chromium};
+pub use document::{Advice, Benchmark, Check, Document, FenceFact, Shaders};
 pub use header::{Contents, Header, JobDigests, question_digest};
 pub use packing::job_digest;
-pub use plan::{Advice, Benchmark, Check, FenceFact, Plan, Shaders};
 pub use recording::{Recording, RecordingError, SavedJob, Track};

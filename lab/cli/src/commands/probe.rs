@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::selection::Selection;
+use fp64_lab_engine::{reports, run};
 use fp64_lab_report::terminal;
 
 use super::Status;
 use crate::output;
-use fp64_lab_engine::lab::Lab;
-use fp64_lab_engine::reports;
-use fp64_lab_engine::stages::probe;
 
 /// Run the numerical checks alone
 #[derive(clap::Args)]
@@ -23,13 +23,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let (flavors, probes, runners) =
-            (lab.flavors_and_controls()?, lab.probes()?, lab.runners()?);
-        let mut results = lab.start_results(&flavors);
-        probe::run(lab, &flavors, &probes, &runners, &mut results)?;
-        probe::require_evidence(lab, &results)?;
-        results.assess(&lab.baseline(&results)?);
+    pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
+        let results = run::probes(lab, selection)?;
         if let Some(folder) = &self.out {
             reports::save(&results, folder)?;
         }

@@ -1,13 +1,11 @@
 //! `fp64-lab snapshot`.
 
 use anyhow::Result;
-use fp64_lab_results::Baseline;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::run;
+use fp64_lab_engine::selection::Selection;
 
 use super::{Status, conclude};
-use crate::output;
-use fp64_lab_engine::lab::Lab;
-use fp64_lab_engine::stages::code;
-use fp64_lab_engine::stages::snapshots::{self, Mode};
 
 /// Check, or accept, the generated code
 #[derive(clap::Args)]
@@ -21,17 +19,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let flavors = lab.flavors()?;
-        let code = code::generate(lab, &flavors);
-        if self.accept {
-            for path in snapshots::accept(lab, &code)? {
-                output::note(format!("removed {}", path.display()));
-            }
-        }
-        let mut results = lab.start_results(&flavors);
-        snapshots::check(lab, &code, Mode::Review, &mut results)?;
-        results.assess(&Baseline::default());
-        conclude(lab, &results)
+    pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
+        conclude(&run::snapshots(lab, selection, self.accept)?)
     }
 }

@@ -1,6 +1,6 @@
-//! Pages that version 0.1.0 saved, read after their flavors have changed.
+//! Pages that the first release saved, read after their flavors have changed.
 //!
-//! Each recording in `format-1/pages` lies beside the cells that 0.1.0 made of it.
+//! Each recording in `format-1/pages` lies beside the cells that the release made of it.
 
 use serde_json::{Value, json};
 

@@ -8,7 +8,7 @@ use fp64_lab_results::{Declared, Target};
 use fp64_lab_runners::RunnerName;
 
 use super::Lab;
-use crate::stages::probe::admits;
+use crate::plan::admits;
 
 /// Every flavor and probe that a command could name.
 pub struct Declarations<'a> {
@@ -26,7 +26,7 @@ impl Lab {
 
 /// Whether the lab itself can run a target. It cannot run a browser that saved a page.
 pub fn is_runnable(target: &Target) -> bool {
-    target.runner.parse::<RunnerName>().is_ok()
+    RunnerName::of(target).is_some()
 }
 
 impl Declared for Declarations<'_> {

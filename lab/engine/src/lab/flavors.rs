@@ -11,14 +11,19 @@ use fp64_lab_results::{FlavorInfo, slug};
 use fp64_lab_source::{Part, Root, did_you_mean};
 use rayon::prelude::*;
 
-use super::Lab;
+use super::{Lab, glsl};
 use crate::notes;
-use crate::stages::glsl;
+use crate::selection::Selection;
 
 impl Lab {
     /// The flavors under test: the configuration's, or the built-in ones if it has none.
     pub fn subjects(&self) -> &BTreeMap<String, FlavorSpec> {
         if self.config.flavors.is_empty() { &self.built_in } else { &self.config.flavors }
+    }
+
+    /// Whether a selected flavor is there for its own sake, and not as a control.
+    pub(crate) fn is_under_test(&self, selection: &Selection, flavor: &str) -> bool {
+        !selection.flavors.is_empty() || self.subjects().contains_key(flavor)
     }
 
     /// Every flavor that `--flavor` can name. The configuration's come first.
@@ -27,13 +32,13 @@ impl Lab {
     }
 
     /// The flavors that were named, or else those under test.
-    pub fn flavors(&self) -> Result<Vec<Flavor>> {
-        self.load_flavors(|name, _| self.subjects().contains_key(name))
+    pub fn flavors(&self, selection: &Selection) -> Result<Vec<Flavor>> {
+        self.load_flavors(selection, |name, _| self.subjects().contains_key(name))
     }
 
     /// The flavors that were named, or else those under test and the controls.
-    pub fn flavors_and_controls(&self) -> Result<Vec<Flavor>> {
-        self.load_flavors(|name, spec| {
+    pub fn flavors_and_controls(&self, selection: &Selection) -> Result<Vec<Flavor>> {
+        self.load_flavors(selection, |name, spec| {
             self.subjects().contains_key(name) || spec.control || spec.canary
         })
     }
@@ -61,8 +66,12 @@ impl Lab {
         found.ok_or_else(|| anyhow!("there is no flavor `{typed}`{}", did_you_mean(typed, known)))
     }
 
-    fn load_flavors(&self, by_default: impl Fn(&str, &FlavorSpec) -> bool) -> Result<Vec<Flavor>> {
-        let named = self.options.flavors.iter().map(|typed| self.flavor_name(typed));
+    fn load_flavors(
+        &self,
+        selection: &Selection,
+        by_default: impl Fn(&str, &FlavorSpec) -> bool,
+    ) -> Result<Vec<Flavor>> {
+        let named = selection.flavors.iter().map(|typed| self.flavor_name(typed));
         let named: BTreeSet<&String> = named.collect::<Result<_>>()?;
         let mut chosen: Vec<_> = (self.known_flavors())
             .filter(|(name, spec)| {
@@ -83,7 +92,7 @@ impl Lab {
         let copy = format!("{}-hardened.wgsl", slug(&flavor.name));
         let [part] = &spec.source[..] else {
             // `harden` reads one file, and `emit` joins the parts into one.
-            let config = self.options.config.iter().map(|at| format!("--config={}", at.display()));
+            let config = self.settings.config.iter().map(|at| format!("--config={}", at.display()));
             let emit: Vec<String> =
                 ["emit".to_owned(), flavor.name.clone()].into_iter().chain(config).collect();
             let emit = command_line(emit.iter().map(String::as_str));

@@ -1,7 +1,8 @@
-//! The configuration, narrowed by the command line to flavors, probes and runners.
+//! The configuration and the tools, and the flavors, probes and runners that a selection names.
 
 mod declared;
 mod flavors;
+mod glsl;
 mod probes;
 mod runners;
 
@@ -16,7 +17,8 @@ use fp64_lab_runners::{Allowance, Tools};
 pub use runners::Runners;
 
 use crate::config::Config;
-use crate::options::Options;
+use crate::selection::Selection;
+use crate::settings::Settings;
 
 /// Chromium's GPU watchdog on Windows: a kernel that takes longer is of no use to anyone.
 const DEFAULT_TIME_LIMIT: u32 = 30;
@@ -25,10 +27,9 @@ const DEFAULT_TIME_LIMIT: u32 = 30;
 const SHADOWED: &str = "-built-in";
 
 /// What a command works with.
-#[derive(Clone)]
 pub struct Lab {
-    /// The command line.
-    pub options: Options,
+    /// What it was opened with.
+    pub settings: Settings,
     /// The configuration.
     pub config: Config,
     /// Workers and limits.
@@ -38,20 +39,31 @@ pub struct Lab {
 
 impl Lab {
     /// Reads the configuration.
-    pub fn open(options: Options) -> Result<Self> {
-        let config = Config::find(options.config.as_deref())?;
-        let seconds = options.time_limit.or(config.time_limit.map(u32::from));
+    pub fn open(settings: Settings) -> Result<Self> {
+        let config = Config::find(settings.config.as_deref())?;
+        let seconds = settings.time_limit.or(config.time_limit.map(u32::from));
         let time_limit = Duration::from_secs(seconds.unwrap_or(DEFAULT_TIME_LIMIT).into());
         let mut allowance = Allowance::new(time_limit);
-        allowance.workers = options.workers.unwrap_or(allowance.workers);
+        allowance.workers = settings.workers.unwrap_or(allowance.workers);
         let mut tools = Tools::built_in(&std::env::current_exe()?, allowance);
-        tools.fxc = options.fxc.clone();
+        tools.fxc = settings.fxc.clone();
         let out_of_the_way = |(name, spec): (String, FlavorSpec)| {
             let is_taken = config.flavors.keys().any(|own| own.eq_ignore_ascii_case(&name));
             (if is_taken { name + SHADOWED } else { name }, spec)
         };
         let built_in = fp64_lab_flavors::built_in()?.into_iter().map(out_of_the_way).collect();
-        Ok(Self { options, config, tools, built_in })
+        Ok(Self { settings, config, tools, built_in })
+    }
+
+    /// The same lab with another translator, or with workers that hold another wgpu.
+    pub fn with_tools(&self, tools: Tools) -> Self {
+        let Self { settings, config, built_in, .. } = self;
+        Self {
+            settings: settings.clone(),
+            config: config.clone(),
+            tools,
+            built_in: built_in.clone(),
+        }
     }
 
     /// The records of the targets in `results`, and of costs.
@@ -61,13 +73,13 @@ impl Lab {
     }
 
     /// Results that describe `flavors` and have no cells yet.
-    pub fn start_results(&self, flavors: &[Flavor]) -> Results {
+    pub fn start_results(&self, selection: &Selection, flavors: &[Flavor]) -> Results {
         Results {
             format_version: FORMAT_VERSION,
             lab_version: env!("CARGO_PKG_VERSION").to_owned(),
             started: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            config: self.options.config.clone(),
-            shard: self.options.shard,
+            config: self.settings.config.clone(),
+            shard: selection.shard,
             flavors: flavors.iter().map(|flavor| self.describe(flavor)).collect(),
             ..Results::default()
         }

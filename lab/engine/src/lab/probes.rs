@@ -7,7 +7,7 @@ use fp64_lab_probes::Probe;
 use fp64_lab_source::did_you_mean;
 
 use super::{Lab, SHADOWED};
-use crate::stages::facts;
+use crate::selection::{FACTS, Selection};
 use crate::trials;
 
 impl Lab {
@@ -38,16 +38,16 @@ impl Lab {
     }
 
     /// The expression probes that were named, or else all.
-    pub fn probes(&self) -> Result<Vec<Probe>> {
+    pub fn probes(&self, selection: &Selection) -> Result<Vec<Probe>> {
         let known = self.known_probes()?;
-        let named = &self.options.probes;
+        let named = &selection.probes;
         let answers_to = |(table, probe): &(String, Probe), typed: &String| {
             [table, &probe.name, &probe.kind.to_string()]
                 .iter()
                 .any(|name| name.to_lowercase() == typed.to_lowercase())
         };
         let is_known = |typed: &&String| {
-            facts::answers_to(typed)
+            typed.eq_ignore_ascii_case(FACTS)
                 || trials::entries().any(|entry| entry.answers_to(typed))
                 || known.iter().any(|probe| answers_to(probe, typed))
         };

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use strum::VariantArray;
 
 use super::Lab;
+use crate::selection::Selection;
 
 /// The runners that were found, and those that were not.
 #[derive(Default)]
@@ -17,21 +18,19 @@ pub struct Runners {
     pub present: Vec<Box<dyn Runner>>,
     /// The rest, with reasons.
     pub missing: Vec<MissingRunner>,
-    /// They run on this machine, rather than replay or collect, so their answers may be cached.
-    pub live: bool,
 }
 
 impl Lab {
     /// The runners that were named, which must be present; or else those that are.
-    pub fn runners(&self) -> Result<Runners> {
-        let named = &self.options.runners;
-        let runners = match &self.config.runners {
-            Some(configured) if named.is_empty() => self.discover(configured),
-            None if named.is_empty() => self.discover(
-                &RunnerName::VARIANTS.iter().map(|name| name.by_default()).collect::<Vec<_>>(),
-            ),
-            _ => self.discover(named),
-        };
+    pub fn runners(&self, selection: &Selection) -> Result<Runners> {
+        let usual = || RunnerName::VARIANTS.iter().map(|name| name.by_default()).collect();
+        self.runners_or(selection, &self.config.runners.clone().unwrap_or_else(usual))
+    }
+
+    /// The same, with `usual` in place of the configuration's runners.
+    pub fn runners_or(&self, selection: &Selection, usual: &[Selector]) -> Result<Runners> {
+        let named = &selection.runners;
+        let runners = self.discover(if named.is_empty() { usual } else { named });
         if let Some(MissingRunner { runner, reason, remedy }) = runners.missing.first()
             && (!named.is_empty() || self.config.names_runners)
         {
@@ -47,7 +46,7 @@ impl Lab {
         let names: BTreeSet<RunnerName> = selectors.iter().map(|selector| selector.name).collect();
         let found: Vec<_> =
             names.par_iter().map(|name| (*name, name.discover(&self.tools))).collect();
-        let mut runners = Runners { live: true, ..Runners::default() };
+        let mut runners = Runners::default();
         for (name, found) in found {
             let Ok(found) = found.map_err(|missing| runners.missing.push(missing)) else {
                 continue;

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::cache::Cache;
 use crate::lab::Lab;
 use crate::progress::Progress;
+use crate::selection::Selection;
 
 /// One flavor's operations on one back end.
 pub struct Generated<'a> {
@@ -37,17 +38,17 @@ const GLSL_FOR_EACH_WORKER: usize = 48;
 /// Generates this run's share of the code.
 pub fn generate<'a>(
     lab: &Lab,
+    selection: &Selection,
     flavors: impl IntoIterator<Item = &'a Flavor>,
 ) -> Vec<Generated<'a>> {
-    let shared =
-        flavors.into_iter().enumerate().filter(|(position, _)| lab.options.takes(*position));
+    let shared = flavors.into_iter().enumerate().filter(|(position, _)| selection.takes(*position));
     let flavors: Vec<&Flavor> = shared.map(|(_, flavor)| flavor).collect();
-    let backends = lab.options.selected_backends();
+    let backends = selection.selected_backends();
     let progress = Progress::new("translating", flavors.len() * backends.len());
     let mut code: Vec<Generated> =
         flavors.into_par_iter().flat_map_iter(|flavor| translate(lab, flavor, &backends)).collect();
 
-    let cache = Cache::open(lab, true);
+    let cache = Cache::open(lab, lab.settings.policy);
     let validate_one = |generated: &mut Generated| {
         if let Err(fault) = validate(lab, &cache, generated) {
             generated.code = Err(fault);

@@ -3,26 +3,31 @@
 use std::cell::LazyCell;
 
 use anyhow::{Context, Result};
-pub use fp64_lab_cost::Budget;
-use fp64_lab_cost::{Breakdown, CallGraph, Model, analyse_msl, analyse_spirv};
+use fp64_lab_cost::{CallGraph, Model, analyse_msl, analyse_spirv, lined_graph, locator};
 use fp64_lab_kernel::{Backend, Fault, Stage};
 use fp64_lab_probes::Op;
-use fp64_lab_results::{Baseline, CostCell, CostVerdict, Gap, Growth, Results, Uncounted};
-use fp64_lab_source::{LineStarts, Source};
+use fp64_lab_results::{Baseline, CostCell, CostVerdict, Growth, Results, Uncounted};
 use fp64_lab_translate::{Shader, Translation};
 use rayon::prelude::*;
 
 use super::code::{Generated, Valid};
 use crate::lab::Lab;
+use crate::selection::Selection;
 
 /// Adds the cost of each operation to the results, and explains those that are not `ok`.
-pub fn measure(lab: &Lab, code: &[Generated], results: &mut Results) -> Result<()> {
-    measure_and_explain(lab, code, CostVerdict::Slow, results)
+pub fn measure(
+    lab: &Lab,
+    selection: &Selection,
+    code: &[Generated],
+    results: &mut Results,
+) -> Result<()> {
+    measure_and_explain(lab, selection, code, CostVerdict::Slow, results)
 }
 
 /// Does the same, and explains every cell whose verdict is `explained` or worse.
 pub fn measure_and_explain(
     lab: &Lab,
+    selection: &Selection,
     code: &[Generated],
     explained: CostVerdict,
     results: &mut Results,
@@ -44,33 +49,17 @@ pub fn measure_and_explain(
     }
     results.cost_detail.uncounted.extend(code.iter().filter_map(|generated| {
         let fault = generated.code.as_ref().err()?;
-        Some(uncounted(&generated.flavor.name, None, generated.backend, fault))
+        Some(Uncounted::new(&generated.flavor.name, None, generated.backend, fault))
     }));
-    describe_budget(lab, results);
+    describe_budget(lab, selection, results);
     Ok(())
 }
 
 /// Puts the budget in the results, with the model of FXC if HLSL was counted.
-pub fn describe_budget(lab: &Lab, results: &mut Results) {
-    let has_hlsl = lab.options.selected_backends().contains(&Backend::Hlsl);
+pub fn describe_budget(lab: &Lab, selection: &Selection, results: &mut Results) {
+    let has_hlsl = selection.selected_backends().contains(&Backend::Hlsl);
     results.cost_detail.budget = Some(lab.config.budget);
     results.cost_detail.fxc_model = has_hlsl.then(|| Model::built_in().clone());
-}
-
-/// The row for code that has no cost.
-pub fn uncounted(
-    name: &str,
-    entry_point: Option<&str>,
-    backend: Backend,
-    fault: &Fault,
-) -> Uncounted {
-    Uncounted {
-        name: name.to_owned(),
-        entry_point: entry_point.map(str::to_owned),
-        backend,
-        verdict: if matches!(fault, Fault::Unsupported(_)) { Gap::Unsupported } else { Gap::Error },
-        reason: fault.to_string(),
-    }
 }
 
 fn cells(
@@ -120,33 +109,13 @@ fn cells(
     Ok((cells, Some(growth).filter(|growth| !growth.levels.is_empty())))
 }
 
-/// Counts the functions of one back end's code.
+/// Counts the functions of one back end's code, with glslang in a worker.
 pub fn call_graph(
     lab: &Lab,
     backend: Backend,
     stage: Stage,
-    translation: &Translation,
+    code: &Translation,
 ) -> Result<CallGraph, Fault> {
-    let graph = match (translation.words(), backend) {
-        (Some(words), _) => analyse_spirv(words),
-        (None, Backend::Msl) => analyse_msl(translation.text().unwrap_or_default()),
-        (None, _) => {
-            analyse_spirv(&lab.tools.compilers.for_counting(backend, stage, translation)?)
-        }
-    };
-    graph.map_err(Fault::failed)
-}
-
-/// An entry point's graph, in which each call has the line of its WGSL.
-pub fn lined_graph(shader: &Shader, entry_point: &str) -> Option<CallGraph> {
-    analyse_spirv(&shader.spirv_with_lines(entry_point).ok()?).ok()
-}
-
-/// Finds breakdowns' call sites in `source`, which starts the shader that `lined` is of.
-pub fn locator(lined: Option<&CallGraph>, source: &Source) -> impl Fn(&mut Breakdown) {
-    let starts = LineStarts::new(source.text());
-    move |breakdown| {
-        let Some(lined) = lined else { return };
-        breakdown.locate(lined, |line| source.locate(starts.start(line as usize)?));
-    }
+    let compile = |backend, stage, code: &_| lab.tools.compilers.for_counting(backend, stage, code);
+    fp64_lab_cost::call_graph(&compile, backend, stage, code)
 }

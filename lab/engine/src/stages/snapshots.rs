@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fp64_lab_kernel::{Backend, Fault, Language, Stage};
-use fp64_lab_results::{CodeCell, CodeStatus, Results};
+use fp64_lab_results::{CodeCell, CodeStatus, Results, Subject};
 use fp64_lab_runners::{Compilers, contain_panic};
 use fp64_lab_snapshot::{Change, Key, Snapshot, Status, Store, render, with_untranslated};
 use fp64_lab_translate::Shader;
@@ -13,6 +13,7 @@ use strum::VariantArray;
 
 use super::code::Generated;
 use crate::lab::Lab;
+use crate::selection::Selection;
 
 /// What a check does besides comparing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,12 +71,18 @@ pub fn code_status(status: Status) -> (CodeStatus, Option<String>) {
 }
 
 /// Adds the code, and how it compares, to the results.
-pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -> Result<()> {
+pub fn check(
+    lab: &Lab,
+    selection: &Selection,
+    code: &[Generated],
+    mode: Mode,
+    results: &mut Results,
+) -> Result<()> {
     let store = Store::new(lab.config.snapshots());
     let kept = mode == Mode::Review || lab.config.file.is_some() || !store.is_empty()?;
     let leaves_pending = mode == Mode::Review && std::env::var_os("CI").is_none();
     let compare = |snapshot: &Snapshot| -> Result<_> {
-        if !kept || !lab.subjects().contains_key(&snapshot.key.flavor) {
+        if !kept || !lab.subjects().contains_key(&snapshot.key.subject) {
             return Ok((CodeStatus::Unchecked, None));
         }
         if leaves_pending {
@@ -90,7 +97,7 @@ pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -
             Err(fault) => ((CodeStatus::Invalid, Some(fault.to_string())), String::new()),
         };
         Ok(CodeCell {
-            flavor: generated.flavor.name.clone(),
+            subject: Subject::flavor(&generated.flavor.name),
             backend: generated.backend,
             translator: match generated.flavor.language {
                 Language::Wgsl => lab.tools.translator.name().to_owned(),
@@ -103,14 +110,14 @@ pub fn check(lab: &Lab, code: &[Generated], mode: Mode, results: &mut Results) -
         })
     };
     results.code = code.par_iter().zip(snapshots(lab, code)).map(cell).collect::<Result<_>>()?;
-    if lab.options.takes(0) {
+    if selection.takes(0) {
         results.orphans = store.orphans(&expected(lab))?;
     }
     Ok(())
 }
 
 /// Stores the code as the snapshots. Unless narrowed, it removes the orphans and returns them.
-pub fn accept(lab: &Lab, code: &[Generated]) -> Result<Vec<PathBuf>> {
+pub fn accept(lab: &Lab, selection: &Selection, code: &[Generated]) -> Result<Vec<PathBuf>> {
     let mut valid = Vec::new();
     for (generated, snapshot) in code.iter().zip(snapshots(lab, code)) {
         let Generated { flavor, backend, .. } = generated;
@@ -127,7 +134,7 @@ pub fn accept(lab: &Lab, code: &[Generated]) -> Result<Vec<PathBuf>> {
         }
     }
     let store = Store::new(lab.config.snapshots());
-    if lab.options.narrows() {
+    if selection.narrows() {
         store.write(&valid)?;
         return Ok(Vec::new());
     }

@@ -1,8 +1,10 @@
 //! Remembers what a runner answered, so that a second run repeats only what has changed.
 
+mod key;
+
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 use std::fs::DirEntry;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -10,13 +12,15 @@ use std::{env, fs};
 
 use fp64_lab_results::{Evidence, Target};
 use fp64_lab_runners::Translator;
-use fp64_lab_source::write_disposable;
+use fp64_lab_storage::write_disposable;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
 
+use self::key::KEY_BYTES;
+pub use self::key::cache_key;
 use crate::lab::Lab;
 use crate::notes;
+use crate::settings::Policy;
 
 /// Starts of the environment variables that steer a loader, a driver or a compiler.
 const STEERING: [&str; 20] = [
@@ -41,7 +45,6 @@ const STEERING: [&str; 20] = [
     "WINE",
     "__",
 ];
-const KEY_BYTES: usize = 16;
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 const PRUNED_EVERY: Duration = Duration::from_hours(24);
 /// An empty file that is as old as the last pruning.
@@ -55,17 +58,12 @@ pub struct Cache {
     hits: AtomicUsize,
 }
 
-/// One subject's answers on one target, by the hash of their question.
-pub struct Shelf<'a, Answer> {
+/// One subject's answers on one target, by their keys.
+pub struct CacheFile<'a, Answer> {
     cache: &'a Cache,
-    file: Option<PathBuf>,
+    path: Option<PathBuf>,
     answers: BTreeMap<String, Answer>,
     has_changed: bool,
-}
-
-/// A hash of everything that a value shows of itself.
-pub fn fingerprint(value: impl Debug) -> String {
-    hex::encode(&Sha256::digest(format!("{value:?}"))[..KEY_BYTES])
 }
 
 /// Clears out old files, unless that was done lately.
@@ -90,11 +88,11 @@ fn prune(folder: &Path) {
 }
 
 impl Cache {
-    /// The user's cache, unless it is switched off, the answers are not `live` or the translator is another.
-    pub fn open(lab: &Lab, live: bool) -> Self {
+    /// The user's cache, unless it is switched off or the translator is not the built-in one.
+    pub fn open(lab: &Lab, policy: Policy) -> Self {
         let Translator::BuiltIn(layout) = lab.tools.translator else { return Self::default() };
         let place = || {
-            let folder = fp64_lab_toolchains::process::cache_folder()?.join("results");
+            let folder = fp64_lab_storage::cache_folder()?.join("results");
             let binary = fs::metadata(&lab.tools.lab).ok()?;
             let steers = |name: &str| STEERING.iter().any(|start| name.starts_with(start));
             let variables: BTreeMap<_, _> =
@@ -102,27 +100,25 @@ impl Cache {
             let build = (&lab.tools.lab, binary.len(), binary.modified().ok()?);
             let shared = (build, layout, lab.tools.time_limit, variables);
             prune(&folder);
-            Some((folder, fingerprint(shared)))
+            Some((folder, cache_key(shared)))
         };
-        let is_on = live && !lab.options.no_cache;
-        Self { place: is_on.then(place).flatten(), hits: AtomicUsize::new(0) }
+        Self { place: (!policy.no_cache).then(place).flatten(), hits: AtomicUsize::new(0) }
     }
 
     /// What is remembered of `subject` on `target`. A device that hides its version has nothing.
-    pub fn shelf<Answer: DeserializeOwned>(
+    pub fn file<Answer: DeserializeOwned>(
         &self,
         target: &Target,
         subject: &str,
-    ) -> Shelf<'_, Answer> {
+    ) -> CacheFile<'_, Answer> {
         let has_version = target.evidence != Evidence::Device
             || target.driver.is_some()
             || target.compiler.is_some();
         let place = self.place.as_ref().filter(|_| has_version);
-        let file =
-            place.map(|(folder, shared)| folder.join(fingerprint((shared, target, subject))));
+        let path = place.map(|(folder, shared)| folder.join(cache_key((shared, target, subject))));
         let stored =
-            file.as_ref().and_then(|file| serde_json::from_slice(&fs::read(file).ok()?).ok());
-        Shelf { cache: self, file, answers: stored.unwrap_or_default(), has_changed: false }
+            path.as_ref().and_then(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
+        CacheFile { cache: self, path, answers: stored.unwrap_or_default(), has_changed: false }
     }
 
     /// Says how much was remembered.
@@ -138,49 +134,46 @@ impl Cache {
     pub fn answer<Answer: Clone + Serialize + DeserializeOwned, Fault>(
         &self,
         target: &Target,
-        question: impl Debug,
+        question: impl Hash,
         work: impl FnOnce() -> Result<Answer, Fault>,
     ) -> Result<Answer, Fault> {
         if self.place.is_none() {
             return work();
         }
-        let question = fingerprint(question);
-        let mut shelf = self.shelf::<Answer>(target, &question);
-        if let Some(answer) = shelf.answers.remove(&question) {
+        let question = cache_key(question);
+        let mut file = self.file::<Answer>(target, &question);
+        if let Some(answer) = file.answers.remove(&question) {
             return Ok(answer);
         }
-        let answer = work().inspect(|answer| shelf.remember(&question, answer));
-        shelf.store();
+        let answer = work().inspect(|answer| file.insert(&question, answer));
+        file.save();
         answer
     }
 }
 
-impl<Answer: Clone + Serialize> Shelf<'_, Answer> {
-    /// The answers to some questions, if all are there.
-    pub fn recall<'q>(
-        &self,
-        questions: impl IntoIterator<Item = &'q String>,
-    ) -> Option<Vec<Answer>> {
-        let answers = questions.into_iter().map(|question| self.answers.get(question).cloned());
+impl<Answer: Clone + Serialize> CacheFile<'_, Answer> {
+    /// The answers under some keys, if all are there.
+    pub fn get_all<'q>(&self, keys: impl IntoIterator<Item = &'q String>) -> Option<Vec<Answer>> {
+        let answers = keys.into_iter().map(|key| self.answers.get(key).cloned());
         let answers: Vec<Answer> = answers.collect::<Option<_>>()?;
         self.cache.hits.fetch_add(answers.len(), Ordering::Relaxed);
         Some(answers)
     }
 
     /// Adds an answer. Faults must not be added, since they may not recur.
-    pub fn remember(&mut self, question: &str, answer: &Answer) {
-        if self.file.is_some() {
-            self.answers.insert(question.to_owned(), answer.clone());
+    pub fn insert(&mut self, key: &str, answer: &Answer) {
+        if self.path.is_some() {
+            self.answers.insert(key.to_owned(), answer.clone());
             self.has_changed = true;
         }
     }
 
     /// Stores what was added. A cache that cannot be written only costs time, so that is no error.
-    pub fn store(self) {
-        if let Some(file) = self.file.filter(|_| self.has_changed)
+    pub fn save(self) {
+        if let Some(path) = self.path.filter(|_| self.has_changed)
             && let Ok(json) = serde_json::to_vec(&self.answers)
         {
-            _ = write_disposable(&file, &json);
+            _ = write_disposable(&path, &json);
         }
     }
 }

@@ -5,19 +5,16 @@ use std::collections::{HashMap, HashSet};
 use fp64_lab_page::Recording;
 use fp64_lab_results::{Cause, Cell, FlavorInfo, ProbeInfo, Results, older_name};
 
-use super::Sources;
-use super::questions::Question;
+use super::jobs::BuiltJob;
+
+/// For the digest of each of today's jobs, that of the saved job which answers it.
+pub type Sources = HashMap<String, String>;
 
 const UNJUDGED: &str = "not judged: its flavor or its inputs have changed too much since the page \
                         was written, so only the configuration and the fp64-lab of that time can";
 
 /// Makes `results`, which were judged with today's flavors and probes, cover the page's instead.
-pub fn mark(
-    recording: &Recording,
-    questions: &[Question],
-    sources: &Sources,
-    results: &mut Results,
-) {
+pub fn mark(recording: &Recording, built: &[&BuiltJob], sources: &Sources, results: &mut Results) {
     let header = &recording.header;
     let then = header.contents.as_ref();
     results.probes.retain(|probe| header.has_probe(probe));
@@ -26,7 +23,8 @@ pub fn mark(
     // What the host could not judge: first for want of a job, then of a flavor or a probe.
     let mut open: Vec<(&String, &String)> = Vec::new();
     let mut older: HashSet<&String> = HashSet::new();
-    for Question { flavor, probes, digest, .. } in questions {
+    for BuiltJob { planned, digest, .. } in built {
+        let (flavor, probes) = (planned.flavor, planned.probes());
         match sources.get(digest) {
             Some(source) => older.extend((source != digest).then_some(&flavor.name)),
             None => open.extend(probes.iter().map(|probe| (&flavor.name, &probe.name))),
@@ -38,9 +36,9 @@ pub fn mark(
         let probes = header.probes.keys().filter(|probe| is_gone || !unchanged.contains(*probe));
         open.extend(probes.map(|probe| (flavor, probe)));
     }
-    let is_open: HashSet<_> = open.iter().copied().collect();
+    let is_open: HashSet<_> = open.iter().map(|&(flavor, probe)| (&**flavor, probe)).collect();
     results.cells.retain(|cell| {
-        unchanged.contains(&cell.probe) && !is_open.contains(&(&cell.flavor, &cell.probe))
+        unchanged.contains(&cell.probe) && !is_open.contains(&(cell.subject.name(), &cell.probe))
     });
 
     let changed = header.probes.iter().filter(|(name, _)| !unchanged.contains(*name));

@@ -4,9 +4,9 @@ use anyhow::Result;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Backend, OUTPUT_BINDING, Stage};
 use fp64_lab_runners::verbatim;
-use fp64_lab_source::Diagnostic;
+use fp64_lab_source::{Diagnostic, LineStarts};
 
-use crate::lab::Lab;
+use super::Lab;
 
 /// Checks a GLSL library with glslang, and fills the resources that it turns out to reach.
 pub fn admit(lab: &Lab, flavor: &mut Flavor) -> Result<()> {
@@ -29,10 +29,10 @@ pub fn admit(lab: &Lab, flavor: &mut Flavor) -> Result<()> {
 fn located(flavor: &Flavor, complaint: &str) -> Diagnostic {
     let locate = || {
         let (number, message) = complaint.split_once("line ")?.1.split_once(": ")?;
-        let lines = flavor.source.text().split_inclusive('\n');
-        let mut spans =
-            lines.scan(0, |end, line| Some(std::mem::replace(end, *end + line.len())..*end));
-        Some((spans.nth(number.parse::<usize>().ok()?.checked_sub(1)?), message))
+        let (text, number) = (flavor.source.text(), number.parse::<usize>().ok()?);
+        let starts = LineStarts::new(text);
+        let end = starts.start(number + 1).unwrap_or(text.len());
+        Some((starts.start(number).map(|start| start..end), message))
     };
     let (span, message) = locate().unwrap_or((None, complaint));
     flavor.source.diagnostic(span, format!("flavor `{}`: {message}", flavor.name))

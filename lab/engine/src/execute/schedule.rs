@@ -2,15 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fp64_lab_evaluator::{Error, Program, Semantics, run};
-use fp64_lab_flavors::call::same_float;
-use fp64_lab_kernel::{Fault, UNWRITTEN};
+use fp64_lab_call::same_float;
+use fp64_lab_cost::Budget;
+use fp64_lab_kernel::Fault;
 use fp64_lab_results::{Cause, Target};
 use fp64_lab_runners::{Outcome, Runner, Task, contain_panic};
 use rayon::prelude::*;
 
 use crate::lab::Lab;
 use crate::notes;
+use crate::plan::{Output, checked};
+use crate::settings::{Policy, Retry};
 
 /// Small kernels that may time out in a row before a runner is taken to be dead.
 const TIME_OUTS_IN_A_ROW: usize = 4;
@@ -18,13 +20,11 @@ const TIME_OUTS_IN_A_ROW: usize = 4;
 /// flavor keeps several cores busy.
 const BATCH_OPERATIONS: u64 = 20_000;
 
-/// A task's output words, or why there are none.
-pub type Answer = Result<Vec<u32>, (Cause, String)>;
-
 /// One runner, and how it has been answering.
 pub struct Schedule<'a> {
-    lab: &'a Lab,
     runner: &'a dyn Runner,
+    budget: Budget,
+    policy: Policy,
     time_outs: AtomicUsize,
 }
 
@@ -34,19 +34,10 @@ struct Batch<'t, Tag> {
     tasks: Vec<&'t Task>,
 }
 
-/// Refuses a task that is past one of the evaluator's limits, before any compiler gets it.
-pub fn require_within_limits(task: &Task) -> anyhow::Result<()> {
-    let Ok(spirv) = task.spirv() else { return Ok(()) };
-    match Program::lower(spirv).and_then(|program| run(&program, &task.job, Semantics::default())) {
-        Err(error @ (Error::TooLarge { .. } | Error::EndlessLoop)) => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
 impl<'a> Schedule<'a> {
     /// A schedule for a runner that has not been tried.
-    pub fn new(lab: &'a Lab, runner: &'a dyn Runner) -> Self {
-        Self { lab, runner, time_outs: AtomicUsize::new(0) }
+    pub fn new(lab: &Lab, runner: &'a dyn Runner, policy: Policy) -> Self {
+        Self { runner, budget: lab.config.budget, policy, time_outs: AtomicUsize::new(0) }
     }
 
     /// The runner's target.
@@ -54,24 +45,23 @@ impl<'a> Schedule<'a> {
         self.runner.target()
     }
 
-    /// Gives `done` each task's tag and answer, in no order. A tag comes with any recorded time-out.
+    /// Gives `done` each task's tag, the task and its output, in no order. A tag comes with any recorded time-out.
     ///
     /// Small tasks run side by side. Slow ones run in turn, the smallest first, until one times out.
     pub fn run<Tag: Copy + Send + Sync>(
         &self,
         tasks: &[(Tag, &Task, Option<Cause>)],
-        done: impl Fn(Tag, Answer) + Sync,
+        done: impl Fn(Tag, &Task, Output) + Sync,
     ) {
         // Sizing a task translates it.
         let sizes: Vec<u64> = tasks.par_iter().map(|(_, task, _)| task.inlined_size()).collect();
         let (mut small, mut slow) = (Vec::new(), Vec::new());
-        let retries = self.lab.options.retry_timeouts || self.lab.options.retry_recorded;
         for (&(tag, task, recorded), size) in tasks.iter().zip(sizes) {
-            if let Some(cause) = recorded.filter(|_| !retries) {
+            if let Some(cause) = recorded.filter(|_| self.policy.retry == Retry::Never) {
                 let why =
                     "not tried: the baseline records a time-out (--retry-timeouts waits again)";
-                done(tag, Err((cause, why.to_owned())));
-            } else if size > self.lab.config.budget.slow_size {
+                done(tag, task, Err((cause, why.to_owned())));
+            } else if size > self.budget.slow_size {
                 slow.push((tag, task));
             } else {
                 small.push((tag, task));
@@ -79,8 +69,10 @@ impl<'a> Schedule<'a> {
         }
         slow.sort_by_key(|(_, task)| task.inlined_size());
         let (small, slow) = (self.batches(small), self.batches(slow));
-        let finish = |batch: &Batch<Tag>, answers: Vec<Answer>| {
-            batch.tags.iter().zip(answers).for_each(|(tag, answer)| done(*tag, answer));
+        let finish = |batch: &Batch<Tag>, outputs: Vec<Output>| {
+            for ((tag, task), output) in batch.tags.iter().zip(&batch.tasks).zip(outputs) {
+                done(*tag, task, output);
+            }
         };
         let run_small = |batch: &Batch<Tag>| finish(batch, self.run_small(&batch.tasks));
         let run_slow = || {
@@ -112,29 +104,29 @@ impl<'a> Schedule<'a> {
 
     /// Whether a task inlines to more than the budget allows.
     pub fn is_over_budget(&self, task: &Task) -> bool {
-        task.inlined_size() > self.lab.config.budget.max_size
+        task.inlined_size() > self.budget.max_size
     }
 
     /// Runs one task, however large.
-    pub fn run_one(&self, task: &Task) -> Answer {
+    pub fn run_one(&self, task: &Task) -> Output {
         self.confirmed(task, contain_panic(|| self.runner.run(task)))
     }
 
-    /// A task's answer. A busy machine can stall once, so a time-out may get a second try.
-    fn confirmed(&self, task: &Task, outcome: Outcome) -> Answer {
-        if self.lab.options.confirms_timeouts && matches!(outcome, Err(Fault::TimedOut(_))) {
+    /// A task's output. A busy machine can stall once, so a time-out may get a second try.
+    fn confirmed(&self, task: &Task, outcome: Outcome) -> Output {
+        if self.policy.confirms_timeouts && matches!(outcome, Err(Fault::TimedOut(_))) {
             notes::note(format!("a kernel timed out on {}; trying it again", self.target().id()));
-            return answer(task, contain_panic(|| self.runner.run(task)));
+            return checked(&task.job, contain_panic(|| self.runner.run(task)));
         }
-        answer(task, outcome)
+        checked(&task.job, outcome)
     }
 
-    /// Turns an answer that differs from `strict`'s into a fault, where no rewrite is allowed.
-    pub fn hold_to_strict(&self, task: &Task, words: Vec<u32>) -> Answer {
+    /// Turns an output that differs from `strict`'s into a fault, where no rewrite is allowed.
+    pub fn hold_to_strict(&self, task: &Task, words: Vec<u32>) -> Output {
         if !self.runner.must_match_strict() {
             return Ok(words);
         }
-        let right = answer(task, contain_panic(|| task.run_strict()))?;
+        let right = checked(&task.job, contain_panic(|| task.run_strict()))?;
         let (stride, used) = (task.job.output_stride(), task.job.kernel.output_words);
         let differs = |at: &usize| at % stride < used && !same_float(words[*at], right[*at]);
         match (0..words.len()).find(differs) {
@@ -152,26 +144,26 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    fn run_small(&self, tasks: &[&Task]) -> Vec<Answer> {
+    fn run_small(&self, tasks: &[&Task]) -> Vec<Output> {
         if self.time_outs.load(Ordering::Relaxed) >= TIME_OUTS_IN_A_ROW {
             let why =
                 format!("not tried: {TIME_OUTS_IN_A_ROW} small kernels in a row timed out here");
             return vec![Err((Cause::Failed, why)); tasks.len()];
         }
-        let answers = self.run_batch(tasks);
-        for answer in &answers {
-            match answer {
+        let outputs = self.run_batch(tasks);
+        for output in &outputs {
+            match output {
                 Ok(_) => self.time_outs.store(0, Ordering::Relaxed),
                 Err((Cause::TimedOut, _)) => _ = self.time_outs.fetch_add(1, Ordering::Relaxed),
                 Err(_) => {}
             }
         }
-        answers
+        outputs
     }
 
     /// `stalled_at` is the size of the first slow task that timed out. No later one is smaller.
-    fn run_slow(&self, tasks: &[&Task], stalled_at: &mut Option<u64>) -> Vec<Answer> {
-        if let Some(stalled_at) = stalled_at.filter(|_| !self.lab.options.retry_timeouts) {
+    fn run_slow(&self, tasks: &[&Task], stalled_at: &mut Option<u64>) -> Vec<Output> {
+        if let Some(stalled_at) = stalled_at.filter(|_| self.policy.retry != Retry::Always) {
             let not_tried = |task: &&Task| {
                 let size = task.inlined_size();
                 let why = format!(
@@ -181,32 +173,16 @@ impl<'a> Schedule<'a> {
             };
             return tasks.iter().map(not_tried).collect();
         }
-        let answers = self.run_batch(tasks);
-        let stalled = answers.iter().position(|answer| matches!(answer, Err((Cause::TimedOut, _))));
+        let outputs = self.run_batch(tasks);
+        let stalled = outputs.iter().position(|output| matches!(output, Err((Cause::TimedOut, _))));
         *stalled_at = stalled.map(|index| tasks[index].inlined_size());
-        answers
+        outputs
     }
 
-    fn run_batch(&self, tasks: &[&Task]) -> Vec<Answer> {
+    fn run_batch(&self, tasks: &[&Task]) -> Vec<Output> {
         let outcomes = contain_panic(|| Ok(self.runner.run_batch(tasks)));
         let mut outcomes = outcomes.unwrap_or_else(|fault| vec![Err(fault); tasks.len()]);
         outcomes.resize(tasks.len(), Err(Fault::failed("the runner gave no answer")));
         tasks.iter().zip(outcomes).map(|(task, outcome)| self.confirmed(task, outcome)).collect()
-    }
-}
-
-fn answer(task: &Task, outcome: Outcome) -> Answer {
-    let due = task.job.output_len();
-    match outcome {
-        Ok(words) if words.iter().all(|word| *word == UNWRITTEN) && !words.is_empty() => {
-            Err((Cause::Failed, "the runner wrote no output".to_owned()))
-        }
-        Ok(words) if words.len() == due => Ok(words),
-        Ok(words) => {
-            Err((Cause::Failed, format!("the runner gave {} words, not {due}", words.len())))
-        }
-        Err(Fault::Unsupported(why)) => Err((Cause::Unsupported, why)),
-        Err(fault @ Fault::TimedOut(_)) => Err((Cause::TimedOut, fault.to_string())),
-        Err(Fault::Failed(why)) => Err((Cause::Failed, why)),
     }
 }

@@ -1,18 +1,16 @@
-//! What a run covers, and how it goes about it.
-
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+//! What a run covers.
 
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::Shard;
 use fp64_lab_runners::Selector;
 use strum::VariantArray;
 
-/// The choices that one run makes. An empty list selects everything.
+/// What `--probe` calls the facts: the small kernels that show what a runner does to float code.
+pub(crate) const FACTS: &str = "facts";
+
+/// The part of the configuration that a run covers. An empty list selects everything.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The configuration, if it is not in its usual place.
-    pub config: Option<PathBuf>,
+pub struct Selection {
     /// The flavors to run.
     pub flavors: Vec<String>,
     /// The runners to use.
@@ -23,23 +21,9 @@ pub struct Options {
     pub probes: Vec<String>,
     /// The share of the cells to take.
     pub shard: Option<Shard>,
-    /// Seconds that one kernel may take in a compiler or on a device.
-    pub time_limit: Option<u32>,
-    /// Worker processes of each kind.
-    pub workers: Option<NonZeroUsize>,
-    /// Wait again for kernels that are known, or certain, to time out.
-    pub retry_timeouts: bool,
-    /// Wait again for kernels whose time-outs are recorded, but not for larger ones after one.
-    pub retry_recorded: bool,
-    /// A kernel that times out gets a second try, as it must before it is recorded.
-    pub confirms_timeouts: bool,
-    /// Neither read nor write the cache of results.
-    pub no_cache: bool,
-    /// The user's copy of FXC.
-    pub fxc: Option<PathBuf>,
 }
 
-impl Options {
+impl Selection {
     /// The back ends that were named, or all four.
     pub fn selected_backends(&self) -> Vec<Backend> {
         let selected =
@@ -57,5 +41,10 @@ impl Options {
     /// Whether the piece of work at `position` is this run's.
     pub fn takes(&self, position: usize) -> bool {
         self.shard.is_none_or(|shard| shard.takes(position))
+    }
+
+    /// Whether the facts are among the probes that were named.
+    pub(crate) fn names_facts(&self) -> bool {
+        self.probes.iter().any(|typed| typed.eq_ignore_ascii_case(FACTS))
     }
 }

@@ -3,32 +3,36 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use fp64_lab_results::{Baseline, Cause, Cell, Results, Target};
+use fp64_lab_results::{Baseline, Cause, Cell, CellId, Results, Target};
 
-use super::{facts, probe};
+use crate::execute::execute;
 use crate::lab::{Lab, Runners};
 use crate::notes;
+use crate::plan::Plan;
+use crate::selection::{FACTS, Selection};
+use crate::settings::Policy;
 
 /// Measures each new time-out again, where this machine has the same runner and the same code.
 ///
 /// It returns the ids of the cells that it could not try.
-pub fn time_outs(
+pub fn retry(
     lab: &Lab,
+    policy: Policy,
     baseline: &Baseline,
     results: &mut Results,
-) -> Result<BTreeSet<String>> {
+) -> Result<BTreeSet<CellId>> {
     let mut untried = BTreeSet::new();
     for target in results.targets.clone() {
         let id = target.id();
         let is_new = |cell: &&Cell| {
-            let known = || baseline.known(&target, &cell.flavor).probe(&cell.probe);
+            let known = || baseline.known(&target, &cell.subject).probe(&cell.probe);
             cell.target == id
                 && cell.cause.is_some_and(Cause::is_time_out)
                 && known().is_none_or(|known| !known.record.is_time_out())
         };
         let mut stalled: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for cell in results.cells.iter().filter(is_new) {
-            stalled.entry(cell.flavor.clone()).or_default().push(cell.probe.clone());
+            stalled.entry(cell.subject.name().to_owned()).or_default().push(cell.probe.clone());
             untried.insert(cell.id());
         }
         let facts_stalled = results.facts.iter().any(|cell| {
@@ -45,7 +49,7 @@ pub fn time_outs(
         };
         notes::note(format!("trying the time-outs on {id} again"));
         for (flavor, probes) in stalled {
-            for cell in measure(lab, &runner, results, &flavor, probes)? {
+            for cell in measure(lab, policy, &runner, results, &flavor, probes)? {
                 let cell = Cell { target: id.clone(), ..cell };
                 if untried.remove(&cell.id()) {
                     results.cells.retain(|old| old.id() != cell.id());
@@ -54,8 +58,9 @@ pub fn time_outs(
             }
         }
         if facts_stalled {
-            let mut again = Results::default();
-            facts::run(lab, &runner, &mut again)?;
+            let facts = Selection { probes: vec![FACTS.to_owned()], ..Selection::default() };
+            let plan = Plan::with(&facts, Vec::new(), Vec::new())?;
+            let mut again = execute(lab, &plan, &runner, policy)?;
             again.facts.iter_mut().for_each(|cell| cell.target = id.clone());
             results.facts.retain(|cell| cell.target != id);
             results.facts.extend(again.facts);
@@ -77,6 +82,7 @@ fn same_runner(lab: &Lab, target: &Target) -> Option<Runners> {
 /// The cells of some probes of a flavor, but for those whose code or inputs are not `old`'s.
 fn measure(
     lab: &Lab,
+    policy: Policy,
     runner: &Runners,
     old: &Results,
     flavor: &str,
@@ -86,13 +92,12 @@ fn measure(
     probes.retain(|probe| declared.contains(probe));
     let digest = old.flavor(flavor).map(|flavor| &flavor.digest);
     let flavor = lab.flavor(flavor).ok().filter(|flavor| Some(&flavor.digest()) == digest);
-    let Some(flavors) = flavor.filter(|_| !probes.is_empty()).map(|flavor| [flavor]) else {
+    let Some(flavor) = flavor.filter(|_| !probes.is_empty()) else {
         return Ok(Vec::new());
     };
-    let mut lab = lab.clone();
-    (lab.options.probes, lab.options.shard) = (probes, None);
-    let mut new = lab.start_results(&flavors);
-    probe::run(&lab, &flavors, &lab.probes()?, runner, &mut new)?;
+    let selection = Selection { probes, ..Selection::default() };
+    let plan = Plan::with(&selection, vec![flavor], lab.probes(&selection)?)?;
+    let new = execute(lab, &plan, runner, policy)?;
     let is_same = |cell: &Cell| {
         old.probe(&cell.probe)
             .zip(new.probe(&cell.probe))

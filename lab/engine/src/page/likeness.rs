@@ -1,4 +1,4 @@
-//! Finds an edited flavor's answers in a file from version 0.1.0.
+//! Finds an edited flavor's answers in a file from the first release.
 //!
 //! Such a file names each job only by a hash of its code, which is gone. But a page runs one flavor's
 //! jobs after another's, the smallest first, and an answer resembles what `strict` gives for the same
@@ -12,7 +12,7 @@ use fp64_lab_page::SavedJob;
 use fp64_lab_runners::{Task, contain_panic};
 use rayon::prelude::*;
 
-use super::questions::{Question, place};
+use super::jobs::{BuiltJob, place};
 
 /// About how many words of two outputs are compared.
 const SAMPLES: usize = 256;
@@ -24,7 +24,7 @@ const ORDER_SCORE: f64 = 0.1;
 
 /// One of today's jobs, with a sample of its output on `strict`.
 struct Reference<'a> {
-    question: &'a Question<'a>,
+    built: &'a BuiltJob<'a>,
     size: u64,
     length: usize,
     sample: Vec<u32>,
@@ -33,24 +33,24 @@ struct Reference<'a> {
 /// The likeness of each saved job to each of one flavor's references, where it could be that job.
 type Likenesses = Vec<Vec<Option<f64>>>;
 
-/// Pairs the digests of `questions` with those of `saved` jobs that are at least `least` alike.
+/// Pairs the digests of `today` with those of `saved` jobs that are at least `least` alike.
 pub fn pair(
     flavors: &[Flavor],
-    questions: &[&Question],
+    today: &[&BuiltJob],
     saved: &[&SavedJob],
     least: f64,
 ) -> Vec<(String, String)> {
     let mut seen = HashSet::new();
-    let distinct: Vec<_> = questions.iter().filter(|one| seen.insert(&one.digest)).collect();
+    let distinct: Vec<_> = today.iter().filter(|one| seen.insert(&one.digest)).collect();
     let references: Vec<_> = distinct.par_iter().map(|one| Reference::new(one)).collect();
     let mut groups: BTreeMap<_, Vec<Reference>> = BTreeMap::new();
-    for (question, reference) in distinct.iter().zip(references) {
-        groups.entry(place(flavors, &question.job)).or_default().push(reference);
+    for (built, reference) in distinct.iter().zip(references) {
+        groups.entry(place(flavors, &built.job)).or_default().push(reference);
     }
     let mut groups: Vec<Vec<Reference>> = groups.into_values().collect();
     for group in &mut groups {
-        group.sort_by_key(|&Reference { question, size, .. }| {
-            (size, &question.job.kernel.helpers, &question.job.kernel.body)
+        group.sort_by_key(|&Reference { built, size, .. }| {
+            (size, &built.job.kernel.helpers, &built.job.kernel.body)
         });
     }
     let compare = |group: &Vec<Reference>| -> Likenesses {
@@ -76,7 +76,7 @@ pub fn pair(
         let mut chosen = Vec::from_iter(chosen);
         restore_order(&mut chosen, likenesses);
         pairs.extend(chosen.into_iter().map(|(reference, job)| {
-            (group[reference].question.digest.clone(), saved[job].digest.clone())
+            (group[reference].built.digest.clone(), saved[job].digest.clone())
         }));
     }
     pairs
@@ -112,14 +112,14 @@ fn sampled(length: usize) -> impl Iterator<Item = usize> {
 }
 
 impl<'a> Reference<'a> {
-    fn new(question: &'a Question) -> Self {
-        let job = &question.job;
+    fn new(built: &'a BuiltJob) -> Self {
+        let job = &built.job;
         let (task, used) = (Task::new(job.clone()), job.kernel.output_words);
         let length = job.lanes * used;
         let sample = contain_panic(|| task.run_strict()).map(|words| {
             sampled(length).map(|at| words[at / used * job.output_stride() + at % used]).collect()
         });
-        Self { question, size: task.inlined_size(), length, sample: sample.unwrap_or_default() }
+        Self { built, size: task.inlined_size(), length, sample: sample.unwrap_or_default() }
     }
 
     /// The share of each word's leading bits that agree, unless the lengths rule the job out.

@@ -21,7 +21,7 @@ pub type Shaders = BTreeMap<Route, Result<Shader, Fault>>;
 
 /// The jobs that a page runs, each on the APIs and stages that it was added for.
 #[derive(Default)]
-pub struct Plan {
+pub struct Document {
     jobs: Vec<PlannedJob>,
     benchmarks: Vec<PlannedBenchmark>,
     advice: Advice,
@@ -134,7 +134,7 @@ struct PlannedCheck {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Document<'a> {
+struct Contents<'a> {
     header: Header,
     time_limit: u64,
     flavors: &'a [FlavorInfo],
@@ -147,7 +147,7 @@ struct Document<'a> {
     advice: &'a Advice,
 }
 
-impl Plan {
+impl Document {
     /// Adds a job, of whose lanes the page judges those of `checks`. It skips the job if
     /// `over_budget` gives a reason.
     pub fn add_job(
@@ -243,7 +243,7 @@ impl Plan {
         for (paragraph, number) in &self.paragraphs {
             paragraphs[*number] = paragraph;
         }
-        let document = Document {
+        let contents = Contents {
             header,
             time_limit: time_limit.as_secs(),
             flavors: &results.flavors,
@@ -254,6 +254,6 @@ impl Plan {
             guesses: &self.arrays.guesses,
             advice: &self.advice,
         };
-        Ok(html::page(&pack(&serde_json::to_vec(&document)?)?, &pack(&self.arrays.stored())?))
+        Ok(html::page(&pack(&serde_json::to_vec(&contents)?)?, &pack(&self.arrays.stored())?))
     }
 }

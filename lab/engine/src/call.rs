@@ -1,0 +1,164 @@
+//! Runs one function of any WGSL on each runner, and compares it with `strict`.
+
+use anyhow::{Context, Result, bail};
+use fp64_lab_call::{Call, Caller, Uniforms, Word};
+use fp64_lab_kernel::Job;
+use fp64_lab_report::terminal;
+use fp64_lab_results::{Evidence, MissingRunner, Target, Verdict};
+use fp64_lab_runners::{Task, contain_panic};
+use fp64_lab_source::parse_number;
+use fp64_lab_source::{Defines, Source};
+use fp64_lab_translate::Scalar;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::execute::Schedule;
+use crate::lab::Lab;
+use crate::plan::{Output, checked, require_within_limits};
+use crate::selection::Selection;
+
+/// A function, and what to call it with.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// The WGSL.
+    pub source: &'a Source,
+    /// The names for its conditions.
+    pub defines: &'a Defines,
+    /// The function's name.
+    pub function: &'a str,
+    /// For each parameter, its scalars with commas between them.
+    pub arguments: &'a [String],
+    /// For each uniform that the function reads, its name and its scalars.
+    pub uniforms: &'a [(String, String)],
+}
+
+/// What each runner gave for one call.
+pub struct Outputs {
+    call: Call,
+    /// The words from `strict`, if it can run the function.
+    reference: Option<Vec<u32>>,
+    by_target: Vec<(Target, Output)>,
+    missing_runners: Vec<MissingRunner>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    runner: &'a str,
+    variant: Option<&'a str>,
+    evidence: Evidence,
+    #[serde(flatten)]
+    outcome: Outcome<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome<'a> {
+    Values {
+        values: Vec<serde_json::Value>,
+        written: Vec<serde_json::Value>,
+        same_as_strict: Option<bool>,
+    },
+    None {
+        verdict: Verdict,
+        message: &'a str,
+    },
+}
+
+impl Request<'_> {
+    /// Makes the call on the selected runners.
+    pub fn run(self, lab: &Lab, selection: &Selection) -> Result<Outputs> {
+        let (task, call) = self.prepare()?;
+        require_within_limits(&task)?;
+        let runners = lab.runners(selection)?;
+        let reference = checked(&task.job, contain_panic(|| task.run_strict())).ok();
+        let by_target = (runners.present.par_iter())
+            .map(|runner| Schedule::new(lab, runner.as_ref(), lab.settings.policy))
+            .map(|schedule| (schedule.target().clone(), schedule.run_one(&task)))
+            .collect();
+        Ok(Outputs { call, reference, by_target, missing_runners: runners.missing })
+    }
+
+    fn prepare(self) -> Result<(Task, Call)> {
+        let Self { source, defines, function, arguments, uniforms } = self;
+        let mut caller = Caller::new(source, defines)?;
+        let call = caller.add(function)?;
+        if call.returned.is_empty() && call.written.is_empty() {
+            bail!(
+                "`{}` returns nothing and takes no pointer, so there is nothing to compare",
+                function
+            );
+        }
+        let lane = caller.encode(&call, arguments)?;
+        let setting = |(name, list): &(String, String)| {
+            let numbers =
+                list.split(',').map(|text| parse_number(text.trim())).collect::<Result<_, _>>();
+            Ok((name.clone(), numbers.with_context(|| format!("cannot set `{name}`"))?))
+        };
+        let uniforms = Uniforms(uniforms.iter().map(setting).collect::<Result<_>>()?);
+        caller.fill(&uniforms, "give each a value with --set NAME=VALUE")?;
+        Ok((Task::new(Job::new(caller.kernel, [lane])), call))
+    }
+}
+
+impl Outputs {
+    /// What `--format json` prints.
+    pub fn json(&self) -> impl Serialize {
+        json!({ "results": self.rows(), "missing_runners": self.missing_runners })
+    }
+
+    /// A table for a person.
+    pub fn text(&self) -> String {
+        let lines = (self.by_target.iter().zip(self.rows()))
+            .map(|((target, output), row)| line(&self.call, target, output, &row));
+        terminal::table(["runner", "values", "against strict"], lines)
+    }
+
+    fn rows(&self) -> Vec<Row<'_>> {
+        let rows = self.by_target.iter().map(|(target, output)| Row {
+            runner: &target.runner,
+            variant: target.variant.as_deref(),
+            evidence: target.evidence,
+            outcome: outcome(&self.call, output, self.reference.as_deref()),
+        });
+        rows.collect()
+    }
+}
+
+fn outcome<'a>(call: &Call, output: &'a Output, reference: Option<&[u32]>) -> Outcome<'a> {
+    let lane = match output {
+        Ok(lane) => lane,
+        Err((cause, message)) => return Outcome::None { verdict: cause.verdict(), message },
+    };
+    let number = |word: &Word| match word.value(lane) {
+        value if word.scalar != Scalar::F32 => json!(value as i64),
+        value if value.is_finite() => json!(value),
+        value => json!(value.to_string()),
+    };
+    let all_agree =
+        |right| call.returned.iter().chain(&call.written).all(|word| word.agrees(lane, right));
+    let result = if call.returned.is_empty() { &call.written } else { &call.returned };
+    Outcome::Values {
+        values: result.iter().map(number).collect(),
+        written: call.written.iter().map(number).collect(),
+        same_as_strict: reference.map(all_agree),
+    }
+}
+
+fn line(call: &Call, target: &Target, output: &Output, row: &Row) -> [String; 3] {
+    let values = output.as_ref().map(|lane| {
+        let number = |word: &Word| match word.scalar {
+            Scalar::F32 => format!("{:?}", word.value(lane) as f32),
+            _ => word.value(lane).to_string(),
+        };
+        let written = call.written.iter().map(|word| format!("{}={}", word.path, number(word)));
+        call.returned.iter().map(number).chain(written).collect::<Vec<_>>().join(", ")
+    });
+    let comparison = match row.outcome {
+        Outcome::Values { same_as_strict: Some(true), .. } => "same".to_owned(),
+        Outcome::Values { same_as_strict: Some(false), .. } => "DIFFERS".to_owned(),
+        Outcome::Values { same_as_strict: None, .. } => "strict cannot run it".to_owned(),
+        Outcome::None { verdict, message } => format!("{verdict}: {message}"),
+    };
+    [target.id(), values.unwrap_or_default(), comparison]
+}

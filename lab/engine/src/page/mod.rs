@@ -1,0 +1,10 @@
+//! A plan as a web page, and the outputs that a browser saved from one.
+
+mod jobs;
+mod likeness;
+mod older;
+mod read;
+mod write;
+
+pub(crate) use read::judge_recording;
+pub use write::{Page, write};
