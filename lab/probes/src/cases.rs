@@ -1,16 +1,6 @@
 //! A probe's inputs as they are represented, with the exact value of every step.
 
-use crate::solve::solve;
-use crate::{Demand, Expr, Format, Probe, digest};
-
-/// Which arithmetic computes and compares the exact results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// Pairs of doubles with an error bound, and big numbers wherever that cannot decide.
-    Fast,
-    /// Big numbers throughout, to check the other against.
-    BigNumbers,
-}
+use crate::{Demand, Expr, Format, digest};
 
 /// A probe's inputs and exact results. One serves every flavor and runner of its format.
 #[derive(Clone, Debug)]
@@ -37,42 +27,6 @@ pub struct Cases {
 }
 
 impl Cases {
-    /// Generates a probe's inputs and computes the exact result of each case.
-    pub fn of(probe: &Probe, format: Format) -> Self {
-        Self::by(Method::Fast, probe, format)
-    }
-
-    /// As [`Cases::of`], with a choice of arithmetic. The verdicts are the same.
-    pub fn by(method: Method, probe: &Probe, format: Format) -> Self {
-        Self::new(&probe.expr, &probe.demands, format, probe.words(format), method)
-    }
-
-    pub(crate) fn new(
-        expr: &Expr,
-        demands: &[Demand],
-        format: Format,
-        words: Vec<u32>,
-        method: Method,
-    ) -> Self {
-        let count = words.len() / (2 * expr.inputs().len());
-        let column = || Vec::with_capacity(count);
-        let mut cases = Self {
-            expr: expr.clone(),
-            format,
-            demands: demands.to_vec(),
-            words,
-            steps: (0..expr.steps().len().max(1)).map(|_| column()).collect(),
-            margins: expr.steps().iter().filter(|step| step.op.jumps()).map(|_| column()).collect(),
-            tails: column(),
-            radii: Vec::with_capacity(count),
-            scales: None,
-            span: Span::EMPTY,
-            has_subnormals: false,
-        };
-        solve(&mut cases, method);
-        cases
-    }
-
     /// How many cases there are.
     #[expect(clippy::len_without_is_empty, reason = "a probe has at least one case")]
     pub fn len(&self) -> usize {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::Op;
 use crate::number::power_of_two;
+use crate::{Op, Subnormals};
 
 /// The accuracy of an operation for which a flavor states none.
 pub const DEFAULT_BITS: f64 = 44.0;
@@ -24,24 +24,13 @@ pub struct Claim {
 }
 
 /// The rules for underflow, overflow, zeros and NaN, named after the flavor that keeps them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PairContract {
     /// IEEE 754's infinities and signed zeros, and full accuracy with subnormal operands.
     Integer,
     /// No finite number in place of an overflow or a NaN.
     Fenced,
-}
-
-/// What becomes of subnormal words.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Subnormals {
-    /// Underflow is gradual.
-    #[default]
-    Kept,
-    /// Any of them may be read or written as zero.
-    MayFlush,
 }
 
 impl Claim {

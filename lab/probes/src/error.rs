@@ -7,10 +7,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    #[error("`{0}` is not a number; write a decimal like -1.5e8 or a hex float like 0x1.8p3")]
-    NotANumber(String),
-    #[error("`{0}` does not fit in a double; give it a smaller exponent or fewer hex digits")]
-    NotADouble(String),
+    #[error(transparent)]
+    Number(#[from] fp64_lab_source::NumberError),
     #[error("`{0}` is not exactly a finite f32, as each word of a pair must be; write it in hex")]
     NotAWord(String),
     #[error("the pair `{0}` is not normalised; keep its low word within half an ulp of its high")]

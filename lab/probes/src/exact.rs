@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, Sign};
 use num_traits::{One, Signed, ToPrimitive, Zero, float::FloatCore};
 
-use crate::arithmetic::{Real, apply, margin};
+use crate::arithmetic::Real;
 use crate::number::power_of_two;
 use crate::{Expr, Format};
 
@@ -29,10 +29,10 @@ impl Evaluation {
         let mut margins = Vec::new();
         for step in expr.steps() {
             let operands = expr.operand_nodes(step).map(|node| &nodes[node]);
-            if step.op.jumps() {
-                margins.push(margin(step.op, operands)?);
+            if let Some(jump) = step.op.jump() {
+                margins.push(jump.margin(operands)?);
             }
-            nodes.push(apply(step.op, operands)?);
+            nodes.push(step.op.exact(operands)?);
         }
         Some(Self { nodes, margins })
     }

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use fp64_lab_source::did_you_mean;
 
 use crate::op::Precedence;
-use crate::{Error, Op, Result, parser};
+use crate::{Error, Op, Result};
 
 /// An expression. Two that differ only in spacing or spare brackets are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,11 +45,6 @@ pub enum Operand {
 }
 
 impl Expr {
-    /// Reads an expression.
-    pub fn parse(text: &str) -> Result<Self> {
-        parser::parse(text)
-    }
-
     /// The inputs in slot order, which is the order of first appearance.
     pub fn inputs(&self) -> &[Input] {
         &self.inputs

@@ -83,3 +83,14 @@ pub(crate) fn normalise(high: f32, low: f32) -> [f32; 2] {
     let sum = high + low;
     [sum, low - (sum - high)]
 }
+
+/// What becomes of subnormal words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subnormals {
+    /// Underflow is gradual.
+    #[default]
+    Kept,
+    /// Any of them may be read or written as zero.
+    MayFlush,
+}

@@ -1,4 +1,4 @@
-//! The one judge: from raw result words to a verdict.
+//! Holds raw result words against exact results, within the tolerances that a claim gives.
 
 use std::ops::Range;
 
@@ -7,14 +7,15 @@ use multiversion::multiversion;
 use crate::arithmetic::Real;
 use crate::ball::two_sum;
 use crate::block::{BLOCK, blocks};
+use crate::bounds::Underflow;
 use crate::cases::Radius;
 use crate::exact::{Evaluation, Exact};
 use crate::number::{power_of_two, rounded_to_odd};
-use crate::tolerance::{Tolerances, Underflow};
-use crate::{Cases, Claim, Demand, Format, Judgement, Reason, Sample};
+use crate::tally::{Rank, Tally};
+use crate::tolerance::Tolerances;
+use crate::{Cases, Claim, Demand, Format, Judgement, Reason, Sample, Unjudged};
 
 const SAMPLES: usize = 3;
-const MAX_BITS: f64 = 53.0;
 /// The largest low word as a share of its high word: 8 to 16 ulps, where normalised is half of one.
 const MAX_OVERLAP: f64 = power_of_two(-20);
 
@@ -89,51 +90,19 @@ fn judge_block(
     judge.block(block.clone(), got, tolerances.of(block));
 }
 
-/// A case that may become a sample.
-struct Candidate {
-    rank: Rank,
+/// A case, with what came back for it.
+struct Answer {
     case: usize,
     got: [u32; 2],
     tolerance: f64,
-}
-
-/// Orders cases from best to worst: every pass before any failure, then by relative error.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank(u64);
-
-impl Rank {
-    const BEST: Self = Self(0);
-    /// Stands for a case that must be examined on its own.
-    const UNDECIDED: Self = Self(u64::MAX);
-
-    fn new(failed: bool, relative_error: f64) -> Self {
-        Self(u64::from(failed) << 63 | relative_error.to_bits())
-    }
-
-    fn failed(self) -> bool {
-        self.0 >> 63 == 1
-    }
-
-    fn if_passed(self) -> Self {
-        Self(self.0 << 1 >> 1)
-    }
-
-    /// Bits kept.
-    fn bits(self) -> f64 {
-        let relative_error = f64::from_bits(self.if_passed().0);
-        if relative_error < 1.0 { (-relative_error.log2()).min(MAX_BITS) } else { 0.0 }
-    }
 }
 
 struct Judge<'a> {
     cases: &'a Cases,
     underflow: Underflow,
     range: (f64, f64),
-    judgement: Judgement,
-    /// The rank of the greatest error, which need not be a failure's.
-    least_accurate: Rank,
-    /// The worst cases so far, worst first.
-    worst: Vec<Candidate>,
+    tally: Tally<Answer>,
+    unjudged: Unjudged,
 }
 
 impl<'a> Judge<'a> {
@@ -143,9 +112,8 @@ impl<'a> Judge<'a> {
             cases,
             underflow: Underflow::new(cases.format, claim.subnormals),
             range: (least, most.min(cases.format.largest())),
-            judgement: Judgement::default(),
-            least_accurate: Rank::BEST,
-            worst: Vec::new(),
+            tally: Tally::keeping(SAMPLES),
+            unjudged: Unjudged::default(),
         }
     }
 
@@ -164,17 +132,17 @@ impl<'a> Judge<'a> {
                     self.rank(Format::Binary64, block.start, got, tolerances, ranks)
                 }
             }
-            self.count(ranks);
+            self.tally.count(ranks);
         }
-        let mut bar = self.bar();
+        let mut bar = self.tally.bar();
         if ranks.iter().fold(false, |any, rank| any | (*rank >= bar)) {
             for (lane, case) in block.enumerate() {
                 let (rank, got, tolerance) = (ranks[lane], got[lane], tolerances[lane]);
                 if rank == Rank::UNDECIDED {
                     self.examine(case, got, tolerance);
                 } else if rank >= bar {
-                    self.offer(Candidate { rank, case, got, tolerance });
-                    bar = self.bar();
+                    self.tally.offer(rank, Answer { case, got, tolerance });
+                    bar = self.tally.bar();
                 }
             }
         }
@@ -204,46 +172,19 @@ impl<'a> Judge<'a> {
         }
     }
 
-    #[inline(always)]
-    fn count(&mut self, ranks: &[Rank]) {
-        let (mut judged, mut failed, mut least_accurate) = (0, 0, self.least_accurate.0);
-        for &rank in ranks {
-            let decided = rank != Rank::UNDECIDED;
-            let rank = if decided { rank } else { Rank::BEST };
-            judged += usize::from(decided);
-            failed += usize::from(rank.failed());
-            least_accurate = least_accurate.max(rank.if_passed().0);
-        }
-        self.judgement.judged += judged;
-        self.judgement.failed += failed;
-        self.least_accurate = Rank(least_accurate);
-    }
-
-    /// The least rank that earns a place among the samples.
-    fn bar(&self) -> Rank {
-        self.worst.get(SAMPLES - 1).map_or(Rank::BEST, |last| Rank(last.rank.0 + 1))
-    }
-
-    fn offer(&mut self, candidate: Candidate) {
-        let place = self.worst.partition_point(|other| other.rank >= candidate.rank);
-        self.worst.insert(place, candidate);
-        self.worst.truncate(SAMPLES);
-    }
-
     /// Applies every rule to one case, and records it.
     fn examine(&mut self, case: usize, got: [u32; 2], tolerance: f64) {
         let cases = self.cases;
         if !self.is_in_range(case) {
-            self.judgement.unjudged.out_of_range += 1;
+            self.unjudged.out_of_range += 1;
         } else if cases.expected(case).is_nan() {
-            self.judgement.unjudged.undefined += 1;
+            self.unjudged.undefined += 1;
         } else if tolerance.is_nan() {
-            self.judgement.unjudged.unstable += 1;
+            self.unjudged.unstable += 1;
         } else {
             let (error, reason) = self.decide(case, got, tolerance);
-            let rank = Rank::new(reason.is_failure(), self.relative(error, cases.scales()[case]));
-            self.count(&[rank]);
-            self.offer(Candidate { rank, case, got, tolerance });
+            let relative = self.relative(error, cases.scales()[case]);
+            self.tally.grade(Answer { case, got, tolerance }, !reason.is_failure(), relative);
         }
     }
 
@@ -317,7 +258,7 @@ impl<'a> Judge<'a> {
     }
 
     fn finish(self) -> Judgement {
-        let samples = self.worst.iter().map(|&Candidate { rank, case, got, tolerance }| {
+        let judgement = self.tally.judgement(|&Answer { case, got, tolerance }| {
             let (error, reason) = self.decide(case, got, tolerance);
             Sample {
                 case,
@@ -327,12 +268,11 @@ impl<'a> Judge<'a> {
                 value: self.cases.format.decode(got),
                 error,
                 tolerance,
-                bits: rank.bits(),
+                bits: Rank::new(false, self.relative(error, self.cases.scales()[case])).bits(),
                 reason,
             }
         });
-        let bits = if self.judgement.judged == 0 { 0.0 } else { self.least_accurate.bits() };
-        Judgement { bits, worst: samples.collect(), ..self.judgement }
+        Judgement { unjudged: self.unjudged, ..judgement }
     }
 }
 

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// How one runner's answers to a probe stand against a claim.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Judgement {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement<S = Sample> {
     /// Cases that have a tolerance.
     pub judged: usize,
     /// Judged cases that failed.
@@ -14,10 +14,10 @@ pub struct Judgement {
     /// Bits kept in the worst judged case, from 0 to 53; 0 if none was judged.
     pub bits: f64,
     /// The few worst cases, failing ones first.
-    pub worst: Vec<Sample>,
+    pub worst: Vec<S>,
 }
 
-impl Judgement {
+impl<S> Judgement<S> {
     /// Whether something was judged and nothing failed.
     pub fn passed(&self) -> bool {
         self.judged > 0 && self.failed == 0

@@ -1,26 +1,34 @@
 //! Reads an expression by recursive descent.
 
-use fp64_lab_source::did_you_mean;
+use fp64_lab_source::{did_you_mean, parse_number};
 use strum::VariantArray;
 
 use crate::error::limit;
 use crate::op::Precedence;
-use crate::{Error, Expr, Input, Op, Operand, Result, Step, parse_number};
+use crate::{Error, Expr, Input, Op, Operand, Result, Step};
 
 const MAX_BYTES: usize = 8192;
 const MAX_NESTING: usize = 64;
 const MAX_STEPS: usize = 256;
 
-pub(crate) fn parse(text: &str) -> Result<Expr> {
-    limit("the expression's length in bytes", text.len(), [1, MAX_BYTES])?;
-    let mut parser =
-        Parser { text, rest: text.trim_start(), nesting: 0, inputs: Vec::new(), steps: Vec::new() };
-    let result = parser.comparison()?;
-    if !parser.rest.is_empty() {
-        return Err(parser.expected("an operator"));
+impl Expr {
+    /// Reads an expression.
+    pub fn parse(text: &str) -> Result<Self> {
+        limit("the expression's length in bytes", text.len(), [1, MAX_BYTES])?;
+        let mut parser = Parser {
+            text,
+            rest: text.trim_start(),
+            nesting: 0,
+            inputs: Vec::new(),
+            steps: Vec::new(),
+        };
+        let result = parser.comparison()?;
+        if !parser.rest.is_empty() {
+            return Err(parser.expected("an operator"));
+        }
+        limit("the expression's number of operations", parser.steps.len(), [0, MAX_STEPS])?;
+        Ok(Self { inputs: parser.inputs, steps: parser.steps, result })
     }
-    limit("the expression's number of operations", parser.steps.len(), [0, MAX_STEPS])?;
-    Ok(Expr { inputs: parser.inputs, steps: parser.steps, result })
 }
 
 struct Parser<'a> {

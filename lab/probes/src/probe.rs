@@ -19,7 +19,7 @@ pub struct Probe {
     /// What it is for; may be empty.
     pub description: String,
     /// Where its inputs come from.
-    pub kind: Kind,
+    pub kind: ProbeKind,
     /// What the shader computes.
     pub expr: Expr,
     /// For each input slot, whether the shader loads only an `f32` and adds a literal zero.
@@ -34,7 +34,7 @@ pub struct Probe {
 #[derive(serde::Serialize, serde::Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Kind {
+pub enum ProbeKind {
     /// Chosen by its author.
     Directed,
     /// Drawn at random.
@@ -127,7 +127,7 @@ impl Probe {
         let probes = tree::generate(trees)?.into_iter().zip(1..).map(|((expr, sweep), number)| {
             let spec =
                 ProbeSpec { expr: Some(expr), sweep: Some(sweep), trees: None, ..spec.clone() };
-            Ok(Self { kind: Kind::Tree, ..Self::new(&format!("{name}-{number}"), &spec)? })
+            Ok(Self { kind: ProbeKind::Tree, ..Self::new(&format!("{name}-{number}"), &spec)? })
         });
         probes.collect()
     }
@@ -143,14 +143,16 @@ impl Probe {
             Ok::<_, Error>(Source::Listed(cases.collect::<Result<Vec<_>>>()?.concat().concat()))
         };
         let (kind, source) = match (&spec.inputs, &spec.grid, &spec.sweep) {
-            (Some(Inputs::One(case)), ..) => (Kind::Directed, listed(std::slice::from_ref(case))?),
-            (Some(Inputs::Many(cases)), ..) => (Kind::Directed, listed(cases)?),
+            (Some(Inputs::One(case)), ..) => {
+                (ProbeKind::Directed, listed(std::slice::from_ref(case))?)
+            }
+            (Some(Inputs::Many(cases)), ..) => (ProbeKind::Directed, listed(cases)?),
             (_, Some(grid), _) => {
-                (Kind::Directed, Source::Grid(bind(&expr, &promoted, grid, Vec::as_slice)?))
+                (ProbeKind::Directed, Source::Grid(bind(&expr, &promoted, grid, Vec::as_slice)?))
             }
             (.., Some(sweep)) => {
                 sweep::check(sweep, &expr)?;
-                (Kind::Sweep, Source::Sweep(sweep.clone()))
+                (ProbeKind::Sweep, Source::Sweep(sweep.clone()))
             }
             (None, None, None) => return Err(Error::NotOneSource),
         };

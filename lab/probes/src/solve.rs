@@ -5,16 +5,68 @@ use std::ops::Range;
 
 use multiversion::multiversion;
 
-use crate::arithmetic::{Real, apply, margin};
+use crate::arithmetic::Real;
 use crate::ball::{Ball, Balls};
 use crate::block::{BLOCK, Values, blocks};
 use crate::cases::{Radius, Span, flushable};
 use crate::exact::Evaluation;
-use crate::{Cases, Demand, Method, Op};
+use crate::{Cases, Demand, Expr, Format, Op, Probe};
+
+/// Which arithmetic computes and compares the exact results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Pairs of doubles with an error bound, and big numbers wherever that cannot decide.
+    Fast,
+    /// Big numbers throughout, to check the other against.
+    BigNumbers,
+}
+
+impl Cases {
+    /// Generates a probe's inputs and computes the exact result of each case.
+    pub fn of(probe: &Probe, format: Format) -> Self {
+        Self::by(Method::Fast, probe, format)
+    }
+
+    /// As [`Cases::of`], with a choice of arithmetic. The verdicts are the same.
+    pub fn by(method: Method, probe: &Probe, format: Format) -> Self {
+        Self::new(&probe.expr, &probe.demands, format, probe.words(format), method)
+    }
+
+    pub(crate) fn new(
+        expr: &Expr,
+        demands: &[Demand],
+        format: Format,
+        words: Vec<u32>,
+        method: Method,
+    ) -> Self {
+        let count = words.len() / (2 * expr.inputs().len());
+        let column = || Vec::with_capacity(count);
+        let mut cases = Self {
+            expr: expr.clone(),
+            format,
+            demands: demands.to_vec(),
+            words,
+            steps: (0..expr.steps().len().max(1)).map(|_| column()).collect(),
+            margins: expr
+                .steps()
+                .iter()
+                .filter_map(|step| step.op.jump())
+                .map(|_| column())
+                .collect(),
+            tails: column(),
+            radii: Vec::with_capacity(count),
+            scales: None,
+            span: Span::EMPTY,
+            has_subnormals: false,
+        };
+        solve(&mut cases, method);
+        cases
+    }
+}
 
 /// Fills in everything about cases that have only their words.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-pub(crate) fn solve(cases: &mut Cases, method: Method) {
+fn solve(cases: &mut Cases, method: Method) {
     // Telling a tie from its neighbours needs a tail whose sign is certain.
     let needs_sign = cases.demands.contains(&Demand::RoundedHighWord);
     let mut nodes = vec![Balls::default(); cases.expr.nodes()];
@@ -61,11 +113,11 @@ fn evaluate(cases: &mut Cases, block: &Range<usize>, nodes: &mut [Balls]) {
             Op::Sqrt => balls.compute(Op::Sqrt, operands, count),
             op => balls.compute(op, operands, count),
         }
-        if step.op.jumps()
+        if let Some(jump) = step.op.jump()
             && let Some(margins) = margins.next()
         {
             for lane in 0..count {
-                let margin = margin(step.op, operands.map(|balls| balls.get(lane)).each_ref());
+                let margin = jump.margin(operands.map(|balls| balls.get(lane)).each_ref());
                 balls.set(lane, margin.map(|_| balls.get(lane)));
                 margins.push(margin.unwrap_or(f64::NAN));
             }
@@ -84,7 +136,7 @@ impl Balls {
     #[inline(always)]
     fn compute(&mut self, op: Op, [a, b, t]: [&Self; 3], count: usize) {
         for lane in 0..count {
-            self.set(lane, apply(op, [&a.get(lane), &b.get(lane), &t.get(lane)]));
+            self.set(lane, op.exact([&a.get(lane), &b.get(lane), &t.get(lane)]));
         }
     }
 }
@@ -116,7 +168,7 @@ fn solve_in_big_numbers(cases: &mut Cases, case: usize) {
 #[inline(always)]
 fn magnitudes(cases: &Cases) -> (Span, Option<Vec<f64>>) {
     let expr = &cases.expr;
-    let may_cancel = expr.steps().len() > 1 || expr.ops().contains(&Op::Mix);
+    let may_cancel = expr.steps().len() > 1 || expr.ops().into_iter().any(Op::cancels_within);
     let mut scales = may_cancel.then(|| Vec::with_capacity(cases.len()));
     let (mut span, mut values) = (Span::EMPTY, Values::new(cases));
     let mut reaches = vec![[0.0; BLOCK]; expr.nodes()];
@@ -146,24 +198,10 @@ fn propagate(cases: &Cases, values: &Values, block: &Range<usize>, reaches: &mut
         let [a, b, t] = operands.map(|operand| &values.of(operand, block)[..count]);
         let results = &values.of(node, block)[..count];
         for lane in 0..count {
-            let slopes = slopes(step.op, [a[lane], b[lane], t[lane]], results[lane]);
+            let slopes = step.op.slopes([a[lane], b[lane], t[lane]], results[lane]);
             for (operand, slope) in operands.into_iter().zip(slopes) {
                 later[0][lane] = later[0][lane].max(earlier[operand][lane] * slope.abs());
             }
         }
-    }
-}
-
-/// How much a result changes with each operand.
-#[inline(always)]
-fn slopes(op: Op, [a, b, t]: [f64; 3], result: f64) -> [f64; 3] {
-    match op {
-        Op::Add | Op::Sub | Op::Neg | Op::Abs | Op::Fract => [1.0, 1.0, 0.0],
-        Op::Mul => [b, a, 0.0],
-        Op::Div => [1.0 / b, result / b, 0.0],
-        Op::Sqrt if result > 0.0 => [0.5 / result, 0.0, 0.0],
-        Op::Min | Op::Max => [(result == a).into(), (result == b).into(), 0.0],
-        Op::Mix => [t.abs().max(1.0), t, b - a],
-        _ => [0.0; 3],
     }
 }

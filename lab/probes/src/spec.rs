@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use fp64_lab_source::parse_number;
 use serde::{Deserialize, Serialize};
 
 use crate::value::Value;
-use crate::{Error, Result, parse_number};
+use crate::{Error, Result};
 
 const BUILT_IN: &str = concat!(
     include_str!("../built-in/cancellation.toml"),
@@ -84,8 +85,10 @@ impl Written {
     fn number(&self) -> Result<f64> {
         match self {
             Self::Number(number) => Ok(*number),
-            Self::Text(text) => parse_number(text),
-            Self::Pair(_) => Err(Error::NotANumber("[..]".to_owned())),
+            Self::Text(text) => Ok(parse_number(text)?),
+            Self::Pair(_) => {
+                Err(fp64_lab_source::NumberError::NotANumber("[..]".to_owned()).into())
+            }
         }
     }
 }
@@ -151,7 +154,7 @@ impl Default for Trees {
 }
 
 /// Something that a result must do besides being within tolerance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum Demand {
     /// The high word is the exact result rounded to nearest, ties to even.

@@ -1,6 +1,8 @@
 //! An input's value, before a format is chosen.
 
-use crate::{Error, Format, Result, hex, parse_number};
+use fp64_lab_source::parse_number;
+
+use crate::{Error, Format, Result, hex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -15,7 +17,7 @@ impl Value {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         match text.split_once(':') {
             Some((high, low)) => Self::pair(parse_number(high)?, parse_number(low)?),
-            None => parse_number(text).map(Self::Number),
+            None => Ok(Self::Number(parse_number(text)?)),
         }
     }
 

@@ -1,13 +1,13 @@
 //! The trial of `prevent_fp64_optimization` as a fence. Called alone, it looks the same without one.
 
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::{Job, Kernel};
 use fp64_lab_probes::contracts::helpers::Helper;
 use fp64_lab_probes::{PairContract, digest, hex};
 use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
 
+use super::judge::{HAS_NONE, Judge, SAMPLES};
 use super::{Entry, Trial};
-use crate::stages::judge::{HAS_NONE, tallied};
 
 const NAME: &str = "barrier";
 const DESCRIPTION: &str = "prevent_fp64_optimization(a + b) - a keeps the rounding of the sum";
@@ -31,13 +31,15 @@ impl Trial for Barrier {
         }]
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         if flavor.spec.contract != Some(PairContract::Fenced) {
-            return Err("only the `fenced` contract makes this function a fence".to_owned());
+            return Err(NotCovered::OutOfScope(
+                "only the `fenced` contract makes this function a fence",
+            ));
         }
         let name = Helper::Barrier.to_string();
         let called = flavor.has_function(&name, Helper::Barrier.signature()).then_some(&name);
-        let alone = flavor.calling(called)?.ok_or(HAS_NONE)?;
+        let alone = flavor.calling(called)?.ok_or(NotCovered::OutOfScope(HAS_NONE))?;
         let [a, b] = [0, 1].map(|word| format!("bitcast<f32>({})", alone.input(word)));
         let (first, result) = (format!("{}a", alone.prefix), alone.output(0));
         let body = format!(
@@ -49,21 +51,20 @@ impl Trial for Barrier {
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
         let results = words.iter().copied().step_by(job.output_stride());
-        let wrong = |([a, b], bits): ([f32; 2], u32)| {
-            let (due, got) = ((a + b) - a, f32::from_bits(bits));
-            (got != due).then(|| Sample {
-                inputs: vec![format!("a={}", hex(a.into())), format!("b={}", hex(b.into()))],
-                expected: Some(due.into()),
-                got: hex(got.into()),
-                value: None,
-                error: None,
-                tolerance: Some(0.0),
-                reason: "the sum was not rounded before `a` was subtracted".to_owned(),
-            })
+        let due = |[a, b]: [f32; 2]| (a + b) - a;
+        let answers = CASES.into_iter().zip(results.clone().map(f32::from_bits));
+        let verdicts = answers.map(|(case, got)| ((case, got), got == due(case)));
+        let describe = |&([a, b], got): &([f32; 2], f32)| Sample {
+            inputs: vec![format!("a={}", hex(a.into())), format!("b={}", hex(b.into()))],
+            expected: Some(due([a, b]).into()),
+            got: hex(got.into()),
+            value: None,
+            error: None,
+            tolerance: Some(0.0),
+            reason: "the sum was not rounded before `a` was subtracted".to_owned(),
         };
-        let worst: Vec<Sample> = CASES.into_iter().zip(results.clone()).filter_map(wrong).collect();
-        let message = worst.first().map(|_| "the compiler sees through the fence".to_owned());
-        let cell = tallied([&flavor.name, NAME, &target.id()], CASES.len(), worst.len(), results);
-        vec![Cell { message, worst, ..cell }]
+        let cell = Judge::new(flavor, target).check(NAME, verdicts, results, SAMPLES, describe);
+        let message = (cell.failed > 0).then(|| "the compiler sees through the fence".to_owned());
+        vec![Cell { message, ..cell }]
     }
 }

@@ -1,7 +1,7 @@
 //! Bit-exact trials of IEEE doubles.
 
 use anyhow::Result;
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::contracts::binary64::{
     ARITHMETIC, ARITHMETIC_PROBES, CLOSE_CALL_PROBES, CLOSE_CALLS, Contract, DIFFERENCE_PROBES,
@@ -10,8 +10,8 @@ use fp64_lab_probes::contracts::binary64::{
 use fp64_lab_probes::{Format, Subnormals, digest, hex};
 use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
 
-use super::{Entry, Trial, case_count, subnormals};
-use crate::stages::judge::{finite, not_covered, tallied};
+use super::judge::{Judge, finite};
+use super::{Entry, Trial, case_count};
 
 const KIND: &str = "binary64";
 /// Sets the number of cases for each function, which is also their seed.
@@ -43,24 +43,24 @@ pub const ENTRIES: &[Entry] = &[
 /// One kernel that calls several functions, each on cases of its own.
 struct BitExact {
     probes: &'static [&'static str],
-    duties: Vec<Duty>,
+    checks: Vec<Check>,
     lanes: usize,
 }
 
-struct Duty {
+struct Check {
     contract: &'static Contract,
     cases: Vec<Operands>,
 }
 
-/// A library's function for a duty, and its place in the kernel.
+/// A library's function for a check, and its place in the kernel.
 struct Called<'a> {
-    duty: &'a Duty,
+    check: &'a Check,
     name: &'a str,
     /// Where its result starts in a lane.
     first_word: usize,
 }
 
-impl Duty {
+impl Check {
     fn words(&self, case: usize) -> impl Iterator<Item = u32> {
         let operands = self.cases[case].into_iter().take(self.contract.function.arity());
         operands.flat_map(|operand| Format::Binary64.encode(operand))
@@ -81,12 +81,12 @@ impl Duty {
 
 impl Called<'_> {
     fn result(&self, lane: &[u32]) -> [u32; 2] {
-        let words = &lane[self.first_word..][..self.duty.contract.reference.result_words()];
+        let words = &lane[self.first_word..][..self.check.contract.reference.result_words()];
         [words[0], words.get(1).copied().unwrap_or(0)]
     }
 
     fn sample(&self, operands: Operands, got: [u32; 2]) -> Sample {
-        let Contract { function, reference, .. } = self.duty.contract;
+        let Contract { function, reference, .. } = self.check.contract;
         let right = reference.words(operands);
         let finite = |words| finite(reference.value(words));
         let inputs = ('a'..).zip(operands).take(function.arity());
@@ -110,17 +110,17 @@ impl BitExact {
         contracts: &'static [Contract],
     ) -> Result<Box<dyn Trial>> {
         let lanes = case_count(CASES_VARIABLE, DEFAULT_CASES)?;
-        let duty = |contract: &'static Contract| Duty { contract, cases: contract.cases(lanes) };
-        Ok(Box::new(Self { probes, duties: contracts.iter().map(duty).collect(), lanes }))
+        let check = |contract: &'static Contract| Check { contract, cases: contract.cases(lanes) };
+        Ok(Box::new(Self { probes, checks: contracts.iter().map(check).collect(), lanes }))
     }
 
     /// Each function that the flavor has, in the order of the kernel's calls.
     fn called<'a>(&'a self, flavor: &'a Flavor) -> Vec<Called<'a>> {
         let (mut calls, mut first_word) = (Vec::new(), 0);
-        for duty in &self.duties {
-            if let Some(name) = duty.function(flavor) {
-                calls.push(Called { duty, name, first_word });
-                first_word += duty.contract.reference.result_words();
+        for check in &self.checks {
+            if let Some(name) = check.function(flavor) {
+                calls.push(Called { check, name, first_word });
+                first_word += check.contract.reference.result_words();
             }
         }
         calls
@@ -130,13 +130,13 @@ impl BitExact {
 impl Trial for BitExact {
     fn probes(&self) -> Vec<ProbeInfo> {
         let describe = |name: &&str| {
-            let duties = self.duties.iter().filter(|duty| duty.contract.probe == *name);
-            let functions = duties.clone().map(|duty| match duty.contract.function {
+            let checks = self.checks.iter().filter(|check| check.contract.probe == *name);
+            let functions = checks.clone().map(|check| match check.contract.function {
                 Function::Op(op) => op.to_string(),
                 Function::Named(name, _) => name.to_owned(),
             });
             let functions = functions.collect::<Vec<_>>().join(", ");
-            let words = duties.flat_map(|duty| (0..self.lanes).flat_map(|case| duty.words(case)));
+            let words = checks.flat_map(|check| (0..self.lanes).flat_map(|case| check.words(case)));
             ProbeInfo {
                 name: (*name).to_owned(),
                 description: format!("{functions}: the same bits as the host's doubles give"),
@@ -148,37 +148,38 @@ impl Trial for BitExact {
         self.probes.iter().map(describe).collect()
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         let calls = self.called(flavor);
-        let kernel = flavor.calling(calls.iter().map(|called| called.name))?.ok_or(LACKING)?;
+        let kernel = flavor
+            .calling(calls.iter().map(|called| called.name))?
+            .ok_or(NotCovered::OutOfScope(LACKING))?;
         let lane =
-            |case| calls.iter().flat_map(|called| called.duty.words(case)).collect::<Vec<_>>();
+            |case| calls.iter().flat_map(|called| called.check.words(case)).collect::<Vec<_>>();
         Ok(Job::new(kernel, (0..self.lanes).map(lane)))
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
-        let calls = self.called(flavor);
+        let (judge, calls) = (Judge::new(flavor, target), self.called(flavor));
         let judge_one = |probe: &&str| {
-            let (mut results, mut failed, mut worst) = (Vec::new(), 0, Vec::new());
-            for called in calls.iter().filter(|called| called.duty.contract.probe == *probe) {
-                let Duty { contract, cases } = called.duty;
-                for (operands, lane) in cases.iter().zip(words.chunks(job.output_stride())) {
-                    let got = called.result(lane);
-                    results.push(got);
-                    if !contract.reference.accepts(*operands, got, subnormals(target)) {
-                        failed += 1;
-                        worst.extend((failed <= SAMPLES).then(|| called.sample(*operands, got)));
-                    }
-                }
-            }
-            let names = [&flavor.name, *probe, &target.id()];
-            let judged = results.len();
+            let calls = calls.iter().filter(|called| called.check.contract.probe == *probe);
+            let answers = calls.flat_map(|called| {
+                let lanes = called.check.cases.iter().zip(words.chunks(job.output_stride()));
+                lanes.map(move |(operands, lane)| (called, *operands, called.result(lane)))
+            });
+            let verdicts = answers.clone().map(|answer @ (called, operands, got)| {
+                let reference = called.check.contract.reference;
+                (answer, reference.accepts(operands, got, judge.claim.subnormals))
+            });
+            let results = answers.flat_map(|(.., got)| got);
+            let cell = judge.check(probe, verdicts, results, SAMPLES, |(called, operands, got)| {
+                called.sample(*operands, *got)
+            });
+            let Cell { judged, failed, .. } = cell;
             if judged == 0 {
-                return not_covered(names, LACKING);
+                return judge.not_covered(probe, LACKING);
             }
-            let message =
-                (failed > 0).then(|| format!("{failed} of {judged} cases are not bit-exact"));
-            Cell { message, worst, ..tallied(names, judged, failed, results.into_flattened()) }
+            let message = format!("{failed} of {judged} cases are not bit-exact");
+            Cell { message: (failed > 0).then_some(message), ..cell }
         };
         self.probes.iter().map(judge_one).collect()
     }

@@ -1,16 +1,16 @@
 //! The trial of the five basic operations at the ends of the range and on special values.
 
 use anyhow::Result;
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::Job;
-use fp64_lab_probes::contracts::extremes::{Extremes, OPS};
+use fp64_lab_probes::contracts::extremes::Extremes;
 use fp64_lab_probes::contracts::operations::Operations;
 use fp64_lab_probes::{Demand, Format, Op, Subnormals};
 use fp64_lab_results::{Cell, ProbeInfo, Target};
 
+use super::judge::{Judge, SAMPLES, sample};
 use super::operations::{NOT_EVERY_EXPONENT, judge_each, shared_kernel};
-use super::{Entry, Trial, case_count, subnormals};
-use crate::stages::judge::{SAMPLES, judge, sample, tallied};
+use super::{Entry, Trial, case_count};
 
 const KIND: &str = "extreme";
 const NAMES: [&str; 5] =
@@ -30,30 +30,27 @@ fn make() -> Result<Box<dyn Trial>> {
 /// Judges one operation, whose results start `words`: by its tolerance, and then by the rules.
 fn cell(
     extremes: &Extremes,
+    judge: &Judge,
     (name, op): (&str, Op),
-    flavor: &Flavor,
-    target: &Target,
     words: &[u32],
     stride: usize,
 ) -> Cell {
-    let (claim, cases) = (flavor.claim(subnormals(target)), extremes.cases(op));
-    let accuracy = judge(flavor, name, extremes.accurate_cases(op, &claim), target, words, stride);
+    let (claim, cases) = (&judge.claim, extremes.cases(op));
+    let accuracy = judge.accuracy(name, extremes.accurate_cases(op, claim), words, stride);
     let result = |case: usize| [words[case * stride], words[case * stride + 1]];
-    let check = |case| Some((case, extremes.broken_rule(op, case, result(case), &claim)?));
-    let broken: Vec<_> = (0..cases.len()).filter_map(check).collect();
-    let (names, results) = ([&flavor.name, name, &target.id()], (0..cases.len()).flat_map(result));
-    let rules = tallied(names, cases.len(), broken.len(), results);
-    let Some((_, first)) = broken.first().filter(|_| accuracy.failed == 0) else {
+    let broken = |case| extremes.broken_rule(op, case, result(case), claim);
+    let verdicts = (0..cases.len()).map(|case| (case, broken(case).is_none()));
+    let results = (0..cases.len()).flat_map(result);
+    let rules = judge.check(name, verdicts, results, SAMPLES, |&case| {
+        let reason = format!("against the rule that {}", broken(case).unwrap_or_default());
+        sample(cases, case, result(case), reason)
+    });
+    if rules.failed == 0 || accuracy.failed > 0 {
         return Cell { digest: rules.digest, ..accuracy };
-    };
-    let show = |&(case, rule): &(usize, &str)| {
-        sample(cases, case, result(case), format!("against the rule that {rule}"))
-    };
-    Cell {
-        message: Some(format!("{} cases break a rule, first that {first}", broken.len())),
-        worst: broken.iter().take(SAMPLES).map(show).collect(),
-        ..rules
     }
+    let first = (0..cases.len()).find_map(broken).unwrap_or_default();
+    let message = format!("{} cases break a rule, first that {first}", rules.failed);
+    Cell { message: Some(message), ..rules }
 }
 
 impl Trial for Extremes {
@@ -64,28 +61,31 @@ impl Trial for Extremes {
             kind: KIND.to_owned(),
             expr: Operations::expression(op),
             ops: vec![op.to_string()],
-            demands: vec![format!("{:?}", Demand::Rescaled)],
+            demands: vec![Demand::Rescaled.to_string()],
             digest: self.cases(op).digest(),
             ..ProbeInfo::default()
         };
-        NAMES.into_iter().zip(OPS).map(describe).collect()
+        NAMES.into_iter().zip(Op::BASIC).map(describe).collect()
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         if flavor.spec.format != Format::DoubleSingle {
-            return Err("the `binary64` probes try the extremes of doubles".to_owned());
+            return Err(NotCovered::OutOfScope(
+                "the `binary64` probes try the extremes of doubles",
+            ));
         }
         if !flavor.claim(Subnormals::Kept).covers_every_exponent() {
-            return Err(NOT_EVERY_EXPONENT.to_owned());
+            return Err(NotCovered::OutOfScope(NOT_EVERY_EXPONENT));
         }
-        let kernel = shared_kernel(flavor, &OPS)?;
+        let kernel = shared_kernel(flavor, &Op::BASIC)?;
         let words = kernel.input_words;
         Ok(Job::new(kernel, self.lanes().map(|lane| lane[..words].to_vec())))
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
-        judge_each(flavor, target, NAMES.into_iter().zip(OPS), words, |index, words| {
-            cell(self, (NAMES[index], OPS[index]), flavor, target, words, job.output_stride())
+        let judge = Judge::new(flavor, target);
+        judge_each(&judge, NAMES.into_iter().zip(Op::BASIC), words, |_, probe, words| {
+            cell(self, &judge, probe, words, job.output_stride())
         })
     }
 }

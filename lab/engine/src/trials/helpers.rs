@@ -1,15 +1,15 @@
 //! The trial of the error-free transforms, and of the functions that classify and compare any words.
 
 use anyhow::Result;
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::contracts::helpers::{Helper, inputs};
 use fp64_lab_probes::{Claim, Subnormals, digest, hex};
 use fp64_lab_results::{Cell, ProbeInfo, Sample, Target};
 use strum::VariantArray;
 
-use super::{Entry, Trial, subnormals};
-use crate::stages::judge::{HAS_NONE, merge, tallied};
+use super::judge::{HAS_NONE, Judge};
+use super::{Entry, Trial};
 
 /// The kind of these probes.
 pub(super) const KIND: &str = "helper";
@@ -46,29 +46,6 @@ fn sample(helper: Helper, input: [f32; 4], got: &[u32], claim: &Claim) -> Sample
     }
 }
 
-impl Helpers {
-    /// Judges one helper, given its result in each case.
-    fn cell<'a>(
-        &self,
-        names: [&str; 3],
-        helper: Helper,
-        claim: &Claim,
-        results: impl Iterator<Item = &'a [u32]>,
-    ) -> Cell {
-        let (mut judged, mut failed, mut worst, mut words) = (0, 0, None, Vec::new());
-        for (input, got) in self.inputs.iter().zip(results) {
-            let Some(holds) = helper.holds(*input, got, claim) else { continue };
-            judged += 1;
-            words.extend_from_slice(got);
-            if !holds {
-                failed += 1;
-                worst.get_or_insert_with(|| sample(helper, *input, got, claim));
-            }
-        }
-        Cell { worst: worst.into_iter().collect(), ..tallied(names, judged, failed, words) }
-    }
-}
-
 impl Trial for Helpers {
     fn probes(&self) -> Vec<ProbeInfo> {
         let describe = |(name, description): (&str, &str)| ProbeInfo {
@@ -81,9 +58,11 @@ impl Trial for Helpers {
         NAMES.into_iter().zip(DESCRIPTIONS).map(describe).collect()
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         let helpers = called(flavor);
-        let kernel = flavor.calling(helpers.iter().map(Helper::to_string))?.ok_or(HAS_NONE)?;
+        let kernel = flavor
+            .calling(helpers.iter().map(Helper::to_string))?
+            .ok_or(NotCovered::OutOfScope(HAS_NONE))?;
         let claim = flavor.claim(Subnormals::Kept);
         let lane = |input: &[f32; 4]| -> Vec<u32> {
             helpers
@@ -96,18 +75,21 @@ impl Trial for Helpers {
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
-        let (claim, id) = (flavor.claim(subnormals(target)), target.id());
-        let names = NAMES.map(|probe| [flavor.name.as_str(), probe, id.as_str()]);
-        let mut parts = [Vec::new(), Vec::new()];
-        let mut start = 0;
+        let judge = Judge::new(flavor, target);
+        let (mut parts, mut start) = ([Vec::new(), Vec::new()], 0);
         for helper in called(flavor) {
             let probe = usize::from(helper.takes_special_values());
             let end = start + helper.result_words();
-            let results = words.chunks_exact(job.output_stride()).map(|lane| &lane[start..end]);
-            parts[probe]
-                .push((helper.to_string(), self.cell(names[probe], helper, &claim, results)));
+            let answers = words.chunks_exact(job.output_stride()).map(|lane| &lane[start..end]);
+            let verdict =
+                |(&input, got)| Some(((input, got), helper.holds(input, got, &judge.claim)?));
+            let verdicts: Vec<_> = self.inputs.iter().zip(answers).filter_map(verdict).collect();
+            let results = verdicts.iter().flat_map(|((_, got), _)| *got).copied();
+            let describe = |&(input, got): &_| sample(helper, input, got, &judge.claim);
+            let cell = judge.check(NAMES[probe], verdicts.iter().copied(), results, 1, describe);
+            parts[probe].push((helper.to_string(), cell));
             start = end;
         }
-        names.into_iter().zip(parts).map(|(names, parts)| merge(names, parts)).collect()
+        NAMES.into_iter().zip(parts).map(|(name, parts)| judge.merge(name, parts)).collect()
     }
 }

@@ -5,19 +5,16 @@ mod binary64;
 pub mod expressions;
 mod extremes;
 mod helpers;
+mod judge;
 mod operations;
 mod vectors;
 mod workloads;
 
 use anyhow::{Context, Result};
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::Job;
-use fp64_lab_probes::Subnormals;
-use fp64_lab_results::{Cell, Evidence, ProbeInfo, Target};
+use fp64_lab_results::{Cell, ProbeInfo, Target};
 use rayon::prelude::*;
-
-use crate::cache::fingerprint;
-use crate::lab::Lab;
 
 /// The most cases that an environment variable may ask for.
 const MOST_CASES: usize = 1 << 21;
@@ -27,13 +24,8 @@ pub trait Trial: Send + Sync {
     /// The probes that it answers. Each digest covers what it feeds to a double-single flavor.
     fn probes(&self) -> Vec<ProbeInfo>;
 
-    /// For each of its [`Trial::probes`], the key under which the cache keeps its answers.
-    fn questions(&self, probes: &[ProbeInfo]) -> Vec<String> {
-        probes.iter().map(fingerprint).collect()
-    }
-
     /// The flavor's job, or why the flavor is not covered.
-    fn job(&self, flavor: &Flavor) -> Result<Job, String>;
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered>;
 
     /// One cell for each probe, in order, from the job's output words.
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell>;
@@ -65,8 +57,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
 }
 
 /// Makes those that `--probe` names, or else all.
-pub fn selected(lab: &Lab) -> Result<Vec<Box<dyn Trial>>> {
-    let named = &lab.options.probes;
+pub fn selected(named: &[String]) -> Result<Vec<Box<dyn Trial>>> {
     let is_selected =
         |entry: &&Entry| named.is_empty() || named.iter().any(|name| entry.answers_to(name));
     let entries: Vec<&Entry> = entries().filter(is_selected).collect();
@@ -90,9 +81,4 @@ fn case_count(variable: &str, default: usize) -> Result<usize> {
     let Ok(text) = std::env::var(variable) else { return Ok(default) };
     let count = text.parse().ok().filter(|count| (default..=MOST_CASES).contains(count));
     count.with_context(|| format!("set {variable} to between {default} and {MOST_CASES}"))
-}
-
-/// WGSL lets a device flush subnormals, so only the reference is held to gradual underflow.
-pub fn subnormals(target: &Target) -> Subnormals {
-    if target.evidence == Evidence::Reference { Subnormals::Kept } else { Subnormals::MayFlush }
 }

@@ -1,14 +1,15 @@
 //! Trials that run several operations on the same operands, in one kernel.
 
 use anyhow::Result;
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::{Job, Kernel};
 use fp64_lab_probes::contracts::operations::Operations;
 use fp64_lab_probes::{Cases, Demand, Format, Op, Subnormals};
 use fp64_lab_results::{Cell, ProbeInfo, Target};
+use strum::VariantArray;
 
+use super::judge::Judge;
 use super::{Entry, Trial};
-use crate::stages::judge::{judge, not_covered};
 
 /// Why a probe of the whole range does not cover a flavor.
 pub(super) const NOT_EVERY_EXPONENT: &str = "the flavor's `range` does not claim every exponent";
@@ -27,6 +28,11 @@ const RANGE: Entry = Entry {
     kind: "range",
     make: || Packed::boxed(&RANGE, Operations::at_every_exponent),
 };
+
+const _: () = assert!(
+    SCALAR.names.len() + RANGE.names.len() == Op::VARIANTS.len(),
+    "every operation needs a probe here"
+);
 
 /// These trials.
 pub const ENTRIES: &[Entry] = &[SCALAR, RANGE];
@@ -64,18 +70,18 @@ impl Trial for Packed {
             expr: Operations::expression(op),
             ops: vec![op.to_string()],
             promoted: Vec::new(),
-            demands: self.operations.demands.iter().map(|demand| format!("{demand:?}")).collect(),
+            demands: self.operations.demands.iter().map(ToString::to_string).collect(),
             digest: cases.digest(),
             binary64_digest: None,
         };
         self.each().map(describe).collect()
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         let needs_range = self.operations.demands.contains(&Demand::Rescaled);
         let claims_range = flavor.claim(Subnormals::Kept).covers_every_exponent();
         if needs_range && !claims_range && !flavor.spec.control {
-            return Err(NOT_EVERY_EXPONENT.to_owned());
+            return Err(NotCovered::OutOfScope(NOT_EVERY_EXPONENT));
         }
         let kernel = shared_kernel(flavor, &self.ops)?;
         let words = kernel.input_words;
@@ -85,45 +91,37 @@ impl Trial for Packed {
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
         let probes = self.entry.names.iter().copied().zip(self.ops.iter().copied());
         let cases = self.operations.cases(flavor.spec.format);
-        judge_each(flavor, target, probes, words, |index, words| {
-            judge(
-                flavor,
-                self.entry.names[index],
-                &cases[index],
-                target,
-                words,
-                job.output_stride(),
-            )
+        let judge = Judge::new(flavor, target);
+        judge_each(&judge, probes, words, |index, (name, _), words| {
+            judge.accuracy(name, &cases[index], words, job.output_stride())
         })
     }
 }
 
 /// A kernel that gives the same operands to each of `ops` that the flavor has.
-pub(super) fn shared_kernel(flavor: &Flavor, ops: &[Op]) -> Result<Kernel, String> {
+pub(super) fn shared_kernel(flavor: &Flavor, ops: &[Op]) -> Result<Kernel, NotCovered> {
     let kernel = flavor.catalogue_of(|op| ops.contains(&op));
     if kernel.output_words == 0 {
-        return Err("the flavor has none of these operations".to_owned());
+        return Err(NotCovered::OutOfScope("the flavor has none of these operations"));
     }
     Ok(kernel)
 }
 
-/// A cell for each probe of a [`shared_kernel`]. `judge_one` gets a probe's index, and the output
-/// from its first result on.
+/// A cell for each probe of a [`shared_kernel`]. `judge_one` gets a probe with its index, and the
+/// output from its first result on.
 pub(super) fn judge_each<'a>(
-    flavor: &Flavor,
-    target: &Target,
+    judge: &Judge,
     probes: impl Iterator<Item = (&'a str, Op)>,
     mut words: &[u32],
-    judge_one: impl Fn(usize, &[u32]) -> Cell,
+    judge_one: impl Fn(usize, (&str, Op), &[u32]) -> Cell,
 ) -> Vec<Cell> {
     let mut cells = Vec::new();
     for (index, (name, op)) in probes.enumerate() {
-        if flavor.spec.ops.contains_key(&op) {
-            cells.push(judge_one(index, words));
+        if judge.flavor.spec.ops.contains_key(&op) {
+            cells.push(judge_one(index, (name, op), words));
             words = &words[2..];
         } else {
-            let why = format!("the flavor has no `{op}`");
-            cells.push(not_covered([&flavor.name, name, &target.id()], &why));
+            cells.push(judge.not_covered(name, &NotCovered::Lacks(op).to_string()));
         }
     }
     cells

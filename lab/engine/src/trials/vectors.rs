@@ -1,14 +1,14 @@
 //! Trials of the vector and matrix functions.
 
 use anyhow::Result;
-use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::contracts::vectors::{Function, Vectors};
 use fp64_lab_probes::digest;
 use fp64_lab_results::{Cell, ProbeInfo, Target};
 
+use super::judge::{HAS_NONE, Judge};
 use super::{Entry, Trial};
-use crate::stages::judge::{HAS_NONE, judge, merge};
 
 const KIND: &str = "vector";
 
@@ -51,24 +51,25 @@ impl Trial for Named {
         }]
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         let called = self.called(flavor);
-        let kernel =
-            flavor.calling(called.iter().map(|function| &function.name))?.ok_or(HAS_NONE)?;
+        let kernel = flavor
+            .calling(called.iter().map(|function| &function.name))?
+            .ok_or(NotCovered::OutOfScope(HAS_NONE))?;
         let lane =
             |case| called.iter().flat_map(|function| function.input(case)).collect::<Vec<_>>();
         Ok(Job::new(kernel, self.vectors.cases().map(lane)))
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, mut words: &[u32]) -> Vec<Cell> {
-        let mut parts = Vec::new();
+        let (judge, mut parts) = (Judge::new(flavor, target), Vec::new());
         for function in self.called(flavor) {
             for cases in &function.results {
-                let cell = judge(flavor, self.name, cases, target, words, job.output_stride());
+                let cell = judge.accuracy(self.name, cases, words, job.output_stride());
                 parts.push((function.name.clone(), cell));
                 words = &words[2..];
             }
         }
-        vec![merge([&flavor.name, self.name, &target.id()], parts)]
+        vec![judge.merge(self.name, parts)]
     }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use fp64_lab_flavors::Flavor;
 use fp64_lab_flavors::workloads::zoom::{WIDTH, Zoom};
 use fp64_lab_flavors::workloads::{Reading, relative_to_eye};
+use fp64_lab_flavors::{Flavor, NotCovered};
 use fp64_lab_kernel::Job;
 use fp64_lab_probes::{Format, digest, hex};
-use fp64_lab_results::{Cause, Cell, Picture, ProbeInfo, Sample, Target};
+use fp64_lab_results::{Cell, Picture, ProbeInfo, Sample, Target};
 
-use super::{Entry, Trial, subnormals};
-use crate::stages::judge::{SAMPLES, finite, tallied, tenths};
+use super::judge::{Judge, finite};
+use super::{Entry, Trial};
 
 const KIND: &str = "workload";
 
@@ -104,46 +104,34 @@ impl Trial for Workload {
         }]
     }
 
-    fn job(&self, flavor: &Flavor) -> Result<Job, String> {
+    fn job(&self, flavor: &Flavor) -> Result<Job, NotCovered> {
         match self {
-            Self::Zoom => ZOOM.emulated(flavor).map_err(|op| format!("the flavor has no `{op}`")),
-            _ if !flavor.spec.control => {
-                Err("this form needs no emulation, so only the control runs it".to_owned())
-            }
+            Self::Zoom => ZOOM.emulated(flavor).map_err(NotCovered::Lacks),
+            _ if !flavor.spec.control => Err(NotCovered::OutOfScope(
+                "this form needs no emulation, so only the control runs it",
+            )),
             Self::Perturbed => Ok(ZOOM.perturbed()),
             Self::RelativeToEye => Ok(relative_to_eye::job()),
         }
     }
 
     fn judge(&self, flavor: &Flavor, target: &Target, job: &Job, words: &[u32]) -> Vec<Cell> {
-        let mut readings = match self {
-            Self::Zoom => ZOOM.read_emulated(
-                &flavor.claim(subnormals(target)),
-                flavor.spec.format,
-                job,
-                words,
-            ),
+        let judge = Judge::new(flavor, target);
+        let readings = match self {
+            Self::Zoom => ZOOM.read_emulated(&judge.claim, flavor.spec.format, job, words),
             Self::Perturbed => ZOOM.read_perturbed(job, words),
             Self::RelativeToEye => relative_to_eye::read(job, words),
         };
-        readings.sort_by(|a, b| a.passed().cmp(&b.passed()).then(a.bits().total_cmp(&b.bits())));
         let picture =
             (*self != Self::RelativeToEye).then(|| Picture::new(WIDTH, &Zoom::picture(job, words)));
-        let names = [&flavor.name, self.name(), &target.id()];
-        let Some(bits) = readings.iter().map(Reading::bits).min_by(f64::total_cmp) else {
+        if readings.is_empty() {
             let why = "not judged: the flavor claims too few bits for this depth";
-            return vec![Cell { picture, ..Cell::without_answer(names, Cause::NotCovered, why) }];
-        };
-        let failed = readings.iter().filter(|reading| !reading.passed()).count();
-        let worst = readings.iter().take(failed.clamp(1, SAMPLES));
+            return vec![Cell { picture, ..judge.unjudged(self.name(), why) }];
+        }
+        let grades = readings.iter().map(|one| (one, one.passed(), one.relative_error()));
         let results =
             words.chunks(job.output_stride()).flat_map(|lane| &lane[..job.kernel.output_words]);
-        vec![Cell {
-            bits: Some(tenths(bits)),
-            must_fail: flavor.spec.control && *self == Self::Zoom,
-            worst: worst.map(|reading| self.sample(reading)).collect(),
-            picture,
-            ..tallied(names, readings.len(), failed, results.copied())
-        }]
+        let cell = judge.grade(self.name(), grades, results.copied(), |one| self.sample(one));
+        vec![Cell { must_fail: flavor.spec.control && *self == Self::Zoom, picture, ..cell }]
     }
 }

@@ -1,10 +1,11 @@
 //! The comment that opens a library: what it is, how to bind it and how to feed it.
 
+use fp64_lab_call::{FENCE_WORD, FenceHome, UNIFORM_WORD_LIMIT};
 use fp64_lab_kernel::{Backend, Resource, ResourceKind};
 use fp64_lab_probes::{DEFAULT_BITS, Format, Op};
 
-use crate::emit::{Binding, FenceHome, UNIFORM_WORD_LIMIT};
-use crate::{FENCE_WORD, Flavor};
+use crate::Flavor;
+use crate::emit::Binding;
 
 const SPLITTING: &str = "\
 A value is two floats, high then low, and means their sum. Split a double on the host:
@@ -34,7 +35,8 @@ pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding
     let claim = |(op, function): (&Op, &String)| {
         format!("\n    {function}: {}", spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS))
     };
-    let claims: String = spec.ops.iter().filter(|(op, _)| **op <= Op::Sqrt).map(claim).collect();
+    let claims: String =
+        spec.ops.iter().filter(|(op, _)| Op::BASIC.contains(op)).map(claim).collect();
     let mut paragraphs = vec![
         format!("{}: {}\nWritten by `fp64-lab emit`. {immunity}", flavor.name, spec.description),
         format!("Bits of relative accuracy:{claims}"),
@@ -58,7 +60,7 @@ fn fence_limit(flavor: &Flavor) -> Option<String> {
     let reads_uniform = match FenceHome::find(text, FENCE_WORD) {
         Some((home, _)) => home == FenceHome::Uniform,
         // `--fence-word` leaves the function that read the resource.
-        None => text.contains(&format!("fn {FENCE_WORD}_word")),
+        None => flavor.functions.iter().any(|one| one.name == format!("{FENCE_WORD}_word")),
     };
     reads_uniform.then(|| UNIFORM_WORD_LIMIT.to_owned())
 }

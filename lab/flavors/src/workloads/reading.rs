@@ -23,8 +23,9 @@ impl Reading {
         self.error <= self.tolerance
     }
 
-    /// The precision that plain arithmetic would need to do as well, from 0 to 53 bits.
-    pub fn bits(&self) -> f64 {
-        if self.error.is_finite() { (self.scale / self.error).log2().clamp(0.0, 53.0) } else { 0.0 }
+    /// The relative error with which plain arithmetic would do as well, from 2⁻⁵³ to 1.
+    pub fn relative_error(&self) -> f64 {
+        let relative = self.error / self.scale;
+        if self.error.is_finite() { relative.clamp(f64::EPSILON / 2.0, 1.0) } else { 1.0 }
     }
 }

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use crate::Flavor;
 use crate::workloads::orbit::{Complex, Point, modulus, orbit};
-use crate::workloads::{Reading, UNIT_ROUNDOFF, zoom_kernels};
+use crate::workloads::zoom_kernels::{self, STEPS};
+use crate::workloads::{Reading, UNIT_ROUNDOFF};
 
 /// Pixels in a row.
 pub const WIDTH: usize = 48;
@@ -17,8 +18,6 @@ const HEIGHT: usize = 32;
 const SPACING: f64 = 1.0 / (1_u64 << 34) as f64;
 /// A Misiurewicz point, where three spirals meet at every depth and orbits escape early.
 const CENTRE: Complex = [-0.101_096_363_845_622_16, 0.956_286_510_809_141_5];
-/// The most steps for a pixel. The centre's own orbit lasts longer.
-pub(super) const STEPS: usize = 128;
 /// A high word may round up to 2 from this far below.
 const ESCAPE_MARGIN: f64 = 4.0 * UNIT_ROUNDOFF;
 

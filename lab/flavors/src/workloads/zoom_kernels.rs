@@ -5,7 +5,9 @@ use fp64_lab_probes::{Format, Op};
 
 use crate::Flavor;
 use crate::workloads::orbit::Point;
-use crate::workloads::zoom::STEPS;
+
+/// The most steps for a pixel. The centre's own orbit lasts longer.
+pub(super) const STEPS: usize = 128;
 
 const EMULATED_WGSL: &str = "
     var $x = $value0;

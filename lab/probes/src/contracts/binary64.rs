@@ -3,12 +3,11 @@
 use fp64_lab_kernel::UNWRITTEN;
 
 use super::hard_doubles::Family;
+pub use super::hard_doubles::Operands;
 use crate::ball::two_sum;
 use crate::number::rounded_to_odd;
+use crate::op::Yields;
 use crate::{Format, Op, Subnormals, hex};
-
-/// Up to three operands. A function that takes fewer ignores the last.
-pub type Operands = [f64; 3];
 
 /// How a function is found in a library.
 #[derive(Clone, Copy)]
@@ -32,19 +31,21 @@ pub enum Scalar {
 /// The right result, as a function of the operands.
 #[derive(Clone, Copy)]
 pub enum Reference {
-    /// The bits of a double.
-    Double(fn(Operands) -> f64),
-    /// The bits of either operand that equals this. A NaN operand leaves the choice open.
-    Choice(fn(Operands) -> f64),
+    /// The bits of the host's result.
+    Double(Op),
+    /// The bits of `a * b + c`, rounded once.
+    Fma,
+    /// The bits of either operand that equals the host's result. A NaN leaves the choice open.
+    Choice(Op),
     /// A `bool`.
-    Truth(fn(Operands) -> bool),
+    Truth(Op),
     /// `a - b` rounded once to `f32`, in a scalar of this type.
     Single(Scalar),
     /// `a - b` rounded to a double and then split, in a vector of this type.
     Split(Scalar),
 }
 
-/// One function's duty.
+/// What one function must return, and on which cases.
 pub struct Contract {
     /// The probe that reports it.
     pub probe: &'static str,
@@ -64,6 +65,15 @@ const fn contract(
     Contract { probe, function, reference, family }
 }
 
+const fn operation(probe: &'static str, op: Op, family: Family) -> Contract {
+    let reference = match op.yields() {
+        Yields::Rounded | Yields::Exact => Reference::Double(op),
+        Yields::Operand => Reference::Choice(op),
+        Yields::Truth => Reference::Truth(op),
+    };
+    contract(probe, Function::Op(op), family, reference)
+}
+
 /// The probes of [`ARITHMETIC`].
 pub const ARITHMETIC_PROBES: [&str; 7] =
     ["ieee-add", "ieee-sub", "ieee-mul", "ieee-fma", "ieee-div", "ieee-sqrt", "ieee-scalars"];
@@ -71,27 +81,26 @@ pub const ARITHMETIC_PROBES: [&str; 7] =
 /// IEEE 754's operations on doubles.
 pub const ARITHMETIC: &[Contract] = {
     use Family::{Fused, Integer, Product, Quotient, Root, Sum};
-    use Reference::{Choice, Double, Truth};
     let [add, sub, mul, fma, div, sqrt, scalars] = ARITHMETIC_PROBES;
     &[
-        contract(add, Function::Op(Op::Add), Sum, Double(|[a, b, _]| a + b)),
-        contract(sub, Function::Op(Op::Sub), Sum, Double(|[a, b, _]| a - b)),
-        contract(mul, Function::Op(Op::Mul), Product, Double(|[a, b, _]| a * b)),
-        contract(fma, Function::Named("fma_fp64", 3), Fused, Double(|[a, b, c]| a.mul_add(b, c))),
-        contract(div, Function::Op(Op::Div), Quotient, Double(|[a, b, _]| a / b)),
-        contract(sqrt, Function::Op(Op::Sqrt), Root, Double(|[a, ..]| a.sqrt())),
-        contract(scalars, Function::Op(Op::Neg), Integer, Double(|[a, ..]| -a)),
-        contract(scalars, Function::Op(Op::Abs), Integer, Double(|[a, ..]| a.abs())),
-        contract(scalars, Function::Op(Op::Floor), Integer, Double(|[a, ..]| a.floor())),
-        contract(scalars, Function::Op(Op::Fract), Integer, Double(|[a, ..]| a - a.floor())),
-        contract(scalars, Function::Op(Op::Min), Sum, Choice(|[a, b, _]| a.min(b))),
-        contract(scalars, Function::Op(Op::Max), Sum, Choice(|[a, b, _]| a.max(b))),
-        contract(scalars, Function::Op(Op::Lt), Sum, Truth(|[a, b, _]| a < b)),
-        contract(scalars, Function::Op(Op::Le), Sum, Truth(|[a, b, _]| a <= b)),
-        contract(scalars, Function::Op(Op::Gt), Sum, Truth(|[a, b, _]| a > b)),
-        contract(scalars, Function::Op(Op::Ge), Sum, Truth(|[a, b, _]| a >= b)),
-        contract(scalars, Function::Op(Op::Eq), Sum, Truth(|[a, b, _]| a == b)),
-        contract(scalars, Function::Op(Op::Ne), Sum, Truth(|[a, b, _]| a != b)),
+        operation(add, Op::Add, Sum),
+        operation(sub, Op::Sub, Sum),
+        operation(mul, Op::Mul, Product),
+        contract(fma, Function::Named("fma_fp64", 3), Fused, Reference::Fma),
+        operation(div, Op::Div, Quotient),
+        operation(sqrt, Op::Sqrt, Root),
+        operation(scalars, Op::Neg, Integer),
+        operation(scalars, Op::Abs, Integer),
+        operation(scalars, Op::Floor, Integer),
+        operation(scalars, Op::Fract, Integer),
+        operation(scalars, Op::Min, Sum),
+        operation(scalars, Op::Max, Sum),
+        operation(scalars, Op::Lt, Sum),
+        operation(scalars, Op::Le, Sum),
+        operation(scalars, Op::Gt, Sum),
+        operation(scalars, Op::Ge, Sum),
+        operation(scalars, Op::Eq, Sum),
+        operation(scalars, Op::Ne, Sum),
     ]
 };
 
@@ -102,18 +111,17 @@ pub const CLOSE_CALL_PROBES: [&str; 2] = ["ieee-near-ties", "ieee-single-bits"];
 pub const CLOSE_CALLS: &[Contract] = {
     use Family::{FusedNearTie, ProductNearTie, QuotientNearTie, RootNearTie, SingleBit};
     use Function::Named;
-    use Reference::{Double, Truth};
     let [ties, bits] = CLOSE_CALL_PROBES;
     &[
-        contract(ties, Function::Op(Op::Mul), ProductNearTie, Double(|[a, b, _]| a * b)),
-        contract(ties, Named("fma_fp64", 3), FusedNearTie, Double(|[a, b, c]| a.mul_add(b, c))),
-        contract(ties, Function::Op(Op::Div), QuotientNearTie, Double(|[a, b, _]| a / b)),
-        contract(ties, Function::Op(Op::Sqrt), RootNearTie, Double(|[a, ..]| a.sqrt())),
-        contract(bits, Function::Op(Op::Add), SingleBit, Double(|[a, b, _]| a + b)),
-        contract(bits, Function::Op(Op::Floor), SingleBit, Double(|[a, ..]| a.floor())),
-        contract(bits, Function::Op(Op::Lt), SingleBit, Truth(|[a, b, _]| a < b)),
-        contract(bits, Function::Op(Op::Le), SingleBit, Truth(|[a, b, _]| a <= b)),
-        contract(bits, Function::Op(Op::Eq), SingleBit, Truth(|[a, b, _]| a == b)),
+        operation(ties, Op::Mul, ProductNearTie),
+        contract(ties, Named("fma_fp64", 3), FusedNearTie, Reference::Fma),
+        operation(ties, Op::Div, QuotientNearTie),
+        operation(ties, Op::Sqrt, RootNearTie),
+        operation(bits, Op::Add, SingleBit),
+        operation(bits, Op::Floor, SingleBit),
+        operation(bits, Op::Lt, SingleBit),
+        operation(bits, Op::Le, SingleBit),
+        operation(bits, Op::Eq, SingleBit),
     ]
 };
 
@@ -138,7 +146,7 @@ impl Contract {
     /// The function's WGSL types.
     pub fn signature(&self) -> String {
         let result = match self.reference {
-            Reference::Double(_) | Reference::Choice(_) => "vec2<u32>".to_owned(),
+            Reference::Double(_) | Reference::Fma | Reference::Choice(_) => "vec2<u32>".to_owned(),
             Reference::Truth(_) => "bool".to_owned(),
             Reference::Single(scalar) => scalar.to_string(),
             Reference::Split(scalar) => format!("vec2<{scalar}>"),
@@ -167,16 +175,17 @@ impl Reference {
     pub fn result_words(self) -> usize {
         match self {
             Self::Truth(_) | Self::Single(_) => 1,
-            Self::Double(_) | Self::Choice(_) | Self::Split(_) => 2,
+            Self::Double(_) | Self::Fma | Self::Choice(_) | Self::Split(_) => 2,
         }
     }
 
     /// The right words. A result of one word is followed by a zero.
     pub fn words(self, operands: Operands) -> [u32; 2] {
-        let [a, b, _] = operands;
+        let [a, b, c] = operands;
         match self {
-            Self::Double(right) | Self::Choice(right) => Format::Binary64.encode(right(operands)),
-            Self::Truth(right) => [right(operands).into(), 0],
+            Self::Double(op) | Self::Choice(op) => Format::Binary64.encode(op.on_host(operands)),
+            Self::Fma => Format::Binary64.encode(a.mul_add(b, c)),
+            Self::Truth(op) => [op.on_host(operands) as u32, 0],
             Self::Single(_) => [difference_rounded_once(a, b).to_bits(), 0],
             Self::Split(_) => split(a - b),
         }
@@ -187,7 +196,9 @@ impl Reference {
         let right = self.words(operands);
         let (value, [a, b, _]) = (self.value(got), operands);
         match self {
-            Self::Double(_) => got == right || (value.is_nan() && self.value(right).is_nan()),
+            Self::Double(_) | Self::Fma => {
+                got == right || (value.is_nan() && self.value(right).is_nan())
+            }
             Self::Choice(_) => {
                 let is_an_operand = [a, b].iter().any(|x| x.to_bits() == value.to_bits());
                 let is_open = a.is_nan() || b.is_nan();
@@ -210,7 +221,7 @@ impl Reference {
     /// The number that a result's words stand for.
     pub fn value(self, words: [u32; 2]) -> f64 {
         match self {
-            Self::Double(_) | Self::Choice(_) => Format::Binary64.decode(words),
+            Self::Double(_) | Self::Fma | Self::Choice(_) => Format::Binary64.decode(words),
             Self::Truth(_) => words[0].into(),
             Self::Single(_) | Self::Split(_) => Format::DoubleSingle.decode(words),
         }

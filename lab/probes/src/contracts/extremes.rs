@@ -7,9 +7,6 @@ use crate::ball::two_sum;
 use crate::number::power_of_two;
 use crate::{Cases, Claim, Demand, Expr, Format, Method, Op, PairContract, Result, Subnormals};
 
-/// The operations, in the order of [`Op`].
-pub const OPS: [Op; 5] = [Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Sqrt];
-
 /// From here up, a number rounds to an infinite `f32`.
 const OVERFLOW: f64 = power_of_two(128) - power_of_two(103);
 /// The relative error of a product with a subnormal factor, in float arithmetic.
@@ -47,7 +44,8 @@ impl Extremes {
             let words = words.map(|word| word.to_bits()).collect();
             Ok(Cases::new(&expr, &[Demand::Rescaled], Format::DoubleSingle, words, Method::Fast))
         };
-        let each = |operands| OPS.iter().map(|op| solve(*op, operands)).collect::<Result<_>>();
+        let each =
+            |operands| Op::BASIC.iter().map(|op| solve(*op, operands)).collect::<Result<_>>();
         Ok(Self { cases: each(&operands)?, normal_cases: each(&operands[..normal])?, operands })
     }
 
@@ -56,7 +54,7 @@ impl Extremes {
         self.operands.iter().map(|&[[a, b], [c, d]]| [a, b, c, d].map(f32::to_bits))
     }
 
-    /// Every case of one of [`OPS`].
+    /// Every case of one of [`Op::BASIC`].
     pub fn cases(&self, op: Op) -> &Cases {
         &self.cases[op as usize]
     }

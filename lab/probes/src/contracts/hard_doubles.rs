@@ -3,7 +3,8 @@
 use rand_core::Rng;
 use rand_pcg::Pcg64;
 
-use super::binary64::Operands;
+/// Up to three operands. A function that takes fewer ignores the last.
+pub type Operands = [f64; 3];
 
 const FRACTION: u64 = (1 << 52) - 1;
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use fp64_lab_probes::{Cases, Claim, Format, Kind, Op, Probe, Subnormals, built_in};
+use fp64_lab_probes::{Cases, Claim, Format, Op, Probe, ProbeKind, Subnormals, built_in};
 
 use crate::host::{Host, published};
 
@@ -110,8 +110,8 @@ fn the_hosts_doubles_pass_at_53_bits() {
 
 #[test]
 fn random_inputs_are_normalised_pairs_of_normal_words() {
-    for (probe, cases) in PROBES.iter().filter(|(probe, _)| probe.kind != Kind::Directed) {
-        assert!(probe.kind == Kind::Tree || cases.len() >= 20_000, "{}", probe.name);
+    for (probe, cases) in PROBES.iter().filter(|(probe, _)| probe.kind != ProbeKind::Directed) {
+        assert!(probe.kind == ProbeKind::Tree || cases.len() >= 20_000, "{}", probe.name);
         for case in 0..cases.len() {
             for (words, promoted) in
                 cases.words(case).as_chunks::<2>().0.iter().zip(&probe.promoted)
@@ -137,7 +137,7 @@ fn there_are_few_shaders_to_compile() {
 /// Baselines record bits, which mean nothing if the inputs move.
 #[test]
 fn generated_probes_are_the_same_everywhere() {
-    let generated = PROBES.iter().filter(|(probe, _)| probe.kind != Kind::Directed);
+    let generated = PROBES.iter().filter(|(probe, _)| probe.kind != ProbeKind::Directed);
     let lines: Vec<_> = generated
         .map(|(probe, cases)| format!("{} {} {}", cases.digest(), probe.name, probe.expr))
         .collect();

@@ -93,7 +93,11 @@ fn cases_without_a_bound_are_counted_and_never_pass() {
         ("a + 1", "a=1e39", out_of_range),
     ] {
         let judgement = judged(&case(expr, values), [1.0, 0.0]);
-        assert_eq!(judgement, Judgement { unjudged, ..Judgement::default() }, "{expr}");
+        assert_eq!(
+            judgement,
+            Judgement { judged: 0, failed: 0, unjudged, bits: 0.0, worst: Vec::new() },
+            "{expr}"
+        );
         assert!(!judgement.passed());
     }
     assert!(judged(&case("floor(a / 3)", "a=4"), [1.0, 0.0]).passed());

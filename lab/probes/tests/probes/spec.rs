@@ -1,6 +1,6 @@
 //! Probes as users write them.
 
-use fp64_lab_probes::{Cases, Format, Kind, ProbeSpec, built_in};
+use fp64_lab_probes::{Cases, Format, ProbeKind, ProbeSpec, built_in};
 
 use crate::{expand, single};
 
@@ -40,7 +40,7 @@ fn trees_are_numbered_sized_and_always_defined() {
         expand("trees = { count = 57, seed = 9, operations = [1, 57], cases = 20 }").unwrap();
     assert_eq!(probes.len(), 57);
     for (probe, number) in probes.iter().zip(1..) {
-        assert_eq!((&probe.name, probe.kind), (&format!("p-{number}"), Kind::Tree));
+        assert_eq!((&probe.name, probe.kind), (&format!("p-{number}"), ProbeKind::Tree));
         assert_eq!(probe.expr.steps().len(), number);
         let cases = Cases::of(probe, Format::DoubleSingle);
         assert!((0..20).all(|case| cases.expected(case).is_finite()), "{}", probe.expr);

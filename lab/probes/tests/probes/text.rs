@@ -1,6 +1,7 @@
 //! Numbers and expressions as text.
 
-use fp64_lab_probes::{Expr, Format, Input, Op, Operand, Step, hex, parse_number};
+use fp64_lab_probes::{Expr, Format, Input, Op, Operand, Step, hex};
+use fp64_lab_source::parse_number;
 use proptest::prelude::*;
 
 use crate::arithmetic::expressions;
