@@ -18,3 +18,5 @@ pub const MAX_VARIABLE_SCALARS: usize = 1 << 14;
 pub const MAX_LIVE_WORDS: usize = 1 << 16;
 /// Steps after which no loop may repeat. A step is one simple operation on a batch of lanes.
 pub const MAX_LOOP_STEPS: usize = 1 << 27;
+/// The selects that accesses to large variables may cost an analysis, before memory is used instead.
+pub const MAX_SELECTS: usize = 1 << 13;

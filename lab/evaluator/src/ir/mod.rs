@@ -12,12 +12,14 @@ mod arithmetic;
 mod builder;
 mod operation;
 mod program;
+mod scalar;
 
 pub use arithmetic::{Binary, Transcendental, Unary, fused_multiply_add};
 pub use builder::Builder;
 pub use operation::{
     Address, CompoundId, Extent, Input, Op, Opaque, Operation, Origin, ResourceId, ScopeId, SiteId,
-    Type, Value,
+    Value,
 };
 pub use program::{Frame, Program, Resource, ResourceClass, Scope, ScopeKind};
 pub(crate) use program::{Interface, Site};
+pub use scalar::Type;

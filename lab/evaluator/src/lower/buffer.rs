@@ -2,34 +2,11 @@
 
 use rspirv::spirv::Decoration;
 
-use super::shape::{Kind, Shape};
-use super::{Lowerer, parse::Instruction, pointer::Place};
+use super::place::{Location, Place, WORD_BYTES};
+use super::shape::{Shape, ShapeKind};
+use super::{Lowerer, parse::Instruction};
 use crate::error::{Error, Result};
-use crate::ir::{Address, Binary, Extent, Op, ResourceId, Type, Value};
-
-const WORD_BYTES: u32 = 4;
-
-/// A place in a buffer.
-#[derive(Clone, Copy, Default)]
-pub struct Location {
-    pub buffer: ResourceId,
-    pub bytes: u32,
-    /// Further words, where they are computed.
-    pub index: Option<Value>,
-    /// Bytes between the columns, or the rows, of the matrix that this is or is in.
-    matrix_stride: u32,
-    row_major: bool,
-}
-
-impl Location {
-    pub fn start_of(buffer: ResourceId) -> Self {
-        Self { buffer, ..Self::default() }
-    }
-
-    fn address(self, word: u32) -> Address {
-        Address { buffer: self.buffer, offset: self.bytes / WORD_BYTES + word, index: self.index }
-    }
-}
+use crate::ir::{Binary, Extent, Op, Type, Value};
 
 impl Lowerer<'_> {
     /// Where part `index` is, of the `shape` at `whole`.
@@ -49,7 +26,7 @@ impl Lowerer<'_> {
     }
 
     fn locate_constant(&self, whole: Location, shape: &Shape, index: u32) -> Result<Location> {
-        let Kind::Struct(_) = shape.kind else {
+        let ShapeKind::Struct(_) = shape.kind else {
             let bytes = self.stride(whole, shape)?.saturating_mul(index);
             return Ok(Location { bytes: whole.bytes.saturating_add(bytes), ..whole });
         };
@@ -66,10 +43,10 @@ impl Lowerer<'_> {
     /// Bytes between the parts of a vector, a matrix or an array.
     fn stride(&self, at: Location, shape: &Shape) -> Result<u32> {
         let stride = match (&shape.kind, at.row_major) {
-            (Kind::Vector(..), false) | (Kind::Matrix(..), true) => {
+            (ShapeKind::Vector(..), false) | (ShapeKind::Matrix(..), true) => {
                 Some(shape.component()?.bits() / 8)
             }
-            (Kind::Vector(..) | Kind::Matrix(..), _) => Some(at.matrix_stride),
+            (ShapeKind::Vector(..) | ShapeKind::Matrix(..), _) => Some(at.matrix_stride),
             _ => self.module.decoration(shape.id, Decoration::ArrayStride),
         };
         stride.filter(|&stride| stride != 0).ok_or_else(|| no_layout(shape))

@@ -4,7 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use rspirv::spirv::{Op, Word};
 
-use super::{Data, Lowerer, parse::Instruction, pointer::Choice};
+use super::{Data, Lowerer, parse::Instruction, place::Choice};
 use crate::error::{Error, Result};
 use crate::ir::Value;
 use crate::limits::MAX_VARIABLE_SCALARS;

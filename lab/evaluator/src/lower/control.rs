@@ -6,7 +6,7 @@ use rspirv::spirv::{Op as Opcode, Word};
 use rustc_hash::FxHashMap;
 
 use super::blocks::{Block, Function};
-use super::{Item, Lowerer, parse::Instruction, shape::Kind, slots::Slots};
+use super::{Item, Lowerer, parse::Instruction, shape::ShapeKind, slots::Slots};
 use crate::error::{Error, Result};
 use crate::ir::{Binary, Op, Scope, ScopeId, ScopeKind, Site, SiteId, Type, Value};
 use crate::limits::MAX_NESTING;
@@ -87,7 +87,7 @@ impl<'m> Lowerer<'m> {
         flow.returns.iter_mut().for_each(|edge| edge.slots.resize(depth));
         let result = self.shape(function.result_type)?;
         match (self.merge(flow.returns)?, &result.kind) {
-            (_, Kind::Void) => Ok(Vec::new()),
+            (_, ShapeKind::Void) => Ok(Vec::new()),
             (Some(returned), _) => Ok(returned),
             (None, _) => self.zeros(&result),
         }

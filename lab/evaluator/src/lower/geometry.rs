@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
-use super::{Lowerer, parse::Instruction, shape::Kind};
+use super::{Lowerer, parse::Instruction, shape::ShapeKind};
 use crate::error::Result;
 use crate::ir::{Binary, Builder, Unary, Value};
 
@@ -28,8 +28,8 @@ impl Lowerer<'_> {
     fn columns(&self, user: &Instruction, operand: usize) -> Result<Matrix> {
         let data = self.data(user.word(operand)?)?;
         let rows = match &data.shape.kind {
-            Kind::Matrix(column, _) => column.scalars,
-            Kind::Vector(_, rows) => *rows,
+            ShapeKind::Matrix(column, _) => column.scalars,
+            ShapeKind::Vector(_, rows) => *rows,
             _ => return Err(user.malformed("needs a vector or a matrix")),
         };
         Ok(data.scalars.chunks(rows).map(<[Value]>::to_vec).collect())

@@ -5,8 +5,8 @@ use std::ops::Range;
 use fp64_lab_kernel::{Stage, TEXEL_WORDS};
 use rspirv::spirv::{BuiltIn, Decoration, Op as Opcode, StorageClass, Word};
 
-use super::pointer::{Place, Pointer};
-use super::{Lowerer, Privates, buffer::Location, parse::Instruction};
+use super::place::{Place, Pointer};
+use super::{Lowerer, Privates, parse::Instruction, place::Location};
 use crate::error::Result;
 use crate::ir::{Input, Op, Opaque, Resource, ResourceClass, ResourceId, Type, Value};
 

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{ImageOperands, Op as Opcode, Word};
 
-use super::{Lowerer, parse::Instruction, shape::Kind};
+use super::{Lowerer, parse::Instruction, shape::ShapeKind};
 use crate::error::Result;
 use crate::ir::{Binary, Extent, Op, ResourceId, Type, Value};
 
@@ -41,7 +41,7 @@ impl Lowerer<'_> {
     fn plain_image(&self, id: Word) -> Option<ResourceId> {
         let data = self.data(id).ok()?;
         match (&data.shape.kind, &self.builder[data.scalars[0]].op) {
-            (Kind::PlainImage, &Op::Handle(image)) => Some(image),
+            (ShapeKind::PlainImage, &Op::Handle(image)) => Some(image),
             _ => None,
         }
     }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use rspirv::spirv::{Decoration, Op as Opcode};
 
-use super::pointer::{Place, Pointer};
-use super::{Item, Lowerer, parse::Instruction, shape::Kind};
+use super::place::{Place, Pointer};
+use super::{Item, Lowerer, parse::Instruction, shape::ShapeKind};
 use crate::error::Result;
 use crate::ir::{CompoundId, Op, Program, Site, Type, Value};
 
@@ -39,6 +39,7 @@ impl Lowerer<'_> {
             Opcode::Store => {
                 let scalars = self.operand(instruction, 1)?;
                 let pointer = self.pointer(instruction.word(0)?)?;
+                self.mark_precision(instruction.word(0)?, &pointer.shape);
                 self.indexing(&pointer, |this| this.store(instruction, &pointer, &scalars))
             }
             Opcode::CopyMemory => {
@@ -76,7 +77,7 @@ impl Lowerer<'_> {
 
     fn has_value(&self, instruction: &Instruction) -> Result<bool> {
         Ok(instruction.result_type() != 0
-            && !matches!(self.result_shape(instruction)?.kind, Kind::Void))
+            && !matches!(self.result_shape(instruction)?.kind, ShapeKind::Void))
     }
 
     /// Kept out of line, because its large frame would otherwise be on the stack once for each call.
@@ -143,7 +144,7 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let shape = self.result_shape(instruction)?;
-        if let Kind::Pointer(pointee) = &shape.kind {
+        if let ShapeKind::Pointer(pointee) = &shape.kind {
             let place = Place::Opaque { name: instruction.name(), indices: vec![effect] };
             self.define_pointer(instruction, Pointer { shape: Rc::clone(pointee), place });
             return Ok(());

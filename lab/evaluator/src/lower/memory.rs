@@ -4,25 +4,14 @@
 //! load or store, which an analysis treats as it does a storage buffer's: whatever was stored may be
 //! what is loaded.
 
-use super::pointer::{Place, Pointer};
-use super::{Lowerer, parse::Instruction, shape::Shape};
+use super::place::{Place, Pointer};
+use super::{LargeVariables, Lowerer, parse::Instruction, shape::Shape};
 use crate::error::{Error, Result};
 use crate::ir::{Address, Binary, Op, Resource, ResourceClass, ResourceId, Type, Value};
+use crate::limits::MAX_SELECTS;
 
 /// A variable with more scalars than this is large.
 const SMALL_SCALARS: usize = 64;
-/// The selects that accesses to large variables may cost an analysis, before memory is used instead.
-pub const MAX_SELECTS: usize = 1 << 13;
-
-/// Where large variables are kept.
-#[derive(Clone, Copy, PartialEq)]
-pub enum LargeVariables {
-    /// In slots, like any other.
-    Slots,
-    /// In slots, which have cost this many selects so far. Lowering fails past [`MAX_SELECTS`].
-    Counted(usize),
-    Memory,
-}
 
 impl Lowerer<'_> {
     /// Counts the selects that an access through a pointer will cost.

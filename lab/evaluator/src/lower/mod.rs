@@ -16,23 +16,24 @@ mod module;
 mod numeric;
 mod packing;
 mod parse;
+mod place;
 mod pointer;
 mod shape;
 mod slots;
+mod types;
 
 use std::{ops::Range, rc::Rc, sync::Arc};
 
 use rspirv::spirv::{Decoration, Word};
 use rustc_hash::FxHashMap;
 
-use self::memory::{LargeVariables, MAX_SELECTS};
-use self::shape::{Kind, Shape};
-use self::{module::Module, parse::Instruction, pointer::Pointer, slots::Slots};
+use self::shape::{Shape, ShapeKind};
+use self::{module::Module, parse::Instruction, place::Pointer, slots::Slots};
 use crate::error::{Error, Result};
 use crate::ir::{
     Builder, Interface, Op, Opaque, Program, Scope, ScopeId, ScopeKind, Site, Type, Value,
 };
-use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES};
+use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES, MAX_SELECTS};
 
 impl Program {
     /// Lowers a module that has one entry point.
@@ -83,6 +84,16 @@ impl Program {
 enum Privates {
     Initialized,
     Open,
+}
+
+/// Where large variables are kept.
+#[derive(Clone, Copy, PartialEq)]
+enum LargeVariables {
+    /// In slots, like any other.
+    Slots,
+    /// In slots, which have cost this many selects so far. Lowering fails past [`MAX_SELECTS`].
+    Counted(usize),
+    Memory,
 }
 
 /// What a SPIR-V id stands for.
@@ -192,20 +203,21 @@ impl<'m> Lowerer<'m> {
     fn define(&mut self, instruction: &Instruction, scalars: impl Into<Rc<[Value]>>) -> Result<()> {
         let (shape, scalars) = (self.result_shape(instruction)?, scalars.into());
         self.check_types(instruction, &shape, &scalars)?;
-        if self.large_variables != LargeVariables::Slots && self.is_relaxed(instruction, &shape) {
-            self.builder.push(Op::opaque(Opaque::REDUCED_PRECISION, Vec::new()), Type::Void);
-        }
+        self.mark_precision(instruction.result(), &shape);
         self.items.insert(instruction.result(), Item::Data(Data { shape, scalars }));
         Ok(())
     }
 
-    /// Whether a result, or a member of it, is `mediump` or `lowp`. Only analyses are told.
-    fn is_relaxed(&self, instruction: &Instruction, shape: &Shape) -> bool {
-        let relaxed = Decoration::RelaxedPrecision;
-        let members = if let Kind::Struct(members) = &shape.kind { members.len() } else { 0 };
-        self.module.decoration(instruction.result(), relaxed).is_some()
-            || (0..members as u32)
-                .any(|n| self.module.member_decoration(shape.id, n, relaxed).is_some())
+    /// Tells analyses if a value or a variable, or a member of it, is `mediump` or `lowp`.
+    fn mark_precision(&mut self, id: Word, shape: &Shape) {
+        let (module, relaxed) = (self.module, Decoration::RelaxedPrecision);
+        let members = if let ShapeKind::Struct(members) = &shape.kind { members.len() } else { 0 };
+        let is_relaxed = |n: usize| module.member_decoration(shape.id, n as u32, relaxed).is_some();
+        if self.large_variables != LargeVariables::Slots
+            && (module.decoration(id, relaxed).is_some() || (0..members).any(is_relaxed))
+        {
+            self.builder.push(Op::opaque(Opaque::REDUCED_PRECISION, Vec::new()), Type::Void);
+        }
     }
 
     fn check_types(&mut self, user: &Instruction, shape: &Shape, scalars: &[Value]) -> Result<()> {

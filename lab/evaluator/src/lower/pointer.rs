@@ -1,64 +1,14 @@
-//! Pointers, and loads and stores through them.
+//! Makes pointers, and loads and stores through them.
 
 use std::{ops::Range, rc::Rc};
 
 use rspirv::spirv::Word;
 
-use super::shape::{Kind, Shape};
-use super::{Item, Lowerer, buffer::Location, parse::Instruction};
+use super::place::{Choice, Place, Pointer};
+use super::shape::{Shape, ShapeKind};
+use super::{Item, Lowerer, parse::Instruction};
 use crate::error::{Error, Result};
-use crate::ir::{Address, Binary, Op, Type, Unary, Value};
-
-/// A condition, and the first scalar of the part that is meant when it holds.
-pub type Choice = (Value, usize);
-
-#[derive(Clone)]
-pub struct Pointer {
-    /// What it points to.
-    pub shape: Rc<Shape>,
-    pub place: Place,
-}
-
-#[derive(Clone)]
-pub enum Place {
-    /// In a variable: the slot at which it starts under each of some exclusive conditions.
-    Slots {
-        variable: Range<usize>,
-        choices: Vec<Choice>,
-    },
-    /// In a large variable that is kept as memory.
-    Memory(Address),
-    Buffer(Location),
-    /// In memory that the evaluator does not model.
-    Opaque {
-        name: &'static str,
-        indices: Vec<Value>,
-    },
-}
-
-impl Pointer {
-    pub fn variable(&self) -> Option<Range<usize>> {
-        match &self.place {
-            Place::Slots { variable, .. } => Some(variable.clone()),
-            _ => None,
-        }
-    }
-
-    /// Whether it points into a variable, wherever that is kept.
-    pub fn is_in_variable(&self) -> bool {
-        matches!(self.place, Place::Slots { .. } | Place::Memory(_))
-    }
-
-    /// The values that decide where it points.
-    pub fn indices(&self) -> Vec<Value> {
-        match &self.place {
-            Place::Slots { choices, .. } => choices.iter().map(|&(when, _)| when).collect(),
-            Place::Memory(address) => address.index.into_iter().collect(),
-            Place::Buffer(location) => location.index.into_iter().collect(),
-            Place::Opaque { indices, .. } => indices.clone(),
-        }
-    }
-}
+use crate::ir::{Binary, Op, Type, Unary, Value};
 
 impl Lowerer<'_> {
     pub(super) fn pointer(&self, id: Word) -> Result<Rc<Pointer>> {
@@ -75,7 +25,7 @@ impl Lowerer<'_> {
     /// The type of what an `OpVariable` holds.
     pub(super) fn pointee(&self, variable: &Instruction) -> Result<Rc<Shape>> {
         match &self.result_shape(variable)?.kind {
-            Kind::Pointer(pointee) => Ok(Rc::clone(pointee)),
+            ShapeKind::Pointer(pointee) => Ok(Rc::clone(pointee)),
             _ => Err(variable.malformed("is not a pointer")),
         }
     }
@@ -112,7 +62,9 @@ impl Lowerer<'_> {
         for &index in chain.words_from(1) {
             let index = self.index(index)?;
             let member = match (&shape.kind, self.builder.bits(index)) {
-                (Kind::Struct(_), constant) => constant.map_or(usize::MAX, |index| index as usize),
+                (ShapeKind::Struct(_), constant) => {
+                    constant.map_or(usize::MAX, |index| index as usize)
+                }
                 _ => 0,
             };
             let part = Rc::clone(shape.part(member)?.0);
