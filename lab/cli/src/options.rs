@@ -5,8 +5,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::{Args, ValueEnum};
-use fp64_lab_engine::options::Options;
+use clap::builder::FalseyValueParser;
+use clap::{Arg, ArgAction, ArgMatches, ValueEnum, value_parser};
+use fp64_lab_engine::selection::Selection;
+use fp64_lab_engine::settings::{Policy, Retry, Settings};
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::Shard;
 use fp64_lab_runners::Selector;
@@ -23,60 +25,110 @@ pub enum Format {
     Json,
 }
 
-/// Options that every command takes.
-#[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Common options")]
-pub struct Common {
-    /// The configuration [default: fp64-lab.toml here or in matrix/]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// Only this flavor; may be repeated
-    #[arg(long = "flavor", global = true, value_name = "NAME")]
-    pub flavors: Vec<String>,
-    /// Only this runner, or its variants with some words (vulkan:compute); may be repeated
-    #[arg(long = "runner", global = true, value_name = "NAME")]
-    pub runners: Vec<Selector>,
-    /// Only this back end: msl, hlsl, spirv or glsl; may be repeated
-    #[arg(long = "backend", global = true, value_name = "NAME", value_parser = language)]
-    languages: Vec<Language>,
-    /// Only this probe, or this kind of probe (directed, sweep, tree, facts); may be repeated
-    #[arg(long = "probe", global = true, value_name = "NAME")]
-    pub probes: Vec<String>,
-    /// Take one share of the cells
-    #[arg(long, global = true, value_name = "I/N")]
-    pub shard: Option<Shard>,
-    /// Seconds that one kernel may take in a compiler or on a device [default: 30]
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
-    pub time_limit: Option<u32>,
-    /// Worker processes of each kind; more are faster on many cores, and take more memory [default: 2]
-    #[arg(long, global = true, value_name = "N", env = "FP64_LAB_WORKERS")]
-    pub workers: Option<NonZeroUsize>,
-    /// Wait again for kernels that are known, or certain, to time out
-    #[arg(long, global = true)]
-    pub retry_timeouts: bool,
-    /// Wait again for kernels whose time-outs are recorded, but not for larger ones after one
-    #[arg(long, global = true)]
-    pub retry_recorded: bool,
-    /// Measure everything, and neither read nor write the cache of results
-    #[arg(long, global = true, env = "FP64_LAB_NO_CACHE", value_parser = clap::builder::FalseyValueParser::new())]
-    pub no_cache: bool,
-    /// Your copy of d3dcompiler_47.dll, to run FXC under Wine
-    #[arg(long, global = true, value_name = "DLL", env = "FP64_LAB_FXC")]
-    pub fxc: Option<PathBuf>,
-    /// How to print the answer
-    #[arg(long, global = true, value_enum, default_value_t)]
-    pub format: Format,
+/// An option that several commands take. `commands/table.rs` says which take each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+// The prefix keeps these ids apart from those of a command's own options.
+#[strum(serialize_all = "kebab-case", prefix = "--")]
+pub enum Shared {
+    Config,
+    Flavor,
+    Runner,
+    Backend,
+    Probe,
+    Shard,
+    TimeLimit,
+    Workers,
+    RetryTimeouts,
+    RetryRecorded,
+    NoCache,
+    Fxc,
+    Format,
 }
 
-/// A back end, or none for WGSL itself, which `emit` can print.
-#[derive(Clone, Copy, Debug)]
-struct Language(Option<Backend>);
-
-fn language(name: &str) -> Result<Language, String> {
-    if name.eq_ignore_ascii_case("wgsl") {
-        return Ok(Language(None));
+impl Shared {
+    /// Its declaration.
+    pub fn arg(self) -> Arg {
+        let id: &'static str = self.into();
+        let arg = Arg::new(id).long(id.trim_start_matches('-'));
+        let what = arg.clone().help_heading("What to run");
+        let how = arg.clone().help_heading("How to run it");
+        let only = what.clone().value_name("NAME").action(ArgAction::Append);
+        let switch = how.clone().action(ArgAction::SetTrue);
+        match self {
+            Self::Config => (arg.value_name("FILE").value_parser(value_parser!(PathBuf)))
+                .help("The configuration [default: fp64-lab.toml here or in matrix/]"),
+            Self::Flavor => only.help("Only this flavor; may be repeated"),
+            Self::Runner => only.value_parser(value_parser!(Selector)).help(
+                "Only this runner, or its variants with some words (vulkan:compute); may be repeated",
+            ),
+            Self::Backend => (only.value_parser(one_of::<Backend>("back end")))
+                .help("Only this back end: msl, hlsl, spirv or glsl; may be repeated"),
+            Self::Probe => only.help(
+                "Only this probe, or this kind of probe (directed, sweep, tree, facts); may be repeated",
+            ),
+            Self::Shard => (what.value_name("I/N").value_parser(value_parser!(Shard)))
+                .help("Take one share of the cells"),
+            Self::TimeLimit => (how.value_name("SECONDS").value_parser(value_parser!(u32).range(1..)))
+                .help("Seconds that one kernel may take in a compiler or on a device [default: 30]"),
+            Self::Workers => (how.value_name("N").value_parser(value_parser!(NonZeroUsize)))
+                .env("FP64_LAB_WORKERS")
+                .help("Worker processes of each kind [default: as many as the cores and free memory allow]"),
+            Self::RetryTimeouts => {
+                switch.help("Wait again for kernels that are known, or certain, to time out")
+            }
+            Self::RetryRecorded => switch.help(
+                "Wait again for kernels whose time-outs are recorded, but not for larger ones after one",
+            ),
+            Self::NoCache => (switch.env("FP64_LAB_NO_CACHE").value_parser(FalseyValueParser::new()))
+                .help("Measure everything, and neither read nor write the cache of results"),
+            Self::Fxc => (how.value_name("DLL").value_parser(value_parser!(PathBuf)))
+                .env("FP64_LAB_FXC")
+                .help("Your copy of d3dcompiler_47.dll, to run FXC under Wine"),
+            Self::Format => (arg.value_name("FORMAT").value_parser(value_parser!(Format)))
+                .default_value("text")
+                .help("How to print the answer"),
+        }
     }
-    one_of::<Backend>("back end")(name).map(|backend| Language(Some(backend)))
+
+    /// Its values, of which a command that does not take it has none.
+    fn all<T: Clone + Send + Sync + 'static>(self, given: &ArgMatches) -> Vec<T> {
+        let id: &str = self.into();
+        let values = given.ids().any(|known| known == id).then(|| given.get_many(id));
+        values.flatten().into_iter().flatten().cloned().collect()
+    }
+
+    /// Its value, if it has one.
+    pub fn value<T: Clone + Send + Sync + 'static>(self, given: &ArgMatches) -> Option<T> {
+        self.all(given).pop()
+    }
+}
+
+/// What a command was asked to run.
+pub fn selection(given: &ArgMatches) -> Selection {
+    Selection {
+        flavors: Shared::Flavor.all(given),
+        runners: Shared::Runner.all(given),
+        backends: Shared::Backend.all(given),
+        probes: Shared::Probe.all(given),
+        shard: Shared::Shard.value(given),
+    }
+}
+
+/// How a command was asked to run it.
+pub fn settings(given: &ArgMatches) -> Settings {
+    let is_set = |switch: Shared| switch.value(given).unwrap_or(false);
+    let retry = match (is_set(Shared::RetryTimeouts), is_set(Shared::RetryRecorded)) {
+        (true, _) => Retry::Always,
+        (false, true) => Retry::Recorded,
+        (false, false) => Retry::Never,
+    };
+    Settings {
+        config: Shared::Config.value(given),
+        time_limit: Shared::TimeLimit.value(given),
+        workers: Shared::Workers.value(given),
+        fxc: Shared::Fxc.value(given),
+        policy: Policy { no_cache: is_set(Shared::NoCache), retry, confirms_timeouts: false },
+    }
 }
 
 /// A parser for an enum's names, which answers a mistyped one with the nearest.
@@ -93,32 +145,4 @@ pub fn one_of<Choice: VariantArray + FromStr + Display>(
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, as in a=1e8")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
-}
-
-impl Common {
-    /// Whether `--backend` names WGSL.
-    pub fn names_wgsl(&self) -> bool {
-        self.languages.iter().any(|language| language.0.is_none())
-    }
-
-    /// The engine's options.
-    pub fn options(&self) -> Options {
-        let Self { shard, time_limit, workers, retry_timeouts, retry_recorded, no_cache, .. } =
-            *self;
-        Options {
-            config: self.config.clone(),
-            flavors: self.flavors.clone(),
-            runners: self.runners.clone(),
-            backends: self.languages.iter().filter_map(|language| language.0).collect(),
-            probes: self.probes.clone(),
-            fxc: self.fxc.clone(),
-            confirms_timeouts: false,
-            shard,
-            time_limit,
-            workers,
-            retry_timeouts,
-            retry_recorded,
-            no_cache,
-        }
-    }
 }

@@ -55,9 +55,3 @@ pub fn append(path: &Path, markdown: &str) -> Result<()> {
     file.and_then(|mut file| writeln!(file, "{markdown}"))
         .with_context(|| format!("cannot write {}", path.display()))
 }
-
-/// Adds to the file that GitHub names in `variable`. Elsewhere there is none.
-pub fn tell_github(variable: &str, text: &str) -> Result<()> {
-    let path = std::env::var_os(variable).filter(|path| !path.is_empty());
-    path.map_or(Ok(()), |path| append(path.as_ref(), text))
-}

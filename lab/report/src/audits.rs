@@ -1,7 +1,7 @@
 //! Each flavor's audit, as every report gives it.
 
+use fp64_lab_audit::{Finding, Verdict};
 use fp64_lab_results::Results;
-use fp64_lab_results::audit::{Finding, Verdict};
 use serde::Serialize;
 
 /// Findings that the page draws for each flavor.

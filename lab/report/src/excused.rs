@@ -36,7 +36,7 @@ pub fn terminal(results: &Results) -> String {
     let reported = results.findings_of(Severity::Reported).filter_map(|one| subjects.cell(one));
     let reported: Vec<_> = reported.filter(|cell| cell.verdict == Verdict::Fail).collect();
     if !reported.is_empty() {
-        let flavors = distinct(reported.iter().map(|cell| cell.flavor.as_str())).join(", ");
+        let flavors = distinct(reported.iter().map(|cell| cell.subject.name())).join(", ");
         let count = counted(reported.len(), "failure");
         lines.push(format!("Recording {count} of {flavors}. Such failures do not fail a run."));
     }

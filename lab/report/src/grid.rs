@@ -48,10 +48,14 @@ impl<'a> Grid<'a> {
                 bits: telling.filter_map(|cell| cell.bits).min_by(f64::total_cmp),
                 bad: count(Verdict::Fail) + count(Verdict::Error),
                 total: cells.len() - count(Verdict::Skipped),
-                regressed: cells.iter().any(|cell| regressed.contains(cell.id().as_str())),
+                regressed: cells.iter().any(|cell| regressed.contains(&*cell.id().to_string())),
             }
         };
-        Self(results.groups().into_iter().map(|(key, cells)| (key, square(cells))).collect())
+        let groups = results.groups().into_iter();
+        let squares = groups.filter_map(|((subject, target), cells)| {
+            Some(((subject.as_flavor()?, target), square(cells)))
+        });
+        Self(squares.collect())
     }
 
     /// The square of a flavor and a target's id, if the flavor was put to that target.

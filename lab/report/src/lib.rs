@@ -1,13 +1,14 @@
 //! Renders results for terminals, pull requests and browsers.
 
-pub mod advice;
 mod annotations;
+pub mod audit;
 mod audits;
 pub mod cost;
 pub mod diff;
 pub mod excused;
 mod facts;
 mod grid;
+pub mod harden;
 mod html;
 pub mod markdown;
 mod news;
@@ -19,6 +20,6 @@ mod summary;
 pub mod terminal;
 
 pub use annotations::annotations;
+pub use fp64_lab_source::command_line;
 pub use html::{Night, page};
-pub use reproduce::command_line;
 pub use summary::summary;

@@ -1,6 +1,6 @@
 //! GitHub's Markdown, in which users' text stays text and the whole fits a comment.
 
-use crate::terminal::is_unprintable;
+use fp64_lab_source::is_unprintable;
 
 /// The most characters in a GitHub comment. Bytes are counted, which are never fewer.
 const COMMENT_LIMIT: usize = 65_536;

@@ -154,7 +154,7 @@ impl<'a> Subjects<'a> {
         if wanted.is_empty() {
             return Self::default();
         }
-        let cells = results.cells.iter().map(|cell| (cell.id(), cell));
+        let cells = results.cells.iter().map(|cell| (cell.id().to_string(), cell));
         let code = results.code.iter().map(|cell| match cell.status {
             CodeStatus::Renamed | CodeStatus::Changed | CodeStatus::Missing => {
                 (cell.id(), Topic::Snapshot)

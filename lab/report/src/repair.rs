@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use fp64_lab_results::audit::Verdict::Proved;
+use fp64_lab_audit::Verdict::Proved;
 use fp64_lab_results::{Evidence, Finding, FlavorInfo, Results, Severity, Verdict};
 
 /// For GLSL, which `harden` does not read, and for results that do not say where the source is.
@@ -66,14 +66,14 @@ fn collapses<'a>(
     let failing = results
         .cells
         .iter()
-        .filter(|one| one.flavor == flavor.name && one.verdict == Verdict::Fail);
+        .filter(|one| one.subject.is_flavor(&flavor.name) && one.verdict == Verdict::Fail);
     let mut failing: Vec<_> =
         failing.filter_map(|cell| Some((index.target(&cell.target)?.evidence, cell))).collect();
     let unrewritten = failing.iter().filter(|(evidence, _)| *evidence == Evidence::Reference);
     let wrong_anyway: HashSet<&String> = unrewritten.map(|(_, cell)| &cell.probe).collect();
     failing.retain(|(_, cell)| !wrong_anyway.contains(&cell.probe));
     failing.sort_by_key(|(evidence, _)| *evidence == Evidence::Model);
-    failing.into_iter().map(|(_, cell)| (cell.id(), cell.target.as_str()))
+    failing.into_iter().map(|(_, cell)| (cell.id().to_string(), cell.target.as_str()))
 }
 
 impl fmt::Display for Repair<'_> {

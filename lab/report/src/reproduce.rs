@@ -1,30 +1,9 @@
 //! Commands that a reader can paste.
 
 use fp64_lab_results::{Cell, ProbeInfo, Results, Target, Verdict};
+use fp64_lab_source::{command_line, quoted};
 
-use crate::terminal::is_unprintable;
-
-/// One word for a POSIX shell, which `terminal::plain` would leave as it is.
-fn quoted(word: &str) -> String {
-    // A word with any of these is in single quotes, which can be closed and opened again.
-    let escaped =
-        shell_escape::unix::escape(word.into()).replace("##", "#''#").replace("#[", "#''[");
-    let spell_out = |c: char| match is_unprintable(c) {
-        true => {
-            let bytes: String = c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect();
-            format!("'$'{bytes}''")
-        }
-        false => c.to_string(),
-    };
-    escaped.chars().map(spell_out).collect()
-}
-
-/// An `fp64-lab` command line for a POSIX shell.
-pub fn command_line<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
-    arguments.into_iter().fold("fp64-lab".to_owned(), |line, word| line + " " + &quoted(word))
-}
-
-/// The same, with the run's configuration.
+/// An `fp64-lab` command line, with the run's configuration.
 pub(crate) fn with_configuration<'a>(
     results: &Results,
     arguments: impl IntoIterator<Item = &'a str>,
@@ -86,7 +65,7 @@ impl Route {
                 ["probe".to_owned(), this_probe].into_iter().chain(retry).collect()
             }
         };
-        words.push(format!("--flavor={}", cell.flavor));
+        words.push(format!("--flavor={}", cell.subject));
         with_configuration(results, words.iter().map(String::as_str))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::join::Base;
-use fp64_lab_results::{CodeCell, CodeStatus, CostCell, Results, Severity};
+use fp64_lab_results::{Subject, CodeCell, CodeStatus, CostCell, Results, Severity};
 
 use crate::news::counted;
 
@@ -50,16 +50,16 @@ pub(crate) fn changed_snapshots(results: &Results) -> Vec<ChangedSnapshot<'_>> {
     let mut costs: BTreeMap<_, Vec<(&CostCell, u64)>> = BTreeMap::new();
     for cell in &results.costs {
         let recorded = results.recorded.costs.get(&cell.id()).map(|was| (cell, *was));
-        costs.entry((&cell.flavor, cell.backend)).or_default().extend(recorded);
+        costs.entry((&cell.subject, cell.backend)).or_default().extend(recorded);
     }
     let mut changed = Vec::new();
     for cell in cells {
-        let tally = tallies.get(&cell.flavor).copied().unwrap_or_default();
+        let tally = tallies.get(&cell.subject).copied().unwrap_or_default();
         let (effect, grounds) = effect(tally, cell.status);
-        let cost = cost_change(costs.get(&(&cell.flavor, cell.backend)).map_or(&[], Vec::as_slice));
+        let cost = cost_change(costs.get(&(&cell.subject, cell.backend)).map_or(&[], Vec::as_slice));
         changed.push(ChangedSnapshot { cell, effect, grounds, cost });
     }
-    changed.sort_by_key(|one| (one.effect, &one.cell.flavor, one.cell.backend == Backend::Spirv));
+    changed.sort_by_key(|one| (one.effect, &one.cell.subject, one.cell.backend == Backend::Spirv));
     changed
 }
 
@@ -81,15 +81,15 @@ struct Tally {
     differing: usize,
 }
 
-fn tallies(results: &Results) -> HashMap<&String, Tally> {
+fn tallies(results: &Results) -> HashMap<&Subject, Tally> {
     let moved = results.findings.iter().filter(|one| one.severity <= Severity::Improvement);
     let moved: HashSet<&String> = moved.map(|finding| &finding.subject).collect();
     let mut tallies: HashMap<_, Tally> = HashMap::new();
     for cell in &results.cells {
-        let id = cell.id();
+        let id = cell.id().to_string();
         let recorded = results.recorded.digests.get(&id);
         let has_other_bits = recorded.is_some() && recorded != cell.digest.as_ref();
-        let tally = tallies.entry(&cell.flavor).or_default();
+        let tally = tallies.entry(&cell.subject).or_default();
         tally.compared += usize::from(recorded.is_some());
         tally.differing += usize::from(has_other_bits || moved.contains(&id));
     }

@@ -141,7 +141,7 @@ fn snapshot_table(changed: &[ChangedSnapshot]) -> Vec<String> {
     let rows = changed.iter().map(|ChangedSnapshot { cell, effect, grounds, cost }| {
         let grounds = if grounds.is_empty() { String::new() } else { format!(" ({grounds})") };
         let effect = format!("**{}**{grounds}", effect.label());
-        [code(&cell.flavor), cell.backend.to_string(), effect, text(cost)]
+        [code(&cell.subject.to_string()), cell.backend.to_string(), effect, text(cost)]
     });
     by_row(&table(["flavor", "back end", "change", "inlined operations"], rows))
 }
@@ -150,7 +150,7 @@ fn snapshot_table(changed: &[ChangedSnapshot]) -> Vec<String> {
 fn diffs(changed: &[ChangedSnapshot]) -> Vec<String> {
     let mut flavors = HashSet::new();
     let (first, rest): (Vec<_>, Vec<_>) =
-        changed.iter().partition(|one| flavors.insert(&one.cell.flavor));
+        changed.iter().partition(|one| flavors.insert(&one.cell.subject));
     let diff = |one: &ChangedSnapshot| {
         let title = format!("{}: {}", code(&one.cell.id()), one.effect.label());
         format!("{title}\n\n{}", patch(one.cell.detail.as_deref().unwrap_or_default()))

@@ -5,12 +5,15 @@ use std::iter::once;
 
 use comfy_table::{Table, presets};
 use fp64_lab_kernel::Backend;
-use fp64_lab_results::{Cell, CodeCell, CodeStatus, Finding, Results, Severity};
+use fp64_lab_results::{
+    Cell, CodeCell, CodeStatus, Finding, MissingRunner, Results, Severity, Target,
+};
 
 use crate::facts::Facts;
 use crate::grid::Grid;
 use crate::news::{State, Subjects, gap_details, gaps, next_steps, reading};
 use crate::order::distinct;
+pub use fp64_lab_source::plain;
 use crate::repair::repairs;
 use crate::reproduce::reproduce;
 
@@ -21,24 +24,6 @@ const FINDINGS_SHOWN: usize = 6;
 const CELLS_SHOWN: usize = 100;
 const INPUT_CHARACTERS_SHOWN: usize = 80;
 const DIFF_LINES_SHOWN: usize = 60;
-
-/// Whether a character could move a cursor, break a line, reorder text or hide in it.
-pub(crate) fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
-
-/// Users' text on one line, unable to move a terminal's cursor or start a CI runner's command.
-///
-/// Runners obey `::` only at the start of a line, and `##[` or `##vso[` anywhere. Those get a
-/// visible backslash. All else, such as `metal::fma`, stays fit to paste.
-pub fn plain(text: &str) -> String {
-    let line =
-        text.replace(is_unprintable, " ").replace("##[", "##\\[").replace("##vso[", "##vso\\[");
-    let first = line.chars().find(|c| c.is_ascii_graphic() || c.is_alphanumeric());
-    if first == Some(':') { format!("\\{line}") } else { line }
-}
 
 /// A table with a ruled header.
 pub fn table<Row: IntoIterator<Item = String>>(
@@ -67,6 +52,20 @@ pub fn report(results: &Results) -> String {
         verdict(results),
     ];
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// What a machine can run, and how to get the rest.
+pub fn runners(targets: &[&Target], missing: &[MissingRunner]) -> String {
+    let present = targets.iter().map(|target| {
+        let versions: Vec<&str> = target.versions().into_values().collect();
+        [target.id(), target.evidence_label(), versions.join("; ")]
+    });
+    let mut text = table(["runner", "evidence", "runs on"], present);
+    if !missing.is_empty() {
+        let rows = missing.iter().cloned().map(|one| [one.runner, one.reason, one.remedy]);
+        text += &format!("\n{}", table(["missing", "why", "to get it"], rows));
+    }
+    text
 }
 
 /// Each flavor's audit verdict.
@@ -117,7 +116,7 @@ pub fn by_probe(results: &Results) -> String {
         let input = cell.worst.first().map(|worst| worst.inputs.join(" ")).unwrap_or_default();
         let input =
             if input.len() > INPUT_CHARACTERS_SHOWN { "(see --format json)".into() } else { input };
-        [cell.id(), cell.outcome(), input]
+        [cell.id().to_string(), cell.outcome(), input]
     });
     table(["cell", "outcome", "worst input"], rows) + "\n"
 }
@@ -145,13 +144,13 @@ fn code(results: &Results) -> String {
 fn statuses(cells: &[CodeCell]) -> String {
     let backends: BTreeSet<Backend> = cells.iter().map(|cell| cell.backend).collect();
     let by_place: BTreeMap<_, _> =
-        cells.iter().map(|cell| ((&cell.flavor, cell.backend), cell)).collect();
-    let rows = distinct(cells.iter().map(|cell| &cell.flavor)).into_iter().map(|flavor| {
+        cells.iter().map(|cell| ((&cell.subject, cell.backend), cell)).collect();
+    let rows = distinct(cells.iter().map(|cell| &cell.subject)).into_iter().map(|flavor| {
         let status = |backend: &Backend| match by_place.get(&(flavor, *backend)) {
             Some(cell) => cell.status.to_string(),
             None => "-".to_owned(),
         };
-        once(flavor.clone()).chain(backends.iter().map(status)).collect::<Vec<_>>()
+        once(flavor.to_string()).chain(backends.iter().map(status)).collect::<Vec<_>>()
     });
     table(once("flavor".to_owned()).chain(backends.iter().map(Backend::to_string)), rows)
 }

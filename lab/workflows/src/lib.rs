@@ -9,8 +9,9 @@ mod previous;
 mod pull_request;
 mod search;
 mod starter;
+mod toml_text;
 
-pub use error::Error;
+pub use error::{Error, Refusal};
 pub use job::{Job, Purpose, check_night};
 pub use library::Library;
 pub use nightly::{JobSpec, Nightly};

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use fp64_lab_flavors::{FENCE_WORD, Flavor, FlavorSpec, with_variants};
+use fp64_lab_call::FENCE_WORD;
+use fp64_lab_flavors::{Flavor, FlavorSpec, with_variants};
 use fp64_lab_kernel::{OUTPUT_BINDING, Stage};
 use fp64_lab_probes::Op;
 use fp64_lab_results::slug;
@@ -11,7 +12,8 @@ use fp64_lab_source::{Defines, Part, Root, Source, read_text};
 use fp64_lab_translate::{Shader, Signature};
 use strum::VariantArray;
 
-use crate::starter;
+use crate::Refusal;
+use crate::toml_text::{list, quoted};
 
 /// Words that, in a function's name, say that it is for emulated doubles and no more than that.
 const TYPE_WORDS: [&str; 13] = [
@@ -20,6 +22,9 @@ const TYPE_WORDS: [&str; 13] = [
 
 /// Each variant multiplies the time of every job, so a file with many switches gets only some.
 const MAX_VARIANTS: usize = 4;
+
+const IMMUNE: &str =
+    "# immune = true    # claims to hold under fast-math, so that any failure is a regression\n";
 
 /// A library, as far as its source tells.
 #[derive(Clone, Debug)]
@@ -45,7 +50,7 @@ impl Library {
     }
 
     /// Why a file holds no library, if its WGSL or a function named for `add` or `mul` is refused.
-    pub fn refusal(file: &Path) -> Option<String> {
+    pub fn refusal(file: &Path) -> Option<Refusal> {
         let of_part = |part| {
             let whole = here().load(std::slice::from_ref(&part)).ok()?;
             let (library, functions) = match Self::without_ops(part, &whole) {
@@ -58,8 +63,9 @@ impl Library {
         parts(file).into_iter().find_map(of_part)
     }
 
-    fn without_ops(part: Part, whole: &Source) -> Result<(Self, Vec<Signature>), String> {
-        let source = whole.preprocess(&Defines::default()).map_err(|error| error.message)?;
+    fn without_ops(part: Part, whole: &Source) -> Result<(Self, Vec<Signature>), Refusal> {
+        whole.screen(&Defines::default())?;
+        let source = whole.preprocess(&Defines::default())?;
         let shader = Shader::parse(source.with_bindings_from(0).text());
         let library = Self {
             name: flavor_name(part.file()),
@@ -69,7 +75,7 @@ impl Library {
             defines: Vec::new(),
             length: whole.text().len(),
         };
-        Ok((library, shader.map_err(|error| error.message)?.functions()))
+        Ok((library, shader?.functions()))
     }
 
     fn recognise(part: Part) -> Option<Self> {
@@ -101,14 +107,12 @@ impl Library {
     }
 
     /// Its flavors, by way of the very text that the user will get.
-    fn load(&self) -> Result<Vec<Flavor>, String> {
+    fn load(&self) -> Result<Vec<Flavor>, Refusal> {
         type Tables = BTreeMap<String, BTreeMap<String, FlavorSpec>>;
-        let tables = toml::from_str::<Tables>(&starter::flavor(self));
-        let declared = tables.map_err(|error| error.to_string())?.remove("flavors");
-        let specs =
-            with_variants(declared.unwrap_or_default()).map_err(|error| error.to_string())?;
+        let declared = toml::from_str::<Tables>(&tables(self))?.remove("flavors");
+        let specs = with_variants(declared.unwrap_or_default())?;
         let load = |(name, spec): (String, _)| Flavor::load(&name, spec, &here());
-        specs.into_iter().map(load).collect::<Result<_, _>>().map_err(|error| error.message)
+        Ok(specs.into_iter().map(load).collect::<Result<_, _>>()?)
     }
 }
 
@@ -163,17 +167,9 @@ fn words(name: &str) -> Vec<String> {
 
 /// If a function is named for `op`, how many other words its name has, less those for the type.
 fn other_words(op: Op, function: &str) -> Option<usize> {
-    let synonyms: &[&str] = match op {
-        Op::Add => &["sum", "plus"],
-        Op::Sub => &["subtract", "minus", "diff"],
-        Op::Mul => &["mult", "multiply", "times", "prod", "product"],
-        Op::Div => &["divide"],
-        Op::Neg => &["negate"],
-        Op::Mix => &["lerp"],
-        _ => &[],
-    };
     let mut words = words(function);
-    let own = words.iter().position(|w| *w == op.to_string() || synonyms.contains(&w.as_str()))?;
+    let own =
+        words.iter().position(|w| *w == op.to_string() || op.synonyms().contains(&w.as_str()))?;
     words.remove(own);
     let others: Vec<_> = words.iter().filter(|word| !TYPE_WORDS.contains(&word.as_str())).collect();
     // One word may be the library's prefix, but these make another function of it.
@@ -199,4 +195,39 @@ fn guess(uniform: &str) -> Option<f64> {
         "split" | "splitter" => Some(4097.0),
         _ => None,
     }
+}
+
+/// A library's `[flavors.NAME]` table, and those of its variants.
+pub(crate) fn tables(library: &Library) -> String {
+    let Library { name, part, ops, uniforms, defines, .. } = library;
+    let file = quoted(part.file().display().to_string().replace('\\', "/"));
+    let source = match part {
+        Part::File(_) => file,
+        Part::Export { export, .. } => format!("{{ file = {file}, export = {} }}", quoted(export)),
+    };
+    let ops: Vec<_> =
+        ops.iter().map(|(op, function)| format!("{op} = {}", quoted(function))).collect();
+    let mut text = format!("[flavors.{name}]\nsource = {source}\nops = {{ {} }}\n", ops.join(", "));
+    for (path, guess) in uniforms {
+        text += &match guess {
+            Some(value) => format!("uniforms.{} = {value:?}\n", quoted(path)),
+            None => format!("# uniforms.{} =    # the code reads this: set it\n", quoted(path)),
+        };
+    }
+    text += IMMUNE;
+    for define in defines {
+        let variant = slug(&define[shared_prefix(defines)..]);
+        text += &format!("\n[flavors.{name}.variants.{variant}]\ndefines = {}\n", list(&[define]));
+    }
+    text
+}
+
+/// The length of the words, such as `LUMA_FP64_`, that start each of several defines.
+fn shared_prefix(defines: &[String]) -> usize {
+    let [first, _, ..] = defines else { return 0 };
+    let ends = first.match_indices('_').map(|(at, _)| at + 1);
+    let is_shared = |end: &usize| {
+        defines.iter().all(|define| define.len() > *end && define.starts_with(&first[..*end]))
+    };
+    ends.take_while(is_shared).last().unwrap_or(0)
 }

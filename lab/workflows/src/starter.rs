@@ -1,10 +1,7 @@
 //! The files that a repository starts with.
 
-use std::fmt::Display;
-
-use fp64_lab_results::slug;
-use fp64_lab_source::Part;
-
+use crate::library::tables;
+use crate::toml_text::{list, quoted};
 use crate::{Library, Nightly, PullRequest};
 
 /// The action and the workflows, each with its path in the user's repository.
@@ -29,22 +26,11 @@ const EXAMPLE: &str = r#"# Until a flavor is declared here, only the built-in on
 # uniforms = { "params.one" = 1.0 }
 "#;
 
-const IMMUNE: &str =
-    "# immune = true    # claims to hold under fast-math, so that any failure is a regression\n";
-
-fn quoted(text: impl Display) -> String {
-    toml::Value::from(text.to_string()).to_string()
-}
-
-fn list(items: &[impl Display]) -> String {
-    format!("[{}]", items.iter().map(quoted).collect::<Vec<_>>().join(", "))
-}
-
 /// The text of a first `fp64-lab.toml`.
 pub fn configuration(library: Option<&Library>) -> String {
     let mut sections = vec![
         format!("snapshots = \"{RECORDS}/snapshots\"\nbaseline = \"{RECORDS}/baseline\"\n"),
-        library.map_or(EXAMPLE.to_owned(), flavor),
+        library.map_or(EXAMPLE.to_owned(), tables),
         format!("[pull_request]\nrunners = {}\n", list(&PullRequest::default().runners)),
     ];
     sections.extend(Nightly::default().jobs_or_usual().iter().map(|(name, job)| {
@@ -55,39 +41,4 @@ pub fn configuration(library: Option<&Library>) -> String {
         )
     }));
     sections.join("\n")
-}
-
-/// A library's `[flavors.NAME]` table, and those of its variants.
-pub(crate) fn flavor(library: &Library) -> String {
-    let Library { name, part, ops, uniforms, defines, .. } = library;
-    let file = quoted(part.file().display().to_string().replace('\\', "/"));
-    let source = match part {
-        Part::File(_) => file,
-        Part::Export { export, .. } => format!("{{ file = {file}, export = {} }}", quoted(export)),
-    };
-    let ops: Vec<_> =
-        ops.iter().map(|(op, function)| format!("{op} = {}", quoted(function))).collect();
-    let mut text = format!("[flavors.{name}]\nsource = {source}\nops = {{ {} }}\n", ops.join(", "));
-    for (path, guess) in uniforms {
-        text += &match guess {
-            Some(value) => format!("uniforms.{} = {value:?}\n", quoted(path)),
-            None => format!("# uniforms.{} =    # the code reads this: set it\n", quoted(path)),
-        };
-    }
-    text += IMMUNE;
-    for define in defines {
-        let variant = slug(&define[shared_prefix(defines)..]);
-        text += &format!("\n[flavors.{name}.variants.{variant}]\ndefines = {}\n", list(&[define]));
-    }
-    text
-}
-
-/// The length of the words, such as `LUMA_FP64_`, that start each of several defines.
-fn shared_prefix(defines: &[String]) -> usize {
-    let [first, _, ..] = defines else { return 0 };
-    let ends = first.match_indices('_').map(|(at, _)| at + 1);
-    let is_shared = |end: &usize| {
-        defines.iter().all(|define| define.len() > *end && define.starts_with(&first[..*end]))
-    };
-    ends.take_while(is_shared).last().unwrap_or(0)
 }

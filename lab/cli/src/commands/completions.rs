@@ -1,10 +1,9 @@
 //! `fp64-lab completions`.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Status};
+use super::{Status, grammar};
 use crate::output;
 
 /// Print a shell's completion script
@@ -19,12 +18,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<Status> {
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut Cli::command(),
-            env!("CARGO_BIN_NAME"),
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut grammar(), env!("CARGO_BIN_NAME"), &mut script);
         output::print(&String::from_utf8(script)?)?;
         Ok(Status::AsExpected)
     }

@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use fp64_lab_results::Baseline;
-use fp64_lab_results::join::{Part, merge};
+use anyhow::Result;
+use fp64_lab_engine::join;
+use fp64_lab_engine::lab::Lab;
 use fp64_lab_runners::Selector;
 
 use super::{Status, conclude};
 use crate::output;
-use fp64_lab_engine::lab::Lab;
-use fp64_lab_engine::results_file;
 
 /// Join the results of shards and machines, and fail if any is missing
 #[derive(clap::Args)]
@@ -34,33 +32,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let required = self.required(lab);
-        let parts = results_file::load_each(lab, &self.files, |path, results| Part {
-            name: path.display().to_string(),
-            results,
-        })?;
-        let targets = parts.iter().flat_map(|part| &part.results.targets);
-        let baseline =
-            Baseline::load(&lab.config.baseline(), targets).context("the baseline is unusable")?;
-        let mut merged = merge(parts, &baseline)?;
-        for selector in required.iter().rev() {
-            merged.require(&selector.to_string(), |target| selector.matches(target));
-        }
-        if merged.is_empty() && !merged.has_regressions() {
-            bail!("nothing ran in any of these files, so there is nothing to merge");
-        }
-        merged.save(&self.out)?;
-        output::note(format!("wrote {}", self.out.display()));
-        conclude(lab, &merged)
-    }
-
-    fn required(&self, lab: &Lab) -> Vec<Selector> {
         let mut required = self.require.clone();
         if self.nightly {
             required.extend(lab.config.nightly.required());
         }
-        required.sort_by_key(Selector::to_string);
-        required.dedup();
-        required
+        let merged = join::merge(lab, &self.files, required)?;
+        merged.save(&self.out)?;
+        output::note(format!("wrote {}", self.out.display()));
+        conclude(&merged)
     }
 }

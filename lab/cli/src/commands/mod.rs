@@ -23,29 +23,27 @@ mod report;
 mod run;
 mod runners;
 mod snapshot;
+mod table;
 mod worker;
 
+use std::ffi::OsString;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{ArgMatches, FromArgMatches, Subcommand};
 use fp64_lab_report::terminal;
 use fp64_lab_results::Results;
 
-use crate::options::Common;
+use crate::options::{Shared, selection, settings};
 use crate::output;
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::reports;
 
-/// A cross-compiler regression lab for emulated doubles in shaders.
-#[derive(Parser)]
-#[command(name = "fp64-lab", version)]
-#[command(after_help = "Exit status: 0 as expected, 1 a regression or a finding, 2 could not run.")]
+/// A parsed command line.
 pub struct Cli {
-    #[command(subcommand)]
     command: Command,
-    #[command(flatten)]
-    options: Common,
+    /// What the command, or its step, was given.
+    given: ArgMatches,
 }
 
 #[derive(Subcommand)]
@@ -86,7 +84,32 @@ pub enum Status {
     Findings,
 }
 
+/// Every command, with its options.
+fn grammar() -> clap::Command {
+    let cli = Command::augment_subcommands(clap::Command::new("fp64-lab"))
+        .about("A cross-compiler regression lab for emulated doubles in shaders")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .after_help(
+            "`fp64-lab <COMMAND> --help` shows a command's options and examples.
+Exit status: 0 as expected, 1 a regression or a finding, 2 could not run.",
+        );
+    table::apply(cli)
+}
+
 impl Cli {
+    /// Parses the arguments, or prints why not and exits.
+    pub fn parse_from(arguments: impl Iterator<Item = OsString>) -> Self {
+        let matches = grammar().get_matches_from(arguments);
+        let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let mut given = &matches;
+        while let Some((_, inner)) = given.subcommand() {
+            given = inner;
+        }
+        Self { command, given: given.clone() }
+    }
+
     /// Whether this process serves another, and so needs no thread pool.
     pub fn is_worker(&self) -> bool {
         matches!(self.command, Command::Worker(_))
@@ -94,39 +117,37 @@ impl Cli {
 
     /// Runs the command.
     pub fn run(self) -> Result<Status> {
-        output::set_format(self.options.format);
+        output::set_format(Shared::Format.value(&self.given).unwrap_or_default());
         // First of all, since even reading the configuration can fail.
         if let Some(folder) = self.command.results_folder() {
             reports::withdraw(folder);
         }
-        if self.options.names_wgsl() && !matches!(self.command, Command::Emit(_)) {
-            bail!("`wgsl` is not a back end; only `emit` takes it");
-        }
-        let lab = || Lab::open(self.options.options());
+        let lab = || Lab::open(settings(&self.given));
+        let selection = &selection(&self.given);
         match &self.command {
-            Command::Run(args) => args.run(&lab()?),
-            Command::Snapshot(args) => args.run(&lab()?),
-            Command::Probe(args) => args.run(&lab()?),
-            Command::Accept(args) => args.run(&lab()?),
-            Command::Cost(args) => args.run(&lab()?),
-            Command::Eval(args) => args.run(&lab()?),
-            Command::Call(args) => args.run(&lab()?),
-            Command::Audit(args) => args.run(&lab()?),
-            Command::Harden(args) => args.run(&lab()?),
+            Command::Run(args) => args.run(&lab()?, selection),
+            Command::Snapshot(args) => args.run(&lab()?, selection),
+            Command::Probe(args) => args.run(&lab()?, selection),
+            Command::Accept(args) => args.run(&lab()?, selection),
+            Command::Cost(args) => args.run(&lab()?, selection),
+            Command::Eval(args) => args.run(&lab()?, selection),
+            Command::Call(args) => args.run(&lab()?, selection),
+            Command::Audit(args) => args.run(&lab()?, selection),
+            Command::Harden(args) => args.run(),
             Command::Emit(args) => args.run(&lab()?),
             Command::Completions(args) => args.run(),
-            Command::Bench(args) => args.run(&lab()?),
-            Command::Recommend(args) => args.run(&lab()?),
+            Command::Bench(args) => args.run(&lab()?, selection),
+            Command::Recommend(args) => args.run(&lab()?, selection),
             Command::Diff(args) => args.run(&lab()?),
             Command::Merge(args) => args.run(&lab()?),
             Command::Report(args) => args.run(&lab()?),
-            Command::Compare(args) => args.run(&lab()?),
+            Command::Compare(args) => args.run(&lab()?, selection),
             Command::Bisect(args) => args.run(&lab()?),
-            Command::Page(args) => args.run(&lab()?),
+            Command::Page(args) => args.run(&lab()?, selection),
             Command::Init(args) => args.run(&lab()?),
             Command::Ci(args) => args.run(&lab()?),
-            Command::Calibrate(args) => args.run(&lab()?),
-            Command::Runners(args) => args.run(&lab()?),
+            Command::Calibrate(args) => args.run(&lab()?, selection),
+            Command::Runners(args) => args.run(&lab()?, selection),
             Command::Worker(args) => args.run(),
         }
     }
@@ -146,12 +167,16 @@ impl Command {
 
 impl Status {
     fn of(results: &Results) -> Self {
-        if results.has_regressions() { Self::Findings } else { Self::AsExpected }
+        Self::findings_if(results.has_regressions())
+    }
+
+    fn findings_if(found: bool) -> Self {
+        if found { Self::Findings } else { Self::AsExpected }
     }
 }
 
 /// Prints assessed results, and gives their status.
-fn conclude(lab: &Lab, results: &Results) -> Result<Status> {
+fn conclude(results: &Results) -> Result<Status> {
     output::answer(results, || terminal::report(results))?;
     Ok(Status::of(results))
 }

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use fp64_lab_report::terminal;
-use fp64_lab_results::{MissingRunner, Target};
+use fp64_lab_results::Target;
 use serde_json::json;
 
 use super::Status;
 use crate::output;
 use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::selection::Selection;
 
 /// Show what this machine can run, and how to get the rest
 #[derive(clap::Args)]
@@ -16,25 +17,12 @@ use fp64_lab_engine::lab::Lab;
 pub struct Args {}
 
 impl Args {
-    pub fn run(&self, lab: &Lab) -> Result<Status> {
+    pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
         let runners =
-            if lab.options.runners.is_empty() { lab.discover(&[]) } else { lab.runners()? };
+            if selection.runners.is_empty() { lab.discover(&[]) } else { lab.runners(selection)? };
         let targets: Vec<&Target> = runners.present.iter().map(|runner| runner.target()).collect();
         let json = json!({ "runners": targets, "missing_runners": runners.missing });
-        output::answer(&json, || text(&targets, &runners.missing))?;
+        output::answer(&json, || terminal::runners(&targets, &runners.missing))?;
         Ok(Status::AsExpected)
     }
-}
-
-fn text(targets: &[&Target], missing: &[MissingRunner]) -> String {
-    let present = targets.iter().map(|target| {
-        let versions: Vec<&str> = target.versions().into_values().collect();
-        [target.id(), target.evidence_label(), versions.join("; ")]
-    });
-    let mut text = terminal::table(["runner", "evidence", "runs on"], present);
-    if !missing.is_empty() {
-        let rows = missing.iter().cloned().map(|one| [one.runner, one.reason, one.remedy]);
-        text += &format!("\n{}", terminal::table(["missing", "why", "to get it"], rows));
-    }
-    text
 }

@@ -17,6 +17,8 @@ enum Role {
     Stack,
     /// glslang and SPIRV-Tools
     Compilers,
+    /// naga's first reading of a user's shader
+    Screen,
 }
 
 impl Args {
@@ -24,6 +26,7 @@ impl Args {
         match self.role {
             Role::Stack => fp64_lab_device::serve()?,
             Role::Compilers => fp64_lab_runners::serve_compilers()?,
+            Role::Screen => fp64_lab_runners::serve_screen()?,
         }
         Ok(Status::AsExpected)
     }

@@ -1,8 +1,8 @@
 //! `bench`.
 
+use fp64_lab_advice::{Chain, Operation, Repeated};
 use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, built_in};
 use fp64_lab_kernel::Job;
-use fp64_lab_report::advice::{Chain, Operation, Repeated};
 use fp64_lab_runners::Task;
 use strum::VariantArray;
 

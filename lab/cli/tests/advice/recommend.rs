@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use fp64_lab_report::advice::{Candidate, Knowledge, Observations, Query, Stack};
+use fp64_lab_advice::{Candidate, Knowledge, Observations, Query, Stack};
 use fp64_lab_results::{Evidence, Target, Verdict};
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ fn with_no_evidence_the_answer_is_proved_and_on_apple_it_is_integer() {
     ran.says("Use integer").says("only published on-device pass is for integer arithmetic");
     project.expect(1, "recommend --flavor naive").says("None of these");
     project.expect(2, "recommend --stack dwan").says("dawn");
-    project.expect(2, "recommend --backend msl --backend hlsl").says("once");
+    project.expect(2, "recommend --backend msl --backend hlsl").says("multiple times");
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn results_files_and_the_baseline_are_evidence() {
 
 #[test]
 fn the_script_applies_the_export_as_the_lab_does() {
-    let mut observations = Observations::default();
+    let mut observations = Observations::new(fp64_lab_engine::knowledge::query);
     for (runner, flavor) in [("vulkan", "plain"), ("chromium-webgl2", "plain"), ("gl", "safe")] {
         let target = Target::new(runner, Evidence::Device, "naga");
         let (device, driver) = (Some("GeForce 1".to_owned()), Some("OpenGL 4.5".to_owned()));

@@ -16,6 +16,7 @@ mod eval;
 mod faults;
 mod fence;
 mod glsl;
+mod help;
 mod limits;
 mod luma;
 mod manual;

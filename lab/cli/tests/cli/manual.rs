@@ -81,24 +81,3 @@ fn every_other_command_in_the_manual_runs() {
     }
     assert!(ran > 20, "only {ran} commands ran");
 }
-
-#[test]
-fn every_command_has_an_example_and_completions_know_it() {
-    let project = Project::empty();
-    let completions = project.expect(0, "completions bash").out;
-    let help = project.expect(0, "--help").out;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let names: Vec<&str> = listed
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|name| *name != "help")
-        .collect();
-    assert!(names.len() > 20);
-    for name in names {
-        project.expect(0, &format!("{name} --help")).says(&format!("  fp64-lab {name}"));
-        assert!(completions.contains(name));
-    }
-}

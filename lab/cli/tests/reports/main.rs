@@ -16,6 +16,7 @@ use serde_json::Value;
 use support::Project;
 
 /// A run that takes a moment, with a sweep and a directed probe.
+const PROBES: &str = "--runner strict --probe add --probe add-gaps";
 const QUICK: &str = "--runner strict --probe add --probe add-gaps --backend msl";
 /// The end of the library's sum, and the same without its last low word.
 const EXACT: &str = "keep(middle.lo + low.lo)";

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Project, rows};
-use crate::{EXACT, MINE_ADD, QUICK, SLOPPY, forge, read, recorded, row_mut};
+use crate::{EXACT, MINE_ADD, PROBES, QUICK, SLOPPY, forge, read, recorded, row_mut};
 
 const BOTH: &str = "merge 1/results.json 2/results.json -o merged.json";
 
@@ -100,7 +100,7 @@ fn one_cell_twice_must_have_the_same_bits() {
 fn one_runner_on_two_drivers_stays_two() {
     let project = recorded();
     project.edit("mine.wgsl", EXACT, SLOPPY);
-    project.expect(1, &format!("probe {QUICK} --out bad"));
+    project.expect(1, &format!("probe {PROBES} --out bad"));
     let digest = row_mut(&mut read(&project, "good/results.json")["flavors"], &[("name", "mine")])
         ["digest"]
         .clone();

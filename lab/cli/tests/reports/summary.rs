@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::support::Project;
-use crate::{QUICK, forge, recorded, regressed, row_mut};
+use crate::{PROBES, QUICK, forge, recorded, regressed, row_mut};
 
 fn summary_after_run(project: &Project) -> String {
     project.expect(1, &format!("run {QUICK} --out out"));
@@ -94,7 +94,7 @@ fn annotations_point_into_the_repository_and_the_summary_joins_the_jobs() {
         command.current_dir(project.path("lab")).env("GITHUB_STEP_SUMMARY", "../step.md");
         crate::support::Ran::from(command.output().unwrap())
     };
-    assert_eq!(in_lab(&format!("probe {QUICK} --out out")).status, 1);
+    assert_eq!(in_lab(&format!("probe {PROBES} --out out")).status, 1);
     let ran = in_lab("report out/results.json --annotate");
     let errors: Vec<&str> = ran.out.lines().collect();
     assert_eq!(errors.len(), 1, "one line gets one annotation: {errors:?}");

@@ -14,15 +14,15 @@ const SHARES_SHOWN: usize = 4;
 
 /// Each flavor's worst operation that is not `ok`, or the one operation that was asked for.
 pub(super) fn of_flavors(results: &Results) -> Vec<Section> {
-    let is_alone = distinct(results.costs.iter().map(|cell| (&cell.flavor, &cell.op))).len() == 1;
+    let is_alone = distinct(results.costs.iter().map(|cell| (&cell.subject, &cell.op))).len() == 1;
     let notable = results.costs.iter().filter(|c| is_alone || c.verdict != CostVerdict::Ok);
     let explain = |cells: Vec<&CostCell>| {
         let badness = |c: &&CostCell| (c.verdict, c.backend == Backend::Hlsl, c.inlined_size);
         let cell = cells.into_iter().max_by_key(badness)?;
-        let subject = format!("{} {}", cell.flavor, cell.op);
+        let subject = format!("{} {}", cell.subject, cell.op);
         Some(section(&subject, cell.backend, cell.inlined_size, cell.breakdown.as_ref()?))
     };
-    grouped(notable, |cell| &cell.flavor).into_iter().filter_map(explain).collect()
+    grouped(notable, |cell| &cell.subject).into_iter().filter_map(explain).collect()
 }
 
 pub(super) fn section(subject: &str, backend: Backend, size: u64, causes: &Breakdown) -> Section {

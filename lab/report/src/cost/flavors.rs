@@ -29,9 +29,9 @@ pub(super) fn overview(results: &Results) -> Section {
     );
     let backends = backends(results);
     let growth: BTreeMap<_, _> =
-        results.cost_detail.growth.iter().map(|one| ((&one.flavor, one.backend), one)).collect();
+        results.cost_detail.growth.iter().map(|one| ((&*one.flavor, one.backend), one)).collect();
     let row = |cells: &Vec<&CostCell>| {
-        let flavor = &cells[0].flavor;
+        let flavor = cells[0].subject.name();
         let summary = |backend: &Backend| {
             let cells = cells.iter().filter(|cell| cell.backend == *backend);
             let worst = cells.max_by_key(|cell| (cell.verdict, cell.inlined_size))?;
@@ -41,10 +41,10 @@ pub(super) fn overview(results: &Results) -> Section {
             Some(size + &depth.unwrap_or_default())
         };
         let summaries = backends.iter().map(|backend| summary(backend).unwrap_or("-".into()));
-        std::iter::once(flavor.clone()).chain(summaries).collect::<Vec<_>>()
+        std::iter::once(flavor.to_owned()).chain(summaries).collect::<Vec<_>>()
     };
     let header = std::iter::once("flavor".into()).chain(backends.iter().map(Backend::to_string));
-    section.table(header, grouped(&results.costs, |cell| &cell.flavor).iter().map(row));
+    section.table(header, grouped(&results.costs, |cell| &cell.subject).iter().map(row));
     section
 }
 
@@ -91,11 +91,11 @@ fn deepest(growth: &Growth, worst: CostVerdict) -> (String, Option<&Level>) {
 
 /// Operations go down the table, since there may be many.
 fn operations(section: &mut Section, cells: Vec<&CostCell>) {
-    let by_name: BTreeMap<_, _> = cells.iter().map(|c| ((&c.flavor, &c.op), *c)).collect();
-    let by_flavor = grouped(cells, |cell| &cell.flavor);
+    let by_name: BTreeMap<_, _> = cells.iter().map(|c| ((c.subject.name(), &c.op), *c)).collect();
+    let by_flavor = grouped(cells, |cell| &cell.subject);
     let tables = by_flavor.len().div_ceil(COLUMNS);
     for columns in by_flavor.chunks(by_flavor.len().div_ceil(tables)) {
-        let flavors: Vec<&String> = columns.iter().map(|cells| &cells[0].flavor).collect();
+        let flavors: Vec<&str> = columns.iter().map(|cells| cells[0].subject.name()).collect();
         let rows = distinct(columns.iter().flatten().map(|cell| &cell.op)).into_iter().map(|op| {
             let costs = flavors.iter().map(|flavor| match by_name.get(&(*flavor, op)) {
                 Some(c) => units::cost(c.inlined_size, c.counts.fxc_predicted_seconds, c.verdict),
@@ -103,7 +103,7 @@ fn operations(section: &mut Section, cells: Vec<&CostCell>) {
             });
             std::iter::once(op.clone()).chain(costs).collect::<Vec<_>>()
         });
-        section.table(std::iter::once("op").chain(flavors.iter().map(|name| name.as_str())), rows);
+        section.table(std::iter::once("op").chain(flavors.iter().copied()), rows);
     }
 }
 

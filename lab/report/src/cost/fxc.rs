@@ -16,7 +16,7 @@ pub(super) fn section(model: &Model) -> Section {
     let row = |point: &CeilingPoint| {
         let measured = seconds(point.measured_seconds);
         [
-            point.flavor.clone(),
+            point.library.clone(),
             point.calls.to_string(),
             point.inlined_size.to_string(),
             if point.finished { measured } else { format!("stopped after {measured}") },

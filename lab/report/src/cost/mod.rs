@@ -7,12 +7,14 @@ mod chart;
 mod files;
 mod flavors;
 mod fxc;
+mod json;
 mod timings;
 mod units;
 
 use fp64_lab_results::{Model, Results};
 
 use self::blocks::Section;
+pub use self::json::json;
 
 fn sections(results: &Results) -> Vec<Section> {
     let detail = &results.cost_detail;
@@ -36,6 +38,14 @@ pub(crate) fn terminal(results: &Results) -> String {
 /// The whole report, for a terminal.
 pub fn terminal_in_full(results: &Results) -> String {
     blocks::terminal(&sections(results))
+}
+
+/// The whole report with its findings and, if the costs have a baseline to accept, the verdict.
+pub fn answer(results: &Results, has_baseline: bool) -> String {
+    let mut parts = vec![terminal_in_full(results), crate::terminal::findings(results)];
+    parts.extend(has_baseline.then(|| crate::terminal::verdict(results)));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
 }
 
 /// The whole report as Markdown.

@@ -44,10 +44,10 @@ pub(super) fn section(results: &Results) -> Section {
 
 /// A line for each row whose verdict is not the predicted one.
 fn overruled(results: &Results) -> Vec<String> {
-    let cells = results.costs.iter().map(|c| (&c.flavor, &c.op, c.verdict, &c.counts));
+    let cells = results.costs.iter().map(|c| (c.subject.name(), &c.op, c.verdict, &c.counts));
     let shaders = results.cost_detail.shaders.iter();
     let shaders =
-        shaders.map(|s| (&s.name, &s.entry_point, s.estimate.verdict, &s.estimate.counts));
+        shaders.map(|s| (&*s.name, &s.entry_point, s.estimate.verdict, &s.estimate.counts));
     let lines = cells.chain(shaders).filter_map(|(name, entry_point, verdict, counts)| {
         let predicted = counts.predicted_verdict.filter(|predicted| *predicted != verdict)?;
         Some(format!(
@@ -59,10 +59,10 @@ fn overruled(results: &Results) -> Vec<String> {
 
 /// The prediction for the same shader, if FXC was timed.
 fn predicted(results: &Results, timing: &Timing) -> Option<f64> {
-    let cells = results.costs.iter().map(|c| ((&c.flavor, &c.op, c.backend), &c.counts));
+    let cells = results.costs.iter().map(|c| ((c.subject.name(), &c.op, c.backend), &c.counts));
     let shaders = results.cost_detail.shaders.iter();
-    let shaders = shaders.map(|s| ((&s.name, &s.entry_point, s.backend), &s.estimate.counts));
-    let wanted = (&timing.name, &timing.entry_point, Backend::Hlsl);
+    let shaders = shaders.map(|s| ((&*s.name, &s.entry_point, s.backend), &s.estimate.counts));
+    let wanted = (&*timing.name, &timing.entry_point, Backend::Hlsl);
     let (_, counts) = cells.chain(shaders).find(|(key, _)| *key == wanted)?;
     counts.fxc_predicted_seconds.filter(|_| timing.tool.starts_with("FXC"))
 }

@@ -58,10 +58,11 @@ impl<'a> Data<'a> {
         let mut squares: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for cell in &results.cells {
             let at =
-                (flavors.get(&cell.flavor), targets.get(&cell.target), probes.get(&cell.probe));
+                (cell.subject.as_flavor().and_then(|name| flavors.get(name)), targets.get(&cell.target), probes.get(&cell.probe));
             let (Some(flavor), Some(target), Some(probe)) = at else { continue };
             let command = routes[*target].command(results, cell, results.probes.get(*probe));
-            let outcome = Outcome::new(cell, *probe, findings.get(&*cell.id()).copied(), command);
+            let finding = findings.get(&*cell.id().to_string()).copied();
+            let outcome = Outcome::new(cell, *probe, finding, command);
             let place = places.entry(outcome).or_insert_with_key(|outcome| {
                 outcomes.push(outcome.clone());
                 outcomes.len() - 1

@@ -33,9 +33,9 @@ impl<'a> Gallery<'a> {
         let drawn: Vec<&Cell> =
             results.cells.iter().filter(|cell| cell.picture.is_some()).collect();
         let columns =
-            distinct(drawn.iter().map(|cell| (cell.flavor.as_str(), cell.probe.as_str())));
+            distinct(drawn.iter().map(|cell| (cell.subject.name(), cell.probe.as_str())));
         let by_place: HashMap<_, &Cell> =
-            drawn.iter().map(|c| ((&*c.target, (&*c.flavor, &*c.probe)), *c)).collect();
+            drawn.iter().map(|c| ((&*c.target, (c.subject.name(), &*c.probe)), *c)).collect();
         let (mut images, mut numbers) = (Vec::new(), HashMap::new());
         let mut frame = |cell: &'a Cell| {
             let picture = cell.picture.as_ref()?;

@@ -20,7 +20,7 @@ pub(super) fn square_link(column: usize, row: usize) -> String {
 
 /// The fragment that opens a cell's square at its probe.
 fn cell_link(results: &Results, cell: &Cell) -> Option<String> {
-    let column = results.flavors.iter().position(|one| one.name == cell.flavor)?;
+    let column = results.flavors.iter().position(|one| cell.subject.is_flavor(&one.name))?;
     let row = results.targets.iter().position(|one| one.id() == cell.target)?;
     let probe = results.probes.iter().position(|one| one.name == cell.probe)?;
     Some(format!("{}-{probe}", square_link(column, row)))
@@ -120,10 +120,10 @@ pub(super) fn code(results: &Results) -> Vec<Vec<Listing<'_>>> {
     let changed = changed_snapshots(results).into_iter();
     let mut changes: HashMap<String, _> =
         changed.map(|one| (one.cell.id(), (one.effect.label(), one.cost))).collect();
-    let mut by_flavor: HashMap<&String, Vec<Listing>> = HashMap::new();
+    let mut by_flavor: HashMap<_, Vec<Listing>> = HashMap::new();
     for cell in &results.code {
         let listing = Listing { cell, change: changes.remove(&cell.id()) };
-        by_flavor.entry(&cell.flavor).or_default().push(listing);
+        by_flavor.entry(&cell.subject).or_default().push(listing);
     }
-    results.flavors.iter().map(|one| by_flavor.remove(&one.name).unwrap_or_default()).collect()
+    results.flavors.iter().map(|one| by_flavor.remove(&one.subject()).unwrap_or_default()).collect()
 }

@@ -1,0 +1,109 @@
+//! Kernels that repeat one operation in a way that no compiler can shorten.
+//!
+//! Each result is masked by a word that is zero only at run time, and added to the bits of every
+//! operand of the next step. So every step waits for the last and nothing is invariant, while the
+//! values never drift: the output is one operation's result, which the judge holds to the claim.
+
+use fp64_lab_flavors::Flavor;
+use fp64_lab_kernel::{Fault, Job, Kernel, Language};
+use fp64_lab_probes::{Cases, Distribution, Error, Probe, ProbeSpec, Sweep};
+use serde::Serialize;
+use strum::{Display, EnumString, VariantArray};
+
+/// The inlined size up to which a loop's body is written out again, to hide the loop's own cost.
+const ROUND_SIZE: u64 = 1200;
+const MOST_STEPS_IN_A_ROUND: u64 = 8;
+
+/// What the benchmark times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray, Serialize)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operation {
+    /// `a + b`.
+    Add,
+    /// `a * b`.
+    Mul,
+    /// `a / b`.
+    Div,
+    /// `sqrt(a)`.
+    Sqrt,
+    /// `a * b + c`.
+    MulAdd,
+}
+
+/// One operation, with its random operands.
+pub struct Chain {
+    /// The operation.
+    pub operation: Operation,
+    probe: Probe,
+}
+
+/// A chain as one flavor runs it.
+pub struct Repeated {
+    /// One lane for each case, each of which makes one round.
+    pub job: Job,
+    /// The input word that holds a lane's number of rounds. The mask follows it.
+    pub rounds_word: usize,
+    /// Operations in each round.
+    pub steps: u32,
+    /// The operands and their exact results.
+    pub cases: Cases,
+}
+
+impl Chain {
+    /// A chain over `count` sets of operands.
+    pub fn new(operation: Operation, count: usize) -> Result<Self, Error> {
+        let (expr, positive) = match operation {
+            Operation::Add => ("a + b", None),
+            Operation::Mul => ("a * b", None),
+            Operation::Div => ("a / b", None),
+            Operation::Sqrt => ("sqrt(a)", Some("a".to_owned())),
+            Operation::MulAdd => ("a * b + c", None),
+        };
+        let sweep = Sweep {
+            count,
+            seed: 0,
+            distribution: Distribution::Uniform,
+            exponents: [-8, 8],
+            positive: positive.into_iter().collect(),
+        };
+        let spec = ProbeSpec { expr: Some(expr.into()), sweep: Some(sweep), ..Default::default() };
+        let probe = Probe::expand(&operation.to_string(), &spec)?.swap_remove(0);
+        Ok(Self { operation, probe })
+    }
+
+    /// A flavor's job, or why it has none. `size` gives a job's size after inlining.
+    pub fn repeated(
+        &self,
+        flavor: &Flavor,
+        size: impl FnOnce(&Job) -> u64,
+    ) -> Result<Repeated, Fault> {
+        if flavor.language == Language::Glsl {
+            return Err(Fault::Unsupported("the benchmark takes only WGSL".to_owned()));
+        }
+        let Probe { expr, promoted, .. } = &self.probe;
+        let lacks = |op| Fault::Unsupported(format!("it has no `{op}`"));
+        let once = flavor.kernel(expr, promoted).map_err(lacks)?;
+        let cases = Cases::of(&self.probe, flavor.spec.format);
+        let step_size = size(&Job::new(once.clone(), [cases.words(0)])).max(1);
+        let steps = (ROUND_SIZE / step_size).clamp(1, MOST_STEPS_IN_A_ROUND) as u32;
+        let rounds_word = once.input_words;
+        let lanes = (0..cases.len()).map(|case| [cases.words(case), &[1, 0]].concat());
+        Ok(Repeated { job: Job::new(looped(once, steps), lanes), rounds_word, steps, cases })
+    }
+}
+
+fn looped(once: Kernel, steps: u32) -> Kernel {
+    let (link, round) = (format!("{}link", once.prefix), format!("{}round", once.prefix));
+    let (rounds, mask) = (once.input(once.input_words), once.input(once.input_words + 1));
+    let operands = (0..once.input_words).map(|word| once.input(word));
+    let linked = operands
+        .fold(once.body.clone(), |body, word| body.replace(&word, &format!("({word} + {link})")));
+    let (high, low) = (once.output(0), once.output(1));
+    let step = format!("    {{\n{linked}    {link} = ({high} ^ {low}) & {mask};\n    }}\n");
+    let body = format!(
+        "    var {link} = {mask};\n    for (var {round} = 0u; {round} < {rounds}; {round}++) {{\n{}    }}\n",
+        step.repeat(steps as usize)
+    );
+    Kernel { body, input_words: once.input_words + 2, ..once }
+}

@@ -1,0 +1,73 @@
+//! `fp64-lab cost`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::selection::Selection;
+use fp64_lab_engine::{costs, reports};
+use fp64_lab_probes::Op;
+use fp64_lab_report::cost as report;
+use fp64_lab_source::ShaderFile;
+
+use super::Status;
+use crate::options::one_of;
+use crate::output;
+
+/// Show what flavors, or any WGSL files, cost to compile on each back end
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  fp64-lab cost
+  fp64-lab cost --flavor integer --op div --backend hlsl
+  fp64-lab cost shaders/*.wgsl --define SHADOWS --format json
+  fp64-lab cost --flavor fenced --measure --fxc d3dcompiler_47.dll --out report")]
+pub struct Args {
+    /// WGSL files, each a whole module [default: the flavors]
+    #[arg(value_name = "FILE", conflicts_with_all = ["flavors", "ops"])]
+    files: Vec<PathBuf>,
+    /// A name for the files' #if and #ifdef; may be repeated
+    #[arg(long = "define", short = 'D', value_name = "NAME[=VALUE]", requires = "files")]
+    defines: Vec<String>,
+    /// The string to read from a TypeScript or JavaScript file
+    #[arg(long, value_name = "NAME", requires = "files")]
+    export: Option<String>,
+    /// Only this operation of the flavors; may be repeated
+    #[arg(long = "op", value_name = "NAME", value_parser = one_of::<Op>("operation"))]
+    ops: Vec<Op>,
+    /// Also time the real compilers and devices; what FXC does overrules its prediction
+    #[arg(long)]
+    measure: bool,
+    /// Times to run each of them
+    #[arg(long, value_name = "N", default_value_t = 3, requires = "measure")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1000))]
+    repeat: u32,
+    /// Also write results.json, report.html and summary.md here
+    #[arg(long, value_name = "DIR")]
+    pub(super) out: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
+        let file = |path: &PathBuf| ShaderFile {
+            path: path.clone(),
+            export: self.export.clone(),
+            defines: self.defines.clone(),
+            text: None,
+        };
+        let runs = self.measure.then_some(self.repeat);
+        let results = match self.files.is_empty() {
+            true => costs::of_flavors(lab, selection, &self.ops, runs)?,
+            false => {
+                costs::of_files(lab, selection, &Vec::from_iter(self.files.iter().map(file)), runs)?
+            }
+        };
+        if let Some(folder) = &self.out {
+            reports::save(&results, folder)?;
+        }
+        output::answer(&report::json(&results), || {
+            report::answer(&results, self.files.is_empty())
+        })?;
+        costs::require_counted(&results)?;
+        Ok(Status::of(&results))
+    }
+}

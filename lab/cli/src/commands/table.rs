@@ -1,0 +1,116 @@
+//! The commands by job, and the shared options that each one reads.
+
+use std::fmt::Write;
+
+use clap::Command;
+
+use crate::options::Shared::{self, *};
+
+/// Groups of shared options.
+type Groups = &'static [&'static [Shared]];
+
+/// For choosing flavors.
+const FLAVORS: &[Shared] = &[Config, Flavor];
+/// For work that a compiler or a device does in a worker.
+const LIMITS: &[Shared] = &[TimeLimit, Workers];
+/// For work whose results are cached: flavors' code, their audits and their probes.
+const CACHED: &[Shared] = &[TimeLimit, Workers, NoCache];
+/// For finding runners.
+const RUNNERS: &[Shared] = &[Runner, Fxc];
+/// For flavors' code in each back end.
+const CODE: &[Shared] = &[Backend, Shard];
+/// For probes, whose time-outs the baseline records.
+const PROBES: &[Shared] = &[Probe, RetryTimeouts, RetryRecorded];
+
+/// Each job, with its commands in the order that `--help` lists them.
+const JOBS: [(&str, &[(&str, Groups)]); 7] = [
+    (
+        "Check a library",
+        &[
+            ("run", &[FLAVORS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
+            ("probe", &[FLAVORS, RUNNERS, PROBES, CACHED, &[Shard, Format]]),
+            ("snapshot", &[FLAVORS, CODE, CACHED, &[Format]]),
+            ("accept", &[FLAVORS, RUNNERS, CODE, CACHED, &[Probe, RetryTimeouts, Format]]),
+            ("eval", &[FLAVORS, RUNNERS, LIMITS, &[RetryTimeouts, Format]]),
+        ],
+    ),
+    (
+        "Check or repair a shader",
+        &[
+            ("audit", &[FLAVORS, LIMITS, &[Format]]),
+            ("harden", &[&[Format]]),
+            ("cost", &[FLAVORS, RUNNERS, CODE, CACHED, &[Format]]),
+            ("call", &[RUNNERS, LIMITS, &[Config, Format]]),
+        ],
+    ),
+    (
+        "Choose a flavor",
+        &[
+            ("recommend", &[FLAVORS, CACHED, &[Format]]),
+            ("bench", &[FLAVORS, CACHED, &[Runner, Format]]),
+            ("page", &[FLAVORS, CACHED, &[Runner, Probe, Format]]),
+            ("emit", &[&[Config, TimeLimit, Format]]),
+        ],
+    ),
+    (
+        "Read results",
+        &[
+            ("report", &[&[Config, Format]]),
+            ("diff", &[&[Config, Format]]),
+            ("merge", &[&[Config, Format]]),
+        ],
+    ),
+    (
+        "Follow naga and wgpu",
+        &[
+            ("compare", &[FLAVORS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
+            ("bisect", &[CACHED, &[Config, Fxc, Format]]),
+        ],
+    ),
+    ("Automate", &[("init", &[CACHED, &[Format]]), ("ci", &[])]),
+    (
+        "Set up this machine",
+        &[
+            ("runners", &[RUNNERS, LIMITS, &[Config, Format]]),
+            ("calibrate", &[FLAVORS, LIMITS, &[Fxc, Format]]),
+            ("completions", &[]),
+        ],
+    ),
+];
+
+/// The steps of `ci`. A job does what the configuration says, so nothing narrows it.
+const CI_STEPS: [(&str, Groups); 5] = [
+    ("plan", &[&[Config, Format]]),
+    ("needs", &[&[Config, Format]]),
+    ("run", &[LIMITS, &[Config, Fxc, Format]]),
+    ("recall", &[&[Format]]),
+    ("conclude", &[&[Config, Format]]),
+];
+
+/// Gives each command its shared options, and has `--help` list the commands by job.
+pub fn apply(mut cli: Command) -> Command {
+    let bold = *cli.get_styles().get_literal();
+    let header = *cli.get_styles().get_header();
+    let mut listing = String::new();
+    for (job, commands) in JOBS {
+        _ = writeln!(listing, "{header}{job}:{header:#}");
+        for (name, _) in commands {
+            let about = cli.find_subcommand(name).and_then(Command::get_about).cloned();
+            _ = writeln!(listing, "  {bold}{name:<11}{bold:#}  {}", about.unwrap_or_default());
+        }
+        listing.push('\n');
+        cli = with_options(cli, commands);
+    }
+    cli.mut_subcommand("ci", |ci| with_options(ci, &CI_STEPS)).help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{header}Options:{header:#}\n\
+         {{options}}{{after-help}}"
+    ))
+}
+
+fn with_options(parent: Command, commands: &[(&str, Groups)]) -> Command {
+    commands.iter().fold(parent, |parent, (name, groups)| {
+        let mut options = groups.concat();
+        options.sort();
+        parent.mut_subcommand(name, |command| command.args(options.into_iter().map(Shared::arg)))
+    })
+}

@@ -1,0 +1,30 @@
+//! What `compare` and `bisect` both need to put a lab on another translator.
+
+use anyhow::Result;
+use fp64_lab_results::{CodeStatus, Results};
+use fp64_lab_upstream::Cache;
+
+use crate::lab::Lab;
+use crate::notes::note;
+use crate::selection::Selection;
+use crate::stages::snapshots::{self, Mode};
+use crate::stages::{code, cost};
+
+/// The folder in which other versions are built, which reports its progress.
+pub fn open_cache() -> Result<Cache> {
+    Ok(Cache::open(|message| note(message))?)
+}
+
+/// The code and its cost, held against neither snapshots nor a baseline.
+pub fn code_and_cost(lab: &Lab, selection: &Selection) -> Result<Results> {
+    let flavors = lab.flavors(selection)?;
+    let code = code::generate(lab, selection, &flavors);
+    let mut results = lab.start_results(selection, &flavors);
+    snapshots::check(lab, selection, &code, Mode::WhereKept, &mut results)?;
+    results.orphans.clear();
+    for cell in results.code.iter_mut().filter(|cell| !cell.code.is_empty()) {
+        (cell.status, cell.detail) = (CodeStatus::Unchecked, None);
+    }
+    cost::measure(lab, selection, &code, &mut results)?;
+    Ok(results)
+}
