@@ -7,7 +7,7 @@ use fp64_lab_evaluator::{Error, Program};
 use fp64_lab_source::Diagnostic;
 use fp64_lab_translate::Shader;
 
-use crate::Context;
+use crate::{Context, Unfollowed};
 
 const MAX_INLINED_SIZE: u64 = 1 << 24;
 /// Each costs a statement in the kernel that calls its function.
@@ -48,8 +48,8 @@ impl Allowance {
     }
 
     /// Lowers SPIR-V for its place in a shader, unless too much has been already.
-    pub fn lower(&self, spirv: &[u32], context: Context) -> Result<Program, String> {
-        self.check().map_err(|refusal| refusal.message)?;
+    pub fn lower(&self, spirv: &[u32], context: Context) -> Result<Program, Unfollowed> {
+        self.check()?;
         let lowered = match context {
             Context::Called => Program::lower_as_callee(spirv),
             Context::EntryPoint => Program::lower_for_analysis(spirv),
@@ -63,7 +63,7 @@ impl Allowance {
             Err(_) => 0,
         };
         self.0.fetch_add(spent, Ordering::Relaxed);
-        lowered.map_err(|error| error.to_string())
+        Ok(lowered?)
     }
 
     /// Refuses the whole audit if too much was lowered, in whatever order that was.

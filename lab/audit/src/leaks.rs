@@ -1,9 +1,9 @@
 //! Code, anywhere in a module, that may tell the compiler a fence word.
 
-use fp64_lab_results::audit::Rule;
 use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
 
+use crate::outcome::Rule;
 use crate::proof::{Extent, Known, Leak, Place, Word, leaks};
 use crate::{Subject, Unit};
 
@@ -85,7 +85,7 @@ impl<'s> Leaks<'s> {
             let is_lost = |word| before.spares(word) && !after.spares(word);
             if !words.iter().any(is_lost) {
                 let is_likely =
-                    |leak: &Leak| leak.rule != Rule::WordRevealed || leak.extent == Extent::LowBits;
+                    |leak: &Leak| leak.rule != Rule::WordRevealed || leak.extent < Extent::Whole;
                 return Self { likely: known(&all, is_likely), all };
             }
         }

@@ -5,22 +5,31 @@
 //! job for [`run_fast_math`], and on seeded inputs for the witnesses of [`Subject::audit`].
 
 mod allowance;
-mod flavor;
+mod audited;
 mod graph;
 pub mod harden;
 mod inputs;
+mod kernels;
 mod leaks;
 mod model;
+mod outcome;
 mod proof;
 mod search;
 mod subject;
+mod text;
 mod trace;
+mod unfollowed;
 mod unit;
 mod verdict;
 mod worst;
 
+pub use audited::Audited;
+pub use kernels::Callee;
+pub use outcome::{Assumption, Audit, Finding, Function, Premise, Rule, Verdict, Witness};
 pub use proof::Context;
 pub use search::Replay;
 pub use subject::Subject;
+pub use text::{assumptions_text, findings_text};
+pub use unfollowed::Unfollowed;
 pub use unit::{Unit, Work};
 pub use worst::run_fast_math;

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use fp64_lab_call::{Caller, is_public};
 use fp64_lab_evaluator::Program;
 use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
-use fp64_lab_flavors::call::Caller;
-use fp64_lab_flavors::is_public;
 use fp64_lab_kernel::Resource;
-use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean};
+use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean, wgsl_tokens};
 
 use crate::Unit;
 use crate::proof::{Known, prove};
@@ -172,9 +171,10 @@ impl Subject {
 /// The bytes up to the end of the expression that starts `text`, or of its line.
 fn expression_length(text: &str) -> usize {
     let mut depth = 0;
-    let end = text.find(|c| {
-        depth += i32::from(matches!(c, '(' | '[')) - i32::from(matches!(c, ')' | ']'));
-        depth < 0 || matches!(c, ';' | '{' | '\n') || (c == ',' && depth == 0)
+    let line = text.lines().next().unwrap_or_default();
+    let within = wgsl_tokens(line).take_while(|&(_, token)| {
+        depth += i32::from(matches!(token, "(" | "[")) - i32::from(matches!(token, ")" | "]"));
+        !(depth < 0 || matches!(token, ";" | "{") || (token == "," && depth == 0))
     });
-    text[..end.unwrap_or(text.len())].trim_end().len()
+    within.last().map_or(0, |(at, token)| at + token.len())
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use fp64_lab_call::Caller;
 use fp64_lab_evaluator::Program;
-use fp64_lab_flavors::call::Caller;
 use fp64_lab_kernel::{INPUT_BINDING, Kernel, OUTPUT_BINDING, TEXEL_WORDS};
 use fp64_lab_source::Diagnostic;
 use fp64_lab_translate::Shader;
@@ -14,6 +14,7 @@ use crate::Context;
 use crate::allowance::{Allowance, check_passed};
 use crate::graph::{Role, simplify};
 use crate::proof::{Fences, Word};
+use crate::unfollowed::Unfollowed;
 
 /// One function, operation or entry point.
 pub struct Unit {
@@ -22,7 +23,7 @@ pub struct Unit {
     /// What surrounds it.
     pub context: Context,
     /// Its code, or the construct that could not be followed.
-    pub program: Result<Program, String>,
+    pub program: Result<Program, Unfollowed>,
     pub(crate) simplified: OnceLock<Program>,
     /// Where it is declared, if that is known.
     pub(crate) span: Option<Range<usize>>,
@@ -30,7 +31,7 @@ pub struct Unit {
     pub(crate) parameters: Vec<String>,
     /// How many words it returns.
     pub(crate) results: usize,
-    /// For an operation on pairs, the relative error that its flavor claims.
+    /// For an operation on pairs, the relative error that its library claims.
     pub(crate) bound: Option<f64>,
 }
 
@@ -49,7 +50,7 @@ impl Unit {
         Self {
             name: name.to_string(),
             context,
-            program: Err(String::new()),
+            program: Err(Unfollowed::Pending),
             simplified: OnceLock::new(),
             span: None,
             parameters: Vec::new(),
@@ -59,8 +60,8 @@ impl Unit {
     }
 
     /// Its code as a compiler sees it, or the construct that could not be followed.
-    pub(crate) fn simplified(&self) -> Result<&Program, &str> {
-        let program = self.program.as_ref().map_err(String::as_str)?;
+    pub(crate) fn simplified(&self) -> Result<&Program, &Unfollowed> {
+        let program = self.program.as_ref()?;
         Ok(self.simplified.get_or_init(|| simplify(program)))
     }
 
@@ -114,7 +115,7 @@ pub(crate) fn units_of(
                 kernels.push(std::mem::replace(&mut module.kernel, blank.clone()));
                 called.push(unit);
             }
-            Err(error) => unit.program = Err(error.message),
+            Err(error) => unit.program = Err(error.into()),
         }
     }
     let programs = lower_kernels(module.source.text(), &kernels, &allowance);
@@ -135,8 +136,8 @@ fn lower_entry(
     name: &str,
     context: Context,
     allowance: &Allowance,
-) -> Result<Program, String> {
-    allowance.lower(&shader.spirv_with_lines(name).map_err(|error| error.message)?, context)
+) -> Result<Program, Unfollowed> {
+    allowance.lower(&shader.spirv_with_lines(name)?, context)
 }
 
 /// Lowers WGSL kernels over one library, which is parsed once unless one of them is refused.
@@ -144,12 +145,11 @@ pub(crate) fn lower_kernels(
     library: &str,
     kernels: &[Kernel],
     allowance: &Allowance,
-) -> Vec<Result<Program, String>> {
+) -> Vec<Result<Program, Unfollowed>> {
     let in_stage = |attribute: &str| {
         let entries = kernels.iter().enumerate().map(|(n, kernel)| entry(kernel, n, attribute));
         let (names, texts): (Vec<String>, String) = entries.unzip();
-        let shader =
-            Shader::parse_with(library, &format!("\n{texts}")).map_err(|error| error.message)?;
+        let shader = Shader::parse_with(library, &format!("\n{texts}"))?;
         let lower = |name: &String| lower_entry(&shader, name, Context::Called, allowance);
         Ok(names.par_iter().map(lower).collect())
     };
@@ -158,7 +158,7 @@ pub(crate) fn lower_kernels(
     }
     // Derivatives and `discard` need a fragment shader, and workgroup memory a compute shader.
     let lowered = in_stage("@compute @workgroup_size(1)").or_else(|_| in_stage("@fragment"));
-    lowered.unwrap_or_else(|why: String| match kernels.len() {
+    lowered.unwrap_or_else(|why: Unfollowed| match kernels.len() {
         1 => vec![Err(why)],
         n => {
             kernels.chunks(n / 2).flat_map(|part| lower_kernels(library, part, allowance)).collect()

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use fp64_lab_evaluator::ir::{Program, Value};
-use fp64_lab_results::audit::{
-    Assumption, Audit, Finding, Function, Premise, Rule, Verdict, Witness,
-};
 use fp64_lab_source::Diagnostic;
 
 use crate::inputs::Inputs;
 use crate::leaks::{Leaks, ModuleLeak};
 use crate::model::RULES;
+use crate::outcome::{Assumption, Audit, Finding, Function, Premise, Rule, Verdict, Witness};
 use crate::proof::{Extent, Fences, Hazard, Known, Proof, prove};
 use crate::search::{Attempt, Found, Replay, Search};
 use crate::{Context, Subject, Unit};
@@ -74,10 +72,10 @@ impl Subject {
     }
 
     /// Runs one witness again, in the first unit.
-    pub fn replay(&self, replay: &Replay) -> Result<Audit, String> {
+    pub fn replay(&self, replay: &Replay) -> Result<Audit, Diagnostic> {
         let mut auditor = Auditor::new(self);
-        let unit = self.units.first().ok_or("there is no function")?;
-        let program = unit.simplified()?;
+        let unit = self.units.first().ok_or_else(|| Diagnostic::new("there is no function"))?;
+        let program = unit.simplified().map_err(|why| Diagnostic::new(why.to_string()))?;
         let (found, witness) = auditor.search(unit, program).replay(replay)?;
         auditor.note_found(unit, program, &found, witness);
         Ok(auditor.conclude(vec![Function { name: unit.name.clone(), verdict: found.verdict }]))
@@ -114,7 +112,7 @@ impl<'s> Auditor<'s> {
         let program = match unit.simplified() {
             Ok(program) => program,
             Err(why) => {
-                let diagnostic = self.subject.source.diagnostic(unit.span.clone(), why);
+                let diagnostic = self.subject.source.diagnostic(unit.span.clone(), why.to_string());
                 let key = (unit.span.as_ref().map(|span| span.start), Rule::Unfollowed);
                 self.note(key, unit, Verdict::Unknown, &diagnostic, None);
                 return None;
@@ -142,7 +140,7 @@ impl<'s> Auditor<'s> {
         let leaks: Vec<_> = self.leaks.all.iter().map(|leak| (leak, told(leak))).collect();
         let hazards = |known: &Known| prove(program, context, known).hazards.len();
         let (mut harmful, mut known, mut count) = (Vec::new(), Known::default(), None);
-        for least in [Extent::Whole, Extent::LowBits] {
+        for least in [Extent::Whole, Extent::LowBitsOfConstant, Extent::LowBits] {
             let all = leaks.iter().flat_map(|(_, told)| told).copied();
             let more: Known = all.filter(|&(_, extent)| extent >= least).collect();
             if more == known {
@@ -157,14 +155,17 @@ impl<'s> Auditor<'s> {
     }
 
     fn assume(&mut self, unit: &Unit, program: &Program, at: Value, premise: Premise) {
-        let line =
-            self.key(program, at, Rule::Boundary).0.filter(|_| premise != Premise::NormalValues);
-        self.assumptions.entry((premise, line)).or_insert_with(|| Assumption {
-            location: self.subject.blame(program, at, "").location,
-            function: unit.name.clone(),
-            premise,
-            message: premise.statement().to_owned(),
-        });
+        let line = self.key(program, at, Rule::Boundary).0;
+        // A GLSL kernel converts its own position to an index, on no line of the library.
+        if premise == Premise::InRange && line.is_none() {
+            return;
+        }
+        let key = (premise, line.filter(|_| premise != Premise::NormalValues));
+        if self.assumptions.get(&key).is_none_or(|old| old.location.is_none()) {
+            let (function, message) = (unit.name.clone(), premise.statement().to_owned());
+            let location = self.subject.blame(program, at, "").location;
+            self.assumptions.insert(key, Assumption { location, function, premise, message });
+        }
     }
 
     fn key(&self, program: &Program, value: Value, rule: Rule) -> Key {

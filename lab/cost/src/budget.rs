@@ -4,7 +4,7 @@ use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Cost, FxcLimit, Kind, Measurement, Model};
+use crate::{Cost, FxcLimit, Measurement, Model, OpClass};
 
 /// What `[budget]` holds. docs/cost.md justifies the defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +109,33 @@ pub struct Counts {
     pub predicted_verdict: Option<CostVerdict>,
 }
 
+impl Counts {
+    /// Whether a compiler refuses the shader, as measured or else as predicted.
+    pub fn is_refused(&self) -> bool {
+        !self.fxc_limits.is_empty() || matches!(self.measured, Some(Measurement::Refused { .. }))
+    }
+
+    /// Ends a sentence about a size that is over budget.
+    pub fn excess(&self) -> String {
+        let evidence = match (&self.measured, self.fxc_limits.first()) {
+            (Some(Measurement::Refused { compiler, reason }), _) => {
+                return format!("; {compiler} refused it: {reason}");
+            }
+            (_, Some(limit)) => return format!("; {limit}"),
+            (Some(Measurement::Compiled { seconds, .. }), _) => {
+                Some(format!(" (a measured {seconds} s in FXC)"))
+            }
+            (Some(Measurement::TimedOut { limit_seconds }), _) => {
+                Some(format!(" (FXC was stopped after {limit_seconds} s)"))
+            }
+            (None, None) => self
+                .fxc_predicted_seconds
+                .map(|seconds| format!(" (a predicted {seconds} s in FXC)")),
+        };
+        evidence.unwrap_or_default() + ", which is over budget"
+    }
+}
+
 impl Budget {
     /// Holds a cost that was counted from `backend`'s code against this budget.
     pub fn estimate(&self, backend: Backend, cost: &Cost) -> Estimate {
@@ -123,8 +150,8 @@ impl Budget {
             None => CostVerdict::Ok,
         };
         let counts = Counts {
-            branches: work.count(Kind::Branch),
-            loops: work.count(Kind::Loop),
+            branches: work.count(OpClass::Branch),
+            loops: work.count(OpClass::Loop),
             nesting: cost.nesting,
             temporaries: cost.temporaries,
             fxc_predicted_seconds: seconds,
@@ -132,6 +159,31 @@ impl Budget {
             ..Counts::default()
         };
         Estimate { inlined_size: work.size(), verdict: by_size.max(by_fxc), counts }
+    }
+
+    /// Replaces the `verdict` that was predicted for HLSL of `size` operations with the measured one.
+    pub fn overrule(
+        &self,
+        size: u64,
+        verdict: &mut CostVerdict,
+        counts: &mut Counts,
+        measurement: Measurement,
+    ) {
+        let predicted = *verdict;
+        *verdict = match measurement {
+            Measurement::Refused { .. } => CostVerdict::OverBudget,
+            // FXC needs more than the limit, so this can only make the verdict worse.
+            Measurement::TimedOut { limit_seconds } => {
+                predicted.max(self.of_fxc_seconds((limit_seconds as f64).next_up()))
+            }
+            Measurement::Compiled { seconds, instructions } => {
+                counts.fxc_limits.clear();
+                // One vector operation may take several instructions, and the budget counts it once.
+                let size = instructions.map_or(size, |instructions| instructions.min(size));
+                self.of_size(size).max(self.of_fxc_seconds(seconds))
+            }
+        };
+        (counts.predicted_verdict, counts.measured) = (Some(predicted), Some(measurement));
     }
 
     pub(crate) fn of_size(&self, size: u64) -> CostVerdict {

@@ -5,12 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::Cost;
-
 /// The temporary registers, indexable ones included, that shader model 5 allows.
-const FXC_MAX_TEMPORARIES: u64 = 4096;
+pub(crate) const FXC_MAX_TEMPORARIES: u64 = 4096;
 /// How deeply shader model 5 lets flow control nest.
-const FXC_MAX_NESTING: u64 = 64;
+pub(crate) const FXC_MAX_NESTING: u64 = 64;
 
 /// A hard limit that a shader is over, with the shader's count or the function at fault.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -40,16 +38,6 @@ pub enum FxcLimit {
          bound of at most 1024, or move derivatives and writes to `vector[i]` out of it"
     )]
     CannotUnroll(String),
-}
-
-impl Cost {
-    /// The hard limits of FXC that this cost is over. Ask it of a cost that came from HLSL.
-    pub fn fxc_limits_exceeded(&self) -> Vec<FxcLimit> {
-        let temporaries = self.temporaries.filter(|count| *count > FXC_MAX_TEMPORARIES);
-        let nesting = (self.nesting > FXC_MAX_NESTING).then_some(FxcLimit::Nesting(self.nesting));
-        let counted = temporaries.map(FxcLimit::Temporaries).into_iter().chain(nesting);
-        counted.chain(self.refusals.iter().cloned()).collect()
-    }
 }
 
 /// The first thing in naga's HLSL that needs shader model 6, which only DXC compiles.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::fxc::{FXC_MAX_NESTING, FXC_MAX_TEMPORARIES};
 use crate::work::add_product;
 use crate::{Error, FxcLimit, Work};
 
@@ -73,6 +74,14 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// The hard limits of FXC that this cost is over. Ask it of a cost that came from HLSL.
+    pub fn fxc_limits_exceeded(&self) -> Vec<FxcLimit> {
+        let temporaries = self.temporaries.filter(|count| *count > FXC_MAX_TEMPORARIES);
+        let nesting = (self.nesting > FXC_MAX_NESTING).then_some(FxcLimit::Nesting(self.nesting));
+        let counted = temporaries.map(FxcLimit::Temporaries).into_iter().chain(nesting);
+        counted.chain(self.refusals.iter().cloned()).collect()
+    }
+
     /// Adds `times` calls of another function, each made after the last has ended.
     pub(crate) fn add_calls(&mut self, callee: &Self, times: u64) {
         self.inlined.add(&callee.inlined, times);

@@ -9,7 +9,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Call, Function};
-use crate::{CallGraph, Error, Kind};
+use crate::{CallGraph, Error, OpClass};
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -76,8 +76,8 @@ impl Body<'_> {
         let statement = line.trim_start_matches(['}', ' ']);
         let keyword = statement.split([' ', '(']).next().unwrap_or_default();
         match keyword {
-            "if" | "case" => self.function.work.record(Kind::Branch, 1, 1),
-            "while" | "for" => self.function.work.record(Kind::Loop, 1, 1),
+            "if" | "case" => self.function.work.record(OpClass::Branch, 1, 1),
+            "while" | "for" => self.function.work.record(OpClass::Loop, 1, 1),
             _ => {}
         }
         let mut start = 0;
@@ -98,8 +98,8 @@ impl Body<'_> {
         let kind = match found.as_bytes() {
             [b'0'..=b'9', ..] => None,
             [b' ', ..] => binary_kind(found.trim()),
-            [b'-', ..] => Some(Kind::Other),
-            [b'!' | b'~', ..] => Some(Kind::Bitwise),
+            [b'-', ..] => Some(OpClass::Other),
+            [b'!' | b'~', ..] => Some(OpClass::Bitwise),
             _ => {
                 let name = found.trim_end_matches('(');
                 if let Some(&callee) = self.indices.get(name) {
@@ -117,24 +117,24 @@ impl Body<'_> {
     }
 }
 
-fn binary_kind(operator: &str) -> Option<Kind> {
+fn binary_kind(operator: &str) -> Option<OpClass> {
     Some(match operator {
         "=" => return None,
-        "?" => Kind::Select,
-        "==" | "!=" | "<" | "<=" | ">" | ">=" => Kind::Compare,
-        _ if operator.starts_with(['&', '|', '^', '<', '>']) => Kind::Bitwise,
-        _ => Kind::Other,
+        "?" => OpClass::Select,
+        "==" | "!=" | "<" | "<=" | ">" | ">=" => OpClass::Compare,
+        _ if operator.starts_with(['&', '|', '^', '<', '>']) => OpClass::Bitwise,
+        _ => OpClass::Other,
     })
 }
 
-fn built_in_kind(name: &str) -> Option<Kind> {
+fn built_in_kind(name: &str) -> Option<OpClass> {
     Some(match name {
-        "metal::select" => Kind::Select,
-        "metal::all" | "metal::any" => Kind::Bitwise,
+        "metal::select" => OpClass::Select,
+        "metal::all" | "metal::any" => OpClass::Bitwise,
         _ if CONSTRUCTOR.is_match(name) => return None,
-        _ if name.starts_with("static_cast<") => Kind::Convert,
-        _ if name.contains('.') || name.starts_with("metal::atomic") => Kind::Memory,
-        _ if name.starts_with("metal::") => Kind::Other,
+        _ if name.starts_with("static_cast<") => OpClass::Convert,
+        _ if name.contains('.') || name.starts_with("metal::atomic") => OpClass::Memory,
+        _ if name.starts_with("metal::") => OpClass::Other,
         _ => return None,
     })
 }

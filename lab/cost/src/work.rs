@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// A class of operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum OpClass {
     /// Float arithmetic and built-in functions.
     Float,
     /// Integer arithmetic and built-in functions.
@@ -39,7 +39,7 @@ pub enum Kind {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Work {
     /// Operations of each kind that occurs.
-    pub mix: BTreeMap<Kind, u64>,
+    pub mix: BTreeMap<OpClass, u64>,
     /// The size if each component of a vector counts. In MSL it equals the size.
     pub scalars: u64,
 }
@@ -51,11 +51,11 @@ impl Work {
     }
 
     /// Operations of one kind.
-    pub fn count(&self, kind: Kind) -> u64 {
+    pub fn count(&self, kind: OpClass) -> u64 {
         self.mix.get(&kind).copied().unwrap_or(0)
     }
 
-    pub(crate) fn record(&mut self, kind: Kind, components: u64, times: u64) {
+    pub(crate) fn record(&mut self, kind: OpClass, components: u64, times: u64) {
         add_product(self.mix.entry(kind).or_default(), 1, times);
         add_product(&mut self.scalars, components, times);
     }

@@ -18,7 +18,7 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 /// Today's code for a key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
-    /// The flavor and back end.
+    /// The subject and back end.
     pub key: Key,
     /// The code, from [`render`](crate::render).
     pub text: String,

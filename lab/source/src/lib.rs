@@ -2,24 +2,33 @@
 
 mod bindings;
 mod condition;
+mod defines;
 mod diagnostic;
 mod files;
 mod number;
 mod preprocess;
+mod printable;
+mod read;
+mod screen;
 mod script;
 mod script_tokens;
+mod shader_file;
 mod source;
 mod spelling;
 mod text;
 
+pub use defines::{Defines, NotADefine};
 pub use diagnostic::{Diagnostic, Location};
-pub use files::{MAX_BYTES, Part, Root, read_text};
+pub use files::{Part, Root};
 pub use number::{NumberError, parse_number};
-pub use preprocess::Defines;
+pub use printable::{command_line, is_unprintable, plain, quoted};
+pub use read::{MAX_BYTES, read_text};
+pub use screen::{Screen, set_screen};
 pub use script::is_script;
+pub use shader_file::ShaderFile;
 pub use source::Source;
 pub use spelling::{did_you_mean, nearest};
-pub use text::{LineStarts, is_word_character, wgsl_tokens};
+pub use text::{LineStarts, enabled_extensions, is_word_character, wgsl_tokens};
 
 /// The part of this crate that the translator uses, from which a worker is built.
 pub static TEXT_SOURCES: include_dir::Dir =

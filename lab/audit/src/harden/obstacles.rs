@@ -1,10 +1,10 @@
 //! Counts what stands between a program and a proof, as far as fences could remove it.
 
 use fp64_lab_evaluator::Program;
-use fp64_lab_results::audit::Rule;
 
 use crate::graph::simplify;
 use crate::leaks::Leaks;
+use crate::outcome::Rule;
 use crate::proof::{Extent, Form, Hazard, Known, Place, leaks, prove};
 use crate::{Subject, Unit};
 

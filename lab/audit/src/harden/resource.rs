@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use fp64_lab_flavors::FENCE_WORD;
-use fp64_lab_flavors::emit::FenceHome;
+use fp64_lab_call::{FENCE_WORD, FenceHome};
 use fp64_lab_source::{Source, wgsl_tokens};
 use naga::{
     AddressSpace, GlobalVariable, ImageClass, ImageDimension, Scalar, ScalarKind, TypeInner,

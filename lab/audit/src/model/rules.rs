@@ -2,12 +2,12 @@
 //! leaves the other uses of its operands as they were.
 
 use fp64_lab_evaluator::ir::{Binary, Op, Value};
-use fp64_lab_results::audit::Rule;
 
 use super::Model;
 use super::algebra::{Arm, Guard, Reach, Step, Sum, Term, shuffled};
 use super::tree::Tree;
 use crate::graph::{Role, constant};
+use crate::outcome::Rule;
 
 /// The rules that change arithmetic, the most harmful first.
 pub const RULES: [Rule; 8] = [

@@ -26,7 +26,7 @@ pub struct Alias {
 }
 
 /// Each operand of float arithmetic that is an earlier value in disguise.
-pub fn aliases(program: &Program, inputs: &Inputs, tested: &[Place]) -> FxHashMap<Value, Alias> {
+fn aliases(program: &Program, inputs: &Inputs, tested: &[Place]) -> FxHashMap<Value, Alias> {
     let tracer = Tracer::new(program);
     let trace = |seed| {
         let lane = Lane { seed: 2 * seed, style: Style::Similar };
@@ -103,4 +103,17 @@ fn always_equal(
     };
     let is_masked = lanes[1] == 0 && between.iter().any(masks);
     lanes[0] + lanes[1] >= QUORUM && !is_masked
+}
+
+/// A simplified program, and what a compiler can see through in it.
+pub struct Model<'p> {
+    pub(super) program: &'p Program,
+    pub(super) aliases: FxHashMap<Value, Alias>,
+}
+
+impl<'p> Model<'p> {
+    /// The compiler is taken to know the `tested` words.
+    pub fn new(program: &'p Program, inputs: &Inputs, tested: &[Place]) -> Self {
+        Self { program, aliases: aliases(program, inputs, tested) }
+    }
 }

@@ -7,13 +7,13 @@ mod witness;
 use std::iter::repeat_n;
 
 use fp64_lab_evaluator::ir::{Program, Type, Value};
-use fp64_lab_results::audit::{Rule, Verdict};
 
 use self::case::{Case, Measure};
 pub use self::witness::Replay;
 use crate::Unit;
 use crate::inputs::{Inputs, Lane, Style};
 use crate::model::{Model, Rewrite};
+use crate::outcome::{Rule, Verdict};
 use crate::proof::Place;
 use crate::trace::Tracer;
 

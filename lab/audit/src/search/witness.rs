@@ -5,11 +5,12 @@ use std::str::FromStr;
 
 use fp64_lab_evaluator::ir::{Type, Value};
 use fp64_lab_kernel::{INPUT_BINDING, OUTPUT_BINDING};
-use fp64_lab_results::audit::{Rule, Verdict, Witness};
+use fp64_lab_source::Diagnostic;
 
 use super::{Case, Found, Measure, Search};
 use crate::graph::number;
 use crate::model::VARIANTS;
+use crate::outcome::{Rule, Verdict, Witness};
 use crate::trace::{Port, Trace, Tracer};
 
 /// Inputs that are shrunk, and results that are shown.
@@ -84,11 +85,13 @@ impl Search<'_> {
     }
 
     /// The finding and the witness that a replay names.
-    pub fn replay(&mut self, replay: &Replay) -> Result<(Found, Witness), String> {
+    pub fn replay(&mut self, replay: &Replay) -> Result<(Found, Witness), Diagnostic> {
         let at = self.program.operations().nth(replay.operation);
         let rewrite = at.and_then(|(at, _)| self.model.rewrite(at, replay.rule, replay.variant));
         let found = rewrite.and_then(|rewrite| self.judge(rewrite));
-        let found = found.ok_or("that rewrite changes nothing in this code; audit it again")?;
+        let found = found.ok_or_else(|| {
+            Diagnostic::new("that rewrite changes nothing in this code; audit it again")
+        })?;
         let given = |port, reader| {
             let name = self.name(port)?;
             let (_, text) = replay.inputs.iter().find(|(other, _)| *other == name)?;
@@ -105,17 +108,16 @@ impl Search<'_> {
             })
         };
         if let Some((name, value)) = replay.inputs.iter().find(|(name, _)| !is_used(name)) {
-            return Err(format!(
-                "`{name}={value}` is not a value for an input of `{}`",
-                self.unit.name
-            ));
+            let unit = &self.unit.name;
+            let message = format!("`{name}={value}` is not a value for an input of `{unit}`");
+            return Err(Diagnostic::new(message));
         }
         let witness =
             self.write_down(&found, &case, &Tracer::new(&self.model.apply(&[&found.rewrite])));
         Ok((found, witness))
     }
 
-    /// A flavor's claim holds only for pairs whose low word is below the high word's last place.
+    /// A library's claim holds only for pairs whose low word is below the high word's last place.
     fn is_valid(&self, case: &Case) -> bool {
         let is_argument = |port: &Port| self.word_of(*port, INPUT_BINDING).is_some();
         let arguments = case.read.iter().filter(|(port, _)| is_argument(port));

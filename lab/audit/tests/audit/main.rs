@@ -1,86 +1,63 @@
-//! The proof, on the cases in `tests/cases`.
-//!
-//! A case file has a prelude, then cases. Each case starts with a line such as
-//! `// f: exposed unfuse`, which gives the verdict of its function `f` and the rules or premises that must be
-//! named. The case is audited alone, after the prelude. A proved case must name no other premise
-//! than those and `normal-values`.
+//! The proof and the search for witnesses, on WGSL.
 
 #![cfg(test)]
 
-use std::collections::BTreeSet;
-use std::path::Path;
+mod barriers;
+mod cases;
+mod verdicts;
 
-use fp64_lab_audit::Subject;
-use fp64_lab_results::audit::{Audit, Verdict};
-use fp64_lab_source::{Defines, Source};
-use rayon::prelude::*;
+use fp64_lab_audit::{Audit, Audited, Finding, Rule, Verdict};
+use fp64_lab_source::ShaderFile;
 
-fn audit(wgsl: &str, function: &str) -> Audit {
-    let source = Source::from_text("case.wgsl", wgsl);
-    Subject::file(&source, &Defines::default(), Some(function)).unwrap().audit()
+/// The usual fence, for tests to build on.
+const FENCE: &str = "
+@group(0) @binding(0) var<uniform> fp64_fence: vec4u;
+fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | fp64_fence.x); }
+";
+
+/// Fast2Sum with `pin` on every operand and result.
+const PINNED_SUM: &str = "
+fn sum(x: f32, y: f32) -> vec2f {
+    let a = pin(x);
+    let b = pin(y);
+    let s = pin(a + b);
+    return vec2f(s, pin(b - pin(s - a)));
+}
+";
+
+/// Audits one function of some WGSL, or else all of them, as the command does.
+fn audited(wgsl: &str, function: Option<&str>) -> Audited {
+    let text = Some(wgsl.to_owned());
+    let file = ShaderFile { path: "shader.wgsl".into(), text, ..ShaderFile::default() };
+    Audited::file(&file, function, None, drop).unwrap()
 }
 
-/// What is wrong with one case, if anything.
-fn mismatch(prelude: &str, case: &str) -> Option<String> {
-    let (expectation, code) = case.split_once('\n').unwrap();
-    let mut expected = expectation.split_whitespace();
-    let audit = audit(&[prelude, code].concat(), "f");
-    let rules = audit.findings.iter().map(|finding| finding.rule.to_string());
-    let premises = audit.assumptions.iter().map(|assumption| assumption.premise.to_string());
-    let named: BTreeSet<String> = rules.chain(premises).filter(|x| x != "normal-values").collect();
-    let is_verdict = expected.next().unwrap().split('|').any(|x| x == audit.verdict.to_string());
-    let expected: BTreeSet<String> = expected.map(str::to_owned).collect();
-    let is_named = if audit.verdict == Verdict::Proved {
-        expected == named
-    } else {
-        expected.is_subset(&named)
-    };
-    let first = audit.findings.first().map_or("", |finding| &finding.drawn);
-    (!is_verdict || !is_named)
-        .then(|| format!("expected {case}but got {} {named:?}\n{first}\n", audit.verdict))
+fn audit(wgsl: &str, function: Option<&str>) -> Audit {
+    audited(wgsl, function).audit
 }
 
-fn check(file: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(file);
-    let text = std::fs::read_to_string(path).unwrap();
-    let mut parts = text.split("// f: ");
-    let (prelude, cases) = (parts.next().unwrap(), parts.collect::<Vec<_>>());
-    assert!(!cases.is_empty());
-    let wrong: Vec<String> = cases.par_iter().filter_map(|case| mismatch(prelude, case)).collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+/// The first finding under a rule.
+fn finding(audit: &Audit, rule: Rule) -> Option<&Finding> {
+    audit.findings.iter().find(|finding| finding.rule == rule)
 }
 
-#[test]
-fn only_the_listed_operations_are_accepted() {
-    check("operations.wgsl");
+fn line(finding: &Finding) -> usize {
+    finding.location.as_ref().unwrap().line
 }
 
-#[test]
-fn an_additive_fence_holds_unless_it_can_cancel_or_be_learnt() {
-    check("additive-fences.wgsl");
-}
-
-#[test]
-fn a_uniform_word_may_not_reach_a_condition_made_of_uniforms() {
-    check("uniform-words.wgsl");
-}
-
-#[test]
-fn an_assumption_names_its_own_line() {
-    let wgsl = "@group(0) @binding(0) var fence: texture_2d<u32>;
-        fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + textureLoad(fence, vec2i(), 0).x); }
-        fn f(a: f32, b: f32, d: f32) -> vec2f {
-            let whole = pin(floor(pin(pin(a) / pin(d))));
-            return vec2f(whole, pin(pin(b) / pin(d)));
-        }";
-    let audit = audit(wgsl, "f");
-    let lines = audit
-        .assumptions
-        .iter()
-        .map(|x| (x.premise.to_string(), x.location.as_ref().unwrap().line));
-    let expected = [("accuracy", 4), ("accuracy", 5), ("normal-values", 4)];
-    assert_eq!(
-        lines.collect::<Vec<_>>(),
-        expected.map(|(premise, line)| (premise.to_owned(), line))
-    );
+/// Asserts the verdict of each labelled source, and reports every one that is wrong.
+#[track_caller]
+fn assert_verdicts<'a>(
+    verdict: Verdict,
+    function: Option<&str>,
+    cases: impl IntoIterator<Item = (&'a str, String)>,
+) {
+    let audited = cases.into_iter().map(|(label, wgsl)| (label, audit(&wgsl, function)));
+    let wrong: Vec<String> = audited
+        .filter(|(_, audit)| audit.verdict != verdict)
+        .map(|(label, audit)| {
+            format!("{label}\n  is {}: {:?}", audit.verdict, audit.findings.first())
+        })
+        .collect();
+    assert!(wrong.is_empty(), "not {verdict}:\n{}", wrong.join("\n"));
 }

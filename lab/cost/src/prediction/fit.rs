@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::corpus::Origin;
+use super::specimen::Origin;
 use super::{CeilingPoint, Model, Term, predict, rounded};
 use crate::{Cost, Error};
 
@@ -66,9 +66,9 @@ impl Model {
         }
         let weights = weights(&fitted);
         let point = |sample: &Sample| {
-            let Origin::TwoSums { flavor, calls } = sample.origin.clone() else { return None };
+            let Origin::TwoSums { library, calls } = sample.origin.clone() else { return None };
             Some(CeilingPoint {
-                flavor,
+                library,
                 calls,
                 inlined_size: sample.cost.unrolled.size(),
                 measured_seconds: rounded(sample.seconds),
@@ -77,7 +77,7 @@ impl Model {
             })
         };
         let mut ceiling: Vec<_> = samples.iter().filter_map(point).collect();
-        ceiling.sort_by(|a, b| (&a.flavor, a.calls).cmp(&(&b.flavor, b.calls)));
+        ceiling.sort_by(|a, b| (&a.library, a.calls).cmp(&(&b.library, b.calls)));
         let [fitted, held_out] = [fitted, held_out].map(|samples| {
             let pair = |sample: &&Sample| (predict(&weights, &sample.cost), sample.seconds);
             Accuracy::of(&samples.iter().map(pair).collect::<Vec<_>>())

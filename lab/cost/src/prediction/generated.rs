@@ -1,6 +1,6 @@
-//! The part of the corpus that comes from no flavor: chains of calls to one small function.
+//! The part of the corpus that comes from no library: chains of calls to one small function.
 
-use super::corpus::{Origin, Specimen, specimen};
+use super::specimen::{Origin, Specimen, specimen};
 
 /// One `fn stage(a: vec4f, k: f32) -> vec4f`, and the shaders that are made of it.
 struct Stage {

@@ -3,6 +3,7 @@
 pub mod corpus;
 mod fit;
 mod generated;
+mod specimen;
 mod terms;
 
 use std::collections::BTreeMap;
@@ -32,8 +33,9 @@ pub struct Model {
 /// FXC's real and predicted time on one chain of twoSums.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CeilingPoint {
-    /// The flavor whose twoSum it is.
-    pub flavor: String,
+    /// The library whose twoSum it is.
+    #[serde(rename = "flavor")]
+    pub library: String,
     /// The calls in the chain.
     pub calls: u32,
     /// Its size.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use crate::{Cost, Kind};
+use crate::{Cost, OpClass};
 
 /// One quantity. Weights are never negative, so more code is never predicted to be quicker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
@@ -43,12 +43,12 @@ impl Term {
             Self::Start => 1.0,
             Self::Scalars => scalars,
             Self::ScalarsSquared => scalars * scalars,
-            Self::Floats => count(Kind::Float),
+            Self::Floats => count(OpClass::Float),
             Self::Calls => cost.calls as f64,
-            Self::Branches => count(Kind::Branch),
-            Self::BranchesSquared => count(Kind::Branch) * count(Kind::Branch),
+            Self::Branches => count(OpClass::Branch),
+            Self::BranchesSquared => count(OpClass::Branch) * count(OpClass::Branch),
             Self::Looped => cost.looped as f64,
-            Self::LoopsBySize => count(Kind::Loop) * cost.unrolled.size() as f64,
+            Self::LoopsBySize => count(OpClass::Loop) * cost.unrolled.size() as f64,
             Self::Temporaries => temporaries,
             Self::TemporariesSquared => temporaries * temporaries,
         }

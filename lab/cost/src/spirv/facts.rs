@@ -7,7 +7,7 @@ use rspirv::spirv::{Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
 use super::inflows::Inflows;
-use super::{id_at, ids};
+use super::operands::{MOST_VALUES, id_at, ids};
 use crate::graph::REGISTER_COMPONENTS;
 
 pub(super) struct Facts<'a> {
@@ -65,7 +65,15 @@ impl<'a> Facts<'a> {
     }
 
     pub fn inflows(&self) -> &Inflows {
-        self.inflows.get_or_init(|| Inflows::new(self.module, self))
+        self.inflows.get_or_init(|| Inflows::new(self.module, |pointer| self.base(pointer)))
+    }
+
+    /// The variable or parameter that a pointer leads into.
+    fn base(&self, pointer: Word) -> Word {
+        let is_chain =
+            |x: &&Instruction| matches!(x.class.opcode, Op::AccessChain | Op::InBoundsAccessChain);
+        let outer = |&id: &Word| id_at(self.definition(id).filter(is_chain)?, 0);
+        std::iter::successors(Some(pointer), outer).take(MOST_VALUES).last().unwrap_or(pointer)
     }
 
     pub fn definition(&self, id: Word) -> Option<&'a Instruction> {

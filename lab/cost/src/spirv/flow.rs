@@ -6,7 +6,7 @@ use rspirv::dr::{Block, Function, Instruction, Operand};
 use rspirv::spirv::{LoopControl, Op, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{id_at, ids};
+use super::operands::{id_at, ids};
 
 /// The flow control around a block.
 #[derive(Clone, Copy, Default)]

@@ -4,9 +4,9 @@ use rspirv::dr::Instruction;
 use rspirv::spirv::{Op, StorageClass};
 
 use super::facts::Facts;
+use super::operands::{id_at, ids};
 use super::values::Values;
-use super::{id_at, ids};
-use crate::Kind;
+use crate::OpClass;
 
 /// SPIR-V numbers related opcodes together.
 pub(super) fn between(opcode: Op, first: Op, last: Op) -> bool {
@@ -18,7 +18,7 @@ pub(super) fn classify(
     facts: &Facts<'_>,
     values: &Values,
     instruction: &Instruction,
-) -> Option<(Kind, u64)> {
+) -> Option<(OpClass, u64)> {
     let opcode = instruction.class.opcode;
     let is_in = |first, last| between(opcode, first, last);
     let kind = match opcode {
@@ -28,33 +28,37 @@ pub(super) fn classify(
                 facts.storage(pointer)?,
                 StorageClass::StorageBuffer | StorageClass::Workgroup
             );
-            (is_memory || values.pointer(pointer).varies).then_some(Kind::Memory)?
+            (is_memory || values.pointer(pointer).varies).then_some(OpClass::Memory)?
         }
         // HLSL and GLSL spell an endless loop with a test of `true`.
         Op::BranchConditional if facts.is_constant(id_at(instruction, 0)?) => return None,
-        Op::BranchConditional => Kind::Branch,
+        Op::BranchConditional => OpClass::Branch,
         Op::Switch => {
             let cases = ids(instruction).skip(2).count() as u64;
-            return (cases > 0).then_some((Kind::Branch, cases));
+            return (cases > 0).then_some((OpClass::Branch, cases));
         }
-        Op::LoopMerge => Kind::Loop,
-        Op::Select | Op::VectorExtractDynamic | Op::VectorInsertDynamic => Kind::Select,
-        Op::ArrayLength => Kind::Memory,
+        Op::LoopMerge => OpClass::Loop,
+        Op::Select | Op::VectorExtractDynamic | Op::VectorInsertDynamic => OpClass::Select,
+        Op::ArrayLength => OpClass::Memory,
         Op::Image => return None,
-        Op::Kill | Op::ControlBarrier | Op::MemoryBarrier => Kind::Other,
+        Op::Kill | Op::ControlBarrier | Op::MemoryBarrier => OpClass::Other,
         _ if opcode == Op::ExtInst || is_in(Op::SNegate, Op::SMulExtended) => {
-            if facts.is_integer(instruction.result_type?) { Kind::Integer } else { Kind::Float }
+            if facts.is_integer(instruction.result_type?) {
+                OpClass::Integer
+            } else {
+                OpClass::Float
+            }
         }
-        _ if is_in(Op::DPdx, Op::FwidthCoarse) => Kind::Float,
-        _ if is_in(Op::SDot, Op::SUDotAccSat) => Kind::Integer,
-        _ if is_in(Op::ConvertFToU, Op::QuantizeToF16) => Kind::Convert,
-        _ if is_in(Op::IsNan, Op::LogicalNotEqual) => Kind::Compare,
-        _ if is_in(Op::IEqual, Op::FUnordGreaterThanEqual) => Kind::Compare,
-        _ if is_in(Op::Any, Op::LogicalNot) => Kind::Bitwise,
-        _ if is_in(Op::ShiftRightLogical, Op::BitCount) => Kind::Bitwise,
-        _ if is_in(Op::ImageSampleImplicitLod, Op::ImageQuerySamples) => Kind::Memory,
-        _ if is_in(Op::AtomicLoad, Op::AtomicXor) => Kind::Memory,
-        _ if is_in(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap) => Kind::Other,
+        _ if is_in(Op::DPdx, Op::FwidthCoarse) => OpClass::Float,
+        _ if is_in(Op::SDot, Op::SUDotAccSat) => OpClass::Integer,
+        _ if is_in(Op::ConvertFToU, Op::QuantizeToF16) => OpClass::Convert,
+        _ if is_in(Op::IsNan, Op::LogicalNotEqual) => OpClass::Compare,
+        _ if is_in(Op::IEqual, Op::FUnordGreaterThanEqual) => OpClass::Compare,
+        _ if is_in(Op::Any, Op::LogicalNot) => OpClass::Bitwise,
+        _ if is_in(Op::ShiftRightLogical, Op::BitCount) => OpClass::Bitwise,
+        _ if is_in(Op::ImageSampleImplicitLod, Op::ImageQuerySamples) => OpClass::Memory,
+        _ if is_in(Op::AtomicLoad, Op::AtomicXor) => OpClass::Memory,
+        _ if is_in(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap) => OpClass::Other,
         _ => return None,
     };
     Some((kind, 1))

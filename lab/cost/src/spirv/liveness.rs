@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::facts::Facts;
 use super::flow::Flow;
+use super::operands::{id_at, ids};
 use super::values::Values;
-use super::{id_at, ids};
 
 struct Interval {
     /// Unset for a variable that nothing has touched yet.

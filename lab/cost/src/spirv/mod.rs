@@ -5,16 +5,18 @@ mod flow;
 mod inflows;
 mod kinds;
 mod liveness;
+mod operands;
 mod sources;
 mod unrolling;
 mod values;
 
-use rspirv::dr::{self, Instruction, Operand};
+use rspirv::dr::{self, Operand};
 use rspirv::spirv::{Op, Word};
 use rustc_hash::FxHashMap;
 
 use self::facts::Facts;
 use self::flow::Flow;
+use self::operands::{callee, id_at, ids};
 use self::sources::Sources;
 use self::unrolling::{Causes, Unrolling};
 use self::values::Values;
@@ -35,20 +37,6 @@ pub fn analyse_spirv(words: &[u32]) -> Result<CallGraph, Error> {
     let entry_point = module.entry_points.first().and_then(|entry| id_at(entry, 1));
     let entry_point = entry_point.and_then(|id| counter.indices.get(&id).copied());
     Ok(CallGraph { functions, entry_point: entry_point.ok_or(Error::NoEntryPoint)? })
-}
-
-/// The id that is the operand at `index`.
-fn id_at(instruction: &Instruction, index: usize) -> Option<Word> {
-    instruction.operands.get(index)?.id_ref_any()
-}
-
-/// Every id among the operands.
-fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
-    instruction.operands.iter().filter_map(Operand::id_ref_any)
-}
-
-fn callee(instruction: &Instruction) -> Option<Word> {
-    id_at(instruction, 0).filter(|_| instruction.class.opcode == Op::FunctionCall)
 }
 
 /// Kahn's topological sort, which does not recurse.

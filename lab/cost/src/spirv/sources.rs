@@ -6,11 +6,8 @@ use rustc_hash::FxHashSet;
 use super::facts::Facts;
 use super::flow::Flow;
 use super::kinds::between;
+use super::operands::{MOST_VALUES, callee, id_at, ids};
 use super::values::Values;
-use super::{callee, id_at, ids};
-
-/// The most values that one search visits, which keeps counting linear in the code's length.
-pub(super) const MOST_VALUES: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -80,7 +77,7 @@ impl Sources {
         };
         if self.has_unknown && !self.is_run_time() {
             let outside = self.values.iter().copied().filter(is_outside);
-            self.has_uniform = facts.inflows().is_run_time(facts, outside);
+            self.has_uniform = is_run_time(facts, outside);
         }
         self
     }
@@ -99,4 +96,36 @@ impl Sources {
     pub fn may_diverge(&self) -> bool {
         self.has_varying || self.has_unknown
     }
+}
+
+/// Whether a private variable, or a call's result, may hold what is read at run time.
+///
+/// A struct is not followed, since FXC knows its constant members from the others.
+fn is_run_time(facts: &Facts<'_>, start: impl Iterator<Item = Word>) -> bool {
+    // A call's arguments are its own, but a private variable may have been set by any call.
+    let mut waiting: Vec<(Word, bool)> = start.map(|id| (id, false)).collect();
+    let mut seen = FxHashSet::default();
+    while let Some((id, by_any_call)) = waiting.pop().filter(|_| seen.len() < MOST_VALUES) {
+        let Some(value) = facts.definition(id).filter(|_| seen.insert((id, by_any_call))) else {
+            continue;
+        };
+        let (holder, by_any_call) = match (value.class.opcode, facts.storage(id)) {
+            (Op::Variable, Some(StorageClass::Private)) | (Op::FunctionCall, _)
+                if facts.holds_struct(id) =>
+            {
+                continue;
+            }
+            (Op::Variable, Some(StorageClass::Function)) => (id, by_any_call),
+            (Op::Variable, Some(StorageClass::Private)) => (id, true),
+            (Op::Variable, _) => return true,
+            (Op::FunctionParameter, _) if by_any_call => (id, true),
+            (Op::FunctionCall, _) => (callee(value).unwrap_or(id), by_any_call),
+            _ => {
+                waiting.extend(ids(value).map(|operand| (operand, by_any_call)));
+                continue;
+            }
+        };
+        waiting.extend(facts.inflows().of(holder).map(|inflow| (inflow, by_any_call)));
+    }
+    false
 }

@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 use super::facts::Facts;
 use super::flow::{Flow, Place, Step};
 use super::kinds::between;
+use super::operands::{callee, id_at, ids};
 use super::sources::Sources;
 use super::values::Values;
-use super::{callee, id_at, ids};
 
 /// FXC gives up on unrolling after this many iterations (X3511).
 const MOST_ITERATIONS: u64 = 1024;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::facts::Facts;
 use super::flow::Flow;
-use super::{id_at, ids};
+use super::operands::{id_at, ids};
 
 /// What a pointer leads to.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
-use fp64_lab_cost::{Advice, FxcLimit, Kind};
+use fp64_lab_cost::{Advice, FxcLimit, OpClass};
 use fp64_lab_kernel::Backend;
 
-use crate::{BACKENDS, cost, graph};
+use crate::counting::{BACKENDS, cost, graph};
 
 /// The iterations of each forced loop, and the float operations that unrolling adds.
 fn unrolling(statements: &str, backend: Backend) -> (Vec<Option<u64>>, u64) {
@@ -23,7 +23,7 @@ fn unrolling(statements: &str, backend: Backend) -> (Vec<Option<u64>>, u64) {
             _ => None,
         });
     let cost = top.cost();
-    let added = cost.unrolled.count(Kind::Float) - cost.inlined.count(Kind::Float);
+    let added = cost.unrolled.count(OpClass::Float) - cost.inlined.count(OpClass::Float);
     (forced.collect(), added)
 }
 

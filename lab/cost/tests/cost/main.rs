@@ -1,43 +1,19 @@
 //! Counts of naga's real output, on every back end.
+//!
+//! naga's SPIR-V stands in for its HLSL and GLSL, as it does wherever there is no glslang.
+//! The `khronos` crate runs `fxc` and `size` again on what glslang makes of those.
 
 #![cfg(test)]
 
+mod counting;
 mod fxc;
 mod measurement;
 mod prediction;
 mod size;
 
-use fp64_lab_cost::{CallGraph, Cost, analyse_msl, analyse_spirv};
-use fp64_lab_kernel::{Backend, Stage};
-use fp64_lab_khronos::{Language, compile};
-use fp64_lab_translate::Shader;
+use fp64_lab_kernel::Backend;
 
-const BACKENDS: [Backend; 4] = [Backend::Msl, Backend::Hlsl, Backend::Spirv, Backend::Glsl];
-
-/// A shader that calls the library's `fn top(x: f32) -> f32`.
-fn shader(library: &str) -> Shader {
-    let entry_point =
-        "@fragment fn run(@location(0) x: f32) -> @location(0) vec4f { return vec4f(top(x)); }";
-    Shader::parse(&format!("{library}\n{entry_point}")).unwrap()
-}
-
-fn words(library: &str, backend: Backend) -> Vec<u32> {
-    let code = shader(library).translate("run", backend.into()).unwrap();
-    let language = if backend == Backend::Hlsl { Language::Hlsl } else { Language::Glsl };
-    match code.text() {
-        Some(text) => compile(text, language, Stage::Fragment, &code.entry_point).unwrap(),
-        None => code.words().unwrap().to_vec(),
-    }
-}
-
-fn graph(library: &str, backend: Backend) -> CallGraph {
-    if backend == Backend::Msl {
-        let code = shader(library).translate("run", backend.into()).unwrap();
-        return analyse_msl(code.text().unwrap()).unwrap();
-    }
-    analyse_spirv(&words(library, backend)).unwrap()
-}
-
-fn cost(library: &str, backend: Backend) -> Cost {
-    graph(library, backend).function("top").unwrap().cost()
+fn words(library: &str, _: Backend) -> Vec<u32> {
+    let code = counting::shader(library).translate("run", Backend::Spirv.into()).unwrap();
+    code.words().unwrap().to_vec()
 }

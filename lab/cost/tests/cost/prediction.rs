@@ -1,8 +1,5 @@
 use fp64_lab_cost::corpus::Origin;
-use fp64_lab_cost::{Accuracy, Budget, CostVerdict, Model, Sample};
-use fp64_lab_kernel::Backend;
-
-use crate::{BACKENDS, cost};
+use fp64_lab_cost::{Accuracy, Model, Sample};
 
 fn stored() -> (String, Vec<Sample>) {
     let (timed_on, samples) =
@@ -34,25 +31,4 @@ fn scores_match_those_worked_by_hand() {
     // Two ranks are swapped, so Spearman's formula gives 1 - 6 * 2 / (5 * 24).
     let expected = Accuracy { shaders: 5, within_2x: 2, worst_factor: 4.5, rank_correlation: 0.9 };
     assert_eq!(accuracy, expected);
-}
-
-#[test]
-fn growth_gives_the_cost_of_the_real_tree() {
-    let operations = "
-        fn first(a: f32, b: f32) -> f32 { if a > b { return a - b; } return a + b; }
-        fn second(a: f32, b: f32) -> f32 { return a * b; }";
-    let pair = "second(first(x, x), first(x, x))";
-    let library = format!("{operations} fn top(x: f32) -> f32 {{ return first({pair}, {pair}); }}");
-    let budget = Budget { slow_size: 10, max_size: 30, ..Budget::default() };
-    for backend in BACKENDS {
-        let graph = crate::graph(&library, backend);
-        let costs = ["first", "second"].map(|name| graph.function(name).unwrap().cost());
-        let levels = budget.growth(backend, &costs);
-        let real = budget.estimate(backend, &cost(&library, backend));
-        assert_eq!(levels[2].inlined_size, real.inlined_size, "{backend}");
-        assert_eq!(levels[2].fxc_predicted_seconds.is_some(), backend == Backend::Hlsl);
-        let verdicts: Vec<_> = levels.iter().map(|level| level.verdict).collect();
-        use CostVerdict::{Ok, OverBudget, Slow};
-        assert_eq!(verdicts, [Ok, Ok, Slow, Slow, OverBudget]);
-    }
 }

@@ -1,8 +1,8 @@
-use fp64_lab_cost::{Advice, Error, Kind, analyse_msl, analyse_spirv};
+use fp64_lab_cost::{Advice, Budget, CostVerdict, Error, OpClass, analyse_msl, analyse_spirv};
 use fp64_lab_kernel::Backend;
-use fp64_lab_khronos::{Passes, optimize};
 
-use crate::{BACKENDS, cost, graph, words};
+use crate::counting::{BACKENDS, cost, graph};
+use crate::words;
 
 const TWO_SUM: &str = "
 fn two_sum_f32(a: f32, b: f32) -> vec2f {
@@ -12,7 +12,7 @@ fn two_sum_f32(a: f32, b: f32) -> vec2f {
 }";
 
 /// A library in which `top` makes 2^`levels` calls of a function of one operation.
-fn doubling(levels: u32) -> String {
+pub fn doubling(levels: u32) -> String {
     let level =
         |n| format!("fn level{n}(x: f32) -> f32 {{ return level{0}(level{0}(x)); }}\n", n - 1);
     let levels_text: String = (1..=levels).map(level).collect();
@@ -37,27 +37,14 @@ fn back_ends_agree_on_plain_code() {
         let graph = graph(&library, backend);
         assert_eq!(graph.function("two_sum_f32").unwrap().cost().inlined.size(), 6, "{backend}");
         let cost = graph.function("top").unwrap().cost();
-        let kinds = [Kind::Compare, Kind::Branch, Kind::Bitwise, Kind::Convert];
+        let kinds = [OpClass::Compare, OpClass::Branch, OpClass::Bitwise, OpClass::Convert];
         assert_eq!(kinds.map(|kind| cost.inlined.count(kind)), [1, 1, 2, 1], "{backend}");
         assert_eq!((cost.inlined.size(), cost.calls, cost.nesting), (20, 2, 1), "{backend}");
         assert_eq!(cost.unrolled, cost.inlined);
         if backend != Backend::Msl {
-            assert_eq!((cost.inlined.count(Kind::Float), cost.inlined.scalars), (15, 21));
+            assert_eq!((cost.inlined.count(OpClass::Float), cost.inlined.scalars), (15, 21));
         }
         assert_eq!(graph.function("two").unwrap_err(), Error::NoFunction("two".into()));
-    }
-}
-
-#[test]
-fn the_count_is_what_real_inlining_leaves() {
-    for backend in [Backend::Hlsl, Backend::Spirv, Backend::Glsl] {
-        let words = words(&doubling(6), backend);
-        let inlined = optimize(&words, Passes::Inline).unwrap();
-        let [counted, real] =
-            [words, inlined].map(|w| analyse_spirv(&w).unwrap().entry_point().cost());
-        assert_eq!(real.calls, 0);
-        assert_eq!(counted.inlined, real.inlined, "{backend}");
-        assert_eq!(real.inlined.size(), 64);
     }
 }
 
@@ -104,4 +91,25 @@ fn bad_code_is_an_error() {
     let words = words(&doubling(2), Backend::Spirv);
     assert!(matches!(analyse_spirv(&words[1..]), Err(Error::Spirv(_))));
     assert_eq!(analyse_spirv(&words[..5]), Err(Error::NoEntryPoint));
+}
+
+#[test]
+fn growth_gives_the_cost_of_the_real_tree() {
+    let operations = "
+        fn first(a: f32, b: f32) -> f32 { if a > b { return a - b; } return a + b; }
+        fn second(a: f32, b: f32) -> f32 { return a * b; }";
+    let pair = "second(first(x, x), first(x, x))";
+    let library = format!("{operations} fn top(x: f32) -> f32 {{ return first({pair}, {pair}); }}");
+    let budget = Budget { slow_size: 10, max_size: 30, ..Budget::default() };
+    for backend in BACKENDS {
+        let graph = graph(&library, backend);
+        let costs = ["first", "second"].map(|name| graph.function(name).unwrap().cost());
+        let levels = budget.growth(backend, &costs);
+        let real = budget.estimate(backend, &cost(&library, backend));
+        assert_eq!(levels[2].inlined_size, real.inlined_size, "{backend}");
+        assert_eq!(levels[2].fxc_predicted_seconds.is_some(), backend == Backend::Hlsl);
+        let verdicts: Vec<_> = levels.iter().map(|level| level.verdict).collect();
+        use CostVerdict::{Ok, OverBudget, Slow};
+        assert_eq!(verdicts, [Ok, Ok, Slow, Slow, OverBudget]);
+    }
 }

@@ -1,21 +1,11 @@
-use fp64_lab_kernel::{Backend, Code, Stage};
-use fp64_lab_khronos::{Language, compile};
+use fp64_lab_kernel::{Backend, Code};
 use fp64_lab_snapshot::render;
 use fp64_lab_translate::Shader;
 use rspirv::binary::Assemble;
 use rspirv::dr::Operand;
 use rspirv::spirv::Op;
 
-use crate::{BACKENDS, SHADER, rendered};
-
-const EDITS: [&str; 6] = [
-    "total = total * 0.5 + 3.0;",
-    "{ let a = total * b; let b = a * a; var total = b; let half = total; let v1 = half; }",
-    "let scale = a * b; let second = scale * a; let third = second * a; if third > 0.0 { total = a; }",
-    "for (var i = 0; i < i32(a); i++) { total += f32(i / i32(b)); }",
-    "var table = array(vec3u(), vec3u(1u)); total += f32(table[u32(a)].x);",
-    "total *= guard.one;",
-];
+use crate::{BACKENDS, EDITS, SHADER, rendered};
 
 /// The lines of a function, from its head to its end.
 fn function<'a>(text: &'a str, name: &str) -> Vec<&'a str> {
@@ -60,26 +50,6 @@ fn stage_inputs_keep_their_names_when_a_local_takes_one() {
         let [old, new] =
             ["square", "depth"].map(|name| rendered(&wgsl.replace("local", name), backend));
         assert_eq!(old.replace("square", "depth"), new, "{backend}");
-    }
-}
-
-#[test]
-fn renumbered_code_compiles_to_the_same_instructions() {
-    let instructions = |code: &str, language, entry_point: &str| {
-        let words = compile(code, language, Stage::Compute, entry_point).unwrap();
-        let mut module = rspirv::dr::load_words(words).unwrap();
-        module.debug_names.clear();
-        module.assemble()
-    };
-    for (backend, language) in [(Backend::Hlsl, Language::Hlsl), (Backend::Glsl, Language::Glsl)] {
-        let wgsl = SHADER.replace("/* edit */", &EDITS.map(|edit| format!("{{{edit}}}")).concat());
-        let raw = Shader::parse(&wgsl).unwrap().translate("run", backend.into()).unwrap();
-        let (code, text) = (raw.text().unwrap(), rendered(&wgsl, backend));
-        let entry_point = raw.entry_point.as_str();
-        assert_ne!(code.trim(), text.trim());
-        assert!(
-            instructions(code, language, entry_point) == instructions(&text, language, entry_point)
-        );
     }
 }
 

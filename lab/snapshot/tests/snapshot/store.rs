@@ -7,8 +7,8 @@ use tempfile::TempDir;
 
 const CODE: &str = "float f(float a) {\n    return a;\n}\n";
 
-fn snapshot(flavor: &str, text: &str) -> Snapshot {
-    Snapshot { key: Key::new(flavor, Backend::Hlsl), text: text.to_owned() }
+fn snapshot(subject: &str, text: &str) -> Snapshot {
+    Snapshot { key: Key::new(subject, Backend::Hlsl), text: text.to_owned() }
 }
 
 /// A store that holds one snapshot.
@@ -102,9 +102,9 @@ fn only_our_own_unexpected_files_are_orphans() {
 }
 
 #[test]
-fn file_names_are_safe_and_distinct_whatever_the_flavor() {
+fn file_names_are_safe_and_distinct_whatever_the_subject() {
     let (long, longer) = ("x".repeat(300), "x".repeat(301));
-    let flavors = [
+    let subjects = [
         "fma",
         "FMA",
         "a/b",
@@ -124,11 +124,11 @@ fn file_names_are_safe_and_distinct_whatever_the_flavor() {
         &long,
         &longer,
     ];
-    let names = flavors.map(|flavor| Key::new(flavor, Backend::Msl).file_name());
+    let names = subjects.map(|subject| Key::new(subject, Backend::Msl).file_name());
     for name in &names {
         let stem = name.strip_suffix("__msl.snap").unwrap();
         assert!(stem.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'+')));
         assert!(name.len() < 100 && !name.starts_with('-'), "{name}");
     }
-    assert_eq!(BTreeSet::from(names).len(), flavors.len());
+    assert_eq!(BTreeSet::from(names).len(), subjects.len());
 }

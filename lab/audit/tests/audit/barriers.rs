@@ -1,7 +1,9 @@
 //! What the proof accepts as a barrier, and what undoes one.
 
-use crate::support::rows;
-use crate::{FENCE, PINNED_SUM, assert_verdicts, audit};
+use fp64_lab_audit::Rule;
+use fp64_lab_audit::Verdict::{Broken, Exposed, Proved, Unknown};
+
+use crate::{FENCE, PINNED_SUM, assert_verdicts, audit, finding, line};
 
 const RESOURCES: &str = "
 struct Knobs { one: f32, zero: u32 }
@@ -32,7 +34,7 @@ fn an_or_or_a_sum_with_any_opaque_word_is_a_fence() {
         "x | table[0]",
         "x | textureLoad(texel, vec2i(0), 0).x",
     ];
-    assert_verdicts("proved", "--function sum", fences.map(behind));
+    assert_verdicts(Proved, Some("sum"), fences.map(behind));
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn barriers_that_fold_are_seen_through() {
         "bitcast<u32>(f + knobs.one * 0.0)",
         "bitcast<u32>(f * knobs.one)",
     ];
-    assert_verdicts("broken", "--function sum", folding.map(behind));
+    assert_verdicts(Broken, Some("sum"), folding.map(behind));
 }
 
 #[test]
@@ -76,7 +78,7 @@ fn barriers_that_are_not_known_to_hold_are_not_proved() {
         "(x & ~1u) | ((bitcast<u32>(f32(x & 1u)) >> 29u) & 1u)",
     ];
     for (bits, wgsl) in doubtful.map(behind) {
-        assert_ne!(audit(&wgsl, "--function sum")["verdict"], "proved", "{bits}");
+        assert_ne!(audit(&wgsl, Some("sum")).verdict, Proved, "{bits}");
     }
 }
 
@@ -86,8 +88,8 @@ fn integer_code_is_a_barrier_once_the_last_bit_is_gone() {
         let body = format!("return pin(bitcast<f32>(bitcast<u32>(pin(a) * 3.0) & {mask}) + 1.0);");
         (mask, format!("{FENCE} fn f(a: f32) -> f32 {{ {body} }}"))
     };
-    assert_verdicts("proved", "--function f", ["0xfffff000u", "0x7f800000u"].map(scaled));
-    assert_verdicts("exposed", "--function f", ["0xffffffffu", "0x7fffffffu"].map(scaled));
+    assert_verdicts(Proved, Some("f"), ["0xfffff000u", "0x7f800000u"].map(scaled));
+    assert_verdicts(Exposed, Some("f"), ["0xffffffffu", "0x7fffffffu"].map(scaled));
 }
 
 #[test]
@@ -103,14 +105,14 @@ fn one_test_of_the_word_anywhere_undoes_every_fence() {
         "fn unused() -> bool { return f32(fp64_fence.x) > 0.5; }",
     ];
     for test in tests {
-        let answer = audit(&format!("{test}{FENCE}{PINNED_SUM}"), "--function sum");
-        assert_eq!(answer["verdict"], "broken", "{test}");
-        assert_eq!(rows(&answer["findings"], &[("rule", "word-tested")])[0]["line"], 1, "{test}");
+        let answer = audit(&format!("{test}{FENCE}{PINNED_SUM}"), Some("sum"));
+        assert_eq!(answer.verdict, Broken, "{test}");
+        assert_eq!(line(finding(&answer, Rule::WordTested).unwrap()), 1, "{test}");
     }
     let other_word = "fn unused() -> bool { return fp64_fence.y == 0u; }";
     assert_verdicts(
-        "proved",
-        "--function sum",
+        Proved,
+        Some("sum"),
         [(other_word, format!("{other_word}{FENCE}{PINNED_SUM}"))],
     );
 }
@@ -138,7 +140,7 @@ fn a_branch_on_a_fenced_value_may_give_the_word_away() {
         "f32(bitcast<u32>(pin(a))) < 0.5",
         "abs(pin(a)) <= select(0.0, 1.0, fp64_fence.y == 1u)",
     ];
-    assert_verdicts("unknown", "--function f", telling.map(under));
+    assert_verdicts(Unknown, Some("f"), telling.map(under));
     let outright = [
         "pin(0.0) == 0.0",
         "f32(fp64_fence.x | 0u) < 0.5",
@@ -146,8 +148,8 @@ fn a_branch_on_a_fenced_value_may_give_the_word_away() {
         "fp64_fence.y == 0u && (fp64_fence.x | fp64_fence.y) == (fp64_fence.y | fp64_fence.y)",
     ];
     for (condition, wgsl) in outright.map(under) {
-        let rule = audit(&wgsl, "--function f")["findings"][0]["rule"].clone();
-        assert!(rule == "word-tested" || rule == "word-inlined", "{condition}: {rule}");
+        let rule = audit(&wgsl, Some("f")).findings[0].rule;
+        assert!(matches!(rule, Rule::WordTested | Rule::WordInlined), "{condition}: {rule}");
     }
     let silent = [
         "pin(a) < pin(b)",
@@ -156,7 +158,7 @@ fn a_branch_on_a_fenced_value_may_give_the_word_away() {
         "pin(a) > 0.0",
         "abs(pin(a)) < 1.0 && pin(b) > 2.0",
     ];
-    assert_verdicts("proved", "--function f", silent.map(under));
+    assert_verdicts(Proved, Some("f"), silent.map(under));
 }
 
 #[test]
@@ -194,7 +196,7 @@ fn fences_do_not_save_what_is_rewritten_alone() {
         "f32(pin(x) != pin(x))",
         "f32(i32(f32(bitcast<i32>(a))))",
     ];
-    assert_verdicts("exposed", "--function f", several.map(alone));
+    assert_verdicts(Exposed, Some("f"), several.map(alone));
     let single = [
         "a / b",
         "sqrt(a)",
@@ -204,7 +206,7 @@ fn fences_do_not_save_what_is_rewritten_alone() {
         "max(a, -b)",
         "f32(a < b || a == b)",
     ];
-    assert_verdicts("proved", "--function f", single.map(alone));
+    assert_verdicts(Proved, Some("f"), single.map(alone));
 }
 
 #[test]
@@ -220,8 +222,8 @@ fn a_constant_divisor_is_followed_through_loops_and_buffers() {
         @compute @workgroup_size(1) fn f() { s.x = 3.0; s.y = pin(s.y) / s.x; }",
     ];
     for division in divisions {
-        let answer = audit(&[FENCE, division].concat(), "--function f");
-        assert!(!rows(&answer["findings"], &[("rule", "reciprocal")]).is_empty(), "{division}");
+        let answer = audit(&[FENCE, division].concat(), Some("f"));
+        assert!(finding(&answer, Rule::Reciprocal).is_some(), "{division}");
     }
 }
 
@@ -236,11 +238,11 @@ fn linked_stages_hide_neither_a_sum_nor_the_word() {
             @fragment fn receive(link: Link) -> @location(0) f32 {{ {body} }}"
         )
     };
-    let verdict = |sent, body| audit(&stages(sent, body), "")["verdict"].clone();
-    assert_eq!(verdict("u.x + u.y", "return link.sent - u.x;"), "exposed");
-    assert_eq!(verdict("u.x + u.y", "return pin(link.sent) - u.x;"), "proved");
+    let verdict = |sent, body| audit(&stages(sent, body), None).verdict;
+    assert_eq!(verdict("u.x + u.y", "return link.sent - u.x;"), Exposed);
+    assert_eq!(verdict("u.x + u.y", "return pin(link.sent) - u.x;"), Proved);
     let guarded = "if pin(link.sent) > 0.0 { discard; } return sum(u.x, u.y).y;";
-    assert_eq!(verdict("f32(fp64_fence.x)", guarded), "broken");
+    assert_eq!(verdict("f32(fp64_fence.x)", guarded), Broken);
 }
 
 #[test]
@@ -275,8 +277,8 @@ fn the_proof_covers_the_boundary_with_the_caller() {
         "@group(0) @binding(1) var<storage, read_write> s: f32; fn f() -> f32 { return pin(s + 1.0); }",
     ];
     for function in open {
-        let answer = audit(&[FENCE, function].concat(), "--function f");
-        assert_eq!(answer["verdict"], "exposed", "{function}");
-        assert!(!rows(&answer["findings"], &[("rule", "boundary")]).is_empty(), "{function}");
+        let answer = audit(&[FENCE, function].concat(), Some("f"));
+        assert_eq!(answer.verdict, Exposed, "{function}");
+        assert!(finding(&answer, Rule::Boundary).is_some(), "{function}");
     }
 }

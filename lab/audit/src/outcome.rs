@@ -4,7 +4,7 @@ use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-/// How a flavor or a file stands against fast-math.
+/// How some code stands against fast-math.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
     /// The worst of its functions' verdicts.
@@ -39,6 +39,8 @@ pub struct Assumption {
 pub enum Premise {
     /// A fence word that is a uniform is not inlined.
     UniformWord,
+    /// No code that the audit has not seen tells the compiler a fence word.
+    HiddenWord,
     /// A lone `/`, `sqrt` or `inverseSqrt` is within WGSL's accuracy, and need not be exact.
     Accuracy,
     /// A float that is converted to an integer is within that type's range.
@@ -54,8 +56,12 @@ impl Premise {
     pub fn statement(self) -> &'static str {
         match self {
             Self::UniformWord => {
-                "this fence word is a uniform, which a driver may inline if other code brings a \
-                 fenced value to a condition made only of uniforms"
+                "this fence word is a uniform, which a driver may inline if a fenced value, here or in \
+                 other code, folds to an expression of uniforms; a word in a texture is safe"
+            }
+            Self::HiddenWord => {
+                "no code outside this file tests this fence word or a fenced value's bits, and no \
+                 code compares with zero a fenced value that folds in a way the audit does not foresee"
             }
             Self::Accuracy => {
                 "this result may differ in its last bits, as WGSL allows, and so may whatever is \
@@ -94,7 +100,7 @@ pub enum Verdict {
     Exposed,
     /// It has a construct that the audit cannot follow.
     Unknown,
-    /// A rewrite cancels something that exists for its rounding, or breaks a flavor's bound.
+    /// A rewrite cancels something that exists for its rounding, or breaks a claimed bound.
     Broken,
 }
 

@@ -1,7 +1,8 @@
 //! The four verdicts, on code of every shape.
 
-use crate::support::{Project, rows};
-use crate::{FENCE, PINNED_SUM, assert_verdicts, audit};
+use fp64_lab_audit::Verdict::{Broken, Exposed, Proved, Unknown};
+
+use crate::{FENCE, PINNED_SUM, assert_verdicts, audit, audited, line};
 
 /// Error terms that reach their uses by every route, with `@` where a fence belongs.
 const ROUTES: [&str; 7] = [
@@ -41,8 +42,8 @@ const ROUTES: [&str; 7] = [
 #[test]
 fn calls_loops_branches_and_variables_hide_nothing() {
     let with = |fence| ROUTES.map(|route| (route, [FENCE, &route.replace('@', fence)].concat()));
-    assert_verdicts("proved", "--function f", with("pin"));
-    assert_verdicts("broken", "--function f", with(""));
+    assert_verdicts(Proved, Some("f"), with("pin"));
+    assert_verdicts(Broken, Some("f"), with(""));
 }
 
 #[test]
@@ -67,9 +68,9 @@ fn everyday_shading_is_exposed_and_not_broken() {
             return tap(image, uv) * uv.x + edge(uv.y);
         }",
     ];
-    assert_verdicts("exposed", "", shading.map(|wgsl| (wgsl, wgsl.to_owned())));
-    let worst = &audit(shading[7], "")["findings"][0]["witness"];
-    assert_eq!(worst["bits_lost"], 24.0, "{worst}");
+    assert_verdicts(Exposed, None, shading.map(|wgsl| (wgsl, wgsl.to_owned())));
+    let worst = audit(shading[7], None).findings.remove(0).witness.unwrap();
+    assert_eq!(worst.bits_lost, 24.0, "{worst:?}");
 }
 
 #[test]
@@ -82,12 +83,12 @@ fn an_entry_point_is_audited_with_its_buffers() {
             data[id.x] = vec4f(s, v.y - %(s - v.x), 0.0, 0.0);
         }";
     let with = |fence| [(shader, [FENCE, &shader.replace('%', fence)].concat())];
-    assert_verdicts("proved", "", with("pin"));
-    assert_verdicts("broken", "", with(""));
+    assert_verdicts(Proved, None, with("pin"));
+    assert_verdicts(Broken, None, with(""));
 
     let through_memory = "@group(0) @binding(0) var<storage, read_write> s: vec3f;
         @compute @workgroup_size(1) fn main() { s.z = s.x + s.y; s.y = s.z - s.x; }";
-    assert_ne!(audit(through_memory, "")["verdict"], "proved");
+    assert_ne!(audit(through_memory, None).verdict, Proved);
 }
 
 #[test]
@@ -98,10 +99,10 @@ fn a_private_helper_is_audited_through_its_callers() {
             fn next(a: f32) -> f32 {{ return {name}({argument}); }}"
         )
     };
-    let project = Project::empty();
-    project.write("a.wgsl", &library("fp64_next", "pin(a)"));
-    project.expect(0, "audit a.wgsl").says("not proved for others: fp64_next");
-    project.expect(1, "audit a.wgsl --function fp64_next");
+    let fenced = library("fp64_next", "pin(a)");
+    let whole = audited(&fenced, None);
+    assert_eq!((whole.audit.verdict, whole.through_callers), (Proved, vec!["fp64_next".into()]));
+    assert_ne!(audit(&fenced, Some("fp64_next")).verdict, Proved);
 
     let unused = format!("{FENCE} fn fp64_next(a: f32) -> f32 {{ return pin(a + 1.0); }}");
     let open = [
@@ -109,70 +110,24 @@ fn a_private_helper_is_audited_through_its_callers() {
         ("public", library("successor", "pin(a)")),
         ("never called", unused),
     ];
-    assert_verdicts("exposed", "", open);
+    assert_verdicts(Exposed, None, open);
 }
 
 #[test]
 fn a_proof_names_the_overrides_that_it_took_at_their_defaults() {
-    let answer = audit("override mask = 2u; fn f(n: u32) -> u32 { return n & mask; }", "");
-    assert_eq!(answer["overrides"][0], "mask");
-
-    let project = Project::empty();
-    project.write(
-        "a.wgsl",
-        "override flip = true; fn neg(a: vec2f) -> vec2f { return select(a, -a, flip); }",
-    );
-    project.write("fp64-lab.toml", "flavors.a = { source = 'a.wgsl', ops = { neg = 'neg' } }");
-    assert_eq!(project.json(0, "audit --flavor a")["overrides"][0], "flip");
+    let answer = audited("override mask = 2u; fn f(n: u32) -> u32 { return n & mask; }", None);
+    assert_eq!(answer.overrides, ["mask"]);
 }
 
 #[test]
 fn what_cannot_be_followed_is_named() {
     let shared =
         "var<workgroup> slot: f32;\nfn f(a: f32) -> f32 { slot = pin(a); return pin(slot); }";
-    let answer = audit(&[shared, FENCE].concat(), "");
-    assert_eq!(answer["verdict"], "unknown");
-    assert_eq!(answer["findings"][0]["message"], "cannot follow workgroup memory");
-    assert_eq!(answer["findings"][0]["line"], 2);
+    let answer = audit(&[shared, FENCE].concat(), None);
+    assert_eq!(answer.verdict, Unknown);
+    assert_eq!(answer.findings[0].message, "cannot follow workgroup memory");
+    assert_eq!(line(&answer.findings[0]), 2);
 
     let unseen = "fn other(t: texture_2d<f32>) -> bool { return fp64_fence.x == 0u; }";
-    assert_eq!(
-        audit(&[unseen, FENCE, PINNED_SUM].concat(), "--function sum")["verdict"],
-        "unknown"
-    );
-}
-
-#[test]
-fn a_witness_names_the_users_line_and_replays() {
-    let project = Project::empty();
-    let wgsl = "#ifdef OTHER\nfn g() {}\n#else\nfn f(a: f32, b: f32) -> f32 {\n  let s = a + b;\n  return b - (s - a);\n}\n#endif\n";
-    project.write("it's.ts", &format!("// A script.\nexport const code = `{wgsl}`;\n"));
-    let answer = project.json(1, "audit \"it's.ts\" --export code");
-    let finding = rows(&answer["findings"], &[("rule", "cancel"), ("verdict", "broken")])[0];
-    assert_eq!((&finding["file"], &finding["line"]), (&"it's.ts".into(), &7.into()));
-    let witness = &finding["witness"];
-    assert_ne!(witness["right"], witness["wrong"]);
-
-    let replay = witness["replay"].as_str().unwrap().strip_prefix("fp64-lab ").unwrap();
-    assert_eq!(project.json(1, replay)["findings"][0]["witness"], *witness);
-    project.expect(1, replay).says("7 |   return b - (s - a);");
-    project.expect(2, &replay.replace("a=", "c=")).says("is not a value for an input");
-
-    let inputs = witness["inputs"].as_array().unwrap().iter();
-    let arguments: Vec<&str> = inputs.map(|input| &input.as_str().unwrap()[2..]).collect();
-    let call = format!("call \"it's.ts\" --export code --runner strict f {}", arguments.join(" "));
-    assert_eq!(project.json(0, &call)["results"][0]["values"], witness["right"]);
-}
-
-#[test]
-fn bad_input_is_refused_and_endless_code_is_not_run_for_ever() {
-    let project = Project::empty();
-    project.write("a.wgsl", "fn spin(a: f32) -> f32 { var x = a; loop { x = x * a + 1.0; if x == 0.25 { break; } } return x; }");
-    project.expect(1, "audit a.wgsl").says("exposed");
-    project.expect(2, "audit a.wgsl --function spun").says("did you mean `spin`");
-    project.expect(2, "audit a.wgsl --function spin --replay cancel.999.0").says("audit it again");
-    project.write("empty.wgsl", "");
-    project.expect(2, "audit empty.wgsl").says("no function");
-    project.write("bad.wgsl", "fn f( {");
-    project.expect(2, "audit bad.wgsl").says("bad.wgsl:1");
+    assert_eq!(audit(&[unseen, FENCE, PINNED_SUM].concat(), Some("sum")).verdict, Unknown);
 }

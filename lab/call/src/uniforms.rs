@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fp64_lab_kernel::{INPUT_BINDING, Kernel, OUTPUT_BINDING, Resource, Stage, TEXEL_WORDS};
-use fp64_lab_probes::parse_number;
-use fp64_lab_source::{Diagnostic, Source, did_you_mean};
-use fp64_lab_translate::{Error, Global, Scalar, Shader, Slot};
+use fp64_lab_source::{Diagnostic, Source, did_you_mean, is_word_character, parse_number};
+use fp64_lab_translate::{Global, Scalar, Shader, Slot};
 use serde::Deserialize;
 
-/// The name of the resource that the lab fills with zeros, for fences to read.
-pub const FENCE_WORD: &str = "fp64_fence";
+use crate::fence::FENCE_WORD;
+use crate::parse::located;
 
 /// Values by the WGSL path of what they set. Several values fill a vector or an array in order.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -17,10 +16,10 @@ pub const FENCE_WORD: &str = "fp64_fence";
 pub struct Uniforms(pub BTreeMap<String, Vec<f64>>);
 
 impl TryFrom<toml::Table> for Uniforms {
-    type Error = String;
+    type Error = Diagnostic;
 
     /// TOML reads an unquoted `a.b = 1` as a table within a table, which means the same here.
-    fn try_from(table: toml::Table) -> Result<Self, String> {
+    fn try_from(table: toml::Table) -> Result<Self, Diagnostic> {
         let mut values = BTreeMap::new();
         let mut pending: Vec<(String, toml::Value)> = table.into_iter().collect();
         while let Some((path, value)) = pending.pop() {
@@ -33,8 +32,9 @@ impl TryFrom<toml::Table> for Uniforms {
                 single => vec![single],
             };
             let numbers = list.iter().map(number).collect::<Option<_>>();
-            let numbers =
-                numbers.ok_or_else(|| format!("`{path}` takes a number or a list of them"))?;
+            let numbers = numbers.ok_or_else(|| {
+                Diagnostic::new(format!("`{path}` takes a number or a list of them"))
+            })?;
             values.insert(path, numbers);
         }
         Ok(Self(values))
@@ -58,31 +58,20 @@ fn root(path: &str) -> &str {
     path.split(['.', '[']).next().unwrap_or(path)
 }
 
-fn words(slot: &Slot, value: f64) -> Result<Vec<u32>, String> {
-    let words = match slot.scalar {
+fn words(slot: &Slot, value: f64) -> Option<Vec<u32>> {
+    match slot.scalar {
         Scalar::F32 => Some(vec![(value as f32).to_bits()]),
         Scalar::F64 => Some(vec![value.to_bits() as u32, (value.to_bits() >> 32) as u32]),
         Scalar::I32 => (f64::from(value as i32) == value).then(|| vec![value as i32 as u32]),
         Scalar::U32 | Scalar::Bool => {
             (f64::from(value as u32) == value).then(|| vec![value as u32])
         }
-    };
-    words.ok_or_else(|| format!("`{}` is {}, which cannot hold {value}", slot.path, slot.scalar))
-}
-
-/// A WGSL kernel's compute shader. An error points into the library's `source`.
-pub(crate) fn parse(kernel: &Kernel, source: &Source) -> Result<Shader, Diagnostic> {
-    Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(located(source))
-}
-
-/// Points one of naga's errors at the user's own line.
-pub(crate) fn located(source: &Source) -> impl Fn(Error) -> Diagnostic + Copy {
-    |error| source.diagnostic(error.span, error.message)
+    }
 }
 
 impl Uniforms {
     /// The contents of the resources that a WGSL kernel reaches, given its compute shader.
-    pub(crate) fn fill_for(
+    pub fn fill_for(
         &self,
         kernel: &Kernel,
         shader: &Shader,
@@ -99,7 +88,7 @@ impl Uniforms {
     /// The contents of the library's resources among `globals`.
     ///
     /// A scalar that the code reads and nobody set is an error: a zero-filled `ONE` gives garbage.
-    pub(crate) fn fill(
+    pub fn fill(
         &self,
         globals: &[Global],
         source: &Source,
@@ -109,9 +98,8 @@ impl Uniforms {
             |global: &&Global| [INPUT_BINDING, OUTPUT_BINDING].contains(&global.binding);
         let theirs: Vec<&Global> = globals.iter().filter(|global| !is_the_labs(global)).collect();
         // A value for a resource that these defines leave unread is harmless; a misspelt one is not.
-        let is_declared = |name: &str| {
-            source.text().split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
-        };
+        let is_declared =
+            |name: &str| source.text().split(|c| !is_word_character(c)).any(|word| word == name);
         if let Some(path) = self.0.keys().find(|path| !is_declared(root(path))) {
             return Err(unknown(path, &theirs));
         }
@@ -147,8 +135,10 @@ impl Uniforms {
                 return Err(error(format!("`{path}` holds {room} numbers, not {given}")));
             }
             for (index, value) in filled.into_iter().zip(values.iter().cycle()) {
-                let words = words(&slots[index], *value).map_err(error)?;
-                contents[slots[index].offset as usize / 4..][..words.len()].copy_from_slice(&words);
+                let slot @ Slot { path, scalar, .. } = &slots[index];
+                let unfit = || error(format!("`{path}` is {scalar}, which cannot hold {value}"));
+                let words = words(slot, *value).ok_or_else(unfit)?;
+                contents[slot.offset as usize / 4..][..words.len()].copy_from_slice(&words);
                 is_set[index] = true;
             }
         }

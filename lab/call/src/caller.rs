@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use fp64_lab_kernel::{Kernel, Language, OUTPUT_BINDING, UNWRITTEN};
-use fp64_lab_probes::parse_number;
-use fp64_lab_source::{Defines, Diagnostic, Source, did_you_mean};
+use fp64_lab_kernel::{Kernel, OUTPUT_BINDING, UNWRITTEN};
+use fp64_lab_source::{Defines, Diagnostic, Source, did_you_mean, parse_number};
 use fp64_lab_translate::{Scalar, Shader, Signature, Type};
 
-use crate::flavor::HOW_TO_SET;
-use crate::uniforms::{located, parse};
-use crate::{Flavor, Uniforms};
+use crate::parse::{located, parse_kernel};
+use crate::uniforms::Uniforms;
+
+/// Starts the name of each function that is a library's own business.
+const PRIVATE_PREFIX: &str = "fp64_";
 
 /// The most scalars that one call may take or give.
 pub const MAX_SCALARS: usize = 1024;
@@ -47,6 +48,11 @@ pub struct Word {
     pub scalar: Scalar,
     /// Which word of the lane it is.
     pub index: usize,
+}
+
+/// Whether a function of this name is for other code to call.
+pub fn is_public(name: &str) -> bool {
+    !name.starts_with(PRIVATE_PREFIX)
 }
 
 /// The parts of a composite type, each with the WGSL that selects it.
@@ -88,7 +94,7 @@ impl Caller {
 
     /// Gives values to the resources that the calls reach.
     pub fn fill(&mut self, uniforms: &Uniforms, how_to_set: &str) -> Result<(), Diagnostic> {
-        let shader = parse(&self.kernel, &self.source)?;
+        let shader = parse_kernel(&self.kernel, &self.source)?;
         self.kernel.resources =
             uniforms.fill_for(&self.kernel, &shader, &self.source, how_to_set)?;
         Ok(())
@@ -127,43 +133,8 @@ impl Caller {
     }
 }
 
-impl Flavor {
-    /// Whether it has a function of this name and these WGSL types, as in `(f32) -> vec2<f32>`.
-    pub fn has_function(&self, name: &str, types: &str) -> bool {
-        self.functions.iter().any(|function| function.name == name && types_of(function) == types)
-    }
-
-    /// A kernel that calls each named function in turn, on words of its own; `None` for no names.
-    pub fn calling(
-        &self,
-        names: impl IntoIterator<Item: AsRef<str>>,
-    ) -> Result<Option<Kernel>, String> {
-        if self.language != Language::Wgsl {
-            return Err("only WGSL functions are called by name".to_owned());
-        }
-        let mut kernel = Kernel::over(self.source.text());
-        for name in names {
-            add_call(&mut kernel, name.as_ref(), &self.functions, &self.source)
-                .map_err(|error| error.message)?;
-        }
-        if kernel.body.is_empty() {
-            return Ok(None);
-        }
-        let fill = |shader| self.spec.uniforms.fill_for(&kernel, &shader, &self.source, HOW_TO_SET);
-        let resources =
-            parse(&kernel, &self.source).and_then(fill).map_err(|error| error.message)?;
-        Ok(Some(Kernel { resources, ..kernel }))
-    }
-}
-
-fn types_of(function: &Signature) -> String {
-    let parameters: Vec<_> = function.parameters.iter().map(|(_, ty)| ty.to_string()).collect();
-    let result = function.result.as_ref().map(|ty| format!(" -> {ty}")).unwrap_or_default();
-    format!("({}){result}", parameters.join(", "))
-}
-
 /// Adds a call of the named function to the kernel, which is of no use after an error.
-fn add_call(
+pub fn add_call(
     kernel: &mut Kernel,
     name: &str,
     functions: &[Signature],

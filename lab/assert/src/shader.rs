@@ -1,0 +1,60 @@
+//! The shader that assertions are about.
+
+use std::path::PathBuf;
+
+use fp64_lab_source::{ShaderFile, command_line};
+
+use crate::failure::Failure;
+
+/// A WGSL module. It is read anew for each assertion.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub(crate) file: ShaderFile,
+}
+
+impl Shader {
+    /// The WGSL in a file. Under `cargo test`, a relative path starts at the package's folder.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { file: ShaderFile { path: path.into(), ..ShaderFile::default() } }
+    }
+
+    /// WGSL that is in memory, such as a composer's output. Reports call it `name`.
+    ///
+    /// ```
+    /// # use fp64_lab_assert::Shader;
+    /// Shader::text("mask.wgsl", "fn low(n: u32) -> u32 { return n & 255u; }").assert_proved("low");
+    /// ```
+    pub fn text(name: impl Into<PathBuf>, wgsl: impl Into<String>) -> Self {
+        Self { file: ShaderFile { text: Some(wgsl.into()), ..Self::file(name).file } }
+    }
+
+    /// The same, with `NAME` or `NAME=VALUE` set for its `#ifdef` and `#if`.
+    ///
+    /// A name that no condition tests fails the assertion, since other code was probably meant.
+    #[must_use]
+    pub fn define(mut self, define: impl Into<String>) -> Self {
+        self.file.defines.push(define.into());
+        self
+    }
+
+    /// Its file, unless that cannot be read or has a define that nothing tests.
+    pub(crate) fn checked(&self) -> Result<&ShaderFile, Failure> {
+        let (source, defines) = self.file.read(drop)?;
+        if let [idle, ..] = &source.idle_defines(&defines)?[..] {
+            let name = self.file.path.display();
+            let why = format!("no condition in {name} tests `{idle}`; remove that define");
+            return Err(Failure::unchecked(why));
+        }
+        Ok(&self.file)
+    }
+
+    /// The command that runs `subcommand` on it, as a line of a report.
+    pub(crate) fn command(&self, subcommand: &str, options: &[&str]) -> String {
+        let arguments = self.file.arguments();
+        let words = arguments.iter().map(String::as_str).chain(options.iter().copied());
+        let line = command_line([subcommand].into_iter().chain(words));
+        let saved =
+            if self.file.text.is_some() { "   # with the WGSL saved in that file" } else { "" };
+        format!("    {line}{saved}\n")
+    }
+}
