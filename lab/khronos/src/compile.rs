@@ -102,9 +102,25 @@ fn compile_glsl(unit: Unit<'_>, source: &str) -> Result<Vec<u32>, Error> {
     unit.check()?;
     if is_es_300(source) {
         // glslang writes SPIR-V only from ES 3.10 on.
-        return bindings::rebind_as_naga_named(&unit.generate(Some(310))?);
+        let source = &c_string(&with_es_300_macros(source), "the source")?;
+        return bindings::rebind_as_naga_named(&Unit { source, ..unit }.generate(Some(310))?);
     }
     unit.generate(None)
+}
+
+/// Hides the macros that tell Vulkan's ES 3.10 from WebGL2, so that `#if` takes a browser's branch.
+fn with_es_300_macros(source: &str) -> String {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let pieces = source.split_inclusive(|c| !is_name(c)).flat_map(|piece| {
+        let (name, rest) = piece.split_at(piece.find(|c| !is_name(c)).unwrap_or(piece.len()));
+        match name {
+            "__VERSION__" => ["300", rest],
+            "VULKAN" => ["fp64_lab_VULKAN", rest],
+            "GL_SPIRV" => ["fp64_lab_GL_SPIRV", rest],
+            _ => [name, rest],
+        }
+    });
+    pieces.collect()
 }
 
 /// ES requires `#version` to be on the first line.

@@ -2,7 +2,7 @@
 
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 
-use crate::graph::constant_bits;
+use crate::graph::{Role, constant_bits};
 
 pub const LAST_BIT: u64 = 1;
 pub const SIGN_BIT: u64 = 1 << 31;
@@ -52,5 +52,14 @@ pub fn sign_change(program: &Program, op: &Op) -> Option<Value> {
             Some(x)
         }
         _ => None,
+    }
+}
+
+/// Whether an operation takes integers as numbers, so that its result tells what bits they had.
+pub fn reads_integers(op: &Op) -> bool {
+    match Role::of(op) {
+        Role::Conversion => true,
+        Role::Bits => matches!(op, Op::Binary(binary, ..) if binary.is_comparison()),
+        _ => false,
     }
 }

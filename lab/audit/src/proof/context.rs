@@ -46,3 +46,27 @@ impl Context {
             }
     }
 }
+
+/// Constructs whose results are new values, and which hand their operands to no other code.
+const SEALED: [&str; 15] = [
+    Opaque::STAGE_INPUT,
+    Opaque::STAGE_OUTPUT,
+    "the built-in ",
+    Opaque::PRIVATE_VARIABLE,
+    "OpImageSample",
+    "OpImageFetch",
+    "OpImageGather",
+    "OpImageDrefGather",
+    "OpImageQuery",
+    "OpImageWrite",
+    "OpSampledImage",
+    "OpKill",
+    "OpTerminateInvocation",
+    "OpControlBarrier",
+    "OpMemoryBarrier",
+];
+
+/// Whether a construct is one of those.
+pub fn is_sealed(opaque: &Opaque) -> bool {
+    SEALED.iter().any(|name| opaque.name.starts_with(name))
+}

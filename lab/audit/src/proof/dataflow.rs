@@ -3,7 +3,7 @@
 use fp64_lab_evaluator::ir::{Op, Program, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::forms::is_sealed;
+use super::context::is_sealed;
 
 /// What may be true of a value. It only grows as paths join, and the default says nothing.
 pub trait Fact: Copy + Default + PartialEq {

@@ -1,25 +1,17 @@
 //! Follows each float as far as a compiler could.
 //!
 //! A float stays in sight through everything except two steps: a fence, and integer code that drops
-//! its last bit. Whatever is computed from the remaining bits cannot be the float again.
+//! the last bit of a result. Whatever is computed from the remaining bits cannot be that result again.
 
 use fp64_lab_evaluator::ir::{Op, Program, ScopeId, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
-use super::bits::{LAST_BIT, moved, sign_change};
+use super::bits::{LAST_BIT, moved, reads_integers, sign_change};
+use super::constants::may_be_constant;
+use super::context::Context;
 use super::dataflow::{Fact, solve};
-use super::words::{Extent, Fences, Form, Known};
-use super::{Context, reads_integers};
+use super::words::{Extent, Fences, Form, Known, Place};
 use crate::graph::{Role, constant, constant_bits};
-
-/// What a value holds of the floats that the caller computed.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Trail {
-    /// It is computed from one, with no fence between.
-    pub reaches: bool,
-    /// Its bits that may depend on the last bit of one.
-    pub last_bit: u64,
-}
 
 /// The ways in which a value may lie under additive fences whose words are known but for the sign.
 ///
@@ -52,15 +44,17 @@ pub struct Flow {
     pub source: Option<Value>,
     /// Such a float may be the result of arithmetic, and not only of a conversion.
     arithmetic: bool,
-    pub caller: Trail,
-    /// A conversion whose last bit integer code has kept. From there on it counts as the caller's.
+    /// It is computed from what other code supplied, with no fence between. No mask hides that,
+    /// since the other code may have tested the bits that the mask drops.
+    pub caller: bool,
+    /// A conversion that went into integer code, from where on it counts as the caller's.
     pub conversion: Option<Value>,
+    /// Its bits that may depend on the last bit of that conversion.
+    converted: u64,
     /// A test of what the caller computed chose it, so its bits may spell that out.
     steered: bool,
     /// Its bits that may depend on the last bit of a float under an additive fence.
     covered: u64,
-    /// It depends on an additive fence's word.
-    worded: bool,
     parities: Parities,
     /// It may be a literal.
     pub literal: bool,
@@ -74,15 +68,9 @@ impl Flow {
         self.covered != 0 && self.parities.0 & 1 == 1
     }
 
-    /// Whether a test of its bits would let integer code spell out a float that was not fenced.
-    pub fn may_be_rebuilt(self) -> bool {
-        self.caller.last_bit != 0 || self.may_cancel()
-    }
-
     /// What a value of type `ty` holds for being chosen by a condition with this flow.
     fn choosing(self, ty: Type) -> Self {
-        let caller = if ty.is_float() { Trail::default() } else { self.caller };
-        Self { caller, steered: self.caller.reaches, ..Self::default() }
+        Self { caller: self.caller && !ty.is_float(), steered: self.caller, ..Self::default() }
     }
 }
 
@@ -92,15 +80,12 @@ impl Fact for Flow {
         Self {
             own: self.own | other.own,
             source: if prefers_other { other.source } else { self.source },
-            caller: Trail {
-                reaches: self.caller.reaches | other.caller.reaches,
-                last_bit: self.caller.last_bit | other.caller.last_bit,
-            },
+            caller: self.caller | other.caller,
+            converted: self.converted | other.converted,
             arithmetic: self.arithmetic | other.arithmetic,
             conversion: self.conversion.or(other.conversion),
             steered: self.steered | other.steered,
             covered: self.covered | other.covered,
-            worded: self.worded | other.worded,
             parities: self.parities.join(other.parities),
             literal: self.literal | other.literal,
             built: self.built | other.built,
@@ -114,7 +99,8 @@ pub fn flows(program: &Program, context: Context, fences: &Fences, known: &Known
         Op::Repeat(again) => Some((operation.scope, again)),
         _ => None,
     });
-    let steps = Steps { program, context, fences, known, repeats: repeats.collect() };
+    let constants = known.has_fenced_constant().then(|| may_be_constant(program, fences));
+    let steps = Steps { program, context, fences, known, constants, repeats: repeats.collect() };
     solve(program, |value, flows| {
         steps.fence(value, flows).unwrap_or_else(|| steps.any(value, flows))
     })
@@ -125,6 +111,8 @@ struct Steps<'p> {
     context: Context,
     fences: &'p Fences,
     known: &'p Known,
+    /// The values that a compiler may know, where that could make two fences cancel.
+    constants: Option<Vec<bool>>,
     /// The condition on which each loop runs again.
     repeats: FxHashMap<ScopeId, Value>,
 }
@@ -136,11 +124,12 @@ impl Steps<'_> {
         if word.form == Form::Or {
             return Some(Flow::default());
         }
-        let under = Flow::of_operands(&self.program[value].op, flows);
-        let is_bare = under.own != 0 || under.caller.last_bit != 0 || under.caller.reaches;
+        let hidden = self.program[value].op.operands().find(|&operand| operand != word.operand);
+        let under = flows[hidden.unwrap_or(word.operand).index()];
+        let is_bare = under.own != 0 || under.caller;
         let is_covered = is_bare || under.covered != 0;
         let parities = match self.known.extent(word.place) {
-            Some(Extent::LowBits) if is_covered => {
+            Some(_) if is_covered => {
                 let bare = if is_bare { Parities::BARE } else { Parities::default() };
                 under.parities.join(bare).under(self.fences.number(word))
             }
@@ -149,7 +138,6 @@ impl Steps<'_> {
         Some(Flow {
             source: under.source,
             covered: if is_covered { LAST_BIT } else { 0 },
-            worded: true,
             parities,
             ..Flow::default()
         })
@@ -185,17 +173,22 @@ impl Steps<'_> {
                 Some(operand) => at(operand),
                 None => self.integer(op, all()),
             },
-            _ if self.context.supplies(self.program, value) => {
-                Flow { caller: Trail { reaches: true, last_bit: LAST_BIT }, ..Flow::default() }
+            _ if self.context.supplies(self.program, value) || self.is_replaced(op) => {
+                Flow { caller: true, ..Flow::default() }
             }
             _ => Flow::default(),
         }
     }
 
+    fn is_replaced(&self, op: &Op) -> bool {
+        let place = Place::of(self.program, op).filter(|_| !matches!(op, Op::Store(..)));
+        place.is_some_and(|place| self.known.extent(place) == Some(Extent::Replaced))
+    }
+
     fn may_be_identity(&self, value: Value, flow: Flow) -> bool {
         match constant(self.program, value) {
             Some(literal) => literal == 0.0 || literal.abs() == 1.0,
-            None => flow.literal || (flow.built && !flow.worded),
+            None => flow.literal || self.constants.as_ref().is_some_and(|all| all[value.index()]),
         }
     }
 
@@ -208,14 +201,15 @@ impl Steps<'_> {
         let covered = moved(all.covered);
         let spells_out = all.steered || (reads_integers(op) && all.may_cancel());
         // Integer code may test a conversion's bits, as it may an argument's.
-        let (own, converted) = if all.arithmetic { (all.own, 0) } else { (0, all.own) };
-        let last_bit = moved(all.caller.last_bit | converted);
-        let conversion = all.conversion.or(all.source.filter(|_| moved(converted) != 0));
+        let (own, fresh) = if all.arithmetic { (all.own, 0) } else { (0, all.own) };
+        let converted = moved(all.converted | fresh);
+        let conversion = all.conversion.or(all.source.filter(|_| moved(fresh) != 0));
         Flow {
             own: moved(own),
             arithmetic: moved(own) != 0,
-            caller: Trail { reaches: all.caller.reaches || spells_out || converted != 0, last_bit },
-            conversion: conversion.filter(|_| last_bit != 0),
+            caller: all.caller || spells_out || fresh != 0,
+            conversion: conversion.filter(|_| converted != 0),
+            converted,
             covered,
             parities: if covered != 0 && may_cancel { Parities::BARE } else { Parities::default() },
             literal: false,

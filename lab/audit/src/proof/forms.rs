@@ -3,30 +3,13 @@
 //! Each row assumes that the operands show no other float operation, which the flow establishes.
 
 use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Type, Unary, Value};
-use fp64_lab_results::audit::{Premise, Rule};
 
+use super::context::is_sealed;
 use super::flow::Flow;
 use super::unordered::nan_tests;
 use crate::graph::{Role, constant, constant_bits, is_scalar_length};
+use crate::outcome::{Premise, Rule};
 
-/// Constructs whose results are new values, and which hand their operands to no other code.
-const SEALED: [&str; 15] = [
-    Opaque::STAGE_INPUT,
-    Opaque::STAGE_OUTPUT,
-    "the built-in ",
-    Opaque::PRIVATE_VARIABLE,
-    "OpImageSample",
-    "OpImageFetch",
-    "OpImageGather",
-    "OpImageDrefGather",
-    "OpImageQuery",
-    "OpImageWrite",
-    "OpSampledImage",
-    "OpKill",
-    "OpTerminateInvocation",
-    "OpControlBarrier",
-    "OpMemoryBarrier",
-];
 const DERIVATIVES: [&str; 2] = ["OpDPd", "OpFwidth"];
 const CLAMPS: [&str; 2] = ["FClamp", "NClamp"];
 /// The other built-ins that only compare and choose.
@@ -36,10 +19,6 @@ const CHOOSERS: [&str; 2] = ["FSign", "Step"];
 const MAX_EXPONENT: i32 = 126;
 /// Powers of two by which no 32-bit integer overflows.
 const MAX_CONVERSION_EXPONENT: i32 = 95;
-
-pub fn is_sealed(opaque: &Opaque) -> bool {
-    SEALED.iter().any(|name| opaque.name.starts_with(name))
-}
 
 /// The table, for one program.
 pub struct Forms<'p> {

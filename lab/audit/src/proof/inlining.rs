@@ -3,14 +3,13 @@
 //! Mesa looks for a condition, or a value kept in memory, that is made only of uniforms and
 //! constants. It compiles the shader again with each of those uniforms replaced by its value.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, ResourceClass, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Op, Opaque, Program, ResourceClass, Type, Unary, Value};
 
+use super::bits::sign_change;
+use super::constants::{cancels, copies};
 use super::dataflow::{Fact, solve};
-use super::words::Place;
-use crate::graph::{Role, constant};
-
-/// Values behind an operand that are searched for one that makes its operation fold.
-const MAX_SOURCES: usize = 32;
+use super::words::{Fences, Place};
+use crate::graph::Role;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Uniformity {
@@ -27,8 +26,8 @@ impl Fact for Uniformity {
 }
 
 /// Each operation for whose sake a driver may inline a word that is a uniform.
-pub fn inlined_at(program: &Program, word: Place) -> Vec<Value> {
-    let facts = solve(program, |value, facts| step(program, word, value, facts));
+pub fn inlined_at(program: &Program, fences: &Fences, word: Place) -> Vec<Value> {
+    let facts = solve(program, |value, facts| step(program, fences, word, value, facts));
     let is_condition = |value: Value| program[value].ty == Type::Bool;
     let is_cause = |&(value, _): &(Value, _)| match &program[value].op {
         op if is_kept_in_memory(program, value) => Uniformity::of_operands(op, &facts).with_word,
@@ -55,7 +54,13 @@ fn is_kept_in_memory(program: &Program, value: Value) -> bool {
     }
 }
 
-fn step(program: &Program, word: Place, value: Value, facts: &[Uniformity]) -> Uniformity {
+fn step(
+    program: &Program,
+    fences: &Fences,
+    word: Place,
+    value: Value,
+    facts: &[Uniformity],
+) -> Uniformity {
     let (op, at) = (&program[value].op, |x: Value| facts[x.index()]);
     let all_are_uniform = || op.operands().all(|operand| at(operand).uniform);
     let uniform = match *op {
@@ -70,44 +75,24 @@ fn step(program: &Program, word: Place, value: Value, facts: &[Uniformity]) -> U
     let is_word =
         matches!(op, Op::Load(_)) && Place::of(program, op).is_some_and(|x| x.overlaps(word));
     let with_word = uniform && (is_word || Uniformity::of_operands(op, facts).with_word);
-    Uniformity { uniform: uniform || may_fold(program, op), with_word }
+    Uniformity { uniform: uniform || !keeps_varying(program, fences, value), with_word }
 }
 
-/// Whether an operation may be a constant although its operands vary, as `x - x` and `n >> 31u` may.
-fn may_fold(program: &Program, op: &Op) -> bool {
-    use Binary::*;
-    let &Op::Binary(binary, a, b) = op else { return false };
-    match binary {
-        FMul => [a, b]
-            .iter()
-            .flat_map(|&x| sources(program, x))
-            .any(|x| constant(program, x) == Some(0.0)),
-        FSub | FDiv | Sub | Xor => {
-            let left = sources(program, a);
-            sources(program, b).iter().any(|source| left.contains(source))
+/// Whether an operation is sure to vary if an operand does. Any other may fold to a constant, as
+/// `x - x`, `n < 0u` and `n + (0u - n)` do.
+fn keeps_varying(program: &Program, fences: &Fences, value: Value) -> bool {
+    let op = &program[value].op;
+    let is_literal = |x: &Value| matches!(program[*x].op, Op::Constant(_));
+    match (Role::of(op), op) {
+        (Role::Arithmetic | Role::Conversion, _) => !cancels(program, op),
+        (Role::Reader | Role::Chooser, &Op::Binary(_, a, b)) => {
+            let (left, right) = (copies(program, a), copies(program, b));
+            !left.iter().chain(&right).any(is_literal) && !left.iter().any(|x| right.contains(x))
         }
-        FAdd => {
-            [(a, b), (b, a)].iter().any(|&(x, y)| program[x].op == Op::Unary(Unary::FNegate, y))
+        (_, Op::Unary(Unary::Bitcast | Unary::Not, _)) => true,
+        (_, Op::Unary(..) | Op::Binary(..)) => {
+            sign_change(program, op).is_some() || fences.words_at(value).next().is_some()
         }
-        Add => false,
-        // An OR fence is this too, and only a literal is sure to set every bit.
-        Or => [a, b].iter().any(|&x| matches!(program[x].op, Op::Constant(_))),
-        _ => Role::of(op) == Role::Bits && program[a].ty != Type::Bool && !binary.is_comparison(),
+        _ => true,
     }
-}
-
-/// The values that a value may be a plain copy of, itself included.
-fn sources(program: &Program, value: Value) -> Vec<Value> {
-    let (mut found, mut next) = (vec![value], 0);
-    while let Some(&copy) = found.get(next).filter(|_| found.len() < MAX_SOURCES) {
-        next += 1;
-        if let Op::Select(_, a, b) | Op::Merge(_, a, b) | Op::Carried { initial: a, next: b } =
-            program[copy].op
-        {
-            for source in [a, b] {
-                found.extend((!found.contains(&source)).then_some(source));
-            }
-        }
-    }
-    found
 }

@@ -3,9 +3,10 @@
 //! Nothing is proved unless it is listed. Each operation must have one of the [`forms`], and the
 //! operands of a float operation must show no other float operation, by the [`flow`] of floats.
 //! Fences hide floats only while their [`words`] are unknown, which [`taint`] decides.
-//! docs/audit.md gives the argument for each form.
+//! docs/proof.md gives the argument for each form.
 
 mod bits;
+mod constants;
 mod context;
 mod dataflow;
 mod flow;
@@ -16,14 +17,21 @@ mod unordered;
 mod words;
 
 use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Value};
-use fp64_lab_results::audit::{Premise, Rule};
+use rustc_hash::FxHashSet;
 
+use self::bits::reads_integers;
+use self::constants::copies;
 pub use self::context::Context;
 use self::flow::Flow;
 use self::forms::Forms;
 pub(crate) use self::taint::leaks;
 pub(crate) use self::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested};
 use crate::graph::Role;
+use crate::outcome::{Premise, Rule};
+
+/// Float operations among which a line is sought for the premise that all of them share. The first
+/// few may be the lab's own, which have none.
+const FLOATS_NAMED: usize = 4;
 
 const UNFENCED_RESULT: &str = "this result reaches the caller's float code unfenced";
 const BESIDE_INTEGERS: &str = "this result is written unfenced beside integers, which FXC may copy \
@@ -54,13 +62,10 @@ pub(crate) struct Proof {
 pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof {
     let fences = Fences::of(program);
     let flows = flow::flows(program, context, &fences, known);
-    let last_bit_is_tested = program.operations().any(|(_, test)| {
-        reads_integers(&test.op) && test.op.operands().any(|x| flows[x.index()].may_be_rebuilt())
-    });
+    let equated = equated(program, &flows);
     let writes_integers = (program.operations())
         .any(|(_, operation)| written(&operation.op).is_some_and(|x| !program[x].ty.is_float()));
-    let operands =
-        Operands { program, context, flows: &flows, last_bit_is_tested, writes_integers };
+    let operands = Operands { program, context, flows: &flows, equated, writes_integers };
     let (forms, live) = (Forms::new(program, &flows), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
@@ -76,24 +81,33 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
             Ok(premise) => proof.premises.extend(Some(value).zip(premise)),
             Err((rule, message)) => proof.hazards.push(Hazard { at: value, rule, message }),
         }
-        let uniform_words = fences.words_at(value).filter(|word| word.is_uniform(program));
-        proof.premises.extend(uniform_words.map(|word| (word.load, Premise::UniformWord)));
+        for word in fences.words_at(value) {
+            proof.premises.push((word.load, Premise::HiddenWord));
+            proof
+                .premises
+                .extend(word.is_uniform(program).then_some((word.load, Premise::UniformWord)));
+        }
     }
     // Even a move may be a float instruction: FXC indexes a matrix with dot products.
     let used = || program.operations().filter(|(value, _)| live[value.index()]);
-    let arithmetic = used().find(|(_, operation)| Role::of(&operation.op).reads_floats());
-    let float = arithmetic.or_else(|| used().find(|(_, operation)| operation.ty.is_float()));
-    proof.premises.extend(float.map(|(value, _)| (value, Premise::NormalValues)));
+    let arithmetic = used().filter(|(_, operation)| Role::of(&operation.op).reads_floats());
+    let floats = arithmetic.take(FLOATS_NAMED).chain(used().find(|(_, x)| x.ty.is_float()));
+    proof.premises.extend(floats.map(|(value, _)| (value, Premise::NormalValues)));
     proof
 }
 
-/// Whether an operation takes integers as numbers, so that its result tells what bits they had.
-fn reads_integers(op: &Op) -> bool {
-    match Role::of(op) {
-        Role::Conversion => true,
-        Role::Bits => matches!(op, Op::Binary(binary, ..) if binary.is_comparison()),
-        _ => false,
-    }
+/// The variables that are compared, as integers, with what may be an unfenced float's bits.
+///
+/// Inside `if bitcast<u32>(x) == k`, a compiler may use `x` for `k`.
+fn equated(program: &Program, flows: &[Flow]) -> FxHashSet<Value> {
+    let tests = program.operations().filter_map(|(_, test)| match test.op {
+        Op::Binary(_, a, b) if reads_integers(&test.op) => Some([(a, b), (b, a)]),
+        _ => None,
+    });
+    let is_unfenced = |x: Value| flows[x.index()].caller || flows[x.index()].may_cancel();
+    let sides = tests.flatten().filter(|&(_, other)| is_unfenced(other));
+    let is_variable = |x: &Value| !matches!(program[*x].op, Op::Constant(_));
+    sides.flat_map(|(side, _)| copies(program, side)).filter(is_variable).collect()
 }
 
 /// The value that an operation writes to a buffer or an output.
@@ -112,8 +126,8 @@ struct Operands<'p> {
     program: &'p Program,
     context: Context,
     flows: &'p [Flow],
-    /// Testing an argument's last bit lets the compiler put back what a mask took away.
-    last_bit_is_tested: bool,
+    /// Values that a compiler may replace with the bits of an unfenced float.
+    equated: FxHashSet<Value>,
     /// Some value that the program writes out is not a float.
     writes_integers: bool,
 }
@@ -125,8 +139,8 @@ impl Operands<'_> {
         let reads_floats = Role::of(op).reads_floats();
         let is_returned = self.context.receives(self.program, user);
         let compound = |value: Value| self.program[value].origin.compound;
-        let is_callers =
-            flow.caller.last_bit != 0 || (flow.caller.reaches && self.last_bit_is_tested);
+        let is_equated = || copies(self.program, operand).iter().any(|x| self.equated.contains(x));
+        let is_callers = || flow.caller || (!self.equated.is_empty() && is_equated());
         match flow.source {
             // The built-in has no accepted form, and is reported as a whole.
             Some(source)
@@ -147,7 +161,7 @@ impl Operands<'_> {
             {
                 Some((source, (Rule::Combine, BESIDE_INTEGERS)))
             }
-            _ if reads_floats && is_callers => Some((user, (Rule::Boundary, UNFENCED_OPERAND))),
+            _ if reads_floats && is_callers() => Some((user, (Rule::Boundary, UNFENCED_OPERAND))),
             _ if reads_floats && flow.may_cancel() => {
                 Some((user, (Rule::Combine, CANCELLED_FENCE)))
             }

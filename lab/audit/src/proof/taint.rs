@@ -3,14 +3,19 @@
 //! Where the compiler knows the float under a fence, a test of the result is a test of the word. So
 //! every value that depends on a fence is tainted, until a step that is listed here clears it.
 
+use std::cell::LazyCell;
+
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
-use fp64_lab_results::audit::Rule;
+use rustc_hash::FxHashSet;
 
 use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, sign_change};
+use super::constants::{copies, may_be_constant};
+use super::context::Context;
 use super::dataflow::{Fact, solve};
 use super::inlining::inlined_at;
 use super::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested, tested_operands};
 use crate::graph::{Role, constant};
+use crate::outcome::Rule;
 
 /// What a value holds of one word.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -27,8 +32,10 @@ struct Taint {
     mirrored: bool,
     /// It may be something other than a fenced value.
     unfenced: bool,
-    /// It may be something that the compiler can work out.
-    foldable: bool,
+    /// The compiler may know what lies under the word, so that a test of it is one of the word alone.
+    over_constant: bool,
+    /// Integer code put the word in it, where a later fence may cancel it.
+    may_cancel: bool,
 }
 
 impl Fact for Taint {
@@ -40,7 +47,8 @@ impl Fact for Taint {
             converted: self.converted | other.converted,
             mirrored: self.mirrored | other.mirrored,
             unfenced: self.unfenced | other.unfenced,
-            foldable: self.foldable | other.foldable,
+            over_constant: self.over_constant | other.over_constant,
+            may_cancel: self.may_cancel | other.may_cancel,
         }
     }
 }
@@ -54,7 +62,8 @@ impl Taint {
         converted: false,
         mirrored: false,
         unfenced: true,
-        foldable: true,
+        over_constant: false,
+        may_cancel: false,
     };
 
     fn holds_word(self) -> bool {
@@ -63,8 +72,13 @@ impl Taint {
 
     /// What an integer test of it may tell.
     fn extent(self) -> Option<Extent> {
-        let low = (self.last != 0).then_some(Extent::LowBits);
-        if self.sign != 0 { Some(Extent::Whole) } else { low }
+        if self.sign != 0 { Some(Extent::Whole) } else { self.low_bits() }
+    }
+
+    /// What a test of all its bits but the sign may tell.
+    fn low_bits(self) -> Option<Extent> {
+        let extent = if self.over_constant { Extent::LowBitsOfConstant } else { Extent::LowBits };
+        (self.last != 0).then_some(extent)
     }
 
     /// The same, once nothing but a float's own bits can be told of the word.
@@ -85,18 +99,51 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
     let fences = Fences::of(program);
     let whole = |(place, at)| Leak { place, extent: Extent::Whole, rule: Rule::WordTested, at };
     let mut leaks: Vec<Leak> = tested(program, &fences, known).into_iter().map(whole).collect();
+    leaks.extend(replaced(program).map(|at| Leak { extent: Extent::Replaced, ..whole(at) }));
+    let constants = LazyCell::new(|| may_be_constant(program, &fences));
     for word in fences.words() {
         let is_tested =
             |leak: &Leak| leak.rule == Rule::WordTested && leak.place.overlaps(word.place);
         if known.spares(word) && !leaks.iter().any(is_tested) {
-            let inlined = word.is_uniform(program).then(|| inlined_at(program, word.place));
+            let inlined =
+                word.is_uniform(program).then(|| inlined_at(program, &fences, word.place));
             let inlined = inlined.into_iter().flatten().map(|at| whole((word.place, at)));
             leaks.extend(inlined.map(|leak| Leak { rule: Rule::WordInlined, ..leak }));
-            leaks.extend(Analysis { program, fences: &fences, known, word }.leaks());
+            leaks.extend(
+                Analysis { program, fences: &fences, known, constants: &constants, word }.leaks(),
+            );
         }
     }
     leaks.retain(|leak| known.extent(leak.place) < Some(leak.extent));
     leaks
+}
+
+/// Each word of a resource that may be found equal to an unfenced float, with the test.
+///
+/// Inside `if x == settings.scale`, a compiler may use `x` wherever the uniform is read. Two orderings
+/// of one pair may be merged into such a test.
+fn replaced(program: &Program) -> impl Iterator<Item = (Place, Value)> {
+    use Binary::{Equal, FEqual, FLessOrGreater, NotEqual};
+    let mut pairs = FxHashSet::default();
+    let tests = program.operations().filter_map(move |(test, operation)| match operation.op {
+        Op::Binary(binary, a, b) if binary.is_comparison() => {
+            let is_equality = matches!(binary, FEqual | FLessOrGreater | Equal | NotEqual);
+            (!pairs.insert((a.min(b), a.max(b))) || is_equality)
+                .then_some([(a, b, test), (b, a, test)])
+        }
+        _ => None,
+    });
+    let is_unfenced = |x: Value| {
+        Role::of(&program[x].op) == Role::Arithmetic || Context::Called.supplies(program, x)
+    };
+    let tests = tests
+        .flatten()
+        .filter(move |&(_, other, _)| copies(program, other).into_iter().any(is_unfenced));
+    tests.flat_map(|(side, _, test)| {
+        let places =
+            copies(program, side).into_iter().filter_map(|x| Place::of(program, &program[x].op));
+        places.map(move |place| (place, test))
+    })
 }
 
 /// The taint of one word in one program.
@@ -104,6 +151,8 @@ struct Analysis<'p> {
     program: &'p Program,
     fences: &'p Fences,
     known: &'p Known,
+    /// By value, whether a compiler may know it.
+    constants: &'p [bool],
     word: &'p Word,
 }
 
@@ -124,12 +173,14 @@ impl Analysis<'_> {
                 leaks.push(leak(value, extent));
             }
             for (seen, is_cut) in zero_cuts.iter_mut().zip(self.zero_cuts(op, &taints)) {
-                *seen = is_cut.then_some(value).or(*seen);
+                let extent = || Taint::of_operands(op, &taints).low_bits().zip(Some(value));
+                *seen = is_cut.then(extent).flatten().max(*seen);
             }
         }
         // Cuts just below and just above zero may be merged into a test for equality with it.
         if let [Some(below), Some(above)] = zero_cuts {
-            leaks.push(leak(below.max(above), Extent::LowBits));
+            let (extent, at) = below.max(above);
+            leaks.push(leak(at, extent));
         }
         leaks
     }
@@ -139,8 +190,8 @@ impl Analysis<'_> {
         let (op, at) = (&self.program[value].op, |x: Value| taints[x.index()]);
         if let Some(word) = self.own_word(value) {
             // Adding the word to integer code that holds it already may cancel it.
-            let under = self.under(value, word, taints);
-            return under.extent().filter(|_| under.mangled && word.form == Form::Add);
+            let under = Taint { over_constant: false, ..self.under(value, word, taints) };
+            return under.extent().filter(|_| under.may_cancel && word.form == Form::Add);
         }
         let operands = match op {
             Op::Opaque(opaque) if opaque.name.starts_with("OpImage") => opaque.operands.clone(),
@@ -149,16 +200,17 @@ impl Analysis<'_> {
         let as_integer =
             |&x: &Value| !self.program[x].ty.is_float() || at(x).mangled || at(x).converted;
         let by_integers = operands.iter().filter(|x| as_integer(x)).filter_map(|&x| at(x).extent());
+        let is_open = |x: Value| at(x).unfenced || self.constants[x.index()];
         let by_equality = match *op {
             // LLVM turns a float's equality with zero into a test of all its bits but the sign.
             Op::Binary(Binary::FEqual | Binary::FLessOrGreater, a, b) => {
-                let tells = |x: Value, other: Value| at(x).last != 0 && at(other).unfenced;
-                tells(a, b) || tells(b, a)
+                let tells = |x: Value, other: Value| at(x).low_bits().filter(|_| is_open(other));
+                tells(a, b).max(tells(b, a))
             }
-            Op::Unary(Unary::IsNan | Unary::IsInf, a) => at(a).last != 0,
-            _ => false,
+            Op::Unary(Unary::IsNan | Unary::IsInf, a) => at(a).low_bits(),
+            _ => None,
         };
-        by_integers.max().max(by_equality.then_some(Extent::LowBits))
+        by_integers.max().max(by_equality)
     }
 
     /// Whether an ordering of a tainted float may cut the floats just below zero, and just above it.
@@ -168,7 +220,7 @@ impl Analysis<'_> {
         };
         let may_be_zero = |x: Value| match constant(self.program, x) {
             Some(literal) => literal.abs() <= f32::MIN_POSITIVE.into(),
-            None => taints[x.index()].foldable,
+            None => taints[x.index()].unfenced || self.constants[x.index()],
         };
         let cuts = |value: Value, threshold, is_below: bool| {
             let Taint { last, mirrored, .. } = taints[value.index()];
@@ -189,7 +241,9 @@ impl Analysis<'_> {
     /// The taint of what a fence hides.
     fn under(&self, fence: Value, word: &Word, taints: &[Taint]) -> Taint {
         let hidden = self.program[fence].op.operands().find(|&operand| operand != word.operand);
-        taints[hidden.unwrap_or(word.operand).index()]
+        let hidden = hidden.unwrap_or(word.operand).index();
+        let is_constant = word.place.overlaps(self.word.place) && self.constants[hidden];
+        Taint { over_constant: taints[hidden].over_constant || is_constant, ..taints[hidden] }
     }
 
     /// The taint of the word itself, and so of the bits that a fence puts it in.
@@ -205,15 +259,21 @@ impl Analysis<'_> {
         let holding = || self.fences.words_at(value).find(|word| self.known.spares(word));
         if let Some(word) = self.own_word(value).or_else(holding) {
             let under = self.under(value, word, taints);
-            let Taint { last, sign, .. } = if under.mangled { under } else { under.as_float() };
-            let fenced = Taint { last, sign, ..Taint::default() };
-            return if self.own_word(value).is_some() { fenced.join(self.fresh()) } else { fenced };
+            let Taint { last, sign, over_constant, may_cancel, .. } =
+                if under.mangled { under } else { under.as_float() };
+            let fenced = Taint { last, sign, over_constant, may_cancel, ..Taint::default() };
+            let own = Taint { may_cancel: false, ..fenced.join(self.fresh()) };
+            return if self.own_word(value).is_some() { own } else { fenced };
         }
         let moved_by = |taint: Taint| {
             let [last, sign] = [taint.last, taint.sign].map(|bits| moved(self.program, op, bits));
-            Taint { last, sign, ..Taint::CLEAR }
+            Taint { last, sign, over_constant: taint.over_constant, ..Taint::CLEAR }
         };
-        let integer = |taint: Taint| Taint { mangled: taint.holds_word(), ..taint };
+        let integer = |taint: Taint| Taint {
+            mangled: taint.holds_word(),
+            may_cancel: taint.holds_word(),
+            ..taint
+        };
         match (Role::of(op), op) {
             (Role::Conversion, _) => Taint { converted: all().holds_word(), ..moved_by(all()) },
             // A float's integer part, exponent or order tells nothing of its bits.
@@ -226,13 +286,13 @@ impl Analysis<'_> {
             }
             // An operation may vanish and leave one operand, if the compiler knows the others.
             (Role::Arithmetic | Role::Reader, _) => {
-                let is_unknown = |x: &Value| !at(*x).foldable;
+                let is_unknown = |x: &Value| !self.constants[x.index()];
                 let unknown = op.operands().filter(is_unknown).count();
                 let left = op.operands().map(|x| match unknown - usize::from(is_unknown(&x)) {
                     0 => at(x),
-                    _ => at(x).as_float(),
+                    _ => Taint { over_constant: false, ..at(x).as_float() },
                 });
-                Taint { mirrored: true, ..left.fold(Taint::CLEAR, Taint::join) }
+                Taint { mirrored: true, may_cancel: false, ..left.fold(Taint::CLEAR, Taint::join) }
             }
             (Role::Chooser, _) | (_, Op::Unary(Unary::Bitcast, _) | Op::Carried { .. }) => all(),
             (_, &(Op::Select(_, a, b) | Op::Merge(_, a, b))) => at(a).join(at(b)),
@@ -240,10 +300,8 @@ impl Analysis<'_> {
                 Some(operand) => Taint { mirrored: true, ..at(operand) },
                 None => integer(moved_by(all())),
             },
-            _ if self.is_load_of_word(op) => integer(Taint { unfenced: true, ..self.fresh() }),
-            // A caller may pass a constant, but what a resource holds is unknown.
-            (_, Op::Load(_) | Op::Fetch { .. }) if Place::of(self.program, op).is_some() => {
-                Taint { foldable: false, ..Taint::CLEAR }
+            _ if self.is_load_of_word(op) => {
+                integer(Taint { unfenced: true, over_constant: true, ..self.fresh() })
             }
             _ => Taint::CLEAR,
         }

@@ -7,10 +7,10 @@ use fp64_lab_evaluator::ir::{
     Binary, Op, Opaque, Program, ResourceClass, ResourceId, Type, Unary, Value,
 };
 use fp64_lab_kernel::{INPUT_BINDING, Stage};
-use fp64_lab_results::audit::Rule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{constant_bits, loaded_buffers};
+use crate::outcome::Rule;
 
 /// Steps from a load to a fence word that are followed.
 const MAX_STEPS: usize = 8;
@@ -158,6 +158,12 @@ impl Fences {
         self.at.get(&value).into_iter().flatten()
     }
 
+    /// The operand that an operation hides, if it is a fence.
+    pub fn hidden(&self, program: &Program, value: Value) -> Option<Value> {
+        let word = self.words_at(value).next()?.operand;
+        Some(program[value].op.operands().find(|&operand| operand != word).unwrap_or(word))
+    }
+
     /// Each word, once for each form that it is used in.
     pub fn words(&self) -> impl Iterator<Item = &Word> {
         self.distinct.iter().map(|(_, word)| word)
@@ -184,10 +190,16 @@ impl Fences {
 /// How much of a word a compiler may learn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
-    /// Everything but its sign bit, which leaves one additive fence standing.
+    /// Everything but its sign bit, should it work out a value that the audit takes to be unknown.
+    /// One additive fence still stands, and two cancel.
     LowBits,
+    /// The same, from a fence over a value that it may well know. Two fences then also cancel if it
+    /// knows enough to remove the arithmetic between them.
+    LowBitsOfConstant,
     /// Enough to undo its fences.
     Whole,
+    /// It may be replaced by a float that other code computed and found equal to it.
+    Replaced,
 }
 
 /// An operation from which a compiler may learn a word.
@@ -211,12 +223,17 @@ impl Known {
 
     /// Whether a fence with this word still hides a float.
     pub fn spares(&self, word: &Word) -> bool {
-        self.extent(word.place) != Some(Extent::Whole)
+        self.extent(word.place) < Some(Extent::Whole)
+    }
+
+    /// Whether it knows the low bits of some word from a fenced constant.
+    pub fn has_fenced_constant(&self) -> bool {
+        self.0.iter().any(|(_, extent)| *extent == Extent::LowBitsOfConstant)
     }
 
     /// The words that it knows wholly.
     pub fn whole(&self) -> Vec<Place> {
-        let whole = self.0.iter().filter(|(_, extent)| *extent == Extent::Whole);
+        let whole = self.0.iter().filter(|(_, extent)| *extent >= Extent::Whole);
         whole.map(|&(place, _)| place).collect()
     }
 }

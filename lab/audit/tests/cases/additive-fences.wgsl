@@ -9,7 +9,7 @@ fn lost(a: f32, b: f32) -> f32 { let s = pin(arg(a) + arg(b)); return pin(arg(b)
 // Comparisons of floats leave the sign of the word unknown.
 fn f(a: f32, b: f32) -> f32 {
     let r = lost(a, b);
-    if r == 0.0 || abs(r) <= 0.0 || (r >= 1.0 && r <= 1.0) || pin(0.0) == 0.0 { return lost(r, b); }
+    if r == 0.0 || abs(r) <= 0.0 || (r >= 1.0 && r <= 1.0) { return lost(r, b); }
     return r;
 }
 // f: proved
@@ -71,3 +71,46 @@ fn f(a: f32, b: f32) -> f32 { return pin(pin(bitcast<f32>(bits(arg(a) + arg(b)) 
 // f: exposed|broken word-tested
 fn undo(x: f32) -> f32 { return bitcast<f32>(bits(x) + (words().x ^ ~0u)); }
 fn f(a: f32, b: f32) -> f32 { return pin(arg(b) - pin(undo(pin(arg(a) + arg(b))) - arg(a))); }
+
+// f: unknown word-revealed combine
+// Under the second test the product vanishes, and under the first its two fences cancel.
+fn f(a: f32, b: f32, s: f32) -> f32 {
+    let h = arg(s);
+    if pin(0.0) == 0.0 { if h == 1.0 { return pin(pin(pin(arg(a) + arg(b)) * h) - arg(a)); } }
+    return 7.0;
+}
+// f: unknown word-revealed combine
+// The compiler works out what is under the tested fence.
+fn f(a: f32, b: f32, s: f32) -> f32 {
+    let h = arg(s);
+    if h == 1.0 { if pin(h - 1.0) == 0.0 { return pin(pin(pin(arg(a) + arg(b)) * h) - arg(a)); } }
+    return 7.0;
+}
+// f: proved
+// A fenced constant may be tested, as long as no arithmetic between two fences can vanish.
+fn f(a: f32, b: f32) -> f32 { if pin(0.0) == 0.0 { return lost(a, b); } return 7.0; }
+// f: unknown|broken word-revealed
+// The two inner fences cancel, and then the outer one meets the subtraction.
+fn f(a: f32, b: f32) -> f32 {
+    if arg(0.0) == 0.0 { return pin(pin(arg(arg(bitcast<f32>(bits(arg(a) + arg(b)) - words().x)))) - arg(a)); }
+    return 7.0;
+}
+
+// f: exposed boundary
+// A caller that has tested the low bits lets the compiler drop the mask.
+fn f(x: f32) -> f32 { return pin(bitcast<f32>(bits(x) & 0xfffff000u) - 16777216.0); }
+// f: exposed boundary
+// Under the test, the compiler uses `x` for `k`.
+fn f(x: f32, c: f32) -> f32 {
+    let k = u32(arg(c));
+    if bits(x) == k { return pin(bitcast<f32>(k) - 16777216.0); }
+    return 7.0;
+}
+// f: exposed boundary
+// Under the caller's test, the compiler uses its sum for the uniform.
+@group(0) @binding(1) var<uniform> scale: f32;
+fn f() -> f32 { return pin(scale - 16777216.0); }
+fn caller(a: f32) -> f32 { if a + 16777216.0 == scale { return f(); } return 7.0; }
+// f: proved
+@group(0) @binding(1) var<uniform> scale: f32;
+fn f() -> f32 { if scale > 1.0 { return pin(scale - 16777216.0); } return 7.0; }

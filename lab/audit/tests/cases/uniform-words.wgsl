@@ -54,3 +54,17 @@ fn f(a: f32, b: f32) -> f32 { if held(view.zoom) > held(1.0) { return held(held(
 // f: unknown word-revealed
 // The product vanishes, and leaves a test of the word.
 fn f(a: f32, b: f32, c: f32) -> f32 { if bitcast<u32>(pin(c) * 1.0) == 0u { return lost(a, b); } return 7.0; }
+// f: unknown word-revealed
+// Under the first test the threshold is zero.
+fn held(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | stored); }
+fn f(a: f32, b: f32) -> f32 {
+    if view.steps == 0u { if abs(held(0.0)) <= bitcast<f32>(view.steps) { return held(held(a) + held(b)); } }
+    return 7.0;
+}
+// f: exposed|broken word-inlined
+fn f(a: f32, b: f32, n: u32) -> f32 { if pin(select(view.zoom, a, n < 0u)) > 1.0 { return lost(a, b); } return 0.0; }
+// f: exposed|broken word-inlined
+fn f(a: f32, b: f32, n: u32) -> f32 {
+    if pin(bitcast<f32>(bitcast<u32>(view.zoom) + (n + (0u - n)))) > 1.0 { return lost(a, b); }
+    return 0.0;
+}

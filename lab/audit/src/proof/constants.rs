@@ -1,0 +1,112 @@
+//! Which values a compiler may know, on some path.
+//!
+//! It may know any literal, argument or resource: inside `if x == 1.0` it knows `x`. It knows a
+//! fence's result only from such a comparison.
+
+use fp64_lab_evaluator::ir::{Binary, Op, Program, Unary, Value};
+
+use super::bits::sign_change;
+use super::words::Fences;
+use crate::graph::{Role, constant};
+
+/// By value, whether a compiler may know it.
+pub fn may_be_constant(program: &Program, fences: &Fences) -> Vec<bool> {
+    let mut known = vec![false; program.size()];
+    loop {
+        let mut changed = false;
+        for (value, operation) in program.operations() {
+            let mut learnt = Vec::from_iter(folds(program, fences, value, &known).then_some(value));
+            if let Op::Binary(binary, a, b) = operation.op
+                && binary.is_comparison()
+                && may_single_out(program, binary, [a, b])
+            {
+                let sides = [(a, b), (b, a)].into_iter();
+                let sides =
+                    sides.filter(|(side, other)| known[other.index()] && !known[side.index()]);
+                learnt.extend(sides.flat_map(|(side, _)| copies(program, side)));
+            }
+            for value in learnt {
+                changed |= !std::mem::replace(&mut known[value.index()], true);
+            }
+        }
+        if !changed {
+            return known;
+        }
+    }
+}
+
+/// Whether a comparison may leave one value. Orderings count only near 0 and ±1, the values that
+/// make an operation vanish.
+fn may_single_out(program: &Program, binary: Binary, sides: [Value; 2]) -> bool {
+    let is_far =
+        |x: f64| x.abs() > f32::MIN_POSITIVE.into() && (x.abs() - 1.0).abs() > f32::EPSILON.into();
+    !matches!(binary, Binary::FLess | Binary::FLessEqual)
+        || !sides.into_iter().filter_map(|side| constant(program, side)).any(is_far)
+}
+
+fn folds(program: &Program, fences: &Fences, value: Value, known: &[bool]) -> bool {
+    let (op, is_known) = (&program[value].op, |x: Value| known[x.index()]);
+    let hides_known = |x: Value| match program[x].op {
+        Op::Unary(Unary::Bitcast, bits) => fences.hidden(program, bits).is_some_and(is_known),
+        _ => false,
+    };
+    if known[value.index()] || fences.words_at(value).next().is_some() {
+        return false;
+    }
+    if let Some(originals) = copied(program, op) {
+        return originals.into_iter().any(is_known);
+    }
+    match *op {
+        _ if op.operands().all(is_known) || cancels(program, op) => true,
+        // A factor may be zero, and a caller may pass one value for both operands.
+        Op::Binary(Binary::FMul, a, b) => {
+            [a, b].into_iter().any(|x| is_known(x) && constant(program, x).is_none_or(|x| x == 0.0))
+        }
+        Op::Binary(Binary::FSub | Binary::FDiv, a, b) => hides_known(a) && hides_known(b),
+        Op::Unary(..) | Op::Binary(..) | Op::Fma(..) => false,
+        _ => true,
+    }
+}
+
+/// Whether float arithmetic may be a constant whatever its operands are, as `x - x` is.
+pub fn cancels(program: &Program, op: &Op) -> bool {
+    if Role::of(op) != Role::Arithmetic {
+        return false;
+    }
+    let behind: Vec<Vec<Value>> = op.operands().map(|x| copies(program, x)).collect();
+    let any = |is: &dyn Fn(Value) -> bool| behind.iter().flatten().any(|&x| is(x));
+    let is_shared = || matches!(&behind[..], [a, b] if a.iter().any(|x| b.contains(x)));
+    // Fast-math may do anything with a chain of operations.
+    any(&|x| Role::of(&program[x].op) == Role::Arithmetic)
+        || match op {
+            Op::Binary(Binary::FAdd, ..) => {
+                is_shared() && any(&|x| sign_change(program, &program[x].op).is_some())
+            }
+            Op::Binary(Binary::FMul, ..) => any(&|x| constant(program, x) == Some(0.0)),
+            _ => is_shared(),
+        }
+}
+
+/// The values that a value may be a copy of, give or take its sign and type, and itself.
+pub fn copies(program: &Program, value: Value) -> Vec<Value> {
+    let (mut found, mut seen) = (vec![value], rustc_hash::FxHashSet::default());
+    let mut next = 0;
+    while let Some(&copy) = found.get(next) {
+        next += 1;
+        let originals = copied(program, &program[copy].op).into_iter().flatten();
+        found.extend(originals.filter(|&original| seen.insert(original)));
+    }
+    found
+}
+
+/// The operands of which an operation gives one, if that is all that it does.
+fn copied(program: &Program, op: &Op) -> Option<[Value; 2]> {
+    match *op {
+        Op::Select(_, a, b)
+        | Op::Merge(_, a, b)
+        | Op::Carried { initial: a, next: b }
+        | Op::Binary(Binary::FMin | Binary::FMax, a, b) => Some([a, b]),
+        Op::Unary(Unary::Bitcast, a) => Some([a; 2]),
+        _ => sign_change(program, op).map(|a| [a; 2]),
+    }
+}
