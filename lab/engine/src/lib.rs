@@ -50,22 +50,15 @@
 //! current program, so they need the `fp64-lab` binary.
 //!
 //! The [`stages`] read a flavor's code and need no runner: translation, snapshots, cost and audit.
-//! [`run`] puts them in front of the steps above. [`page`] writes a plan as HTML in place of step 4,
-//! and gives the outputs that a browser saved to the same judge.
+//! [`page`] writes a plan as HTML in place of step 4, and gives the outputs that a browser saved to
+//! the same judge. The folder `commands` has a module for each command, such as [`run`], which puts
+//! the stages in front of the five steps.
 
-pub mod accept;
-pub mod bench;
 mod cache;
-pub mod calibrate;
-pub mod call;
+mod commands;
 pub mod config;
-pub mod costs;
-pub mod emit;
-pub mod eval;
 pub mod execute;
-pub mod join;
 pub mod judge;
-pub mod knowledge;
 pub mod lab;
 pub mod notes;
 pub mod page;
@@ -73,9 +66,11 @@ pub mod plan;
 pub mod progress;
 pub mod reports;
 pub mod results_file;
-pub mod run;
 pub mod selection;
 pub mod settings;
 pub mod stages;
 mod trials;
-pub mod upstream;
+
+pub use commands::{
+    accept, bench, calibrate, call, costs, emit, eval, join, knowledge, run, upstream,
+};

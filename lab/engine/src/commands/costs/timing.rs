@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_fxc::{Compiled, Compiler, Error, Flags, Product};
-use fp64_lab_kernel::{Backend, Fault, Job, Kernel, Language, Stage};
+use fp64_lab_kernel::{Backend, Fault, Job, Kernel, Language, Stage, contain_panic};
 use fp64_lab_llvm::{Launch, Toolchain, Variant};
 use fp64_lab_probes::{Expr, Op};
 use fp64_lab_results::{Clock, Evidence, Measurement, Results, Timed, Timing};
-use fp64_lab_runners::{Runner, Selector, Task, contain_panic, verbatim};
+use fp64_lab_runners::{Runner, Selector, Task, verbatim};
 use fp64_lab_translate::{EntryPoint, Shader, Translation};
 
 use crate::lab::{Lab, Runners};
@@ -35,7 +35,7 @@ pub struct Subject {
     stage: Stage,
     code: Written,
     /// What a device can run, or why there is none.
-    kernel: Result<Kernel, String>,
+    kernel: Result<Kernel, Fault>,
 }
 
 enum Written {
@@ -59,7 +59,10 @@ impl Subject {
                     (stage, Written::Wgsl { text, entry_point })
                 }
             };
-            let kernel = flavor.resources().map(|_| kernel).map_err(|unset| unset.message);
+            let kernel = flavor
+                .resources()
+                .map(|_| kernel)
+                .map_err(|unset| Fault::Unsupported(unset.message));
             Some(Self { name: flavor.name.clone(), label: op.to_string(), stage, code, kernel })
         })
     }
@@ -71,7 +74,9 @@ impl Subject {
             label: entry.name.clone(),
             stage: entry.stage?,
             code: Written::Wgsl { text: Arc::clone(wgsl), entry_point: entry.name.clone() },
-            kernel: Err("it takes only the lab's own kernels, whose resources are known".into()),
+            kernel: Err(Fault::Unsupported(
+                "it takes only the lab's own kernels, whose resources are known".into(),
+            )),
         })
     }
 

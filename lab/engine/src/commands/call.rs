@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use fp64_lab_call::{Call, Caller, Uniforms, Word};
-use fp64_lab_kernel::Job;
+use fp64_lab_kernel::{Job, contain_panic};
 use fp64_lab_report::terminal;
 use fp64_lab_results::{Evidence, MissingRunner, Target, Verdict};
-use fp64_lab_runners::{Task, contain_panic};
+use fp64_lab_runners::Task;
 use fp64_lab_source::parse_number;
 use fp64_lab_source::{Defines, Source};
 use fp64_lab_translate::Scalar;

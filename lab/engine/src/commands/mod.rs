@@ -1,0 +1,13 @@
+//! What each command does with the steps and the stages. The command line only parses and prints.
+
+pub mod accept;
+pub mod bench;
+pub mod calibrate;
+pub mod call;
+pub mod costs;
+pub mod emit;
+pub mod eval;
+pub mod join;
+pub mod knowledge;
+pub mod run;
+pub mod upstream;
