@@ -41,9 +41,10 @@ fn the_page_puts_its_own_results_before_the_decision() {
 
     // A device that fills the fence word with something else breaks `fenced`, and only that.
     visit.evaluate(
-        "const context = WebGL2RenderingContext.prototype, bufferData = context.bufferData;
-        context.bufferData = function (target, words, usage) {
-            bufferData.call(this, target, words.map(() => 0xff), usage);
+        "const context = WebGL2RenderingContext.prototype, texImage2D = context.texImage2D;
+        context.texImage2D = function (...given) {
+            if (given[8]?.length === 4) given[8] = given[8].map(() => 0xff);
+            texImage2D.apply(this, given);
         }; 0",
     );
     visit.run();

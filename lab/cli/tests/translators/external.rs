@@ -28,8 +28,8 @@ fn a_command_is_compared_in_code_and_cost() {
     project.expect(0, &compare);
     project.expect(0, r#"compare --backend msl --command 'sh -c "cat msl" {input}'"#);
 
-    project.edit("msl", "a + b", "a + b * b * b");
-    project.expect(1, &compare).says("mine/code/msl").says("mine/cost-add/msl").says("b * b");
+    project.edit("msl", "keep(y", "keep(y * y * y");
+    project.expect(1, &compare).says("mine/code/msl").says("mine/cost-add/msl").says("y * y");
     let other: Value = serde_json::from_str(&project.read("out/other/results.json")).unwrap();
     rows(&other["code"], &[("translator", line)]);
     rows(&other["costs"], &[("translator", line)]);
