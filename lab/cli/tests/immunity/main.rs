@@ -7,6 +7,7 @@ pub mod support;
 
 mod command;
 mod flavors;
+mod glsl;
 mod harden;
 mod library;
 mod runner;
