@@ -4,6 +4,8 @@ use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use crate::{CellId, Subject};
+
 /// How a cell came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
@@ -67,11 +69,12 @@ impl Cause {
     }
 }
 
-/// One probe of one flavor on one target.
+/// One probe of one subject on one target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
-    /// The flavor's name.
-    pub flavor: String,
+    /// The code under test.
+    #[serde(flatten)]
+    pub subject: Subject,
     /// The probe's name.
     pub probe: String,
     /// The target's [`crate::Target::id`].
@@ -146,10 +149,10 @@ pub struct Sample {
 
 impl Cell {
     /// A cell with no numbers.
-    pub fn without_answer(names: [&str; 3], cause: Cause, message: impl Into<String>) -> Self {
-        let [flavor, probe, target] = names.map(str::to_owned);
+    pub fn without_answer(id: impl Into<CellId>, cause: Cause, message: impl Into<String>) -> Self {
+        let CellId { subject, probe, target } = id.into();
         Self {
-            flavor,
+            subject,
             probe,
             target,
             verdict: cause.verdict(),
@@ -165,9 +168,10 @@ impl Cell {
         }
     }
 
-    /// `flavor/probe/target`.
-    pub fn id(&self) -> String {
-        format!("{}/{}/{}", self.flavor, self.probe, self.target)
+    /// Its key.
+    pub fn id(&self) -> CellId {
+        let Self { subject, probe, target, .. } = self;
+        CellId { subject: subject.clone(), probe: probe.clone(), target: target.clone() }
     }
 
     /// What happened, in a few words.
@@ -191,7 +195,7 @@ pub struct FactCell {
     pub fact: String,
     /// Whether it is true there, if the target answered.
     pub holds: Option<bool>,
-    /// Why it gave no answer. Files from version 0.1.0 do not say.
+    /// Why it gave no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
     /// The same, in words.
@@ -245,11 +249,12 @@ pub enum CodeStatus {
     Unsupported,
 }
 
-/// One flavor's code on one back end.
+/// One subject's code on one back end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CodeCell {
-    /// The flavor's name.
-    pub flavor: String,
+    /// The code under test.
+    #[serde(flatten)]
+    pub subject: Subject,
     /// The back end.
     pub backend: Backend,
     /// What wrote the code.
@@ -265,8 +270,8 @@ pub struct CodeCell {
 }
 
 impl CodeCell {
-    /// `flavor/code/backend`.
+    /// `subject/code/backend`.
     pub fn id(&self) -> String {
-        format!("{}/code/{}", self.flavor, self.backend)
+        format!("{}/code/{}", self.subject, self.backend)
     }
 }

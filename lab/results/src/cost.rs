@@ -3,20 +3,21 @@
 use std::collections::HashSet;
 
 pub use fp64_lab_cost::{
-    Accuracy, Breakdown, Budget, CeilingPoint, CostVerdict, Counts, Estimate, Level, Measurement,
-    Model,
+    Accuracy, Breakdown, Budget, CeilingPoint, CostVerdict, Counts, Estimate, Gap, Level,
+    Measurement, Model, ShaderCost, Uncounted,
 };
-use fp64_lab_kernel::{Backend, Stage};
+use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Results, Severity};
+use crate::{Severity, Subject};
 
 /// What one operation of one flavor costs on one back end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CostCell {
-    /// The flavor's name.
-    pub flavor: String,
+    /// The code under test.
+    #[serde(flatten)]
+    pub subject: Subject,
     /// The operation.
     pub op: String,
     /// The back end.
@@ -40,13 +41,13 @@ pub struct CostCell {
 }
 
 impl CostCell {
-    /// A cell with no translator, record or breakdown yet.
+    /// A flavor's cell, with no translator, record or breakdown yet.
     pub fn new(flavor: &str, op: &str, backend: Backend, estimate: Estimate) -> Self {
         let Estimate { inlined_size, verdict, counts } = estimate;
-        let (flavor, op) = (flavor.to_owned(), op.to_owned());
+        let (subject, op) = (Subject::flavor(flavor), op.to_owned());
         let (translator, recorded_size, breakdown) = Default::default();
         Self {
-            flavor,
+            subject,
             op,
             backend,
             inlined_size,
@@ -58,9 +59,9 @@ impl CostCell {
         }
     }
 
-    /// `flavor/cost-op/backend`.
+    /// `subject/cost-op/backend`.
     pub fn id(&self) -> String {
-        format!("{}/cost-{}/{}", self.flavor, self.op, self.backend)
+        format!("{}/cost-{}/{}", self.subject, self.op, self.backend)
     }
 
     /// Whether it is over the budget, or over a hard limit.
@@ -84,107 +85,8 @@ impl CostCell {
         // No record excuses code that FXC refuses.
         let is_excused = was_over && !self.counts.is_refused();
         let severity = if is_over && !is_excused { Severity::Regression } else { severity };
-        Some((severity, if is_over { change + &excess(&self.counts) } else { change }))
+        Some((severity, if is_over { change + &self.counts.excess() } else { change }))
     }
-}
-
-/// Ends a sentence about a size that is over budget.
-fn excess(counts: &Counts) -> String {
-    let evidence = match (&counts.measured, counts.fxc_limits.first()) {
-        (Some(Measurement::Refused { compiler, reason }), _) => {
-            return format!("; {compiler} refused it: {reason}");
-        }
-        (_, Some(limit)) => return format!("; {limit}"),
-        (Some(Measurement::Compiled { seconds, .. }), _) => {
-            Some(format!(" (a measured {seconds} s in FXC)"))
-        }
-        (Some(Measurement::TimedOut { limit_seconds }), _) => {
-            Some(format!(" (FXC was stopped after {limit_seconds} s)"))
-        }
-        (None, None) => {
-            counts.fxc_predicted_seconds.map(|seconds| format!(" (a predicted {seconds} s in FXC)"))
-        }
-    };
-    evidence.unwrap_or_default() + ", which is over budget"
-}
-
-impl Results {
-    /// Lets a measurement overrule the HLSL row of a flavor's operation, or of a file's entry point.
-    ///
-    /// HLSL that needs shader model 6 has no prediction, and is never given to FXC by wgpu.
-    pub fn overrule_cost(&mut self, name: &str, entry_point: &str, measurement: Measurement) {
-        let cells = self.costs.iter_mut().map(|cell| {
-            ((&cell.flavor, &cell.op), cell.inlined_size, &mut cell.verdict, &mut cell.counts)
-        });
-        let shaders = self.cost_detail.shaders.iter_mut().map(|shader| {
-            let Estimate { inlined_size, verdict, counts } = &mut shader.estimate;
-            ((&shader.name, &shader.entry_point), *inlined_size, verdict, counts)
-        });
-        let row = cells.chain(shaders).find(|(key, .., counts)| {
-            key.0 == name
-                && key.1 == entry_point
-                && counts.fxc_predicted_seconds.is_some()
-                && counts.measured.is_none()
-        });
-        if let Some(((_, size, verdict, counts), budget)) = row.zip(self.cost_detail.budget) {
-            budget.overrule(size, verdict, counts, measurement);
-        }
-    }
-}
-
-/// What one entry point of a file costs on one back end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ShaderCost {
-    /// The file.
-    pub name: String,
-    /// The entry point or, in a file that has none, the function.
-    pub entry_point: String,
-    /// Its stage, if it is an entry point of one of the three usual ones.
-    pub stage: Option<Stage>,
-    /// The back end.
-    pub backend: Backend,
-    /// Its counts and verdict.
-    #[serde(flatten)]
-    pub estimate: Estimate,
-    /// Where its size comes from.
-    pub breakdown: Breakdown,
-    /// What was assumed in counting it.
-    pub notes: Vec<String>,
-}
-
-impl ShaderCost {
-    /// Why it is over budget, if it is.
-    pub fn excess(&self) -> Option<String> {
-        let Estimate { inlined_size, verdict, counts } = &self.estimate;
-        let is_over = *verdict == CostVerdict::OverBudget;
-        is_over.then(|| format!("inlines to {inlined_size} operations{}", excess(counts)))
-    }
-}
-
-/// A flavor, or an entry point of a file, that has no cost on one back end.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Uncounted {
-    /// The flavor or the file.
-    pub name: String,
-    /// The file's entry point.
-    pub entry_point: Option<String>,
-    /// The back end.
-    pub backend: Backend,
-    /// Whether that is by design.
-    pub verdict: Gap,
-    /// Why.
-    pub reason: String,
-}
-
-/// Why there is no cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
-#[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
-pub enum Gap {
-    /// The back end cannot express the shader.
-    Unsupported,
-    /// Counting it failed.
-    Error,
 }
 
 /// How one flavor's cost on one back end grows with the depth of an expression.

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, de};
 
-use crate::FORMAT_VERSION;
-
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
@@ -18,10 +16,10 @@ pub enum Error {
     #[error("cannot use {}: {why}", path.display())]
     Malformed { path: PathBuf, why: String },
     #[error(
-        "{} has format {version}, and this fp64-lab reads up to {FORMAT_VERSION}; upgrade fp64-lab",
+        "{} has format {version}, and this fp64-lab reads up to {newest}; upgrade fp64-lab",
         path.display()
     )]
-    Newer { path: PathBuf, version: u32 },
+    Newer { path: PathBuf, version: u32, newest: u32 },
 }
 
 impl Error {
@@ -37,18 +35,25 @@ pub(crate) struct Versioned {
 }
 
 /// Reads a `format_version`, and fails at a newer one so that no more of the file is believed.
-pub(crate) fn known_version<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
+pub(crate) fn known_version<'de, D: Deserializer<'de>, const NEWEST: u32>(
+    from: D,
+) -> Result<u32, D::Error> {
     match u32::deserialize(from)? {
-        version @ ..=FORMAT_VERSION => Ok(version),
+        version if version <= NEWEST => Ok(version),
         _ => Err(de::Error::custom("the format is newer")),
     }
 }
 
 /// The error for a file that did not parse. A newer format explains any complaint.
-pub(crate) fn refusal(path: &Path, file: Option<Versioned>, why: impl ToString) -> Error {
+pub(crate) fn refusal(
+    path: &Path,
+    file: Option<Versioned>,
+    newest: u32,
+    why: impl ToString,
+) -> Error {
     let path = path.to_owned();
     match file.map(|file| file.format_version) {
-        Some(version) if version > FORMAT_VERSION => Error::Newer { path, version },
+        Some(version) if version > newest => Error::Newer { path, version, newest },
         _ => Error::Malformed { path, why: why.to_string() },
     }
 }
@@ -62,5 +67,5 @@ pub(crate) fn read(path: &Path) -> Result<String, Error> {
 
 /// Replaces a file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
-    fp64_lab_source::write_atomically(path, contents).map_err(|source| Error::write(path, source))
+    fp64_lab_storage::write_atomically(path, contents).map_err(|source| Error::write(path, source))
 }

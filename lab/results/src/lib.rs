@@ -1,20 +1,21 @@
 //! Results files, baselines and their comparison.
 
 mod assess;
-pub mod audit;
 mod baseline;
 mod cell;
 mod cost;
 mod file;
 mod finding;
 pub mod join;
+mod names;
 mod older;
 mod results;
 mod shard;
+mod subject;
 mod target;
 
 pub use baseline::{
-    Acceptance, Baseline, Declared, FlavorRecord, Known, KnownCell, Record, Unchecked,
+    Acceptance, Baseline, Declared, Known, KnownCell, Record, SubjectRecord, Unchecked,
 };
 pub use cell::{Cause, Cell, CodeCell, CodeStatus, FactCell, Picture, Sample, Verdict};
 pub use cost::{
@@ -26,4 +27,5 @@ pub use finding::{Finding, Severity};
 pub use older::older_name;
 pub use results::{FORMAT_VERSION, FlavorInfo, Index, MissingRunner, ProbeInfo, Recorded, Results};
 pub use shard::Shard;
+pub use subject::{CellId, Subject};
 pub use target::{Evidence, Target, slug};

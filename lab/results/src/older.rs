@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::join::Part;
-use crate::{FlavorInfo, Results};
+use crate::{FlavorInfo, Results, Subject};
 
 /// The name under which an older form of a flavor or a probe stands beside today's.
 pub fn older_name(name: &str, digest: &str) -> String {
@@ -19,9 +19,12 @@ impl Results {
     }
 
     fn rename_flavor(&mut self, old: &str, new: &str) {
-        let flavors = self.flavors.iter_mut().map(|flavor| &mut flavor.name);
-        let cells = self.cells.iter_mut().map(|cell| &mut cell.flavor);
-        flavors.chain(cells).filter(|name| *name == old).for_each(|name| new.clone_into(name));
+        for flavor in self.flavors.iter_mut().filter(|flavor| flavor.name == old) {
+            flavor.name = new.to_owned();
+        }
+        for cell in self.cells.iter_mut().filter(|cell| cell.subject.is_flavor(old)) {
+            cell.subject = Subject::flavor(new);
+        }
         for finding in self.findings.iter_mut().filter(|one| one.flavor.as_deref() == Some(old)) {
             finding.subject = finding.subject.replacen(old, new, 1);
             finding.flavor = Some(new.to_owned());

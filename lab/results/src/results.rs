@@ -3,24 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use fp64_lab_audit::Audit;
 use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::audit::Audit;
 use crate::file::{known_version, read, refusal};
 use crate::{
-    Cell, CodeCell, CostCell, CostDetail, Error, FactCell, Finding, Severity, Shard, Target,
-    write_atomically,
+    Cell, CodeCell, CostCell, CostDetail, Error, Estimate, FactCell, Finding, Measurement,
+    Severity, Shard, Subject, Target, write_atomically,
 };
 
-/// The version of results files and baselines that this build writes, and the newest that it reads.
+/// The version of results files that this build writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
 /// The contents of `results.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     /// The version of this format.
-    #[serde(deserialize_with = "known_version")]
+    #[serde(deserialize_with = "known_version::<_, FORMAT_VERSION>")]
     pub format_version: u32,
     /// The version of fp64-lab that wrote it.
     pub lab_version: String,
@@ -105,6 +105,11 @@ pub struct FlavorInfo {
 }
 
 impl FlavorInfo {
+    /// What its cells are keyed by.
+    pub fn subject(&self) -> Subject {
+        Subject::flavor(&self.name)
+    }
+
     /// Whether it is there to fail, as a control or a canary.
     pub(crate) fn is_meant_to_fail(&self) -> bool {
         self.control || self.canary
@@ -127,7 +132,7 @@ impl FlavorInfo {
 }
 
 /// A probe, as reports need it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ProbeInfo {
     /// Its name.
     pub name: String,
@@ -182,7 +187,7 @@ impl Results {
                 true => "it is truncated".to_owned(),
                 false => format!("it is not a results file: {error}"),
             };
-            refusal(path, serde_json::from_str(&text).ok(), why)
+            refusal(path, serde_json::from_str(&text).ok(), FORMAT_VERSION, why)
         })
     }
 
@@ -195,6 +200,11 @@ impl Results {
     /// A flavor, by name.
     pub fn flavor(&self, name: &str) -> Option<&FlavorInfo> {
         self.flavors.iter().find(|flavor| flavor.name == name)
+    }
+
+    /// The flavor that a subject is, if it is one.
+    pub fn flavor_of(&self, subject: &Subject) -> Option<&FlavorInfo> {
+        self.flavor(subject.as_flavor()?)
     }
 
     /// A probe, by name.
@@ -226,11 +236,38 @@ impl Results {
         self.findings_of(Severity::Regression).next().is_some()
     }
 
-    /// The cells, grouped by their flavor and then their target's id.
-    pub fn groups(&self) -> BTreeMap<(&str, &str), Vec<&Cell>> {
+    /// Lets a measurement overrule the HLSL row of a flavor's operation, or of a file's entry point.
+    ///
+    /// HLSL that needs shader model 6 has no prediction, and is never given to FXC by wgpu.
+    pub fn overrule_cost(&mut self, name: &str, entry_point: &str, measurement: Measurement) {
+        let cells = self.costs.iter_mut().map(|cell| {
+            (
+                (cell.subject.name(), &cell.op),
+                cell.inlined_size,
+                &mut cell.verdict,
+                &mut cell.counts,
+            )
+        });
+        let shaders = self.cost_detail.shaders.iter_mut().map(|shader| {
+            let Estimate { inlined_size, verdict, counts } = &mut shader.estimate;
+            ((&*shader.name, &shader.entry_point), *inlined_size, verdict, counts)
+        });
+        let row = cells.chain(shaders).find(|(key, .., counts)| {
+            key.0 == name
+                && key.1 == entry_point
+                && counts.fxc_predicted_seconds.is_some()
+                && counts.measured.is_none()
+        });
+        if let Some(((_, size, verdict, counts), budget)) = row.zip(self.cost_detail.budget) {
+            budget.overrule(size, verdict, counts, measurement);
+        }
+    }
+
+    /// The cells, grouped by their subject and then their target's id.
+    pub fn groups(&self) -> BTreeMap<(&Subject, &str), Vec<&Cell>> {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for cell in &self.cells {
-            groups.entry((cell.flavor.as_str(), cell.target.as_str())).or_default().push(cell);
+            groups.entry((&cell.subject, cell.target.as_str())).or_default().push(cell);
         }
         groups
     }
@@ -247,6 +284,11 @@ impl<'a> Index<'a> {
     /// A flavor, by name.
     pub fn flavor(&self, name: &str) -> Option<&'a FlavorInfo> {
         self.flavors.get(name).copied()
+    }
+
+    /// The flavor that a subject is, if it is one.
+    pub fn flavor_of(&self, subject: &Subject) -> Option<&'a FlavorInfo> {
+        self.flavor(subject.as_flavor()?)
     }
 
     /// A probe, by name.

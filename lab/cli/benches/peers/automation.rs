@@ -7,7 +7,7 @@ mod github;
 #[path = "../../tests/translators/wgpu.rs"]
 mod wgpu;
 
-use fp64_lab_results::{Baseline, Results};
+use fp64_lab_results::{Baseline, Results, Subject};
 use serde_json::json;
 
 use crate::commands::pasted_flavors;
@@ -113,6 +113,11 @@ fn repeat<T: Clone>(items: &mut Vec<T>, times: usize, name: fn(&mut T) -> &mut S
     }
 }
 
+fn name_of(subject: &mut Subject) -> &mut String {
+    let (Subject::Flavor(name) | Subject::Shader(name)) = subject;
+    name
+}
+
 fn concluding(night: &Results) {
     let project = Project::with_library();
     add_to_configuration(&project, ONE_JOB);
@@ -135,9 +140,9 @@ fn concluding(night: &Results) {
 fn records(night: &Results) {
     let (mut flavors, mut probes) = (night.clone(), night.clone());
     repeat(&mut flavors.flavors, 10, |flavor| &mut flavor.name);
-    repeat(&mut flavors.cells, 10, |cell| &mut cell.flavor);
-    repeat(&mut flavors.code, 10, |cell| &mut cell.flavor);
-    repeat(&mut flavors.costs, 10, |cell| &mut cell.flavor);
+    repeat(&mut flavors.cells, 10, |cell| name_of(&mut cell.subject));
+    repeat(&mut flavors.code, 10, |cell| name_of(&mut cell.subject));
+    repeat(&mut flavors.costs, 10, |cell| name_of(&mut cell.subject));
     repeat(&mut probes.probes, 10, |probe| &mut probe.name);
     repeat(&mut probes.cells, 10, |cell| &mut cell.probe);
     let project = Project::empty();

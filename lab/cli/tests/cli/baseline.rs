@@ -18,7 +18,7 @@ fn a_cell_that_gets_worse_fails_the_run_until_it_is_accepted() {
     assert_eq!(project.json(0, &format!("eval {replay}"))["results"][0]["verdict"], "fail");
 
     project.expect(0, "accept out/results.json --reason 'sloppy on purpose'");
-    assert!(project.read("baseline/strict.toml").contains("sloppy on purpose"));
+    assert!(project.read("baseline/cells.toml").contains("sloppy on purpose"));
     project.expect(0, &format!("probe {STRICT}")).says("known failures: 1");
 
     project.edit("mine.wgsl", "middle.lo)", &format!("{LAST_TERM})"));
@@ -35,7 +35,7 @@ fn a_failing_cell_may_lose_one_bit_and_no_more() {
     for (recorded, status) in [(bits + 1.0, 0), (bits + 1.1, 1)] {
         project.expect(0, &format!("accept {STRICT}"));
         project.edit(
-            "baseline/strict.toml",
+            "baseline/cells.toml",
             &format!("bits = {bits:?}"),
             &format!("bits = {recorded:.1}"),
         );
@@ -136,7 +136,7 @@ fn a_narrowed_accept_takes_only_what_it_names_and_removes_nothing() {
     project.expect(1, "cost");
     project.edit("fp64-lab.toml", "flavors.mine", "flavors.other");
     project.expect(0, &format!("accept {STRICT}"));
-    assert!(project.read("baseline/strict.toml").contains("flavors.mine"));
+    assert!(project.read("baseline/cells.toml").contains("flavors.mine"));
 }
 
 #[test]
@@ -169,9 +169,10 @@ fn accept_leaves_no_lock_behind_and_is_not_stopped_by_a_stale_one() {
     let mut accept = project.command("accept out/results.json");
     assert!(accept.env("TMPDIR", temporary.path("")).output().unwrap().status.success());
     let names = |folder: std::path::PathBuf| -> Vec<_> {
-        folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect()
+        let names = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+        names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     };
-    assert_eq!(names(project.path("baseline")), ["strict.toml"]);
+    assert_eq!(names(project.path("baseline")), ["cells.toml", "strict.toml"]);
     assert_eq!(names(temporary.path("")), [""; 0]);
 }
 
@@ -185,8 +186,8 @@ fn twins_that_share_a_file_both_leave_their_records() {
     }
     project.expect(0, "merge add.json add-gaps.json -o twins.json");
     project.expect(0, "accept twins.json");
-    let records = project.read("baseline/strict.toml");
-    assert!(records.contains("\nadd = ") && records.contains("\nadd-gaps = "), "{records}");
+    let records = project.read("baseline/cells.toml");
+    assert!(records.contains("\"add\"") && records.contains("\"add-gaps\""), "{records}");
 }
 
 #[test]
@@ -209,7 +210,8 @@ fn a_baseline_that_is_cut_at_any_line_is_refused() {
     let project = Project::with_library();
     project.expect(0, &format!("accept {STRICT}"));
     project.expect(0, &format!("run {STRICT} --out out --flavor f32"));
-    for name in ["baseline/strict.toml", "baseline/costs.toml", "baseline/audits.toml"] {
+    for name in ["cells", "strict", "costs", "audits"] {
+        let name = &format!("baseline/{name}.toml");
         let whole = project.read(name);
         for (end, _) in whole.trim_end().match_indices('\n') {
             project.write(name, &whole[..=end]);

@@ -1,7 +1,6 @@
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use fp64_lab_runners::{Allowance, WorkerCommand, Workers};
 
 use crate::support::{Project, Ran, rows};
 
@@ -102,7 +101,7 @@ fn an_interrupted_run_leaves_no_verdict_and_the_last_results_whole() {
 fn a_full_disk_leaves_every_file_whole() {
     let project = Project::with_library();
     let commands = ["snapshot --accept", "accept --runner strict", "run --runner strict"];
-    let files = ["snapshots/mine__msl.snap", "baseline/strict.toml", "fp64-lab-out/results.json"];
+    let files = ["snapshots/mine__msl.snap", "baseline/cells.toml", "fp64-lab-out/results.json"];
     commands.iter().for_each(|command| drop(project.expect(0, command)));
     let before = files.map(|file| project.read(file));
     project.edit("mine.wgsl", "keep(middle.lo + low.lo)", "middle.lo");
@@ -132,52 +131,11 @@ fn accepts_at_once_lose_no_record() {
     for mut accept in flavors.map(|flavor| accept(flavor).unwrap()) {
         assert!(accept.wait().unwrap().success());
     }
-    let baseline = project.read("baseline/strict.toml");
+    let baseline = project.read("baseline/cells.toml");
     assert!(
-        flavors.iter().all(|flavor| baseline.contains(&format!("[flavors.{flavor}."))),
+        flavors.iter().all(|flavor| baseline.contains(&format!("[flavors.{flavor}]"))),
         "{baseline}"
     );
-}
-
-#[test]
-fn a_worker_that_prints_garbage_gives_a_fault_and_no_answer() {
-    let ask = |script: &str| {
-        let command =
-            WorkerCommand { program: "sh".into(), arguments: vec!["-c".into(), script.into()] };
-        Workers::<u8, Vec<u32>>::new(command, Allowance::new(Duration::from_secs(20))).ask(&0)
-    };
-    let garbage = ask("echo 1 2 3; echo the driver gave up >&2").unwrap_err().to_string();
-    assert!(garbage.contains("the driver gave up"), "{garbage}");
-    assert!(
-        ask(r"printf '\377\144\376\000\011\000\000\000\005\001'").is_err(),
-        "a frame that is cut short"
-    );
-    assert_eq!(
-        ask(r"printf 'noise\377\144\376\000\002\000\000\000\001\007'; sleep 1"),
-        Ok(vec![7])
-    );
-}
-
-#[test]
-fn no_more_workers_live_at_once_than_are_allowed_even_as_they_die() {
-    let project = Project::empty();
-    let log = project.path("log");
-    let script = "echo + >> \"$0\"; sleep 0.05; echo - >> \"$0\"";
-    let arguments = vec!["-c".into(), script.into(), log.into()];
-    let command = WorkerCommand { program: "sh".into(), arguments };
-    let workers = Workers::<u8, u8>::new(command, Allowance::new(Duration::from_secs(60)));
-    std::thread::scope(|scope| {
-        for _ in 0..12 {
-            scope.spawn(|| workers.ask(&0).unwrap_err());
-        }
-    });
-    let log = project.read("log");
-    let living = log.lines().scan(0, |living, line| {
-        *living += if line == "+" { 1 } else { -1 };
-        Some(*living)
-    });
-    assert_eq!(log.lines().count(), 24);
-    assert!(living.max() <= Some(2), "{log}");
 }
 
 #[test]

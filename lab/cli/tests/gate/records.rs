@@ -1,19 +1,22 @@
 use std::process::Command;
 
-use fp64_lab_results::{Baseline, Target};
+use fp64_lab_results::{Baseline, Subject, Target};
 
 use crate::support::{Project, repository, rows};
 use crate::{MESA, STRICT, guarded, heading, unguard};
 
-/// Makes the records of Mesa's Vulkan driver those of an earlier release, and returns their file.
-fn age_records(project: &Project) -> String {
+const CELLS: &str = "baseline/cells.toml";
+
+/// Makes the records of Mesa's Vulkan driver those of an earlier release.
+fn age_records(project: &Project) {
     let names = project.path("baseline").read_dir().unwrap().map(|file| file.unwrap().file_name());
     let name = names.map(|name| name.into_string().unwrap()).find(|it| it.starts_with("vulkan"));
-    let file = format!("baseline/{}", name.unwrap());
+    let name = name.unwrap();
+    let file = format!("baseline/{name}");
     project.edit(&file, "device = \"llvmpipe (LLVM ", "device = \"llvmpipe (LLVM 0.");
-    let older = "baseline/vulkan-llvmpipe-compute.llvmpipe-llvm-0.toml";
-    std::fs::rename(project.path(&file), project.path(older)).unwrap();
-    older.to_owned()
+    let older = "vulkan-llvmpipe-compute.llvmpipe-llvm-0";
+    std::fs::rename(project.path(&file), project.path(&format!("baseline/{older}.toml"))).unwrap();
+    project.edit(CELLS, name.trim_end_matches(".toml"), older);
 }
 
 #[test]
@@ -37,10 +40,10 @@ fn unguarded_built_in_code_may_collapse_otherwise_on_another_release_unless_it_h
     let project = Project::empty();
     let probe = format!("probe {MESA} --flavor fma");
     project.expect(0, &format!("accept {MESA} --flavor fma"));
-    let file = age_records(&project);
-    project.edit(&file, "\"fail\"", "\"pass\"");
+    age_records(&project);
+    project.edit(CELLS, "\"fail\"", "\"pass\"");
     rows(&project.json(0, &probe)["findings"], &[("flavor", "fma"), ("severity", "reported")]);
-    project.edit(&file, "source = \"", "source = \"0");
+    project.edit(CELLS, "source = \"", "source = \"0");
     project.expect(1, &probe);
 }
 
@@ -48,8 +51,8 @@ fn unguarded_built_in_code_may_collapse_otherwise_on_another_release_unless_it_h
 fn a_cell_may_pass_with_fewer_bits_on_another_release() {
     let project = guarded();
     project.expect(0, &format!("accept {MESA} --flavor mine"));
-    let file = age_records(&project);
-    project.edit(&file, "bits = 4", "bits = 5");
+    age_records(&project);
+    project.edit(CELLS, "bits = 4", "bits = 5");
     let results = project.json(0, &format!("probe {MESA} --flavor mine"));
     rows(&results["findings"], &[("flavor", "mine"), ("severity", "reported")]);
 }
@@ -62,7 +65,10 @@ fn this_repositorys_records_apply_to_other_releases_of_clang_and_mesa() {
         let (then, _) = all.records_of("fenced").find(|(on, _)| on.selector() == selector).unwrap();
         let now = Target { device: Some("release 99".to_owned()), ..then.clone() };
         let baseline = Baseline::load(&folder, [&now]).unwrap();
-        assert!(baseline.known(&now, "fenced").probe("add").is_some(), "{selector}");
+        assert!(
+            baseline.known(&now, &Subject::flavor("fenced")).probe("add").is_some(),
+            "{selector}"
+        );
     }
 }
 

@@ -57,7 +57,8 @@ fn a_recorded_time_out_is_tried_again_by_accept_and_every_night() {
 #[test]
 fn a_recorded_time_out_is_tried_again_on_another_driver() {
     let project = with_recorded_time_out();
-    let file = project.path("baseline").read_dir().unwrap().next().unwrap().unwrap().file_name();
+    let files = project.path("baseline").read_dir().unwrap();
+    let file = files.map(|file| file.unwrap().file_name()).find(|it| it != "cells.toml").unwrap();
     project.edit(&format!("baseline/{}", file.display()), "driver = \"", "driver = \"older ");
     project.expect(0, &format!("probe {MESA}")).says("it was timed-out (the driver changed");
 }

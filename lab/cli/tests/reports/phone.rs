@@ -75,5 +75,7 @@ fn phones_named_in_any_script_stay_apart() {
     assert_eq!(merged["targets"].as_array().unwrap().len(), files.len());
     rows(&merged["targets"], &[("variant", "小米-14-chrome-swiftshader-fragment")]);
     let accepted = project.json(0, "accept merged.json");
-    assert_eq!(accepted["written"].as_array().unwrap().len(), files.len());
+    let written = accepted["written"].as_array().unwrap().iter();
+    let of_phones = written.filter(|file| file.as_str().unwrap().contains("browser-"));
+    assert_eq!(of_phones.count(), files.len());
 }

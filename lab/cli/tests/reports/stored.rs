@@ -4,14 +4,15 @@
 
 use std::path::Path;
 
-use fp64_lab_results::Results;
+use fp64_lab_results::{Baseline, Results};
 use serde_json::{Value, json};
 
 use crate::support::{Project, repository, rows};
 use crate::{forge, read};
 
 const FLAVORS: &str = "--flavor pair --flavor pair-loose --flavor rough --flavor double";
-const RECORDS: [&str; 5] = ["strict", "fast-math", "msl-llvm-fast-o2.clang-14", "costs", "audits"];
+const RECORDS: [&str; 6] =
+    ["cells", "strict", "fast-math", "msl-llvm-fast-o2.clang-14", "costs", "audits"];
 
 /// A copy of the stored project.
 pub fn format_1() -> Project {
@@ -98,26 +99,24 @@ fn a_baseline_is_believed_and_keeps_every_record_when_it_is_written_again() {
     let probed = project.json(0, "probe --flavor pair-loose --probe swept");
     rows(&probed["findings"], &[("subject", "pair-loose/swept/fast-math"), ("severity", "known")]);
 
-    let record =
-        |name| -> Value { toml::from_str(&project.read(&format!("records/{name}.toml"))).unwrap() };
-    let mut stored = RECORDS.map(record);
-    // This run has none of the recorded cells, and something new for each file.
-    forge(&project, "results.json", "news.json", |results| {
-        for target in results["targets"].as_array_mut().unwrap() {
-            target["driver"] = json!("next");
+    let stored = Baseline::load_all(&project.path("records")).unwrap();
+    // This run has only a cost that is recorded already.
+    forge(&project, "results.json", "same.json", |results| {
+        for list in ["targets", "flavors", "cells", "facts"] {
+            results[list] = json!([]);
         }
-        (results["cells"], results["facts"]) = (json!([]), json!([]));
-        results["costs"] = json!([results["costs"][0]]);
-        results["costs"][0]["op"] = json!("div");
-        results["flavors"] = json!([results["flavors"][0]]);
-        results["flavors"][0]["name"] = json!("fenced");
+        let cost =
+            rows(&results["costs"], &[("flavor", "rough"), ("op", "mul"), ("backend", "hlsl")]);
+        results["costs"] = json!([cost[0]]);
     });
-    let written = &project.json(0, "accept news.json")["written"];
+    let written = &project.json(0, "accept same.json --backend hlsl")["written"];
     assert_eq!(written.as_array().unwrap().len(), RECORDS.len());
-    for (name, stored) in RECORDS.into_iter().zip(&mut stored) {
-        stored.as_object_mut().unwrap().remove("format_version");
-        assert_keeps(stored, &record(name), name);
+    for name in RECORDS {
+        assert!(project.read(&format!("records/{name}.toml")).contains("format_version = 2"));
     }
+    assert_eq!(Baseline::load_all(&project.path("records")).unwrap(), stored);
+    let again = project.json(0, "probe --flavor pair-loose --probe swept");
+    assert_eq!(again["findings"], probed["findings"]);
 }
 
 #[test]

@@ -128,7 +128,8 @@ fn a_weakened_record_is_named_even_for_a_runner_that_the_review_lacks() {
     let mut names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
     let name = names.find(|name| name.starts_with("fast-math")).unwrap();
     let record = format!("lab/baseline/{name}");
-    project.edit(&record, "\"pass\"", "\"fail\"");
+    let failure = "cells = [{ probe = 'add', verdict = 'fail', on = ['fast-math'] },";
+    project.edit("lab/baseline/cells.toml", "cells = [", failure);
     assert!(against_head().contains("is recorded as worse for add"));
 
     // A pull request must be able to repair its base.

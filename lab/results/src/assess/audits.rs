@@ -1,10 +1,11 @@
 //! What a flavor's audit means, given its claim and the audit that was accepted.
 
-use crate::audit::Function;
-use crate::audit::Verdict::{Broken, Proved};
+use fp64_lab_audit::Function;
+
 use crate::baseline::AuditRecord;
-use crate::join::some_of;
+use crate::names::some_of;
 use crate::{Finding, FlavorInfo, Severity};
+use fp64_lab_audit::Verdict::{Broken, Proved};
 
 impl FlavorInfo {
     /// How its audit differs from the one that it had, or from its claim where it had none.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::join::some_of;
+use crate::names::some_of;
 use crate::{Baseline, Finding, Results, Severity, Target, Unchecked};
 
 impl Results {

@@ -7,7 +7,6 @@ mod numbers;
 
 use std::collections::HashSet;
 
-pub(crate) use self::numbers::DRIFT_BITS;
 use self::numbers::Group;
 use crate::{
     Baseline, CodeCell, CodeStatus, Finding, FlavorInfo, Recorded, Results, Severity, Verdict,
@@ -23,12 +22,12 @@ impl Results {
         let (mut findings, mut recorded) = (Vec::new(), Recorded::default());
         // An audit goes first, since it names the line from which a flavor's other findings come.
         for flavor in &self.flavors {
-            findings.extend(flavor.assess_audit(baseline.audit(&flavor.name).as_ref()));
+            findings.extend(flavor.assess_audit(baseline.audit(&flavor.name)));
         }
         let has_subject = self.flavors.iter().any(|flavor| !flavor.is_meant_to_fail());
-        for ((flavor, target), cells) in self.groups() {
-            if let Some((flavor, target)) = index.flavor(flavor).zip(index.target(target)) {
-                let known = baseline.known(target, &flavor.name);
+        for ((subject, target), cells) in self.groups() {
+            if let Some((flavor, target)) = index.flavor_of(subject).zip(index.target(target)) {
+                let known = baseline.known(target, subject);
                 let group = Group { flavor, target, cells, known };
                 if group.is_unrecorded() && !(has_subject && flavor.is_meant_to_fail()) {
                     recorded.unrecorded.insert(target.id());
@@ -39,8 +38,8 @@ impl Results {
         }
         for cell in &self.code {
             let regression = |message| Finding {
-                location: index.flavor(&cell.flavor).and_then(FlavorInfo::first_location),
-                ..Finding::regression(cell.id(), Some(&cell.flavor), message)
+                location: index.flavor_of(&cell.subject).and_then(FlavorInfo::first_location),
+                ..Finding::regression(cell.id(), cell.subject.as_flavor(), message)
             };
             findings.extend(cell.fault().map(regression));
         }
@@ -52,8 +51,9 @@ impl Results {
             let was = baseline.cost(cell);
             recorded.costs.extend(was.map(|size| (cell.id(), size)));
             if let Some((severity, message)) = cell.compare(was, baseline.was_over_budget(cell)) {
-                let location = index.flavor(&cell.flavor).and_then(|own| own.location(&cell.op));
-                let (subject, flavor) = (cell.id(), Some(cell.flavor.clone()));
+                let location =
+                    index.flavor_of(&cell.subject).and_then(|own| own.location(&cell.op));
+                let (subject, flavor) = (cell.id(), cell.subject.as_flavor().map(str::to_owned));
                 findings.push(Finding { severity, subject, flavor, message, location });
             }
         }
@@ -71,8 +71,8 @@ impl Results {
             return Vec::new();
         }
         let ran = self.cells.iter().filter(|cell| cell.verdict != Verdict::Skipped);
-        let tested: HashSet<&String> = ran.map(|cell| &cell.flavor).collect();
-        self.flavors.iter().filter(|one| !one.control && !tested.contains(&one.name)).collect()
+        let tested: HashSet<&str> = ran.filter_map(|cell| cell.subject.as_flavor()).collect();
+        self.flavors.iter().filter(|one| !one.control && !tested.contains(&*one.name)).collect()
     }
 }
 

@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
+use crate::baseline::DRIFT_BITS;
 use crate::{
-    Cause, Cell, Evidence, Finding, FlavorInfo, FlavorRecord, Index, Known, KnownCell, Record,
-    Severity, Target, Verdict,
+    Cause, Cell, Evidence, Finding, FlavorInfo, Index, Known, KnownCell, Record, Severity,
+    SubjectRecord, Target, Verdict,
 };
-
-/// Bits that a cell may gain or lose without it being news.
-pub(crate) const DRIFT_BITS: f64 = 1.0;
 
 const BLIND: &str = "the control passes, so this probe cannot see lost precision here";
 
@@ -34,7 +32,7 @@ impl Group<'_> {
                 Some(suspect) => self.flavor.location(suspect),
                 None => self.flavor.first_location(),
             };
-            let (subject, flavor) = (cell.id(), Some(cell.flavor.clone()));
+            let (subject, flavor) = (cell.id().to_string(), Some(self.flavor.name.clone()));
             Some(Finding { severity, subject, flavor, message, location })
         };
         self.cells.iter().filter_map(assess).collect()
@@ -45,7 +43,7 @@ impl Group<'_> {
         let is_reference = self.target.evidence == Evidence::Reference;
         self.cells.iter().filter(move |_| is_reference).filter_map(|cell| {
             let digest = self.known.probe(&cell.probe)?.record.digest.clone()?;
-            Some((cell.id(), digest))
+            Some((cell.id().to_string(), digest))
         })
     }
 
@@ -61,7 +59,7 @@ impl Group<'_> {
         has_gone_blind: bool,
     ) -> Option<(Severity, String)> {
         let (mut severity, mut message) =
-            cell.compare(known.record).or_else(|| known_failure(cell, known.flavor))?;
+            cell.compare(known.record).or_else(|| known_failure(cell, known.subject))?;
         if has_gone_blind && known.record.verdict == Verdict::Fail {
             severity = Severity::Regression;
             message += "; the canary no longer collapses, so this runner has gone blind";
@@ -83,7 +81,7 @@ impl Group<'_> {
     /// One that flushes subnormals keeps fewer bits and still passes. Each also breaks unguarded
     /// code in its own way, which is no regression for a flavor that is unguarded on purpose.
     fn is_down_to_the_release(&self, cell: &Cell, known: KnownCell) -> bool {
-        let is_same_code = known.flavor.source.as_ref() == Some(&self.flavor.digest);
+        let is_same_code = known.subject.source.as_ref() == Some(&self.flavor.digest);
         let may_collapse =
             !self.flavor.must_hold() && (is_same_code || self.flavor.is_meant_to_fail());
         known.target.device != self.target.device
@@ -136,7 +134,7 @@ impl FlavorInfo {
     }
 }
 
-fn known_failure(cell: &Cell, known: &FlavorRecord) -> Option<(Severity, String)> {
+fn known_failure(cell: &Cell, known: &SubjectRecord) -> Option<(Severity, String)> {
     let is_news =
         cell.verdict == Verdict::Error || (cell.verdict == Verdict::Fail && !cell.must_fail);
     let reason = known.reason.as_deref().unwrap_or("no reason is recorded");

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::files::{AUDITS_FILE, AuditsFile, COSTS_FILE, CostsFile, TargetFile, file_name, save};
-use super::lock::Lock;
-use super::{AuditRecord, Baseline, Declared};
-use crate::{Error, FORMAT_VERSION, Results, Target};
+use super::audit_record::AuditRecord;
+use super::record::{Record, SubjectRecord};
+use super::store::{Baseline, TargetRecord, record_name};
+use super::unchecked::Declared;
+use crate::{Cell, CellId, Error, Evidence, Results, Target, Verdict};
 
 /// A run to record. Cells that it lacks keep their records, unless those are no longer wanted.
 pub struct Acceptance<'a> {
@@ -17,96 +18,100 @@ pub struct Acceptance<'a> {
     /// With this, the older records that it does not call for are removed, on every target.
     pub keeps_only: Option<&'a dyn Declared>,
     /// The ids of the cells whose time-outs were seen only once. Later runs still try them.
-    pub unconfirmed: &'a BTreeSet<String>,
+    pub unconfirmed: &'a BTreeSet<CellId>,
 }
 
 impl Acceptance<'_> {
     /// Updates the baseline in `folder`, and returns the files that changed.
     pub fn record(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
-        let _lock = Lock::take(folder)?;
-        let old = Baseline::load_all(folder)?;
-        let mut new = old.clone();
-        if let Some(declared) = self.keeps_only {
-            new.retain(declared);
-        }
-        self.record_targets(&mut new);
-        self.record_costs(&mut new.costs);
-        self.record_audits(&mut new.audits);
-
-        let mut written = Vec::new();
-        for (name, file) in &new.targets {
-            if old.targets.get(name).map_or(!file.is_empty(), |old| old != file) {
-                save(&folder.join(name), file, 3)?;
-                written.push(folder.join(name));
+        Baseline::update(folder, |baseline| {
+            if let Some(declared) = self.keeps_only {
+                baseline.retain(declared);
             }
-        }
-        if new.costs != old.costs {
-            let costs = CostsFile { format_version: FORMAT_VERSION, ..new.costs };
-            save(&folder.join(COSTS_FILE), &costs, 2)?;
-            written.push(folder.join(COSTS_FILE));
-        }
-        if new.audits != old.audits {
-            let audits = AuditsFile { format_version: FORMAT_VERSION, ..new.audits };
-            save(&folder.join(AUDITS_FILE), &audits, 3)?;
-            written.push(folder.join(AUDITS_FILE));
-        }
-        Ok(written)
+            self.record_targets(baseline);
+            for cell in &self.results.costs {
+                baseline.costs.entry(cell.subject.clone()).or_default().accept(cell);
+            }
+            for flavor in &self.results.flavors {
+                baseline.audits.extend(AuditRecord::of(flavor).map(|it| (flavor.name.clone(), it)));
+            }
+        })
     }
 
-    /// A file holds only what was measured on its own device. Twins on one device share a file.
+    /// A record holds only what was measured on its own device. Twins on one device share one.
     fn record_targets(&self, baseline: &mut Baseline) {
-        let files = &mut baseline.targets;
+        let records = &mut baseline.targets;
+        let older: BTreeSet<String> = records.keys().cloned().collect();
         for target in &self.results.targets {
-            let name = file_name(target);
-            let older = files.remove(&name).map(|it| (it.facts, it.unanswered_facts, it.flavors));
-            let (facts, unanswered_facts, flavors) = older.unwrap_or_default();
-            let (format_version, target) =
-                (FORMAT_VERSION, Target { twin: None, ..target.clone() });
-            files.insert(
-                name,
-                TargetFile { format_version, target, facts, unanswered_facts, flavors },
-            );
+            let name = record_name(target);
+            let kept = records.remove(&name).map(|it| (it.facts, it.unanswered_facts, it.subjects));
+            let (facts, unanswered_facts, subjects) = kept.unwrap_or_default();
+            let target = Target { twin: None, ..target.clone() };
+            records.insert(name, TargetRecord { target, facts, unanswered_facts, subjects });
         }
         let index = self.results.index();
-        for ((flavor, id), cells) in self.results.groups() {
+        for ((subject, id), cells) in self.results.groups() {
             let Some(target) = index.target(id) else { continue };
-            let Some(file) = files.get_mut(&file_name(target)) else { continue };
-            let source = index.flavor(flavor).filter(|one| !one.older).map(|one| &one.digest);
-            let record = file.flavors.entry(flavor.to_owned()).or_default();
-            record.accept(&cells, target, source, self);
+            let Some(on) = records.get_mut(&record_name(target)) else { continue };
+            let source = index.flavor_of(subject).filter(|one| !one.older).map(|one| &one.digest);
+            on.subjects.entry(subject.clone()).or_default().accept(&cells, target, source, self);
         }
         for cell in &self.results.facts {
             let Some(target) = index.target(&cell.target) else { continue };
-            let Some(file) = files.get_mut(&file_name(target)) else { continue };
+            let Some(on) = records.get_mut(&record_name(target)) else { continue };
             if let Some(holds) = cell.holds {
-                file.facts.insert(cell.fact.clone(), holds);
-                file.unanswered_facts.remove(&cell.fact);
+                on.facts.insert(cell.fact.clone(), holds);
+                on.unanswered_facts.remove(&cell.fact);
             }
-            file.unanswered_facts.extend(cell.fault().map(|fault| (cell.fact.clone(), fault)));
+            on.unanswered_facts.extend(cell.fault().map(|fault| (cell.fact.clone(), fault)));
         }
-    }
-
-    fn record_costs(&self, costs: &mut CostsFile) {
-        for cell in &self.results.costs {
-            costs.over_budget.remove(&cell.id());
-            costs.over_budget.extend(cell.is_over_budget().then(|| cell.id()));
-            let ops = costs.inlined_size.entry(cell.flavor.clone()).or_default();
-            ops.entry(cell.op.clone()).or_default().insert(cell.backend, cell.inlined_size);
-        }
-    }
-
-    fn record_audits(&self, audits: &mut AuditsFile) {
-        for flavor in &self.results.flavors {
-            let Some(AuditRecord { verdict, unproved }) = AuditRecord::of(flavor) else { continue };
-            audits.verdicts.insert(flavor.name.clone(), verdict);
-            audits.unproved.remove(&flavor.name);
-            audits.unproved.extend(unproved.map(|unproved| (flavor.name.clone(), unproved)));
-        }
+        records.retain(|name, on| older.contains(name) || !on.is_empty());
     }
 }
 
-impl TargetFile {
+impl TargetRecord {
     fn is_empty(&self) -> bool {
-        self.flavors.is_empty() && self.facts.is_empty() && self.unanswered_facts.is_empty()
+        self.subjects.is_empty() && self.facts.is_empty() && self.unanswered_facts.is_empty()
     }
+}
+
+impl SubjectRecord {
+    /// Records `cells`, which ran on `target` and whose code has the hash `source`.
+    fn accept(
+        &mut self,
+        cells: &[&Cell],
+        target: &Target,
+        source: Option<&String>,
+        &Acceptance { reason, unconfirmed, .. }: &Acceptance,
+    ) {
+        let mut newly_failing = false;
+        for cell in cells {
+            let mut record = Record::from(*cell);
+            record.digest = cell.digest.clone().filter(|_| target.evidence == Evidence::Reference);
+            let is_confirmed = record.is_time_out() && !unconfirmed.contains(&cell.id());
+            record.source = source.filter(|_| is_confirmed).cloned();
+            let old = self.probes.insert(cell.probe.clone(), record);
+            newly_failing |=
+                cell.verdict.is_failure() && old.is_none_or(|old| old.verdict != cell.verdict);
+        }
+        let is_of_one_source = self.source.as_ref() == source || self.probes.len() == cells.len();
+        self.source = source.filter(|_| is_of_one_source).cloned();
+        let given = reason.filter(|_| newly_failing).map(str::to_owned);
+        let reason = given.or(self.reason.take()).or_else(|| describe_failures(cells, target));
+        self.reason =
+            reason.filter(|_| self.probes.values().any(|record| record.verdict.is_failure()));
+    }
+}
+
+fn describe_failures(cells: &[&Cell], target: &Target) -> Option<String> {
+    let worst = (cells.iter().filter(|cell| cell.verdict.is_failure()))
+        .min_by(|a, b| a.bits.unwrap_or(-1.0).total_cmp(&b.bits.unwrap_or(-1.0)))?;
+    Some(match (worst.verdict, target.evidence) {
+        (Verdict::Error, _) => format!("gives no answer on {}: {}", worst.probe, worst.outcome()),
+        _ if cells.iter().any(|cell| cell.must_fail) => {
+            "it is the control, and must fail".to_owned()
+        }
+        (_, Evidence::Reference) => "misses its claimed bits even with no rewrites".to_owned(),
+        _ => format!("misses its claimed bits as {} compiles it", target.runner),
+    })
 }

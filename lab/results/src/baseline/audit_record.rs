@@ -1,18 +1,19 @@
-//! What a flavor's audit was when it was accepted.
+//! What a flavor's audit was when it was accepted, and `audits.toml`.
 
 use std::collections::BTreeMap;
 
+use fp64_lab_audit::Verdict;
 use serde::{Deserialize, Serialize};
 
+use super::files::FormatVersion;
 use crate::FlavorInfo;
-use crate::audit::Verdict;
 
 /// One flavor's accepted audit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct AuditRecord {
     /// The worst of its functions' verdicts.
     pub verdict: Verdict,
-    /// A proved flavor needs none, and a record from version 0.1.0 has none.
+    /// A proved flavor needs none.
     pub unproved: Option<Unproved>,
 }
 
@@ -51,5 +52,35 @@ impl AuditRecord {
     /// Whether it was accepted before the flavor claimed immunity, and so cannot excuse that claim.
     pub fn predates_immunity(&self) -> bool {
         self.unproved.as_ref().is_some_and(|unproved| !unproved.immune)
+    }
+}
+
+/// It is the same in formats 1 and 2.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AuditsFile {
+    pub format_version: FormatVersion,
+    /// By flavor.
+    #[serde(default)]
+    verdicts: BTreeMap<String, Verdict>,
+    /// What was accepted of each flavor that is not proved.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    unproved: BTreeMap<String, Unproved>,
+}
+
+impl AuditsFile {
+    pub fn new(records: &BTreeMap<String, AuditRecord>) -> Self {
+        let verdicts = records.iter().map(|(name, it)| (name.clone(), it.verdict)).collect();
+        let unproved =
+            records.iter().filter_map(|(name, it)| Some((name.clone(), it.unproved.clone()?)));
+        Self { format_version: FormatVersion::NEWEST, verdicts, unproved: unproved.collect() }
+    }
+
+    pub fn into_records(mut self) -> BTreeMap<String, AuditRecord> {
+        let record = |(name, verdict)| {
+            let unproved = self.unproved.remove(&name);
+            (name, AuditRecord { verdict, unproved })
+        };
+        self.verdicts.into_iter().map(record).collect()
     }
 }

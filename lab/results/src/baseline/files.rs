@@ -1,121 +1,128 @@
-//! The baseline's TOML files.
+//! What the baseline's TOML files have in common: a version, a marked end and a layout.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use fp64_lab_kernel::Backend;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml_edit::DocumentMut;
 
-use super::audit_record::Unproved;
 use crate::file::{known_version, read, refusal};
-use crate::{Cause, Error, FlavorRecord, Target, audit, slug, write_atomically};
+use crate::{Error, Subject, write_atomically};
 
-pub(super) const COSTS_FILE: &str = "costs.toml";
-pub(super) const AUDITS_FILE: &str = "audits.toml";
+/// The version of baselines that this build writes, and the newest that it reads.
+const NEWEST: u32 = 2;
+
 /// TOML that is cut at the end of a line is still TOML, and what it has lost would be excused. So a
-/// file with this first line must have the last one too. Those of 0.1.0 have neither.
+/// file with this first line must have the last one too.
 const FIRST_LINE: &str = "# Written by `fp64-lab accept`, with a line that marks its end.";
 const LAST_LINE: &str = "# End of the records.";
 
-/// What is known of one target.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct TargetFile {
-    #[serde(deserialize_with = "known_version")]
-    pub format_version: u32,
-    pub target: Target,
-    /// Each fact's last answer.
-    #[serde(default)]
-    pub facts: BTreeMap<String, bool>,
-    /// The facts that a fault is known to leave unanswered.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub unanswered_facts: BTreeMap<String, Cause>,
-    #[serde(default)]
-    pub flavors: BTreeMap<String, FlavorRecord>,
-}
+/// A file's `format_version`, which is never newer than this build reads.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct FormatVersion(#[serde(deserialize_with = "known_version::<_, NEWEST>")] u32);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct CostsFile {
-    #[serde(deserialize_with = "known_version")]
-    pub format_version: u32,
-    /// The cells that were over budget when they were accepted.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub over_budget: BTreeSet<String>,
-    /// By flavor, operation and back end.
-    #[serde(default)]
-    pub inlined_size: BTreeMap<String, BTreeMap<String, BTreeMap<Backend, u64>>>,
-}
+impl FormatVersion {
+    pub const NEWEST: Self = Self(NEWEST);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct AuditsFile {
-    #[serde(deserialize_with = "known_version")]
-    pub format_version: u32,
-    /// By flavor.
-    #[serde(default)]
-    pub verdicts: BTreeMap<String, audit::Verdict>,
-    /// What was accepted of each flavor that is not proved. Files from version 0.1.0 do not say.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub unproved: BTreeMap<String, Unproved>,
-}
-
-pub(super) fn file_name(target: &Target) -> String {
-    let device = target.device.as_deref().map(|device| format!(".{}", slug(device)));
-    format!("{}{}.toml", slug(&target.selector()), device.unwrap_or_default())
-}
-
-/// The names of the folder's TOML files, but for those of costs and audits.
-pub(super) fn target_file_names(folder: &Path) -> Result<Vec<String>, Error> {
-    let entries = match std::fs::read_dir(folder).and_then(Iterator::collect) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        entries => entries.map_err(|source| Error::Read { path: folder.to_owned(), source })?,
-    };
-    let names = entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let is_of_a_target =
-        |name: &String| name.ends_with(".toml") && name != COSTS_FILE && name != AUDITS_FILE;
-    Ok(names.filter(is_of_a_target).collect())
-}
-
-/// Reads a file, if there is one. One that cannot be read is an error: as none, it would excuse much.
-pub(super) fn load<File: DeserializeOwned>(path: &Path) -> Result<Option<File>, Error> {
-    let text = match read(path) {
-        Err(Error::Read { source, .. }) if source.kind() == ErrorKind::NotFound => return Ok(None),
-        text => text?,
-    };
-    if text.starts_with(FIRST_LINE) && !text.contains(LAST_LINE) {
-        let why = format!("it is truncated, or has lost its last line, `{LAST_LINE}`");
-        return Err(refusal(path, toml::from_str(&text).ok(), why));
+    pub fn is_outdated(self) -> bool {
+        self.0 < NEWEST
     }
-    toml::from_str(&text)
-        .map_err(|error| refusal(path, toml::from_str(&text).ok(), error))
-        .map(Some)
 }
 
-/// Whether a file is sound TOML about something else, such as a configuration in the same folder.
-pub(super) fn is_foreign(path: &Path) -> bool {
-    let table = read(path).ok().and_then(|text| text.parse::<toml::Table>().ok());
-    table.is_some_and(|table| {
-        !table.is_empty() && !table.contains_key("format_version") && !table.contains_key("target")
-    })
+/// Parts subjects into a file's two tables: `flavors` and `shaders`.
+pub(super) fn of_kind<T>(
+    subjects: impl IntoIterator<Item = (Subject, T)>,
+) -> (BTreeMap<String, T>, BTreeMap<String, T>) {
+    let (mut flavors, mut shaders) = (BTreeMap::new(), BTreeMap::new());
+    for (subject, value) in subjects {
+        match subject {
+            Subject::Flavor(name) => flavors.insert(name, value),
+            Subject::Shader(name) => shaders.insert(name, value),
+        };
+    }
+    (flavors, shaders)
 }
 
-/// Writes tables to `depth` as sections and deeper ones on one line, so a cell is a line of a diff.
+/// The reverse of [`of_kind`].
+pub(super) fn by_subject<T>(
+    flavors: BTreeMap<String, T>,
+    shaders: BTreeMap<String, T>,
+) -> impl Iterator<Item = (Subject, T)> {
+    let flavors = flavors.into_iter().map(|(name, value)| (Subject::Flavor(name), value));
+    flavors.chain(shaders.into_iter().map(|(name, value)| (Subject::Shader(name), value)))
+}
+
+/// The text of a file that is not cut short.
+pub(super) struct Text<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+impl<'a> Text<'a> {
+    /// Reads a file, if there is one. Any other fault is an error: as no file, it would excuse much.
+    pub fn read(path: &'a Path) -> Result<Option<Self>, Error> {
+        let file = match read(path) {
+            Err(Error::Read { source, .. }) if source.kind() == ErrorKind::NotFound => {
+                return Ok(None);
+            }
+            text => Self { path, text: text? },
+        };
+        if file.text.starts_with(FIRST_LINE) && !file.text.lines().any(|it| it.trim() == LAST_LINE)
+        {
+            let why = format!("it is truncated, or has lost its last line, `{LAST_LINE}`");
+            return Err(file.refusal(why));
+        }
+        Ok(Some(file))
+    }
+
+    pub fn parse<File: DeserializeOwned>(&self) -> Result<File, Error> {
+        toml::from_str(&self.text).map_err(|error| self.refusal(error))
+    }
+
+    pub fn version(&self) -> Result<FormatVersion, Error> {
+        #[derive(Deserialize)]
+        struct Heading {
+            format_version: FormatVersion,
+        }
+        Ok(self.parse::<Heading>()?.format_version)
+    }
+
+    /// Whether it is sound TOML about something else, such as a configuration in the same folder.
+    pub fn is_foreign(&self) -> bool {
+        self.text.parse::<toml::Table>().is_ok_and(|table| {
+            !table.is_empty()
+                && !table.contains_key("format_version")
+                && !table.contains_key("target")
+        })
+    }
+
+    pub fn refusal(&self, why: impl ToString) -> Error {
+        refusal(self.path, toml::from_str(&self.text).ok(), NEWEST, why)
+    }
+}
+
+/// Writes tables to `depth` as sections, and each of their entries or items on a line of its own.
 pub(super) fn save(path: &Path, file: &impl Serialize, depth: usize) -> Result<(), Error> {
-    fn open_sections(table: &mut toml_edit::Table, depth: usize) {
-        for (_, item) in table.iter_mut().filter(|(_, item)| depth > 0 && item.is_inline_table()) {
-            if let Ok(mut section) = std::mem::take(item).into_table() {
+    fn lay_out(table: &mut toml_edit::Table, depth: usize) {
+        for (_, item) in table.iter_mut() {
+            if let Some(list) = item.as_array_mut().filter(|list| !list.is_empty()) {
+                list.iter_mut().for_each(|line| line.decor_mut().set_prefix("\n  "));
+                list.set_trailing_comma(true);
+                list.set_trailing("\n");
+            } else if depth > 0
+                && item.is_inline_table()
+                && let Ok(mut section) = std::mem::take(item).into_table()
+            {
                 section.set_implicit(true);
-                open_sections(&mut section, depth - 1);
+                lay_out(&mut section, depth - 1);
                 *item = section.into();
             }
         }
     }
     let mut document: DocumentMut = toml_edit::ser::to_document(file)
         .map_err(|error| Error::write(path, std::io::Error::other(error)))?;
-    open_sections(&mut document, depth);
+    lay_out(&mut document, depth);
     write_atomically(path, format!("{FIRST_LINE}\n{document}\n{LAST_LINE}\n").as_bytes())
 }

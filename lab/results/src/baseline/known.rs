@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{TargetFile, file_name};
-use super::{Baseline, FlavorRecord, Record};
-use crate::Target;
+use super::record::{Record, SubjectRecord};
+use super::store::{Baseline, TargetRecord, record_name};
+use crate::{Cause, Subject, Target};
 
-/// What one flavor is known to do on a target, or else on the nearest version of that target.
-pub struct Known<'a>(Vec<(&'a Target, &'a FlavorRecord)>);
+/// What one subject is known to do on a target, or else on the nearest version of that target.
+pub struct Known<'a>(Vec<(&'a Target, &'a SubjectRecord)>);
 
 /// The record that applies to one cell.
 #[derive(Clone, Copy)]
 pub struct KnownCell<'a> {
     /// The target as it was when the cell was recorded.
     pub target: &'a Target,
-    /// The flavor's records there.
-    pub flavor: &'a FlavorRecord,
+    /// The subject's records there.
+    pub subject: &'a SubjectRecord,
     /// The cell's own.
     pub record: &'a Record,
 }
@@ -23,14 +23,14 @@ pub struct KnownCell<'a> {
 impl<'a> Known<'a> {
     /// The record of one probe.
     pub fn probe(&self, name: &str) -> Option<KnownCell<'a>> {
-        self.0.iter().find_map(|&(target, flavor)| {
-            Some(KnownCell { target, flavor, record: flavor.probes.get(name)? })
+        self.0.iter().find_map(|&(target, subject)| {
+            Some(KnownCell { target, subject, record: subject.probes.get(name)? })
         })
     }
 
     /// The record of each probe that has one.
     pub(crate) fn probes(&self) -> BTreeMap<&'a String, &'a Record> {
-        self.0.iter().rev().flat_map(|(_, flavor)| &flavor.probes).collect()
+        self.0.iter().rev().flat_map(|(_, subject)| &subject.probes).collect()
     }
 
     /// Whether nothing is known.
@@ -40,18 +40,31 @@ impl<'a> Known<'a> {
 }
 
 impl Baseline {
-    /// What a flavor is known to do on a target.
-    pub fn known(&self, target: &Target, flavor: &str) -> Known<'_> {
+    /// What a subject is known to do on a target.
+    pub fn known(&self, target: &Target, subject: &Subject) -> Known<'_> {
         let files = self.versions_of(target);
-        Known(files.filter_map(|file| Some((&file.target, file.flavors.get(flavor)?))).collect())
+        Known(files.filter_map(|file| Some((&file.target, file.subjects.get(subject)?))).collect())
+    }
+
+    /// Whether a fact was true of a target.
+    pub fn fact(&self, target: &Target, fact: &str) -> Option<bool> {
+        self.versions_of(target).find_map(|file| file.facts.get(fact).copied())
+    }
+
+    /// The fault that is known to leave a fact unanswered on a target.
+    pub fn fact_fault(&self, target: &Target, fact: &str) -> Option<Cause> {
+        let was_asked = |file: &&TargetRecord| {
+            file.facts.contains_key(fact) || file.unanswered_facts.contains_key(fact)
+        };
+        self.versions_of(target).find(was_asked)?.unanswered_facts.get(fact).copied()
     }
 
     /// A target's own file, and then those of its other versions, the nearest first.
     ///
     /// A variant names its adapter's model, so files of one variant differ only in versions.
-    pub(super) fn versions_of(&self, target: &Target) -> impl Iterator<Item = &TargetFile> {
-        let own = file_name(target);
-        let is_a_version = |(name, file): &(&String, &TargetFile)| {
+    fn versions_of(&self, target: &Target) -> impl Iterator<Item = &TargetRecord> {
+        let own = record_name(target);
+        let is_a_version = |(name, file): &(&String, &TargetRecord)| {
             **name == own
                 || (file.target.runner == target.runner && file.target.variant == target.variant)
         };

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Baseline;
-use crate::Target;
-use crate::join::some_of;
+use super::store::Baseline;
+use crate::names::some_of;
+use crate::{Subject, Target};
 
 /// What a configuration would check, however a command narrows it.
 pub trait Declared {
@@ -51,7 +51,8 @@ impl Baseline {
             if !is_declared {
                 note(flavor, Dropped::Flavor, None, None);
             }
-            let ops = self.costs.inlined_size.get(flavor).into_iter().flat_map(BTreeMap::keys);
+            let costs = self.costs.get(&Subject::flavor(flavor));
+            let ops = costs.into_iter().flat_map(|costs| costs.inlined_size.keys());
             for op in ops.filter(|op| is_declared && !declared.has_op(flavor, op)) {
                 note(flavor, Dropped::Op, Some(op), None);
             }
@@ -78,31 +79,28 @@ impl Baseline {
                     format!("is recorded for {names}, but no probe has that name now")
                 }
             };
-            Unchecked { flavor: flavor.clone(), message, sources }
+            Unchecked { flavor: flavor.to_owned(), message, sources }
         });
         unchecked.collect()
     }
 
     /// Removes the records that [`Baseline::unchecked`] names.
     pub(super) fn retain(&mut self, declared: &dyn Declared) {
-        for file in self.targets.values_mut() {
-            file.flavors.retain(|flavor, record| {
+        for on in self.targets.values_mut() {
+            on.subjects.retain(|subject, record| {
+                let Some(flavor) = subject.as_flavor() else { return true };
                 record.probes.retain(|probe, _| declared.has_probe(probe));
                 declared.has_flavor(flavor)
-                    && declared.may_run(flavor, &file.target)
+                    && declared.may_run(flavor, &on.target)
                     && !record.probes.is_empty()
             });
         }
-        self.costs.inlined_size.retain(|flavor, ops| {
-            ops.retain(|op, _| declared.has_op(flavor, op));
-            !ops.is_empty()
+        self.costs.retain(|subject, costs| {
+            let Some(flavor) = subject.as_flavor() else { return true };
+            costs.inlined_size.retain(|op, _| declared.has_op(flavor, op));
+            costs.over_budget.retain(|op, _| declared.has_op(flavor, op));
+            !costs.inlined_size.is_empty()
         });
-        // An id is `flavor/cost-op/backend`, and a flavor's name may hold slashes.
-        self.costs.over_budget.retain(|id| {
-            let names = id.rsplit_once('/').and_then(|(rest, _)| rest.rsplit_once("/cost-"));
-            names.is_some_and(|(flavor, op)| declared.has_op(flavor, op))
-        });
-        self.audits.verdicts.retain(|flavor, _| declared.has_flavor(flavor));
-        self.audits.unproved.retain(|flavor, _| declared.has_flavor(flavor));
+        self.audits.retain(|flavor, _| declared.has_flavor(flavor));
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
-use super::diff::some_of;
-use crate::{Baseline, Cause, Cell, Error, Finding, Record, Results, Severity, Verdict};
+use crate::names::some_of;
+use crate::{Baseline, Cause, Cell, Error, Finding, Record, Results, Severity, Subject, Verdict};
 
 /// A run as the records of its base judge it.
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
     let shown: HashSet<&str> =
         judged.findings_of(Severity::Regression).map(|one| one.subject.as_str()).collect();
     let only_own = own.targets().filter(|on| !base.has_file(on));
-    let names: BTreeSet<&String> = base.flavors().into_iter().chain(own.flavors()).collect();
+    let names: BTreeSet<&str> = base.flavors().into_iter().chain(own.flavors()).collect();
     let mut findings = Vec::new();
     for target in base.targets().chain(only_own) {
         let id = target.id();
@@ -77,14 +77,16 @@ fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
             let is_on_both_sides = base.has_file(target) && own.has_file(target);
             if flavor.is_some_and(|one| one.is_meant_to_fail() && !one.must_hold())
                 && !is_on_both_sides
-                && !own.known(target, name).is_empty()
-                && !base.known(target, name).is_empty()
+                && !own.known(target, &Subject::flavor(name)).is_empty()
+                && !base.known(target, &Subject::flavor(name)).is_empty()
             {
                 continue;
             }
             let must_hold = flavor.is_some_and(|one| one.must_hold() && one.must_hold_on(target));
-            let was = base.known(target, name).probes();
-            let now = own.known(target, renamed(base, own, name).unwrap_or(name)).probes();
+            let was = base.known(target, &Subject::flavor(name)).probes();
+            let now = own
+                .known(target, &Subject::flavor(renamed(base, own, name).unwrap_or(name)))
+                .probes();
             let mut news: BTreeMap<&str, Vec<String>> = BTreeMap::new();
             for &probe in was.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
                 let [was, now] = [&was, &now].map(|records| records.get(probe).copied());
@@ -104,7 +106,7 @@ fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
 }
 
 /// The new name under which `own` records the very code that `base` records as `name`.
-fn renamed<'a>(base: &Baseline, own: &'a Baseline, name: &str) -> Option<&'a String> {
+fn renamed<'a>(base: &Baseline, own: &'a Baseline, name: &str) -> Option<&'a str> {
     if own.records_of(name).next().is_some() {
         return None;
     }

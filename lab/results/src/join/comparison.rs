@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use similar::TextDiff;
 
-use super::diff::some_of;
 use super::{Change, ChangeKind, Diff, predecessors};
 use crate::baseline::AuditRecord;
+use crate::names::some_of;
 use crate::{
-    Cell, CodeCell, CodeStatus, CostCell, FactCell, Index, Record, Results, Severity, Target,
-    Verdict,
+    Cell, CellId, CodeCell, CodeStatus, CostCell, FactCell, Index, Record, Results, Severity,
+    Subject, Target, Verdict,
 };
 
 /// Every difference between two runs, in the order of their cells.
@@ -39,13 +39,13 @@ struct Side<'a> {
     results: &'a Results,
     index: Index<'a>,
     /// What wrote each flavor's code.
-    translators: HashMap<&'a str, &'a str>,
+    translators: HashMap<&'a Subject, &'a str>,
 }
 
 impl<'a> Side<'a> {
     fn new(results: &'a Results) -> Self {
         let code = results.code.iter().rev();
-        let translators = code.map(|cell| (&*cell.flavor, &*cell.translator)).collect();
+        let translators = code.map(|cell| (&cell.subject, &*cell.translator)).collect();
         Self { results, index: results.index(), translators }
     }
 }
@@ -97,8 +97,8 @@ impl Comparison<'_> {
         is_fresh.then(|| (ChangeKind::Regression, message.to_owned()))
     }
 
-    /// A comparison's verdict, unless the new run's own findings are graver, as a blind canary's is.
-    fn graver(
+    /// A comparison's verdict, unless the new run's own findings are worse, as a blind canary's is.
+    fn worse_of(
         compared: Option<(Severity, String)>,
         fresh: Option<(ChangeKind, String)>,
     ) -> Option<(ChangeKind, String)> {
@@ -111,8 +111,9 @@ impl Comparison<'_> {
         }
     }
 
-    fn beneath_flavor(&self, name: &str) -> Vec<String> {
-        let Some((old, new)) = self.old.index.flavor(name).zip(self.new.index.flavor(name)) else {
+    fn beneath_flavor(&self, subject: &Subject) -> Vec<String> {
+        let flavors = self.old.index.flavor_of(subject).zip(self.new.index.flavor_of(subject));
+        let Some((old, new)) = flavors else {
             return Vec::new();
         };
         let labs = (&self.old.results.lab_version, &self.new.results.lab_version);
@@ -125,7 +126,7 @@ impl Comparison<'_> {
     }
 
     fn beneath_cell(&self, cell: &Cell) -> Vec<String> {
-        let mut beneath = self.beneath_flavor(&cell.flavor);
+        let mut beneath = self.beneath_flavor(&cell.subject);
         let probes = self.old.index.probe(&cell.probe).zip(self.new.index.probe(&cell.probe));
         if probes.is_some_and(|(old, new)| !old.is_same(new)) {
             beneath.push("the probe changed".to_owned());
@@ -138,9 +139,9 @@ impl Comparison<'_> {
         self.targets.get(id).map(|lineage| lineage.changes.clone()).unwrap_or_default()
     }
 
-    fn beneath_code(&self, flavor: &str) -> Vec<String> {
-        let mut beneath = self.beneath_flavor(flavor);
-        let translators = self.old.translators.get(flavor).zip(self.new.translators.get(flavor));
+    fn beneath_code(&self, subject: &Subject) -> Vec<String> {
+        let mut beneath = self.beneath_flavor(subject);
+        let translators = self.old.translators.get(subject).zip(self.new.translators.get(subject));
         if let Some((old, new)) = translators.filter(|(old, new)| old != new) {
             beneath.push(format!("the translator changed from {old} to {new}"));
         }
@@ -149,26 +150,27 @@ impl Comparison<'_> {
 
     fn numbers(&mut self) {
         let (old, new) = (self.old.results, self.new.results);
-        let mut before: HashMap<String, &Cell> = old.cells.iter().map(|c| (c.id(), c)).collect();
+        let mut before: HashMap<CellId, &Cell> = old.cells.iter().map(|c| (c.id(), c)).collect();
         let mut unpaired = Unpaired::new();
         let mut note = |kind, cell: &Cell| {
             if cell.verdict != Verdict::Skipped {
-                let subject = format!("{}/*/{}", cell.flavor, cell.target);
+                let subject = format!("{}/*/{}", cell.subject, cell.target);
                 unpaired.entry((kind, subject)).or_default().push(cell.probe.clone());
             }
         };
         for cell in &new.cells {
             let lineage = self.targets.get(&cell.target);
-            let old_id = lineage.map(|on| format!("{}/{}/{}", cell.flavor, cell.probe, on.old_id));
+            let old_id = lineage.map(|on| CellId { target: on.old_id.clone(), ..cell.id() });
             let was = old_id.as_ref().and_then(|id| before.remove(id));
-            let fresh = self.fresh_regression(&cell.id(), old_id.as_deref());
-            let news = Self::graver(was.and_then(|was| cell.compare(&Record::from(was))), fresh);
+            let (id, old_id) = (cell.id().to_string(), old_id.map(|id| id.to_string()));
+            let fresh = self.fresh_regression(&id, old_id.as_deref());
+            let news = Self::worse_of(was.and_then(|was| cell.compare(&Record::from(was))), fresh);
             match was {
                 Some(_) => self.diff.compared += 1,
                 None => note(ChangeKind::New, cell),
             }
             if let Some(news) = news.or_else(|| other_bits(was?, cell)) {
-                self.push(cell.id(), news, self.beneath_cell(cell));
+                self.push(id, news, self.beneath_cell(cell));
             }
         }
         for cell in old.cells.iter().filter(|cell| before.contains_key(&cell.id())) {
@@ -183,7 +185,7 @@ impl Comparison<'_> {
             old.code.iter().map(|c| (c.id(), c)).collect();
         let mut unpaired = Unpaired::new();
         let mut note = |kind, cell: &CodeCell| {
-            let names = unpaired.entry((kind, format!("{}/code/*", cell.flavor))).or_default();
+            let names = unpaired.entry((kind, format!("{}/code/*", cell.subject))).or_default();
             names.push(cell.backend.to_string());
         };
         for cell in &new.code {
@@ -195,7 +197,7 @@ impl Comparison<'_> {
                 None => note(ChangeKind::New, cell),
             }
             if let Some((kind, message, patch)) = code_change(was, cell) {
-                let (subject, beneath) = (cell.id(), self.beneath_code(&cell.flavor));
+                let (subject, beneath) = (cell.id(), self.beneath_code(&cell.subject));
                 self.diff.changes.push(Change { kind, subject, message, beneath, patch });
             }
         }
@@ -216,13 +218,13 @@ impl Comparison<'_> {
             let fresh = self.fresh_regression(&id, Some(&id));
             let resized = was.filter(|was| *was != cell.inlined_size);
             let change = resized.and_then(|_| cell.compare(was, was_over));
-            if let Some(news) = Self::graver(change, fresh) {
-                self.push(id, news, self.beneath_code(&cell.flavor));
+            if let Some(news) = Self::worse_of(change, fresh) {
+                self.push(id, news, self.beneath_code(&cell.subject));
             }
         }
         let mut unpaired = Unpaired::new();
         for cell in before.into_values() {
-            let subject = format!("{}/cost-*/{}", cell.flavor, cell.backend);
+            let subject = format!("{}/cost-*/{}", cell.subject, cell.backend);
             unpaired.entry((ChangeKind::Vanished, subject)).or_default().push(cell.op.clone());
         }
         self.push_unpaired(unpaired);
@@ -240,8 +242,8 @@ impl Comparison<'_> {
             let change =
                 flavor.assess_audit(Some(&was)).map(|found| (found.severity, found.message));
             let fresh = self.fresh_regression(&id, Some(&id));
-            if let Some(news) = Self::graver(change, fresh) {
-                self.push(id, news, self.beneath_code(&flavor.name));
+            if let Some(news) = Self::worse_of(change, fresh) {
+                self.push(id, news, self.beneath_code(&flavor.subject()));
             }
         }
     }

@@ -23,7 +23,7 @@ impl Results {
         let ran = |cell: &Cell| {
             cell.verdict != Verdict::Skipped
                 && selected.contains(&cell.target)
-                && self.flavor(&cell.flavor).is_none_or(|flavor| !flavor.older)
+                && self.flavor_of(&cell.subject).is_none_or(|flavor| !flavor.older)
         };
         if self.cells.iter().any(ran) {
             return;
@@ -85,24 +85,26 @@ pub(super) fn reassess_untested(merged: &mut Results, was_split: bool) {
 
 /// A canary that stopped collapsing looks like an improvement to each shard, so look again.
 pub(super) fn reassess_canaries(merged: &mut Results, baseline: &Baseline) {
-    let names: HashSet<&String> =
-        merged.flavors.iter().filter(|flavor| flavor.canary).map(|flavor| &flavor.name).collect();
+    let names: HashSet<_> =
+        merged.flavors.iter().filter(|flavor| flavor.canary).map(FlavorInfo::subject).collect();
     let mut canaries = Results {
         flavors: merged.flavors.clone(),
         probes: merged.probes.clone(),
         targets: merged.targets.clone(),
-        cells: merged.cells.iter().filter(|cell| names.contains(&cell.flavor)).cloned().collect(),
+        cells: merged.cells.iter().filter(|cell| names.contains(&cell.subject)).cloned().collect(),
         ..Results::default()
     };
     canaries.assess(baseline);
     let index = canaries.index();
     let passing = canaries.cells.iter().filter(|cell| cell.verdict == Verdict::Pass);
-    let passing: HashMap<String, &Cell> = passing.map(|cell| (cell.id(), cell)).collect();
+    let passing: HashMap<String, &Cell> =
+        passing.map(|cell| (cell.id().to_string(), cell)).collect();
     let blind: HashMap<&String, &Finding> =
         canaries.findings_of(Severity::Regression).map(|one| (&one.subject, one)).collect();
     for finding in merged.findings.iter_mut().filter(|f| f.severity == Severity::Improvement) {
         let Some(cell) = passing.get(&finding.subject) else { continue };
-        if index.target(&cell.target).is_none_or(|on| baseline.known(on, &cell.flavor).is_empty()) {
+        if index.target(&cell.target).is_none_or(|on| baseline.known(on, &cell.subject).is_empty())
+        {
             finding.severity = Severity::Regression;
             finding.message += "; without the baseline this cannot be told from a runner that has \
                                 gone blind, so merge where the configuration is";

@@ -103,7 +103,7 @@ impl Shared for ProbeInfo {
 
 impl Shared for Cell {
     fn key(&self) -> String {
-        self.id()
+        self.id().to_string()
     }
 
     fn agrees(&self, other: &Self) -> bool {
@@ -113,7 +113,7 @@ impl Shared for Cell {
 
 impl Measured for Cell {
     fn flavor(&self) -> Option<&str> {
-        Some(&self.flavor)
+        self.subject.as_flavor()
     }
 
     fn reading(&self) -> String {
@@ -140,7 +140,7 @@ impl Shared for CodeCell {
 
 impl Measured for CodeCell {
     fn flavor(&self) -> Option<&str> {
-        Some(&self.flavor)
+        self.subject.as_flavor()
     }
 
     fn reading(&self) -> String {
@@ -164,7 +164,7 @@ impl Shared for CostCell {
 
 impl Measured for CostCell {
     fn flavor(&self) -> Option<&str> {
-        Some(&self.flavor)
+        self.subject.as_flavor()
     }
 
     fn reading(&self) -> String {

@@ -4,29 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::completeness::{missing_shards, reassess_canaries, reassess_untested};
 use super::copies::{identical, reconcile};
+use super::part::{Mismatch, Part};
 use super::targets::{distinct, is_same};
 use crate::{Baseline, FORMAT_VERSION, Results, Target};
-
-/// One file's results.
-#[derive(Clone, Debug)]
-pub struct Part {
-    /// What messages call the file.
-    pub name: String,
-    /// What it holds.
-    pub results: Results,
-}
-
-/// Two files that did not test the same thing.
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "{first} and {second} come from different versions of {what}; \
-     merge runs of one commit, or set two commits side by side with `fp64-lab diff`"
-)]
-pub struct Mismatch {
-    pub(super) first: String,
-    pub(super) second: String,
-    pub(super) what: String,
-}
 
 /// Joins results, keeping every finding.
 ///
@@ -122,7 +102,7 @@ fn rename_targets(results: &mut Results, all: &[Target]) {
         if let Some(id) = ids.get(&cell.target).filter(|id| **id != cell.target) {
             let before = cell.id();
             cell.target = id.clone();
-            subjects.insert(before, cell.id());
+            subjects.insert(before.to_string(), cell.id().to_string());
         }
     }
     for fact in &mut results.facts {
