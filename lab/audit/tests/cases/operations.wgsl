@@ -59,6 +59,9 @@ fn f(n: u32) -> bool { return (bitcast<u32>(f32(n)) & 0x7fffffu) != 0u; }
 fn f(n: u32, power: u32) -> f32 { return bitcast<f32>(bitcast<u32>(f32(n)) + (power << 23u)); }
 // f: exposed boundary
 fn f(n: u32, z: u32) -> f32 { return pin(bitcast<f32>(bitcast<u32>(f32(n)) ^ z ^ z) - 1.0); }
+// f: exposed combine
+// Mesa 26 gives 0 for -1.5, where the answer is -1.
+fn f(a: f32) -> i32 { return firstLeadingBit(i32(arg(a))); }
 // f: proved in-range
 fn f(a: f32) -> i32 { return i32(arg(a)); }
 // f: exposed combine
