@@ -51,9 +51,11 @@ LAB_IN_DOUBLE(asinh) LAB_IN_DOUBLE(acosh) LAB_IN_DOUBLE(atanh)
 LAB_FUNCTION(rsqrt, (double x), float(1 / __builtin_sqrt(x)))
 LAB_FUNCTION(ldexp, (double x, int power), float(__builtin_ldexp(x, power)))
 
+// Both parts have the sign of `x`, even where they are zero.
 template <class A, class W> auto modf(const A& x, W& whole) {
     whole = trunc(x);
-    return x - whole;
+    auto with_sign = [](float part, float of) { return __builtin_copysignf(part, of); };
+    return detail::each(with_sign, x - whole, x);
 }
 
 template <class A, class E> auto frexp(const A& a, E& exponent) {
