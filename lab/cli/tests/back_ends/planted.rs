@@ -2,7 +2,7 @@
 
 use fp64_lab_kernel::{Code, Job, Kernel, Stage};
 use fp64_lab_runners::{Task, Tools, Translator};
-use fp64_lab_toolchains::upstream::External;
+use fp64_lab_upstream::External;
 use fp64_lab_translate::Dialect;
 
 use crate::harness::{TIME_LIMIT, answer, kernel, runners, tools};

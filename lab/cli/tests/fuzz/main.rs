@@ -137,7 +137,7 @@ fn scripts() {
 
 #[test]
 fn fxc_listings() {
-    fuzz(LISTING, |mutated| fp64_lab_toolchains::fxc::lower(mutated).is_ok());
+    fuzz(LISTING, |mutated| fp64_lab_fxc::lower(mutated).is_ok());
 }
 
 #[test]

@@ -11,8 +11,8 @@ use fp64_lab_kernel::{Fault, Stage};
 use fp64_lab_runners::{
     Allowance, Outcome, Runner, RunnerName, Task, Tools, WorkerCommand, Workers,
 };
-use fp64_lab_toolchains::fxc::{self, Flags, Kind};
-use fp64_lab_toolchains::llvm::{self, Launch, Toolchain, Variant};
+use fp64_lab_fxc::{self as fxc, Flags, Product};
+use fp64_lab_llvm::{self as llvm, Launch, Toolchain, Variant};
 use fp64_lab_translate::{Dialect, Translation};
 
 use crate::case::{Lane, job, split};
@@ -83,7 +83,7 @@ pub fn find(request: &str) -> Vec<Compiler> {
         }
         "fxc" => {
             let path = path.map(PathBuf::from).or(env::var_os("FP64_LAB_FXC").map(PathBuf::from));
-            let fxc = fxc::Compiler::open(Kind::Fxc, path.as_deref(), TIME_LIMIT).unwrap();
+            let fxc = fxc::Compiler::open(Product::Fxc, path.as_deref(), TIME_LIMIT).unwrap();
             vec![Compiler { name: fxc.version().to_owned(), engine: Engine::Fxc(fxc) }]
         }
         _ => panic!("`{request}` is not `clang`, `lavapipe` or `fxc`, with an optional `=PATH`"),

@@ -1,7 +1,7 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
-use fp64_lab_toolchains::upstream::PUBLIC_REPOSITORY;
+use fp64_lab_upstream::PUBLIC_REPOSITORY;
 use fp64_lab_translate::BUILT_IN;
 use serde_json::Value;
 
