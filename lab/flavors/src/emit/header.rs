@@ -60,7 +60,7 @@ fn fence_limit(flavor: &Flavor) -> Option<String> {
     let reads_uniform = match FenceHome::find(text, FENCE_WORD) {
         Some((home, _)) => home == FenceHome::Uniform,
         // `--fence-word` leaves the function that read the resource.
-        None => flavor.functions.iter().any(|one| one.name == format!("{FENCE_WORD}_word")),
+        None => flavor.functions.iter().any(|one| one.name == format!("{FENCE_WORD}_words")),
     };
     reads_uniform.then(|| UNIFORM_WORD_LIMIT.to_owned())
 }
