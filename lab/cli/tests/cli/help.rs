@@ -98,7 +98,8 @@ fn a_command_refuses_what_it_would_ignore() {
         ("completions", "--format"),
     ] {
         assert!(!lists(&project, command, option), "{command} lists {option}");
-        project.expect(2, &format!("{command} {option}")).says(&format!("argument '{option}'"));
+        let line = format!("{} {option}", shortest_line(command));
+        project.expect(2, &line).says(&format!("argument '{option}'"));
     }
 }
 
