@@ -22,6 +22,10 @@ const CODE: &[Shared] = &[Backend, Shard];
 /// For probes, whose time-outs the baseline records.
 const PROBES: &[Shared] = &[Probe, RetryTimeouts, RetryRecorded];
 
+/// Settings that a script may give to every command alike, before its name or after it. They narrow
+/// nothing, so a command that has no use for one loses nothing by ignoring it.
+const SETTINGS: [Shared; 6] = [Config, TimeLimit, Workers, NoCache, Fxc, Format];
+
 /// Each job, with its commands in the order that `--help` lists them.
 const JOBS: [(&str, &[(&str, Groups)]); 7] = [
     (
@@ -89,6 +93,7 @@ const CI_STEPS: [(&str, Groups); 5] = [
 
 /// Gives each command its shared options, and has `--help` list the commands by job.
 pub fn apply(mut cli: Command) -> Command {
+    cli = cli.args(SETTINGS.map(|setting| setting.arg().env(None).global(true).hide(true)));
     let bold = *cli.get_styles().get_literal();
     let header = *cli.get_styles().get_header();
     let mut listing = String::new();

@@ -90,17 +90,28 @@ fn a_command_refuses_what_it_would_ignore() {
         ("audit", "--probe"),
         ("harden", "--flavor"),
         ("call", "--flavor"),
-        ("eval", "--no-cache"),
         ("bench", "--shard"),
-        ("merge", "--workers"),
-        ("init", "--config"),
         ("ci run", "--probe"),
-        ("completions", "--format"),
     ] {
         assert!(!lists(&project, command, option), "{command} lists {option}");
         let line = format!("{} {option}", shortest_line(command));
         project.expect(2, &line).says(&format!("argument '{option}'"));
     }
+}
+
+#[test]
+fn a_setting_may_go_anywhere_and_is_listed_only_where_it_counts() {
+    let project = Project::with_library();
+    for (command, option) in [
+        ("eval", "--no-cache"),
+        ("merge", "--workers"),
+        ("init", "--config"),
+        ("completions", "--format"),
+    ] {
+        assert!(!lists(&project, command, option), "{command} lists {option}");
+    }
+    project.expect(0, "--format json eval a+b a=1 b=2 --runner strict --no-cache").says("\"mine\"");
+    project.expect(2, "--config absent.toml snapshot").says("absent.toml");
 }
 
 #[test]
