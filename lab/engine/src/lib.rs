@@ -63,7 +63,7 @@ pub mod lab;
 pub mod notes;
 pub mod page;
 pub mod plan;
-pub mod progress;
+mod progress;
 pub mod reports;
 pub mod results_file;
 pub mod selection;

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fp64_lab_call::same_float;
 use fp64_lab_cost::Budget;
-use fp64_lab_kernel::Fault;
+use fp64_lab_kernel::{Fault, contain_panic};
 use fp64_lab_results::{Cause, Target};
-use fp64_lab_runners::{Outcome, Runner, Task, contain_panic};
+use fp64_lab_runners::{Outcome, Runner, Task};
 use rayon::prelude::*;
 
 use crate::lab::Lab;

@@ -18,7 +18,7 @@ pub struct Declarations<'a> {
 
 impl Lab {
     /// What the configuration declares, whatever the command line narrows.
-    pub fn declarations(&self) -> Result<Declarations<'_>> {
+    pub(crate) fn declarations(&self) -> Result<Declarations<'_>> {
         let flavors = self.known_flavors().map(|(name, spec)| (name.as_str(), spec)).collect();
         Ok(Declarations { flavors, probes: self.probe_names()? })
     }

@@ -17,7 +17,7 @@ use crate::selection::Selection;
 
 impl Lab {
     /// The flavors under test: the configuration's, or the built-in ones if it has none.
-    pub fn subjects(&self) -> &BTreeMap<String, FlavorSpec> {
+    pub(crate) fn subjects(&self) -> &BTreeMap<String, FlavorSpec> {
         if self.config.flavors.is_empty() { &self.built_in } else { &self.config.flavors }
     }
 
@@ -27,7 +27,7 @@ impl Lab {
     }
 
     /// Every flavor that `--flavor` can name. The configuration's come first.
-    pub fn known_flavors(&self) -> impl Iterator<Item = (&String, &FlavorSpec)> + Clone {
+    pub(crate) fn known_flavors(&self) -> impl Iterator<Item = (&String, &FlavorSpec)> + Clone {
         self.config.flavors.iter().chain(&self.built_in)
     }
 
@@ -37,7 +37,7 @@ impl Lab {
     }
 
     /// The flavors that were named, or else those under test and the controls.
-    pub fn flavors_and_controls(&self, selection: &Selection) -> Result<Vec<Flavor>> {
+    pub(crate) fn flavors_and_controls(&self, selection: &Selection) -> Result<Vec<Flavor>> {
         self.load_flavors(selection, |name, spec| {
             self.subjects().contains_key(name) || spec.control || spec.canary
         })

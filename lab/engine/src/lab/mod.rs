@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-pub use declared::is_runnable;
+pub(crate) use declared::is_runnable;
 use fp64_lab_flavors::{Flavor, FlavorSpec};
 use fp64_lab_results::{Baseline, FORMAT_VERSION, Results};
 use fp64_lab_runners::{Allowance, Tools};
@@ -56,7 +56,7 @@ impl Lab {
     }
 
     /// The same lab with another translator, or with workers that hold another wgpu.
-    pub fn with_tools(&self, tools: Tools) -> Self {
+    pub(crate) fn with_tools(&self, tools: Tools) -> Self {
         let Self { settings, config, built_in, .. } = self;
         Self {
             settings: settings.clone(),
@@ -73,7 +73,7 @@ impl Lab {
     }
 
     /// Results that describe `flavors` and have no cells yet.
-    pub fn start_results(&self, selection: &Selection, flavors: &[Flavor]) -> Results {
+    pub(crate) fn start_results(&self, selection: &Selection, flavors: &[Flavor]) -> Results {
         Results {
             format_version: FORMAT_VERSION,
             lab_version: env!("CARGO_PKG_VERSION").to_owned(),

@@ -32,7 +32,7 @@ impl Lab {
     }
 
     /// The name of every probe, whether or not it is an expression.
-    pub fn probe_names(&self) -> Result<BTreeSet<String>> {
+    pub(crate) fn probe_names(&self) -> Result<BTreeSet<String>> {
         let others = trials::probe_names();
         Ok(self.known_probes()?.into_iter().map(|(_, probe)| probe.name).chain(others).collect())
     }

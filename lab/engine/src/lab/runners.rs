@@ -28,7 +28,7 @@ impl Lab {
     }
 
     /// The same, with `usual` in place of the configuration's runners.
-    pub fn runners_or(&self, selection: &Selection, usual: &[Selector]) -> Result<Runners> {
+    pub(crate) fn runners_or(&self, selection: &Selection, usual: &[Selector]) -> Result<Runners> {
         let named = &selection.runners;
         let runners = self.discover(if named.is_empty() { usual } else { named });
         if let Some(MissingRunner { runner, reason, remedy }) = runners.missing.first()

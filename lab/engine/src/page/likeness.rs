@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use fp64_lab_flavors::Flavor;
+use fp64_lab_kernel::contain_panic;
 use fp64_lab_page::SavedJob;
-use fp64_lab_runners::{Task, contain_panic};
+use fp64_lab_runners::Task;
 use rayon::prelude::*;
 
 use super::jobs::{BuiltJob, place};

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 use fp64_lab_advice::{Chain, Operation, Repeated};
 use fp64_lab_flavors::{Facts, Flavor};
-use fp64_lab_kernel::{Fault, Job};
+use fp64_lab_kernel::{Fault, Job, contain_panic};
 use fp64_lab_page::{
     Advice, Api, Benchmark, Check, Document, FenceFact, Header, JobDigests, Route, Shader, Shaders,
     job_digest,
 };
 use fp64_lab_probes::{Claim, Subnormals};
 use fp64_lab_results::{FactCell, Target};
-use fp64_lab_runners::{Selector, Task, contain_panic};
+use fp64_lab_runners::{Selector, Task};
 use rayon::prelude::*;
 use strum::VariantArray;
 

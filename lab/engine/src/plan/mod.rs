@@ -13,8 +13,7 @@ pub use self::job::PlannedJob;
 use self::job::PlannedTrial;
 pub use self::output::Output;
 pub(crate) use self::output::checked;
-pub use self::runnable::may_run;
-pub(crate) use self::runnable::{admits, require_configured, require_within_limits};
+pub(crate) use self::runnable::{admits, may_run, require_configured, require_within_limits};
 use crate::lab::Lab;
 use crate::selection::Selection;
 use crate::trials::{self, expressions};
@@ -90,7 +89,7 @@ impl Plan {
     }
 
     /// Results that describe its flavors and probes, and have no cells yet.
-    pub fn start_results(&self, lab: &Lab) -> Results {
+    pub(crate) fn start_results(&self, lab: &Lab) -> Results {
         let probes = self.probes().cloned().collect();
         Results { probes, ..lab.start_results(&self.selection, &self.flavors) }
     }

@@ -13,7 +13,7 @@ use crate::lab::Lab;
 use crate::selection::Selection;
 
 /// Adds each flavor's audit to its entry in the results.
-pub fn run(lab: &Lab, flavors: &[&Flavor], results: &mut Results) {
+pub(crate) fn run(lab: &Lab, flavors: &[&Flavor], results: &mut Results) {
     let cache = Cache::open(lab, lab.settings.policy);
     let model = Target::new(RunnerName::FastMath, Evidence::Model, fp64_lab_translate::BUILT_IN);
     let audit_one = |flavor: &&Flavor| {
@@ -50,7 +50,7 @@ fn refused(flavor: &Flavor, refusal: &anyhow::Error) -> Audit {
 }
 
 /// Audits every operation of a flavor.
-pub fn audit_flavor(lab: &Lab, flavor: &Flavor) -> Result<Audit> {
+pub(crate) fn audit_flavor(lab: &Lab, flavor: &Flavor) -> Result<Audit> {
     Ok(audited(lab, flavor, None, None)?.audit)
 }
 

@@ -1,9 +1,9 @@
 //! Translates each flavor to each back end, and validates the output.
 
 use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage};
+use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage, contain_panic};
 use fp64_lab_results::{Evidence, Target};
-use fp64_lab_runners::{Compilers, Task, contain_panic, verbatim};
+use fp64_lab_runners::{Compilers, Task, verbatim};
 use fp64_lab_translate::Translation;
 use rayon::prelude::*;
 

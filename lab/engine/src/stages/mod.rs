@@ -2,5 +2,5 @@
 
 pub mod audits;
 pub mod code;
-pub mod cost;
+pub(crate) mod cost;
 pub mod snapshots;

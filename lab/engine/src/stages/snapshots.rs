@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use fp64_lab_kernel::{Backend, Fault, Language, Stage};
+use fp64_lab_kernel::{Backend, Fault, Language, Stage, contain_panic};
 use fp64_lab_results::{CodeCell, CodeStatus, Results, Subject};
-use fp64_lab_runners::{Compilers, contain_panic};
+use fp64_lab_runners::Compilers;
 use fp64_lab_snapshot::{Change, Key, Snapshot, Status, Store, render, with_untranslated};
 use fp64_lab_translate::Shader;
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ use crate::selection::Selection;
 
 /// What a check does besides comparing.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// Nothing; and with neither a configuration nor a snapshot, there is nothing to compare.
     WhereKept,
     /// Leaves files for `cargo insta review`, except in CI.
@@ -71,7 +71,7 @@ pub fn code_status(status: Status) -> (CodeStatus, Option<String>) {
 }
 
 /// Adds the code, and how it compares, to the results.
-pub fn check(
+pub(crate) fn check(
     lab: &Lab,
     selection: &Selection,
     code: &[Generated],
