@@ -18,7 +18,6 @@ fn main() -> ExitCode {
     if !cli.is_worker() && std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    fp64_lab_source::set_screen(fp64_lab_runners::screen);
     match run_on_large_stacks(cli) {
         Ok(Status::AsExpected) => ExitCode::SUCCESS,
         Ok(Status::Findings) => ExitCode::from(1),

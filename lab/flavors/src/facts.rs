@@ -1,11 +1,11 @@
 //! Small kernels whose results show what a runner does to float code.
 
+use fp64_lab_call::{Call, Caller, FENCE_WORD, Uniforms};
 use fp64_lab_kernel::{Job, ResourceKind, UNWRITTEN};
 use fp64_lab_source::{Defines, Diagnostic, Source};
 use serde::Deserialize;
 
-use crate::call::{Call, Caller};
-use crate::{FENCE_WORD, Flavor, Uniforms};
+use crate::Flavor;
 
 /// Runs before the one that counts, since a driver may specialise a hot shader on its uniforms.
 const WARM_UP_RUNS: u32 = 100;

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use fp64_lab_call::{Caller, located, parse_kernel};
 use fp64_lab_kernel::{Kernel, Language, Resource, Stage};
 use fp64_lab_probes::{Claim, Op, Subnormals};
 use fp64_lab_source::{Diagnostic, Location, Root, Source, did_you_mean};
 use fp64_lab_translate::{Dialect, Global, Scalar, Shader, Signature, Type};
 use sha2::{Digest, Sha256};
 
-use crate::call::Caller;
 use crate::syntax::Syntax;
-use crate::uniforms::{located, parse};
 use crate::wrapper::{value_types, wrapper};
 use crate::{FlavorSpec, glsl};
 
@@ -52,7 +51,7 @@ impl Flavor {
     }
 
     fn read(name: &str, spec: FlavorSpec, root: &Root) -> Result<Self, Diagnostic> {
-        spec.check().map_err(Diagnostic::new)?;
+        spec.check()?;
         let whole = root.load(&spec.source)?;
         let idle_defines = whole.idle_defines(&spec.defines)?;
         let (language, source, functions) = if glsl::is_glsl(&whole) {
@@ -97,7 +96,7 @@ impl Flavor {
     fn filled(mut self) -> Self {
         if self.language == Language::Wgsl {
             let kernel = self.catalogue();
-            let filled = parse(&kernel, &self.source).and_then(|shader| {
+            let filled = parse_kernel(&kernel, &self.source).and_then(|shader| {
                 let shader = self.catalogue_shader.insert(shader);
                 self.spec.uniforms.fill_for(&kernel, shader, &self.source, HOW_TO_SET)
             });

@@ -18,10 +18,14 @@ static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)(\w+(?:\s*\[[\w\s]*\])?)\s+\w+\s*(\[[\w\s]*\])?\s*$")
         .expect("the pattern is a constant")
 });
+/// The start of a structure or of a block of uniforms.
+static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\b(?:struct|uniform)\s+\w+\s*\{").expect("the pattern is a constant")
+});
 const STATEMENTS: [&str; 4] = ["if", "for", "while", "switch"];
 
 /// A function of a GLSL library, which may lie in a branch of `#if` that is not compiled.
-pub struct GlslCaller {
+pub(crate) struct GlslCaller {
     /// The function's name.
     pub name: String,
     /// Where it is defined.
@@ -31,8 +35,32 @@ pub struct GlslCaller {
 }
 
 impl Flavor {
+    /// The opening brace of each outermost block that is not understood, and so may be a function.
+    ///
+    /// A macro may stand for its parameters, say, or a condition may cut through its signature.
+    pub(crate) fn unread_glsl_blocks(&self) -> Vec<Range<usize>> {
+        let code = glsl::code(&self.source);
+        let is_read = |definition: &Captures| {
+            let is_parameter = |text: &str| PARAMETER.is_match(text);
+            matches!(definition[3].trim(), "" | "void")
+                || definition[3].split(',').all(is_parameter)
+        };
+        let definitions = DEFINITION.captures_iter(&code).filter(is_read);
+        let read: Vec<usize> = (definitions.map(|found| found.get_match().end()))
+            .chain(DECLARATION.find_iter(&code).map(|found| found.end()))
+            .collect();
+        let mut depth = 0;
+        let braces = code.match_indices(['{', '}']).filter(|&(at, brace)| {
+            depth += if brace == "{" { 1 } else { -1 };
+            let line = code[..at].rsplit('\n').next().unwrap_or_default();
+            let is_in_macro = line.trim_start().starts_with('#');
+            brace == "{" && depth <= 1 && (is_in_macro || !read.contains(&(at + 1)))
+        });
+        braces.map(|(at, _)| at..at + 1).collect()
+    }
+
     /// A caller for each function of a GLSL library, and for each overload.
-    pub fn glsl_callers(&self) -> Vec<GlslCaller> {
+    pub(crate) fn glsl_callers(&self) -> Vec<GlslCaller> {
         let (code, blank) = (glsl::code(&self.source), self.catalogue_of(|_| false));
         let definitions = DEFINITION.captures_iter(&code);
         let mut callers: Vec<GlslCaller> = Vec::new();

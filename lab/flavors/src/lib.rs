@@ -1,7 +1,8 @@
 //! The built-in emulated-double libraries, and the route that any library takes to a kernel.
 
+mod audit;
 mod built_in;
-pub mod call;
+mod calling;
 pub mod emit;
 mod facts;
 mod flavor;
@@ -11,14 +12,11 @@ mod kernels;
 mod public;
 mod spec;
 mod syntax;
-mod uniforms;
 pub mod workloads;
 mod wrapper;
 
 pub use built_in::{BUILT_IN_ROOT, built_in};
+pub use calling::NotCovered;
 pub use facts::Facts;
 pub use flavor::Flavor;
-pub use glsl_callers::GlslCaller;
-pub use public::is_public;
 pub use spec::{FlavorSpec, with_variants};
-pub use uniforms::{FENCE_WORD, Uniforms};

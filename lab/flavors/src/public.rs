@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
+use fp64_lab_call::is_public;
 use fp64_lab_kernel::{Kernel, Stage};
 use fp64_lab_translate::{Shader, Signature};
 
 use crate::Flavor;
-
-/// Starts the name of each function that is a library's own business.
-const PRIVATE_PREFIX: &str = "fp64_";
 
 impl Flavor {
     /// [`Flavor::catalogue`], with a call of each public function that it does not reach.
@@ -47,9 +45,4 @@ impl Flavor {
         let reached: HashSet<&str> = shader.reached(&entry_point).into_iter().flatten().collect();
         self.functions.iter().filter(|one| !reached.contains(one.name.as_str())).collect()
     }
-}
-
-/// Whether a function of this name is for other code to call.
-pub fn is_public(name: &str) -> bool {
-    !name.starts_with(PRIVATE_PREFIX)
 }

@@ -1,12 +1,12 @@
 //! A flavor as a configuration declares it.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 
+use fp64_lab_call::Uniforms;
 use fp64_lab_probes::{Claim, Format, Op, PairContract};
 use fp64_lab_source::{Defines, Diagnostic, Part};
 use serde::{Deserialize, Deserializer};
-
-use crate::Uniforms;
 
 /// What `[flavors.NAME]` holds.
 #[derive(Clone, Debug, Deserialize)]
@@ -52,6 +52,35 @@ pub struct FlavorSpec {
     variants: BTreeMap<String, Variant>,
 }
 
+/// The cache's key for a flavor. It names every field, so that a new one cannot be forgotten.
+impl Hash for FlavorSpec {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            description,
+            source,
+            defines,
+            format,
+            ops,
+            uniforms,
+            bits,
+            immune,
+            control,
+            canary,
+            range,
+            contract,
+            runners,
+            variants: _,
+        } = self;
+        (description, source, defines, format, ops, contract, runners).hash(state);
+        (immune, control, canary, range.map(|(least, most)| [least, most].map(f64::to_bits)))
+            .hash(state);
+        Vec::from_iter(bits.iter().map(|(op, bits)| (op, bits.to_bits()))).hash(state);
+        for (name, values) in &uniforms.0 {
+            (name, Vec::from_iter(values.iter().map(|value| value.to_bits()))).hash(state);
+        }
+    }
+}
+
 /// What a variant adds to its flavor, or changes.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -89,32 +118,33 @@ impl FlavorSpec {
     }
 
     /// Refuses claims under which no probe could fail, or none could run.
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
         if self.ops.is_empty() {
-            return Err(
-                "`ops` is empty; name a function, as in ops = { add = \"sum_fp64\" }".into()
-            );
+            return Err(Diagnostic::new(
+                "`ops` is empty; name a function, as in ops = { add = \"sum_fp64\" }",
+            ));
         }
         if let Some((op, bits)) = self.bits.iter().find(|(_, bits)| !(8.0..=64.0).contains(*bits)) {
-            return Err(format!("bits.{op} is {bits}, but a claim must be from 8 to 64 bits"));
+            return Err(Diagnostic::new(format!(
+                "bits.{op} is {bits}, but a claim must be from 8 to 64 bits"
+            )));
         }
         if let Some(op) = self.bits.keys().find(|op| !self.ops.contains_key(op)) {
-            return Err(format!(
+            return Err(Diagnostic::new(format!(
                 "bits.{op} is a claim for an operation that `ops` lacks; add ops.{op}"
-            ));
+            )));
         }
         let is_whole = Claim { range: self.range, ..Claim::default() }.covers_every_exponent();
         if self.contract.is_some() && !(is_whole && self.format == Format::DoubleSingle) {
-            return Err(
+            return Err(Diagnostic::new(
                 "`contract` is for pairs of f32 at every exponent; set range = [0, 3.4e38], \
-                        or remove it"
-                    .into(),
-            );
+                        or remove it",
+            ));
         }
         match self.range {
-            Some((least, greatest)) if !(0.0..greatest).contains(&least) => {
-                Err("`range` is two magnitudes, the least first, as in [1e-20, 1e20]".into())
-            }
+            Some((least, greatest)) if !(0.0..greatest).contains(&least) => Err(Diagnostic::new(
+                "`range` is two magnitudes, the least first, as in [1e-20, 1e20]",
+            )),
             _ => Ok(()),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fp64_lab_kernel::{Fault, Job, Kernel, Language, Resource, ResourceKind, Stage};
-use fp64_lab_translate::{Dialect, Translation};
+use fp64_lab_translate::{Dialect, Translation, enabled_extensions};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -59,9 +59,9 @@ impl Shader {
         let kernel = &job.kernel;
         let unsupported = |why: &str| Err(Fault::Unsupported(why.to_owned()));
         let has_storage = kernel.resources.iter().any(|one| one.kind == ResourceKind::Storage);
-        let is_wgpus_own = |line: &str| line.trim().starts_with("enable") && line.contains("wgpu_");
+        let is_wgpus_own = |extension: &&str| extension.starts_with("wgpu_");
         let (source, bindings) = match (api, kernel.language) {
-            (Api::Webgpu, _) if kernel.library.lines().any(is_wgpus_own) => {
+            (Api::Webgpu, _) if enabled_extensions(&kernel.library).iter().any(is_wgpus_own) => {
                 return unsupported("browsers have none of wgpu's extensions, such as f64");
             }
             (Api::Webgpu, Language::Wgsl) => (kernel.wgsl(stage), BTreeMap::new()),

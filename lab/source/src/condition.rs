@@ -1,18 +1,42 @@
 //! Evaluates the condition of an `#if`.
 
 use crate::Defines;
+use crate::defines::is_name_character;
 
 const MAX_NESTING: usize = 64;
 
 /// Binary operators, loosest first. Longer spellings come before their prefixes.
 const LEVELS: [&[&str]; 4] = [&["||"], &["&&"], &["==", "!="], &["<=", ">=", "<", ">"]];
 
-pub(crate) fn evaluate(condition: &str, defines: &Defines) -> Result<bool, String> {
+/// What is wrong with a directive or its condition.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DirectiveError {
+    #[error("`#{0}` takes one name")]
+    NeedsName(String),
+    #[error("`#{0}` takes no argument")]
+    HasArgument(String),
+    #[error("this `#{0}` has no `#if`")]
+    Unopened(String),
+    #[error("this `#{0}` comes after an `#else`")]
+    AfterElse(String),
+    #[error("unexpected `{0}` in this condition")]
+    Unexpected(String),
+    #[error("this condition lacks a `)`")]
+    Unclosed,
+    #[error("a condition has names, numbers, defined(), !, &&, || and comparisons")]
+    NotATerm,
+    #[error("this condition nests deeper than {MAX_NESTING}")]
+    TooDeep,
+    #[error("`{0}` is not a number")]
+    NotANumber(String),
+}
+
+pub(crate) fn evaluate(condition: &str, defines: &Defines) -> Result<bool, DirectiveError> {
     let mut parser = Parser { rest: condition, defines, nesting: 0 };
     let value = parser.binary(0)?;
     match parser.rest.trim() {
         "" => Ok(value != 0.0),
-        extra => Err(format!("unexpected `{extra}` in this condition")),
+        extra => Err(DirectiveError::Unexpected(extra.to_owned())),
     }
 }
 
@@ -29,25 +53,23 @@ impl<'a> Parser<'a> {
         rest.is_some()
     }
 
-    fn close(&mut self) -> Result<(), String> {
-        self.eat(")").then_some(()).ok_or_else(|| "this condition lacks a `)`".to_owned())
+    fn close(&mut self) -> Result<(), DirectiveError> {
+        self.eat(")").then_some(()).ok_or(DirectiveError::Unclosed)
     }
 
-    fn word(&mut self) -> Result<&'a str, String> {
+    fn word(&mut self) -> Result<&'a str, DirectiveError> {
         let rest = self.rest.trim_start();
         let end = rest.find(|c: char| !(c.is_alphanumeric() || "_.+-".contains(c)));
         let (word, rest) = rest.split_at(end.unwrap_or(rest.len()));
         self.rest = rest;
-        let is_name = word.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_name = word.chars().all(is_name_character);
         if word.is_empty() || !(is_name || word.parse::<f64>().is_ok()) {
-            return Err(
-                "a condition has names, numbers, defined(), !, &&, || and comparisons".into()
-            );
+            return Err(DirectiveError::NotATerm);
         }
         Ok(word)
     }
 
-    fn binary(&mut self, level: usize) -> Result<f64, String> {
+    fn binary(&mut self, level: usize) -> Result<f64, DirectiveError> {
         let Some(operators) = LEVELS.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1)?;
         while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
@@ -66,10 +88,10 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn unary(&mut self) -> Result<f64, String> {
+    fn unary(&mut self) -> Result<f64, DirectiveError> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
-            return Err(format!("this condition nests deeper than {MAX_NESTING}"));
+            return Err(DirectiveError::TooDeep);
         }
         let value = if self.eat("!") {
             f64::from(self.unary()? == 0.0)
@@ -84,7 +106,7 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    fn atom(&mut self) -> Result<f64, String> {
+    fn atom(&mut self) -> Result<f64, DirectiveError> {
         Ok(match self.word()? {
             "true" => 1.0,
             "false" => 0.0,
@@ -99,7 +121,7 @@ impl<'a> Parser<'a> {
             name if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
                 self.defines.get(name).unwrap_or(0.0)
             }
-            number => number.parse().map_err(|_| format!("`{number}` is not a number"))?,
+            number => number.parse().map_err(|_| DirectiveError::NotANumber(number.to_owned()))?,
         })
     }
 }

@@ -3,11 +3,31 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::{Deserialize, Serialize};
 
-use crate::source::File;
+use crate::LineStarts;
+
+/// A file that text came from.
+#[derive(Debug)]
+pub(crate) struct File {
+    pub(crate) path: PathBuf,
+    pub(crate) text: String,
+    line_starts: OnceLock<LineStarts>,
+}
+
+impl File {
+    pub(crate) fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// The number, from 1, and the start of the line that holds a byte.
+    pub(crate) fn line_of(&self, offset: usize) -> (usize, usize) {
+        self.line_starts.get_or_init(|| LineStarts::new(&self.text)).line_of(offset)
+    }
+}
 
 /// A place in a file as the user keeps it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

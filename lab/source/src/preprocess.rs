@@ -1,54 +1,11 @@
 //! `#if`, `#ifdef`, `#ifndef`, `#elif`, `#else` and `#endif`, with luma.gl's meaning.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use serde::Deserialize;
-
-use crate::{Diagnostic, Source, condition, nearest};
-
-/// Names and their values. As in luma.gl, `#ifdef` takes a value of 0 or `false` as unset.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(try_from = "Vec<String>")]
-pub struct Defines(BTreeMap<String, f64>);
-
-impl TryFrom<Vec<String>> for Defines {
-    type Error = String;
-
-    /// Each entry is `NAME` or `NAME=VALUE`.
-    fn try_from(entries: Vec<String>) -> Result<Self, String> {
-        let parse = |entry: &String| {
-            let (name, value) = entry.split_once('=').unwrap_or((entry, "true"));
-            let (name, value) = (name.trim(), value.trim());
-            let value = value.parse::<bool>().map(f64::from).or_else(|_| value.parse());
-            let is_name = !name.is_empty() && name.chars().all(is_name_character);
-            let define = value.ok().filter(|_| is_name).map(|value| (name.to_owned(), value));
-            define.ok_or_else(|| format!("`{entry}` is not NAME, NAME=NUMBER or NAME=false"))
-        };
-        entries.iter().map(parse).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-impl Defines {
-    /// A name's value.
-    pub fn get(&self, name: &str) -> Option<f64> {
-        self.0.get(name).copied()
-    }
-
-    /// Every name with its value.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), *value))
-    }
-
-    /// These defines, with `other`'s added over them.
-    pub fn with(&self, other: &Self) -> Self {
-        Self(self.0.clone().into_iter().chain(other.0.clone()).collect())
-    }
-}
-
-fn is_name_character(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
+use crate::condition::{self, DirectiveError};
+use crate::defines::is_name_character;
+use crate::{Defines, Diagnostic, Source, nearest};
 
 /// Splits a directive line into its keyword and its argument, less any comment.
 fn directive(line: &str) -> Option<(&str, &str)> {
@@ -104,7 +61,7 @@ impl Source {
             }
             run_start = span.end;
             follow(&mut open, keyword, argument, &span, defines)
-                .map_err(|message| self.diagnostic(Some(span), message))?;
+                .map_err(|error| self.diagnostic(Some(span), error.to_string()))?;
         }
         if let Some(unclosed) = open.pop() {
             return Err(self.diagnostic(Some(unclosed.opened_at), "this has no `#endif`"));
@@ -120,16 +77,16 @@ fn follow(
     argument: &str,
     span: &Range<usize>,
     defines: &Defines,
-) -> Result<(), String> {
+) -> Result<(), DirectiveError> {
     let is_set = || match !argument.is_empty() && argument.chars().all(is_name_character) {
         true => Ok(defines.get(argument).is_some_and(|value| value != 0.0)),
-        false => Err(format!("`#{keyword}` takes one name")),
+        false => Err(DirectiveError::NeedsName(keyword.to_owned())),
     };
     let holds = match keyword {
         "ifdef" => is_set()?,
         "ifndef" => !is_set()?,
         "if" | "elif" => condition::evaluate(argument, defines)?,
-        _ if !argument.is_empty() => return Err(format!("`#{keyword}` takes no argument")),
+        _ if !argument.is_empty() => return Err(DirectiveError::HasArgument(keyword.to_owned())),
         _ => true,
     };
     if keyword.starts_with("if") {
@@ -141,11 +98,11 @@ fn follow(
             seen_else: false,
         });
     }
-    let innermost = open.last_mut().ok_or_else(|| format!("this `#{keyword}` has no `#if`"))?;
+    let innermost = open.last_mut().ok_or_else(|| DirectiveError::Unopened(keyword.to_owned()))?;
     if keyword == "endif" {
         open.pop();
     } else if innermost.seen_else {
-        return Err(format!("this `#{keyword}` comes after an `#else`"));
+        return Err(DirectiveError::AfterElse(keyword.to_owned()));
     } else {
         innermost.seen_else = keyword == "else";
         innermost.active = holds && !innermost.settled;

@@ -8,8 +8,8 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use crate::script_tokens::{Kind, Token, tokenize};
-use crate::source::File;
+use crate::diagnostic::File;
+use crate::script_tokens::{Token, TokenKind, tokenize};
 use crate::{Diagnostic, MAX_BYTES, Source, did_you_mean, read_text};
 
 const EXTENSIONS: [&str; 6] = ["ts", "mts", "tsx", "js", "mjs", "jsx"];
@@ -115,7 +115,7 @@ impl Script {
         }
         let spell = |index: usize| match self.tokens.get(index) {
             _ if index == at => "@",
-            Some(token) if token.kind == Kind::Literal || self.token(index) == "@" => "_",
+            Some(token) if token.kind == TokenKind::Literal || self.token(index) == "@" => "_",
             _ => self.token(index),
         };
         let around: Vec<&str> = (at.saturating_sub(3)..at + ASSIGNMENT_TOKENS).map(spell).collect();
@@ -236,17 +236,17 @@ impl Splicer {
                 return Err(computed(at + 1));
             }
             let term = match kind {
-                Kind::Literal => {
+                TokenKind::Literal => {
                     self.literal(script, span.clone(), depth).map(|()| Spliced::Text)?
                 }
-                Kind::Word if word.starts_with(|c: char| c.is_ascii_digit()) => {
+                TokenKind::Word if word.starts_with(|c: char| c.is_ascii_digit()) => {
                     // JavaScript prints the number, so `4.0` is spliced as `4`.
                     let number: f64 = word.parse().map_err(|_| computed(at))?;
                     self.out.push(&script.file, span.start, false, &number.to_string());
                     Spliced::Number
                 }
-                Kind::Word => self.name(script, word, Some(span.clone()), depth)?,
-                Kind::Symbol => return Err(computed(at)),
+                TokenKind::Word => self.name(script, word, Some(span.clone()), depth)?,
+                TokenKind::Symbol => return Err(computed(at)),
             };
             let so_far = match (sum, term) {
                 (None, _) => term,

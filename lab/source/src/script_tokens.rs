@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum TokenKind {
     /// A name, a keyword or a number.
     Word,
     /// A quoted string or a template, with its quotes.
@@ -13,7 +13,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Token {
-    pub(crate) kind: Kind,
+    pub(crate) kind: TokenKind,
     pub(crate) span: Range<usize>,
     /// Inside no braces.
     pub(crate) top_level: bool,
@@ -40,17 +40,17 @@ pub(crate) fn tokenize(text: &str) -> Vec<Token> {
                 (None, text[at..].find(['\r', '\n']).map_or(text.len(), |end| at + end))
             }
             [b'/', b'*', ..] => (None, after("*/").unwrap_or(text.len())),
-            [b'/', ..] if starts_value() => (Some(Kind::Symbol), line_literal_end(bytes, at)),
-            [b'\'' | b'"', ..] => (Some(Kind::Literal), line_literal_end(bytes, at)),
-            [b'`', ..] => (Some(Kind::Literal), template_end(bytes, at)),
+            [b'/', ..] if starts_value() => (Some(TokenKind::Symbol), line_literal_end(bytes, at)),
+            [b'\'' | b'"', ..] => (Some(TokenKind::Literal), line_literal_end(bytes, at)),
+            [b'`', ..] => (Some(TokenKind::Literal), template_end(bytes, at)),
             _ if byte.is_ascii_whitespace() => (None, at + 1),
             _ if is_word_byte(byte) => {
                 let is_number = byte.is_ascii_digit();
                 let rest = bytes[at..].iter();
                 let word = rest.take_while(|b| is_word_byte(**b) || (is_number && **b == b'.'));
-                (Some(Kind::Word), at + word.count())
+                (Some(TokenKind::Word), at + word.count())
             }
-            _ => (Some(Kind::Symbol), at + 1),
+            _ => (Some(TokenKind::Symbol), at + 1),
         };
         tokens.extend(kind.map(|kind| Token { kind, span: at..end, top_level: depth == 0 }));
         match byte {

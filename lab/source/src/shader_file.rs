@@ -36,7 +36,6 @@ impl ShaderFile {
         for idle in source.idle_defines(&defines)? {
             note(format!("note: no condition in {name} tests `{idle}`"));
         }
-        source.screen(&defines)?;
         Ok((source, defines))
     }
 

@@ -1,30 +1,13 @@
 //! Text put together from files, in which every byte knows where it came from.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
+use std::hash::Hash;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use crate::{Diagnostic, LineStarts, Location};
-
-#[derive(Debug)]
-pub(crate) struct File {
-    pub(crate) path: PathBuf,
-    pub(crate) text: String,
-    line_starts: OnceLock<LineStarts>,
-}
-
-impl File {
-    pub(crate) fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
-    }
-
-    /// The number, from 1, and the start of the line that holds a byte.
-    pub(crate) fn line_of(&self, offset: usize) -> (usize, usize) {
-        self.line_starts.get_or_init(|| LineStarts::new(&self.text)).line_of(offset)
-    }
-}
+use crate::diagnostic::File;
+use crate::{Diagnostic, Location};
 
 /// A run of text, up to the next piece, and the place in a file where it starts.
 #[derive(Clone, Debug)]
@@ -72,7 +55,7 @@ impl Source {
     }
 
     /// All that decides the answers of [`Source::locate`]: where each run is from, and those files.
-    pub fn provenance(&self) -> impl Debug {
+    pub fn provenance(&self) -> impl Hash {
         let pieces = || self.pieces.iter();
         let runs = pieces().map(|run| (run.start, &run.file.path, run.offset, run.verbatim));
         let files = pieces().map(|run| (&run.file.path, &run.file.text));

@@ -214,3 +214,10 @@ fn every_kind_of_line_end_gives_the_same_text_and_lines() {
         assert_eq!(place_of(&source, "second"), ("a.ts".into(), 3, 1));
     }
 }
+
+#[test]
+fn only_directives_enable_extensions() {
+    let wgsl =
+        "// enable a;\ndiagnostic(off, b); enable c,\n d; requires e; enable f; const g = 1;";
+    assert_eq!(fp64_lab_source::enabled_extensions(wgsl), ["c", "d", "f"]);
+}

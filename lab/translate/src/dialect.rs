@@ -32,7 +32,7 @@ impl From<Backend> for Dialect {
 }
 
 /// One entry point, and the code that it reaches, in one dialect.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Translation {
     /// The code.
     pub code: Code,

@@ -15,13 +15,14 @@ mod types;
 
 pub use dialect::{Dialect, Translation};
 pub use error::Error;
+pub use fp64_lab_source::enabled_extensions;
 pub use limits::{MAX_SOURCE_BYTES, MAX_STATEMENT_OPERATORS, STACK_BYTES};
 pub use options::Layout;
 pub use resources::{Global, Slot};
 pub use shader::{EntryPoint, Shader};
 pub use types::{Member, Scalar, Signature, Type};
 
-/// The translator that is compiled in. The workspace pins naga and wgpu to this version.
+/// The translator that is compiled in. The program pins naga and wgpu to this version.
 pub const BUILT_IN: &str = "naga 31.0.1";
 
 /// This crate's sources, from which a worker is built against another naga and wgpu.

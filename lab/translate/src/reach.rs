@@ -3,10 +3,9 @@
 use std::mem::take;
 
 use naga::compact::{KeepUnused, compact};
-use naga::{Block, EntryPoint, Function, Module, Statement};
+use naga::{Block, EntryPoint, Function, Handle, Module, Statement};
 
 use crate::Error;
-use crate::size::callee;
 
 /// A module, ready to have parts of it copied.
 #[derive(Debug)]
@@ -78,4 +77,11 @@ pub(crate) fn statements(body: &Block) -> impl Iterator<Item = (&Statement, u64)
         Some((block, depth))
     });
     blocks.flat_map(|(block, depth)| block.iter().map(move |statement| (statement, depth)))
+}
+
+pub(crate) fn callee(statement: &Statement) -> Option<Handle<Function>> {
+    match statement {
+        Statement::Call { function, .. } => Some(*function),
+        _ => None,
+    }
 }

@@ -12,7 +12,7 @@ use naga::{Module, ShaderStage};
 
 use crate::options::Layout;
 use crate::reach::Whole;
-use crate::size::{self, Bulk};
+use crate::size::{self, OutputSize};
 use crate::{Dialect, Error, Global, Signature, Translation, limits, lines, options, resources};
 
 /// Entry points that are cut from a module together, so that each is then cut from a small one.
@@ -49,7 +49,7 @@ struct Pipeline {
     stage: ShaderStage,
     name: String,
     unset_overrides: Vec<String>,
-    bulk: Bulk,
+    output_size: OutputSize,
 }
 
 fn validate(module: &Module) -> Result<ModuleInfo, Error> {
@@ -115,7 +115,7 @@ impl Shader {
 
     /// Refuses an entry point that is too large for a dialect, as translating it would.
     pub fn check_size(&self, entry_point: &str, dialect: Dialect) -> Result<(), Error> {
-        self.pipeline(entry_point).map_or(Ok(()), |pipeline| pipeline.bulk.check(dialect))
+        self.pipeline(entry_point).map_or(Ok(()), |pipeline| pipeline.output_size.check(dialect))
     }
 
     /// The resources that an entry point reaches.
@@ -147,7 +147,7 @@ impl Shader {
         layout: Layout,
     ) -> Result<Translation, Error> {
         let pipeline = self.pipeline(entry_point)?;
-        pipeline.bulk.check(dialect)?;
+        pipeline.output_size.check(dialect)?;
         match dialect {
             Dialect::Msl => pipeline.msl(layout),
             Dialect::Hlsl => pipeline.hlsl(layout),
@@ -222,8 +222,8 @@ impl Pipeline {
                 process_overrides(&module, &info, None, &constants).map_err(Error::with_causes)?;
             (module, info) = (resolved.into_owned(), resolved_info.into_owned());
         }
-        let bulk = Bulk::of(&module, &info);
-        Ok(Self { module, info, stage, name, unset_overrides, bulk })
+        let output_size = OutputSize::of(&module, &info);
+        Ok(Self { module, info, stage, name, unset_overrides, output_size })
     }
 
     /// A back end's writer assumes that the module needs nothing that it lacks.

@@ -3,50 +3,48 @@
 use std::collections::HashSet;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{
-    AddressSpace, ArraySize, Expression, Function, Handle, Module, Span, Statement, Type, TypeInner,
-};
+use naga::{AddressSpace, ArraySize, Expression, Function, Handle, Module, Span, Type, TypeInner};
 
-use crate::reach::statements;
+use crate::reach::{callee, statements};
 use crate::{Dialect, Error};
 
 /// naga indents each statement by its depth, and puts each `else if` inside the last `else`.
 const MAX_INDENTS: u64 = 1 << 22;
 /// naga or glslang spells out each part of a zero, and of what HLSL loads from a buffer.
-const MAX_SPELT_PARTS: u64 = 1 << 18;
+const MAX_EXPANDED_PARTS: u64 = 1 << 18;
 /// glslang takes their square to search the call graph.
 const MAX_CALLED_PAIRS: u64 = 1 << 12;
 
 /// What makes a module's MSL, HLSL or GLSL out of proportion to its WGSL.
 #[derive(Debug, Default)]
-pub(crate) struct Bulk {
+pub(crate) struct OutputSize {
     indents: u64,
-    spelt_parts: u64,
+    expanded_parts: u64,
     /// The parts of the largest value among those, and where it is.
     largest: (u64, Span),
     called_pairs: u64,
 }
 
-impl Bulk {
+impl OutputSize {
     pub(crate) fn of(module: &Module, info: &ModuleInfo) -> Self {
-        let (mut bulk, parts) = (Self::default(), parts_of_types(module));
+        let (mut size, parts) = (Self::default(), parts_of_types(module));
         for (handle, global) in module.global_variables.iter() {
             if matches!(global.space, AddressSpace::Private | AddressSpace::WorkGroup) {
-                bulk.spell(parts[global.ty.index()], module.global_variables.get_span(handle));
+                size.expand(parts[global.ty.index()], module.global_variables.get_span(handle));
             }
         }
         for (handle, expression) in module.global_expressions.iter() {
             if let Expression::ZeroValue(ty) = expression {
-                bulk.spell(parts[ty.index()], module.global_expressions.get_span(handle));
+                size.expand(parts[ty.index()], module.global_expressions.get_span(handle));
             }
         }
         for (handle, function) in module.functions.iter() {
-            bulk.add(module, function, &info[handle], &parts);
+            size.add(module, function, &info[handle], &parts);
         }
         for (index, entry) in module.entry_points.iter().enumerate() {
-            bulk.add(module, &entry.function, info.get_entry_point(index), &parts);
+            size.add(module, &entry.function, info.get_entry_point(index), &parts);
         }
-        bulk
+        size
     }
 
     fn add(&mut self, module: &Module, function: &Function, info: &FunctionInfo, parts: &[u64]) {
@@ -57,7 +55,7 @@ impl Bulk {
         }
         self.called_pairs += callees.len() as u64;
         for (handle, local) in function.local_variables.iter() {
-            self.spell(parts[local.ty.index()], function.local_variables.get_span(handle));
+            self.expand(parts[local.ty.index()], function.local_variables.get_span(handle));
         }
         let is_in_storage = |pointer: Handle<Expression>| {
             let space = info[pointer].ty.inner_with(&module.types).pointer_space();
@@ -70,13 +68,13 @@ impl Bulk {
                 _ => None,
             };
             if let Some(ty) = ty {
-                self.spell(parts[ty.index()], function.expressions.get_span(handle));
+                self.expand(parts[ty.index()], function.expressions.get_span(handle));
             }
         }
     }
 
-    fn spell(&mut self, parts: u64, span: Span) {
-        self.spelt_parts = self.spelt_parts.saturating_add(parts);
+    fn expand(&mut self, parts: u64, span: Span) {
+        self.expanded_parts = self.expanded_parts.saturating_add(parts);
         if parts > self.largest.0 {
             self.largest = (parts, span);
         }
@@ -92,9 +90,9 @@ impl Bulk {
                 "levels of nesting, summed over the statements; make a long `else if` a `switch`",
             )),
             Dialect::Msl => Ok(()),
-            _ if self.spelt_parts > MAX_SPELT_PARTS => {
+            _ if self.expanded_parts > MAX_EXPANDED_PARTS => {
                 let what = "parts in variables and zeroed values; keep large arrays in a buffer";
-                Err(past(MAX_SPELT_PARTS, what).at(self.largest.1))
+                Err(past(MAX_EXPANDED_PARTS, what).at(self.largest.1))
             }
             _ if self.called_pairs > MAX_CALLED_PAIRS => {
                 Err(past(MAX_CALLED_PAIRS, "pairs of a function and one that it calls"))
@@ -120,13 +118,6 @@ fn parts_of_types(module: &Module) -> Vec<u64> {
         });
     }
     parts
-}
-
-pub(crate) fn callee(statement: &Statement) -> Option<Handle<Function>> {
-    match statement {
-        Statement::Call { function, .. } => Some(*function),
-        _ => None,
-    }
 }
 
 /// The expressions and statements of each function and then each entry point, with calls inlined.

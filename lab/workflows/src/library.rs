@@ -64,7 +64,6 @@ impl Library {
     }
 
     fn without_ops(part: Part, whole: &Source) -> Result<(Self, Vec<Signature>), Refusal> {
-        whole.screen(&Defines::default())?;
         let source = whole.preprocess(&Defines::default())?;
         let shader = Shader::parse(source.with_bindings_from(0).text());
         let library = Self {

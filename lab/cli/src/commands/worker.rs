@@ -17,8 +17,6 @@ enum Role {
     Stack,
     /// glslang and SPIRV-Tools
     Compilers,
-    /// naga's first reading of a user's shader
-    Screen,
 }
 
 impl Args {
@@ -26,7 +24,6 @@ impl Args {
         match self.role {
             Role::Stack => fp64_lab_device::serve()?,
             Role::Compilers => fp64_lab_runners::serve_compilers()?,
-            Role::Screen => fp64_lab_runners::serve_screen()?,
         }
         Ok(Status::AsExpected)
     }

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use fp64_lab_kernel::{Backend, Kernel, Language};
 use fp64_lab_source::Diagnostic;
 
-pub use self::fence_word::{FenceHome, UNIFORM_WORD_LIMIT, with_fence_home, with_fence_word};
+pub use self::fence_word::{with_fence_home, with_fence_word};
 use crate::Flavor;
 
 /// Where a library's first resource is bound. Any others follow it.

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use fp64_lab_call::located;
 use fp64_lab_kernel::{Backend, Kernel};
 use fp64_lab_source::{Diagnostic, Source};
 use fp64_lab_translate::{Dialect, Global, Shader, Signature};
 use regex::{Captures, Regex};
-
-use crate::uniforms::located;
 
 #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z_][A-Za-z0-9_]*").unwrap());

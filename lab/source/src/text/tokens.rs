@@ -40,6 +40,16 @@ pub fn wgsl_tokens(wgsl: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// The extensions that a shader's `enable` directives name. Directives come before all else.
+pub fn enabled_extensions(wgsl: &str) -> Vec<&str> {
+    let (mut tokens, mut names) = (wgsl_tokens(wgsl).map(|(_, token)| token), Vec::new());
+    while let Some(keyword @ ("enable" | "requires" | "diagnostic")) = tokens.next() {
+        let words = tokens.by_ref().take_while(|token| *token != ";");
+        names.extend(words.filter(|word| keyword == "enable" && *word != ","));
+    }
+    names
+}
+
 /// WGSL's block comments nest, and `//` means nothing inside them.
 fn block_comment_length(text: &[u8]) -> usize {
     let (mut depth, mut at) = (1, 2);
