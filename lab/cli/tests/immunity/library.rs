@@ -47,7 +47,7 @@ fn a_runner_that_did_not_run_is_never_a_pass() {
     assert_fails(&call, &["strict"], Cause::Unchecked, "name a runner");
     assert_fails(&call.program("no-such-lab"), &["fast-math"], Cause::Unchecked, "FP64_LAB");
 
-    let wide = Shader::text("a.wgsl", "fn f(a: f32) -> f32 { return f32(f64(a) * f64(a)); }");
-    let call = wide.call("f", &["3"]).program(PROGRAM);
+    let wide = "enable wgpu_f64; fn f(a: f32) -> f32 { return f32(f64(a) * f64(a)); }";
+    let call = Shader::text("a.wgsl", wide).call("f", &["3"]).program(PROGRAM);
     assert_fails(&call, &["glsl-glslang:es300"], Cause::Unchecked, "NOT RUN");
 }
