@@ -178,7 +178,7 @@ impl Bench<'_> {
                     };
                     add(version, self.elapsed(compile));
                 }
-                (Err(why), _) => add("clang", missing(&why.to_string())),
+                (Err(why), _) => add("clang", missing(why)),
                 (_, Err(why)) => add("clang", missing(why)),
             },
             Backend::Hlsl => return self.microsoft(code, stage, timed),
