@@ -65,7 +65,8 @@ impl Gpu {
                     .into(),
             ));
         }
-        let enables_f64 = fp64_lab_translate::enabled_extensions(&kernel.library).contains(&"wgpu_f64");
+        let enables_f64 =
+            fp64_lab_translate::enabled_extensions(&kernel.library).contains(&"wgpu_f64");
         let doubles = wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64;
         if enables_f64 && !self.device.features().contains(doubles) {
             return Err(Fault::Unsupported("the adapter lacks SHADER_F64 or SHADER_INT64".into()));

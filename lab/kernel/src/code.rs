@@ -34,7 +34,7 @@ pub enum Stage {
 }
 
 /// A back end's output.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Code {
     /// MSL, HLSL or GLSL.
     Text(String),

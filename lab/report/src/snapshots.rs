@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::join::Base;
-use fp64_lab_results::{Subject, CodeCell, CodeStatus, CostCell, Results, Severity};
+use fp64_lab_results::{CodeCell, CodeStatus, CostCell, Results, Severity, Subject};
 
 use crate::news::counted;
 
@@ -56,7 +56,8 @@ pub(crate) fn changed_snapshots(results: &Results) -> Vec<ChangedSnapshot<'_>> {
     for cell in cells {
         let tally = tallies.get(&cell.subject).copied().unwrap_or_default();
         let (effect, grounds) = effect(tally, cell.status);
-        let cost = cost_change(costs.get(&(&cell.subject, cell.backend)).map_or(&[], Vec::as_slice));
+        let cost =
+            cost_change(costs.get(&(&cell.subject, cell.backend)).map_or(&[], Vec::as_slice));
         changed.push(ChangedSnapshot { cell, effect, grounds, cost });
     }
     changed.sort_by_key(|one| (one.effect, &one.cell.subject, one.cell.backend == Backend::Spirv));

@@ -13,9 +13,9 @@ use crate::facts::Facts;
 use crate::grid::Grid;
 use crate::news::{State, Subjects, gap_details, gaps, next_steps, reading};
 use crate::order::distinct;
-pub use fp64_lab_source::plain;
 use crate::repair::repairs;
 use crate::reproduce::reproduce;
+pub use fp64_lab_source::plain;
 
 /// More flavors than this go on in another table.
 const COLUMNS: usize = 9;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use fp64_lab_cost::analyse_spirv;
 use fp64_lab_evaluator::{Program, Semantics};
-pub use fp64_lab_kernel::contain_panic;
+use fp64_lab_kernel::contain_panic;
 use fp64_lab_kernel::{Code, Fault, Job, Kernel, Language, Stage};
 use fp64_lab_khronos::compile_glsl_with_lines;
 use fp64_lab_translate::{Dialect, Shader, Translation};

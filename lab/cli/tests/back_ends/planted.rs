@@ -2,8 +2,8 @@
 
 use fp64_lab_kernel::{Code, Job, Kernel, Stage};
 use fp64_lab_runners::{Task, Tools, Translator};
-use fp64_lab_upstream::External;
 use fp64_lab_translate::Dialect;
+use fp64_lab_upstream::External;
 
 use crate::harness::{TIME_LIMIT, answer, kernel, runners, tools};
 use crate::support::Project;

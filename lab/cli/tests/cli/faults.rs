@@ -1,7 +1,6 @@
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-
 use crate::support::{Project, Ran, rows};
 
 const PROBE: &str =

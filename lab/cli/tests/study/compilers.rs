@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use fp64_lab_evaluator::Fma;
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Unary, Value};
+use fp64_lab_fxc::{self as fxc, Flags, Product};
 use fp64_lab_kernel::{Fault, Stage};
+use fp64_lab_llvm::{self as llvm, Launch, Toolchain, Variant};
 use fp64_lab_runners::{
     Allowance, Outcome, Runner, RunnerName, Task, Tools, WorkerCommand, Workers,
 };
-use fp64_lab_fxc::{self as fxc, Flags, Product};
-use fp64_lab_llvm::{self as llvm, Launch, Toolchain, Variant};
 use fp64_lab_translate::{Dialect, Translation};
 
 use crate::case::{Lane, job, split};

@@ -1,8 +1,8 @@
 //! What `strict` gives for a program, and which differences from it an assumption excuses.
 
+use fp64_lab_audit::Premise;
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 use fp64_lab_kernel::Stage;
-use fp64_lab_results::audit::Premise;
 use fp64_lab_runners::Task;
 use fp64_lab_translate::Shader;
 use strum::Display;

@@ -1,7 +1,6 @@
 //! Audits generated programs until enough are proved.
 
-use fp64_lab_audit::Subject;
-use fp64_lab_results::audit::{Premise, Verdict};
+use fp64_lab_audit::{Premise, Subject, Verdict};
 use fp64_lab_source::{Defines, Source};
 
 use crate::case::{Case, LANES};

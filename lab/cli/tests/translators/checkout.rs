@@ -1,8 +1,8 @@
 use std::fs::{self, File};
 use std::time::SystemTime;
 
-use fp64_lab_upstream::PUBLIC_REPOSITORY;
 use fp64_lab_translate::BUILT_IN;
+use fp64_lab_upstream::PUBLIC_REPOSITORY;
 use serde_json::Value;
 
 use crate::support::{Project, Ran, rows};

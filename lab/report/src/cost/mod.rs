@@ -36,7 +36,7 @@ pub(crate) fn terminal(results: &Results) -> String {
 }
 
 /// The whole report, for a terminal.
-pub fn terminal_in_full(results: &Results) -> String {
+fn terminal_in_full(results: &Results) -> String {
     blocks::terminal(&sections(results))
 }
 

@@ -57,8 +57,11 @@ impl<'a> Data<'a> {
         let (mut outcomes, mut places) = (Vec::new(), HashMap::new());
         let mut squares: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for cell in &results.cells {
-            let at =
-                (cell.subject.as_flavor().and_then(|name| flavors.get(name)), targets.get(&cell.target), probes.get(&cell.probe));
+            let at = (
+                cell.subject.as_flavor().and_then(|name| flavors.get(name)),
+                targets.get(&cell.target),
+                probes.get(&cell.probe),
+            );
             let (Some(flavor), Some(target), Some(probe)) = at else { continue };
             let command = routes[*target].command(results, cell, results.probes.get(*probe));
             let finding = findings.get(&*cell.id().to_string()).copied();

@@ -32,8 +32,7 @@ impl<'a> Gallery<'a> {
     pub(super) fn new(results: &'a Results) -> Self {
         let drawn: Vec<&Cell> =
             results.cells.iter().filter(|cell| cell.picture.is_some()).collect();
-        let columns =
-            distinct(drawn.iter().map(|cell| (cell.subject.name(), cell.probe.as_str())));
+        let columns = distinct(drawn.iter().map(|cell| (cell.subject.name(), cell.probe.as_str())));
         let by_place: HashMap<_, &Cell> =
             drawn.iter().map(|c| ((&*c.target, (c.subject.name(), &*c.probe)), *c)).collect();
         let (mut images, mut numbers) = (Vec::new(), HashMap::new());
