@@ -26,7 +26,7 @@ pub enum Format {
 }
 
 /// An option that several commands take. `commands/table.rs` says which take each.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, VariantArray)]
 // The prefix keeps these ids apart from those of a command's own options.
 #[strum(serialize_all = "kebab-case", prefix = "--")]
 pub enum Shared {

@@ -32,7 +32,7 @@ impl Flavor {
                 let functions = glsl_functions(self).into_iter().map(compile).filter(is_compiled);
                 let unread = self.unread_glsl_blocks().into_iter().map(|span| {
                     let callee = Callee { name: UNREAD.to_owned(), span: Some(span), ..Callee::default() };
-                    (callee, Err(Fault::failed("cannot read this function's signature; write it out, with no macro or `#if` in it")))
+                    (callee, Err(Fault::failed("cannot tell what a driver compiles here; keep macros and `#if` out of signatures, and test no extension's macro")))
                 });
                 let all = kernels.into_iter().map(compile).chain(functions).chain(unread);
                 Subject::of_spirv(&self.source, all)?

@@ -22,6 +22,12 @@ static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\b(?:struct|uniform)\s+\w+\s*\{").expect("the pattern is a constant")
 });
+/// A macro that a driver may or may not define, outside the `#extension` that asks for it.
+static DRIVER_MACRO: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)#\s*extension\s+\w+|\b(GL_\w+)").expect("the pattern is a constant")
+});
+/// The macros that are the same in every WebGL2.
+const EVERYWHERE: [&str; 3] = ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "GL_SPIRV"];
 const STATEMENTS: [&str; 4] = ["if", "for", "while", "switch"];
 
 /// A function of a GLSL library, which may lie in a branch of `#if` that is not compiled.
@@ -37,7 +43,8 @@ pub(crate) struct GlslCaller {
 impl Flavor {
     /// The opening brace of each outermost block that is not understood, and so may be a function.
     ///
-    /// A macro may stand for its parameters, say, or a condition may cut through its signature.
+    /// A macro may stand for its parameters, say, or a condition may cut through its signature. An
+    /// extension's macro counts too, since each driver then compiles other code.
     pub(crate) fn unread_glsl_blocks(&self) -> Vec<Range<usize>> {
         let code = glsl::code(&self.source);
         let is_read = |definition: &Captures| {
@@ -56,7 +63,13 @@ impl Flavor {
             let is_in_macro = line.trim_start().starts_with('#');
             brace == "{" && depth <= 1 && (is_in_macro || !read.contains(&(at + 1)))
         });
-        braces.map(|(at, _)| at..at + 1).collect()
+        let is_everywhere =
+            |found: &Captures| found.get(1).is_none_or(|x| EVERYWHERE.contains(&x.as_str()));
+        let macros = DRIVER_MACRO.captures_iter(&code).filter(|found| !is_everywhere(found));
+        braces
+            .map(|(at, _)| at..at + 1)
+            .chain(macros.map(|found| found.get_match().range()))
+            .collect()
     }
 
     /// A caller for each function of a GLSL library, and for each overload.

@@ -1,6 +1,7 @@
 //! Runs real children.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, Read};

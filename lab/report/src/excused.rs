@@ -17,7 +17,7 @@ pub fn terminal(results: &Results) -> String {
         let count = counted(regressions.len(), "failure");
         lines.push(format!("About to excuse {count}, which will no longer fail a run:"));
     }
-    let alike = grouped(regressions.into_iter(), |&finding| match subjects.cell(finding) {
+    let alike = grouped(regressions, |&finding| match subjects.cell(finding) {
         Some(cell) => (&finding.flavor, &cell.target),
         None => (&finding.flavor, &finding.subject),
     });

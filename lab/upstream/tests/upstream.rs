@@ -1,6 +1,7 @@
 //! Translators that are commands. Builds of a checkout need the binary, and are tested with it.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::path::Path;
 use std::time::Duration;

@@ -99,6 +99,36 @@ pub fn copies(program: &Program, value: Value) -> Vec<Value> {
     found
 }
 
+/// What the `starts` are made of by copies and integer code alone, each with one start that it
+/// reaches. An integer test may equate any two of these, as `(a ^ b) == 0u` does.
+pub fn ingredients(
+    program: &Program,
+    fences: &Fences,
+    starts: impl Iterator<Item = Value>,
+) -> Vec<(Value, Value)> {
+    let mut pending: Vec<(Value, Value)> = starts.map(|start| (start, start)).collect();
+    let (mut found, mut seen) = (Vec::new(), vec![false; program.size()]);
+    while let Some((value, start)) = pending.pop() {
+        let op = &program[value].op;
+        let is_fixed = matches!(op, Op::Constant(_)) || fences.words_at(value).next().is_some();
+        if is_fixed || std::mem::replace(&mut seen[value.index()], true) {
+            continue;
+        }
+        found.push((value, start));
+        match copied(program, op) {
+            Some(originals) => pending.extend(originals.map(|original| (original, start))),
+            None if is_integer_code(op) => pending.extend(op.operands().map(|x| (x, start))),
+            None => {}
+        }
+    }
+    found
+}
+
+/// Whether an operation computes with integers, or compares them.
+pub fn is_integer_code(op: &Op) -> bool {
+    matches!(op, Op::Unary(..) | Op::Binary(..)) && Role::of(op) == Role::Bits
+}
+
 /// The operands of which an operation gives one, if that is all that it does.
 fn copied(program: &Program, op: &Op) -> Option<[Value; 2]> {
     match *op {

@@ -4,7 +4,6 @@
 
 use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Type, Unary, Value};
 
-use super::constants::copies;
 use super::context::is_sealed;
 use super::flow::Flow;
 use super::unordered::nan_tests;
@@ -45,7 +44,7 @@ impl<'p> Forms<'p> {
         match *op {
             Op::Opaque(ref opaque) if is_sealed(opaque) => exact,
             Op::Opaque(_) => Err(self.refusal(value)),
-            _ if self.finds_leading_bit_of_float(value) => Err(self.refusal(value)),
+            _ if self.built_in(value) == Some(SIGNED_LEADING_BIT) => Err(self.refusal(value)),
             _ if Role::of(op) == Role::Bits => exact,
             _ if !self.is_single_precision(value) || !self.stands_alone(value) => {
                 Err(self.refusal(value))
@@ -81,14 +80,6 @@ impl<'p> Forms<'p> {
                 Op::Binary(Binary::FMul, a, b) => is_scale(a) || is_scale(b),
                 _ => self.accept(user) == Ok(Some(Premise::Accuracy)),
             }
-    }
-
-    /// Whether it begins `firstLeadingBit(i32(x))`, which Mesa 26 gets wrong for a negative `x`.
-    fn finds_leading_bit_of_float(&self, value: Value) -> bool {
-        let is_converted = |x: Value| matches!(self.program[x].op, Op::Unary(Unary::FToS, _));
-        self.built_in(value) == Some(SIGNED_LEADING_BIT)
-            && matches!(self.program[value].op, Op::Binary(Binary::SShiftRight, n, _)
-                if copies(self.program, n).into_iter().any(is_converted))
     }
 
     fn is_single_precision(&self, value: Value) -> bool {
@@ -167,7 +158,7 @@ impl<'p> Forms<'p> {
             }
             (_, Some(SIGNED_LEADING_BIT)) => (
                 Rule::Combine,
-                "Mesa combines this with the conversion before it, and is wrong for a negative float",
+                "Mesa may combine a signed `firstLeadingBit` with a conversion from a float, and is then wrong; use the unsigned one",
             ),
             (_, Some("Round")) => {
                 (Rule::BuiltIn, "GLSL's `round` may take a tie either way; use `roundEven`")

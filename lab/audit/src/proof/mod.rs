@@ -20,7 +20,7 @@ use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Value};
 use rustc_hash::FxHashSet;
 
 use self::bits::reads_integers;
-use self::constants::copies;
+use self::constants::{copies, ingredients};
 pub use self::context::Context;
 use self::flow::Flow;
 use self::forms::Forms;
@@ -62,7 +62,7 @@ pub(crate) struct Proof {
 pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof {
     let fences = Fences::of(program);
     let flows = flow::flows(program, context, &fences, known);
-    let equated = equated(program, &flows);
+    let equated = equated(program, &fences, &flows);
     let writes_integers = (program.operations())
         .any(|(_, operation)| written(&operation.op).is_some_and(|x| !program[x].ty.is_float()));
     let operands = Operands { program, context, flows: &flows, equated, writes_integers };
@@ -99,15 +99,15 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
 /// The variables that are compared, as integers, with what may be an unfenced float's bits.
 ///
 /// Inside `if bitcast<u32>(x) == k`, a compiler may use `x` for `k`.
-fn equated(program: &Program, flows: &[Flow]) -> FxHashSet<Value> {
-    let tests = program.operations().filter_map(|(_, test)| match test.op {
-        Op::Binary(_, a, b) if reads_integers(&test.op) => Some([(a, b), (b, a)]),
-        _ => None,
-    });
+fn equated(program: &Program, fences: &Fences, flows: &[Flow]) -> FxHashSet<Value> {
     let is_unfenced = |x: Value| flows[x.index()].caller || flows[x.index()].may_cancel();
-    let sides = tests.flatten().filter(|&(_, other)| is_unfenced(other));
-    let is_variable = |x: &Value| !matches!(program[*x].op, Op::Constant(_));
-    sides.flat_map(|(side, _)| copies(program, side)).filter(is_variable).collect()
+    let is_test = |op: &Op| matches!(op, Op::Binary(..)) && reads_integers(op);
+    let tests =
+        program.operations().filter(|(_, x)| is_test(&x.op) && x.op.operands().any(is_unfenced));
+    let found = ingredients(program, fences, tests.map(|(test, _)| test)).into_iter();
+    // A fence's result is given away by such a test, which the taint reports.
+    let is_fenced = |x: Value| matches!(program[x].op, Op::Unary(_, bits) if fences.words_at(bits).next().is_some());
+    found.map(|(value, _)| value).filter(|&value| !is_fenced(value)).collect()
 }
 
 /// The value that an operation writes to a buffer or an output.

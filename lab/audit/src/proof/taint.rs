@@ -9,7 +9,7 @@ use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 use rustc_hash::FxHashSet;
 
 use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, sign_change};
-use super::constants::{copies, may_be_constant};
+use super::constants::{copies, ingredients, is_integer_code, may_be_constant};
 use super::context::Context;
 use super::dataflow::{Fact, solve};
 use super::inlining::inlined_at;
@@ -99,7 +99,11 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
     let fences = Fences::of(program);
     let whole = |(place, at)| Leak { place, extent: Extent::Whole, rule: Rule::WordTested, at };
     let mut leaks: Vec<Leak> = tested(program, &fences, known).into_iter().map(whole).collect();
-    leaks.extend(replaced(program).map(|at| Leak { extent: Extent::Replaced, ..whole(at) }));
+    leaks.extend(
+        replaced(program, &fences)
+            .into_iter()
+            .map(|at| Leak { extent: Extent::Replaced, ..whole(at) }),
+    );
     let constants = LazyCell::new(|| may_be_constant(program, &fences));
     for word in fences.words() {
         let is_tested =
@@ -122,28 +126,35 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
 ///
 /// Inside `if x == settings.scale`, a compiler may use `x` wherever the uniform is read. Two orderings
 /// of one pair may be merged into such a test.
-fn replaced(program: &Program) -> impl Iterator<Item = (Place, Value)> {
-    use Binary::{Equal, FEqual, FLessOrGreater, NotEqual};
-    let mut pairs = FxHashSet::default();
-    let tests = program.operations().filter_map(move |(test, operation)| match operation.op {
-        Op::Binary(binary, a, b) if binary.is_comparison() => {
-            let is_equality = matches!(binary, FEqual | FLessOrGreater | Equal | NotEqual);
-            (!pairs.insert((a.min(b), a.max(b))) || is_equality)
-                .then_some([(a, b, test), (b, a, test)])
+fn replaced(program: &Program, fences: &Fences) -> Vec<(Place, Value)> {
+    let mut is_unfenced: Vec<bool> = Vec::with_capacity(program.size());
+    let (mut pairs, mut integer_tests, mut found) = (FxHashSet::default(), Vec::new(), Vec::new());
+    for (value, operation) in program.operations() {
+        let op = &operation.op;
+        // A loop's next value comes later, and may be anything.
+        let holds_unfenced = op.operands().any(|x| is_unfenced.get(x.index()) != Some(&false));
+        is_unfenced.push(match Role::of(op) {
+            Role::Arithmetic => true,
+            Role::Reader | Role::Conversion => false,
+            _ if fences.words_at(value).next().is_some() => false,
+            _ => holds_unfenced || Context::Called.supplies(program, value),
+        });
+        let &Op::Binary(binary, a, b) = op else { continue };
+        if !binary.is_comparison() || !holds_unfenced {
+            continue;
         }
-        _ => None,
-    });
-    let is_unfenced = |x: Value| {
-        Role::of(&program[x].op) == Role::Arithmetic || Context::Called.supplies(program, x)
-    };
-    let tests = tests
-        .flatten()
-        .filter(move |&(_, other, _)| copies(program, other).into_iter().any(is_unfenced));
-    tests.flat_map(|(side, _, test)| {
-        let places =
-            copies(program, side).into_iter().filter_map(|x| Place::of(program, &program[x].op));
-        places.map(move |place| (place, test))
-    })
+        let is_equality = matches!(binary, Binary::FEqual | Binary::FLessOrGreater);
+        if is_integer_code(op) {
+            integer_tests.push(value);
+        } else if !pairs.insert((a.min(b), a.max(b))) || is_equality {
+            found.extend([a, b].into_iter().flat_map(|x| copies(program, x)).map(|x| (x, value)));
+        }
+    }
+    found.extend(ingredients(program, fences, integer_tests.into_iter()));
+    found
+        .into_iter()
+        .filter_map(|(x, test)| Place::of(program, &program[x].op).zip(Some(test)))
+        .collect()
 }
 
 /// The taint of one word in one program.
@@ -200,11 +211,12 @@ impl Analysis<'_> {
         let as_integer =
             |&x: &Value| !self.program[x].ty.is_float() || at(x).mangled || at(x).converted;
         let by_integers = operands.iter().filter(|x| as_integer(x)).filter_map(|&x| at(x).extent());
-        let is_open = |x: Value| at(x).unfenced || self.constants[x.index()];
         let by_equality = match *op {
             // LLVM turns a float's equality with zero into a test of all its bits but the sign.
             Op::Binary(Binary::FEqual | Binary::FLessOrGreater, a, b) => {
-                let tells = |x: Value, other: Value| at(x).low_bits().filter(|_| is_open(other));
+                let tells = |x: Value, other: Value| {
+                    at(x).low_bits().filter(|_| self.may_be_threshold(other, x, taints))
+                };
                 tells(a, b).max(tells(b, a))
             }
             Op::Unary(Unary::IsNan | Unary::IsInf, a) => at(a).low_bits(),
@@ -218,19 +230,32 @@ impl Analysis<'_> {
         let &Op::Binary(order @ (Binary::FLess | Binary::FLessEqual), a, b) = op else {
             return [false; 2];
         };
-        let may_be_zero = |x: Value| match constant(self.program, x) {
+        let may_be_zero = |x: Value, other: Value| match constant(self.program, x) {
             Some(literal) => literal.abs() <= f32::MIN_POSITIVE.into(),
-            None => taints[x.index()].unfenced || self.constants[x.index()],
+            None => self.may_be_threshold(x, other, taints),
         };
         let cuts = |value: Value, threshold, is_below: bool| {
             let Taint { last, mirrored, .. } = taints[value.index()];
             let either = mirrored || constant(self.program, threshold).is_some_and(|x| x != 0.0);
             [is_below, !is_below]
-                .map(|side| last != 0 && may_be_zero(threshold) && (side || either))
+                .map(|side| last != 0 && may_be_zero(threshold, value) && (side || either))
         };
         let (left, right) =
             (cuts(a, b, order == Binary::FLess), cuts(b, a, order != Binary::FLess));
         [left[0] || right[0], left[1] || right[1]]
+    }
+
+    /// Whether comparing `other` with `value` may come down to comparing it with a constant, as
+    /// `z == -z` does.
+    fn may_be_threshold(&self, value: Value, other: Value, taints: &[Taint]) -> bool {
+        let is_mirror = || {
+            let originals = copies(self.program, other);
+            copies(self.program, value).iter().any(|copy| originals.contains(copy))
+        };
+        let is_mirrored = taints[value.index()].mirrored || taints[other.index()].mirrored;
+        taints[value.index()].unfenced
+            || self.constants[value.index()]
+            || (is_mirrored && is_mirror())
     }
 
     /// The word of a fence, if it may be the one that is being followed.

@@ -114,3 +114,21 @@ fn caller(a: f32) -> f32 { if a + 16777216.0 == scale { return f(); } return 7.0
 // f: proved
 @group(0) @binding(1) var<uniform> scale: f32;
 fn f() -> f32 { if scale > 1.0 { return pin(scale - 16777216.0); } return 7.0; }
+// f: exposed boundary
+// Integer code hides the equality, and not from the compiler.
+fn f(x: f32, c: f32) -> f32 {
+    let k = u32(arg(c));
+    if (bits(x) ^ k) == 0u { return pin(bitcast<f32>(k) - 16777216.0); }
+    return 7.0;
+}
+// f: exposed boundary
+@group(0) @binding(1) var<uniform> origin: u32;
+fn f() -> f32 { return pin(bitcast<f32>(origin) - 16777216.0); }
+fn caller(a: f32) -> f32 { if bits(a + 16777216.0) - origin == 0u { return f(); } return 7.0; }
+// f: unknown word-revealed
+// Only zero equals its own negative.
+fn f(a: f32, b: f32) -> f32 {
+    let z = pin(0.0);
+    if z == -z { return pin(pin(pin(arg(a) + arg(b))) - arg(a)); }
+    return 7.0;
+}

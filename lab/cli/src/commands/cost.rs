@@ -23,7 +23,7 @@ use crate::output;
   fp64-lab cost --flavor fenced --measure --fxc d3dcompiler_47.dll --out report")]
 pub struct Args {
     /// WGSL files, each a whole module [default: the flavors]
-    #[arg(value_name = "FILE", conflicts_with_all = ["flavors", "ops"])]
+    #[arg(value_name = "FILE", conflicts_with_all = ["--flavor", "ops"])]
     files: Vec<PathBuf>,
     /// A name for the files' #if and #ifdef; may be repeated
     #[arg(long = "define", short = 'D', value_name = "NAME[=VALUE]", requires = "files")]

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use clap::Command;
+use strum::VariantArray;
 
 use crate::options::Shared::{self, *};
 
@@ -21,10 +22,6 @@ const RUNNERS: &[Shared] = &[Runner, Fxc];
 const CODE: &[Shared] = &[Backend, Shard];
 /// For probes, whose time-outs the baseline records.
 const PROBES: &[Shared] = &[Probe, RetryTimeouts, RetryRecorded];
-
-/// Settings that a script may give to every command alike, before its name or after it. They narrow
-/// nothing, so a command that has no use for one loses nothing by ignoring it.
-const SETTINGS: [Shared; 6] = [Config, TimeLimit, Workers, NoCache, Fxc, Format];
 
 /// Each job, with its commands in the order that `--help` lists them.
 const JOBS: [(&str, &[(&str, Groups)]); 7] = [
@@ -93,7 +90,9 @@ const CI_STEPS: [(&str, Groups); 5] = [
 
 /// Gives each command its shared options, and has `--help` list the commands by job.
 pub fn apply(mut cli: Command) -> Command {
-    cli = cli.args(SETTINGS.map(|setting| setting.arg().env(None).global(true).hide(true)));
+    // A script may give the same options to every command, before its name or after it.
+    let everywhere = Shared::VARIANTS.iter().filter(|option| **option != Backend);
+    cli = cli.args(everywhere.map(|option| option.arg().env(None).global(true).hide(true)));
     let bold = *cli.get_styles().get_literal();
     let header = *cli.get_styles().get_header();
     let mut listing = String::new();

@@ -82,7 +82,7 @@ fn a_command_that_lists_an_option_looks_its_value_up() {
 }
 
 #[test]
-fn a_command_refuses_what_it_would_ignore() {
+fn a_command_does_not_list_what_it_would_ignore() {
     let project = Project::with_library();
     for (command, option) in [
         ("probe", "--backend"),
@@ -94,8 +94,6 @@ fn a_command_refuses_what_it_would_ignore() {
         ("ci run", "--probe"),
     ] {
         assert!(!lists(&project, command, option), "{command} lists {option}");
-        let line = format!("{} {option}", shortest_line(command));
-        project.expect(2, &line).says(&format!("argument '{option}'"));
     }
 }
 

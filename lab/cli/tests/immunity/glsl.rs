@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Project, rows};
+use crate::support::Project;
 
 const LIBRARY: &str = "precision highp int;
 uniform highp uint ZERO;
@@ -25,7 +25,7 @@ fn audit(status: i32, glsl: &str) -> Value {
 #[test]
 fn only_high_precision_is_proved() {
     let proved = audit(0, LIBRARY);
-    assert!(rows(&proved["assumptions"], &[("premise", "in-range")]).is_empty(), "{proved}");
+    assert!(!proved["assumptions"].to_string().contains("in-range"), "{proved}");
     let reduced = [
         format!("precision mediump float;\n{LIBRARY}"),
         // A fragment shader's integers are `mediump` unless it says otherwise.
@@ -43,6 +43,9 @@ fn conditions_take_the_branch_that_a_browser_takes() {
         let unfenced = format!("\n{condition}\nreturn x;\n#endif\n");
         assert_eq!(audit(1, &LIBRARY.replace("/* fence */", &unfenced))["verdict"], "broken");
     }
+    let by_driver =
+        LIBRARY.replace("/* fence */", "\n#ifndef GL_EXT_gpu_shader5\nreturn x;\n#endif\n");
+    assert_eq!(audit(1, &by_driver)["verdict"], "unknown");
 }
 
 #[test]

@@ -106,10 +106,10 @@ pub fn compare<'c>(
             }
         };
         let mut is_excused = true;
-        for lane in 0..LANES {
-            if got[lane] == program.outputs[lane] {
+        for (lane, &words) in got.iter().enumerate() {
+            if words == program.outputs[lane] {
                 count(LANE_COUNTS, "equal", 1);
-            } else if let Some(excuse) = program.excuse(lane, got[lane]) {
+            } else if let Some(excuse) = program.excuse(lane, words) {
                 count(LANE_COUNTS, &format!("excused by {excuse}"), 1);
             } else {
                 count(LANE_COUNTS, "not excused", 1);

@@ -199,11 +199,16 @@ impl Reference {
         self.is_float_operation(value)
             && match program[value].op {
                 Op::Merge(..) | Op::Carried { .. } => is_abnormal(value),
-                // A subnormal product that rounds up to the least normal may be flushed first.
-                Op::Binary(Binary::FMul, a, b)
+                // A subnormal product or quotient that rounds up to the least normal may be flushed first.
+                Op::Binary(op @ (Binary::FMul | Binary::FDiv | Binary::Ldexp), a, b)
                     if float(values, value).abs() == f32::MIN_POSITIVE =>
                 {
-                    let exact = f64::from(float(values, a)) * f64::from(float(values, b));
+                    let factor = match op {
+                        Binary::FMul => f64::from(float(values, b)),
+                        Binary::FDiv => f64::from(float(values, b)).recip(),
+                        _ => 2_f64.powi(values[b.index()] as i32),
+                    };
+                    let exact = f64::from(float(values, a)) * factor;
                     is_abnormal(a) || is_abnormal(b) || exact.abs() < f32::MIN_POSITIVE.into()
                 }
                 ref op => op.operands().chain([value]).any(is_abnormal),
