@@ -61,7 +61,7 @@ impl Premise {
             }
             Self::HiddenWord => {
                 "no code outside this file tests this fence word or a fenced value's bits, and no \
-                 code compares with zero a fenced value that folds in a way the audit does not foresee"
+                 code compares fenced values that fold in a way the audit does not foresee"
             }
             Self::Accuracy => {
                 "this result may differ in its last bits, as WGSL allows, and so may whatever is \

@@ -22,9 +22,11 @@ static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)\b(?:struct|uniform)\s+\w+\s*\{").expect("the pattern is a constant")
 });
-/// A macro that a driver may or may not define, outside the `#extension` that asks for it.
+/// A macro that a driver may or may not define, outside the `#extension` that asks for it, or
+/// a name that is continued on the next line and so may be one.
 static DRIVER_MACRO: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)#\s*extension\s+\w+|\b(GL_\w+)").expect("the pattern is a constant")
+    Regex::new(r"(?-u)#\s*extension\s+\w+|(\bGL_\w+|\w\\[\r\n]+\w)")
+        .expect("the pattern is a constant")
 });
 /// The macros that are the same in every WebGL2.
 const EVERYWHERE: [&str; 3] = ["GL_ES", "GL_FRAGMENT_PRECISION_HIGH", "GL_SPIRV"];

@@ -5,7 +5,7 @@
 
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Unary, Value};
 
-use super::bits::sign_change;
+use super::bits::{reads_integers, sign_change};
 use super::words::Fences;
 use crate::graph::{Role, constant};
 
@@ -107,17 +107,21 @@ pub fn ingredients(
     starts: impl Iterator<Item = Value>,
 ) -> Vec<(Value, Value)> {
     let mut pending: Vec<(Value, Value)> = starts.map(|start| (start, start)).collect();
-    let (mut found, mut seen) = (Vec::new(), vec![false; program.size()]);
+    let (mut found, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
     while let Some((value, start)) = pending.pop() {
         let op = &program[value].op;
-        let is_fixed = matches!(op, Op::Constant(_)) || fences.words_at(value).next().is_some();
-        if is_fixed || std::mem::replace(&mut seen[value.index()], true) {
+        if matches!(op, Op::Constant(_)) || !seen.insert(value) {
             continue;
         }
         found.push((value, start));
+        if fences.words_at(value).next().is_some() {
+            continue;
+        }
         match copied(program, op) {
             Some(originals) => pending.extend(originals.map(|original| (original, start))),
-            None if is_integer_code(op) => pending.extend(op.operands().map(|x| (x, start))),
+            None if is_integer_code(op) || (value == start && reads_integers(op)) => {
+                pending.extend(op.operands().map(|x| (x, start)))
+            }
             None => {}
         }
     }
@@ -130,7 +134,7 @@ pub fn is_integer_code(op: &Op) -> bool {
 }
 
 /// The operands of which an operation gives one, if that is all that it does.
-fn copied(program: &Program, op: &Op) -> Option<[Value; 2]> {
+pub fn copied(program: &Program, op: &Op) -> Option<[Value; 2]> {
     match *op {
         Op::Select(_, a, b)
         | Op::Merge(_, a, b)

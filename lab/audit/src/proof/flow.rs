@@ -60,6 +60,8 @@ pub struct Flow {
     pub literal: bool,
     /// Integer code may have made it, so it may fold to a constant.
     pub built: bool,
+    /// It may hold something other than literals and this code's own results.
+    pub foreign: bool,
 }
 
 impl Flow {
@@ -89,6 +91,7 @@ impl Fact for Flow {
             parities: self.parities.join(other.parities),
             literal: self.literal | other.literal,
             built: self.built | other.built,
+            foreign: self.foreign | other.foreign,
         }
     }
 }
@@ -158,7 +161,7 @@ impl Steps<'_> {
                 Flow { parities, ..result }
             }
             (Role::Arithmetic | Role::Conversion, _) => result,
-            (Role::Reader, _) => Flow::default(),
+            (Role::Reader, _) => Flow { built: true, foreign: true, ..Flow::default() },
             (Role::Chooser, _) | (_, Op::Unary(Unary::Bitcast, _)) => all(),
             (_, Op::Constant(_)) => Flow { literal: true, ..Flow::default() },
             // Choices could copy a float one bit at a time, and a loop could count up to it.
@@ -174,9 +177,10 @@ impl Steps<'_> {
                 None => self.integer(op, all()),
             },
             _ if self.context.supplies(self.program, value) || self.is_replaced(op) => {
-                Flow { caller: true, ..Flow::default() }
+                Flow { caller: true, foreign: true, ..Flow::default() }
             }
-            _ => Flow::default(),
+            (_, Op::Load(_) | Op::Fetch { .. }) => Flow { foreign: true, ..Flow::default() },
+            _ => Flow { built: !ty.is_float(), foreign: true, ..Flow::default() },
         }
     }
 

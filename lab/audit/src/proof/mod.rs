@@ -20,7 +20,7 @@ use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Value};
 use rustc_hash::FxHashSet;
 
 use self::bits::reads_integers;
-use self::constants::{copies, ingredients};
+use self::constants::{copied, ingredients, is_integer_code};
 pub use self::context::Context;
 use self::flow::Flow;
 use self::forms::Forms;
@@ -38,6 +38,8 @@ const BESIDE_INTEGERS: &str = "this result is written unfenced beside integers, 
                                with the same float instruction, and so flush";
 const UNFENCED_OPERAND: &str =
     "an operand comes from other float code, such as the caller's, unfenced";
+const UNFENCED_INTEGER: &str = "an operand is an integer's bits, unfenced; a compiler that finds \
+                                them equal to another float's may use that float";
 const CANCELLED_FENCE: &str = "an operand's fence may cancel, against integer code or a second \
                                fence with the same word; fence it with another word";
 
@@ -65,7 +67,8 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
     let equated = equated(program, &fences, &flows);
     let writes_integers = (program.operations())
         .any(|(_, operation)| written(&operation.op).is_some_and(|x| !program[x].ty.is_float()));
-    let operands = Operands { program, context, flows: &flows, equated, writes_integers };
+    let operands =
+        Operands { program, context, fences: &fences, flows: &flows, equated, writes_integers };
     let (forms, live) = (Forms::new(program, &flows), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
@@ -96,18 +99,13 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
     proof
 }
 
-/// The variables that are compared, as integers, with what may be an unfenced float's bits.
+/// The values that an integer test compares with anything but literals and this code's own results.
 ///
 /// Inside `if bitcast<u32>(x) == k`, a compiler may use `x` for `k`.
 fn equated(program: &Program, fences: &Fences, flows: &[Flow]) -> FxHashSet<Value> {
-    let is_unfenced = |x: Value| flows[x.index()].caller || flows[x.index()].may_cancel();
-    let is_test = |op: &Op| matches!(op, Op::Binary(..)) && reads_integers(op);
-    let tests =
-        program.operations().filter(|(_, x)| is_test(&x.op) && x.op.operands().any(is_unfenced));
-    let found = ingredients(program, fences, tests.map(|(test, _)| test)).into_iter();
-    // A fence's result is given away by such a test, which the taint reports.
-    let is_fenced = |x: Value| matches!(program[x].op, Op::Unary(_, bits) if fences.words_at(bits).next().is_some());
-    found.map(|(value, _)| value).filter(|&value| !is_fenced(value)).collect()
+    let is_test = |op: &Op| reads_integers(op) && op.operands().any(|x| flows[x.index()].foreign);
+    let tests = program.operations().filter(|(_, x)| is_test(&x.op)).map(|(test, _)| test);
+    ingredients(program, fences, tests).into_iter().map(|(value, _)| value).collect()
 }
 
 /// The value that an operation writes to a buffer or an output.
@@ -125,6 +123,7 @@ fn written(op: &Op) -> Option<Value> {
 struct Operands<'p> {
     program: &'p Program,
     context: Context,
+    fences: &'p Fences,
     flows: &'p [Flow],
     /// Values that a compiler may replace with the bits of an unfenced float.
     equated: FxHashSet<Value>,
@@ -139,8 +138,6 @@ impl Operands<'_> {
         let reads_floats = Role::of(op).reads_floats();
         let is_returned = self.context.receives(self.program, user);
         let compound = |value: Value| self.program[value].origin.compound;
-        let is_equated = || copies(self.program, operand).iter().any(|x| self.equated.contains(x));
-        let is_callers = || flow.caller || (!self.equated.is_empty() && is_equated());
         match flow.source {
             // The built-in has no accepted form, and is reported as a whole.
             Some(source)
@@ -161,12 +158,26 @@ impl Operands<'_> {
             {
                 Some((source, (Rule::Combine, BESIDE_INTEGERS)))
             }
-            _ if reads_floats && is_callers() => Some((user, (Rule::Boundary, UNFENCED_OPERAND))),
+            _ if reads_floats && flow.caller => Some((user, (Rule::Boundary, UNFENCED_OPERAND))),
             _ if reads_floats && flow.may_cancel() => {
                 Some((user, (Rule::Combine, CANCELLED_FENCE)))
             }
+            _ if reads_floats && flow.built && !self.is_masked_result(operand) => {
+                Some((user, (Rule::Boundary, UNFENCED_INTEGER)))
+            }
             _ => None,
         }
+    }
+
+    /// Whether integer code made a float only from this code's results, and no test equates those.
+    fn is_masked_result(&self, float: Value) -> bool {
+        let parts = ingredients(self.program, self.fences, [float].into_iter());
+        parts.into_iter().all(|(part, _)| {
+            let op = &self.program[part].op;
+            let is_result = Role::of(op) == Role::Arithmetic;
+            (is_result || is_integer_code(op) || copied(self.program, op).is_some())
+                && !self.equated.contains(&part)
+        })
     }
 }
 

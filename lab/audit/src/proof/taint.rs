@@ -8,9 +8,8 @@ use std::cell::LazyCell;
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 use rustc_hash::FxHashSet;
 
-use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, sign_change};
-use super::constants::{copies, ingredients, is_integer_code, may_be_constant};
-use super::context::Context;
+use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, reads_integers, sign_change};
+use super::constants::{copies, ingredients, may_be_constant};
 use super::dataflow::{Fact, solve};
 use super::inlining::inlined_at;
 use super::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested, tested_operands};
@@ -122,35 +121,25 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
     leaks
 }
 
-/// Each word of a resource that may be found equal to an unfenced float, with the test.
+/// Each word of a resource that may be found equal to another variable, with the test.
 ///
 /// Inside `if x == settings.scale`, a compiler may use `x` wherever the uniform is read. Two orderings
 /// of one pair may be merged into such a test.
 fn replaced(program: &Program, fences: &Fences) -> Vec<(Place, Value)> {
-    let mut is_unfenced: Vec<bool> = Vec::with_capacity(program.size());
-    let (mut pairs, mut integer_tests, mut found) = (FxHashSet::default(), Vec::new(), Vec::new());
-    for (value, operation) in program.operations() {
-        let op = &operation.op;
-        // A loop's next value comes later, and may be anything.
-        let holds_unfenced = op.operands().any(|x| is_unfenced.get(x.index()) != Some(&false));
-        is_unfenced.push(match Role::of(op) {
-            Role::Arithmetic => true,
-            Role::Reader | Role::Conversion => false,
-            _ if fences.words_at(value).next().is_some() => false,
-            _ => holds_unfenced || Context::Called.supplies(program, value),
-        });
-        let &Op::Binary(binary, a, b) = op else { continue };
-        if !binary.is_comparison() || !holds_unfenced {
-            continue;
-        }
-        let is_equality = matches!(binary, Binary::FEqual | Binary::FLessOrGreater);
-        if is_integer_code(op) {
-            integer_tests.push(value);
-        } else if !pairs.insert((a.min(b), a.max(b))) || is_equality {
-            found.extend([a, b].into_iter().flat_map(|x| copies(program, x)).map(|x| (x, value)));
+    let integer_tests = program.operations().filter(|(_, test)| reads_integers(&test.op));
+    let mut found = ingredients(program, fences, integer_tests.map(|(test, _)| test));
+    let mut pairs = FxHashSet::default();
+    for (test, operation) in program.operations() {
+        let Op::Binary(binary, a, b) = operation.op else { continue };
+        let is_between_variables = [a, b].iter().all(|&x| constant(program, x).is_none());
+        if Role::of(&operation.op) == Role::Reader
+            && is_between_variables
+            && (!pairs.insert((a.min(b), a.max(b)))
+                || matches!(binary, Binary::FEqual | Binary::FLessOrGreater))
+        {
+            found.extend([a, b].into_iter().flat_map(|x| copies(program, x)).map(|x| (x, test)));
         }
     }
-    found.extend(ingredients(program, fences, integer_tests.into_iter()));
     found
         .into_iter()
         .filter_map(|(x, test)| Place::of(program, &program[x].op).zip(Some(test)))
@@ -215,7 +204,9 @@ impl Analysis<'_> {
             // LLVM turns a float's equality with zero into a test of all its bits but the sign.
             Op::Binary(Binary::FEqual | Binary::FLessOrGreater, a, b) => {
                 let tells = |x: Value, other: Value| {
-                    at(x).low_bits().filter(|_| self.may_be_threshold(other, x, taints))
+                    at(x)
+                        .low_bits()
+                        .filter(|_| at(other).mirrored || self.may_be_threshold(other, x, taints))
                 };
                 tells(a, b).max(tells(b, a))
             }

@@ -132,3 +132,21 @@ fn f(a: f32, b: f32) -> f32 {
     if z == -z { return pin(pin(pin(arg(a) + arg(b))) - arg(a)); }
     return 7.0;
 }
+// f: exposed boundary
+// Only a result's own bits may be an operand with no fence, however the equality is written.
+fn f(x: f32, c: f32) -> f32 {
+    let k = u32(arg(c));
+    if (bits(f32(bits(x) ^ k)) ^ 1u) == 1u { return pin(bitcast<f32>(~(~k)) - 16777216.0); }
+    return 7.0;
+}
+// f: exposed boundary
+fn f(x: f32, c: f32) -> f32 {
+    let k = bits(pin(arg(c) * 3.0)) & 0x7f800000u;
+    if (bits(x) ^ k) == 0u { return pin(bitcast<f32>(~(~k)) - 16777216.0); }
+    return 7.0;
+}
+// f: unknown word-revealed
+fn f(a: f32, b: f32, n: u32) -> f32 {
+    if pin(0.0) == -pin(bitcast<f32>(n * 2u - n - n)) { return pin(pin(pin(arg(a) + arg(b))) - arg(a)); }
+    return 7.0;
+}

@@ -45,7 +45,9 @@ fn conditions_take_the_branch_that_a_browser_takes() {
     }
     let by_driver =
         LIBRARY.replace("/* fence */", "\n#ifndef GL_EXT_gpu_shader5\nreturn x;\n#endif\n");
-    assert_eq!(audit(1, &by_driver)["verdict"], "unknown");
+    for glsl in [by_driver.replace("GL_EXT_gpu_shader5", "VUL\\\nKAN"), by_driver] {
+        assert_eq!(audit(1, &glsl)["verdict"], "unknown", "{glsl}");
+    }
 }
 
 #[test]
