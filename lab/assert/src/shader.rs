@@ -39,8 +39,7 @@ impl Shader {
 
     /// Its file, unless that cannot be read or has a define that nothing tests.
     pub(crate) fn checked(&self) -> Result<&ShaderFile, Failure> {
-        let (source, defines) = self.file.read(drop)?;
-        if let [idle, ..] = &source.idle_defines(&defines)?[..] {
+        if let [idle, ..] = &self.file.read(drop)?.idle_defines[..] {
             let name = self.file.path.display();
             let why = format!("no condition in {name} tests `{idle}`; remove that define");
             return Err(Failure::unchecked(why));

@@ -1,6 +1,6 @@
 //! An audit of something that a user named, with the command that replays each witness.
 
-use fp64_lab_source::{Diagnostic, ShaderFile, command_line};
+use fp64_lab_source::{Diagnostic, ShaderFile, ShaderText, command_line};
 
 use crate::outcome::{Audit, Finding};
 use crate::search::Replay;
@@ -27,7 +27,7 @@ impl Audited {
         replay: Option<&Replay>,
         note: impl Fn(String),
     ) -> Result<Self, Diagnostic> {
-        let (whole, defines) = file.read(note)?;
+        let ShaderText { source: whole, defines, .. } = file.read(note)?;
         let mut subject = Subject::file(&whole, &defines, function)?;
         subject.leave_helpers_to_callers();
         Self::of(file.path.display().to_string(), subject, replay, &file.arguments())

@@ -1,7 +1,7 @@
 //! Counts every entry point of any WGSL file.
 
 use fp64_lab_kernel::{Backend, Fault, Kernel, Stage, contain_panic};
-use fp64_lab_source::{Diagnostic, ShaderFile, Source};
+use fp64_lab_source::{Diagnostic, ShaderFile, ShaderText, Source};
 use fp64_lab_translate::{EntryPoint, Shader, Signature, Translation};
 use rayon::prelude::*;
 
@@ -40,7 +40,7 @@ impl File {
     /// Reads and validates a file. `note` is told of anything in it that goes uncounted.
     pub fn read(file: &ShaderFile, note: impl Fn(String)) -> Result<Self, Diagnostic> {
         let name = file.path.display().to_string();
-        let (whole, defines) = file.read(&note)?;
+        let ShaderText { source: whole, defines, .. } = file.read(&note)?;
         let source = whole.preprocess(&defines)?.with_auto_bindings();
         let shader =
             Shader::parse(source.text()).map_err(|e| source.diagnostic(e.span, e.message))?;

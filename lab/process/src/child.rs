@@ -38,10 +38,15 @@ impl Child {
         })
     }
 
-    /// Waits for the program to end by itself.
-    pub(crate) fn wait(&mut self, time_limit: Duration) -> Result<ExitStatus, Fault> {
+    /// Waits for the program to end by itself, for as long as `check` passes.
+    pub(crate) fn wait(
+        &mut self,
+        time_limit: Duration,
+        check: impl Fn() -> Result<(), Fault>,
+    ) -> Result<ExitStatus, Fault> {
         let start = Instant::now();
         loop {
+            check()?;
             match self.process.try_wait().map_err(Fault::failed)? {
                 Some(status) => return Ok(status),
                 None if start.elapsed() >= time_limit => {

@@ -16,10 +16,25 @@ const BANNER_TIME_LIMIT: Duration = Duration::from_secs(60);
 impl Scratch {
     /// Runs `command` with no input, and gives its standard output. It must end with success.
     pub fn run(&self, command: &mut Command, time_limit: Duration) -> Result<Vec<u8>, Fault> {
+        self.run_within(command, time_limit, u64::MAX)
+    }
+
+    /// The same, but it is ended once it has printed more than `most_bytes`.
+    pub fn run_within(
+        &self,
+        command: &mut Command,
+        time_limit: Duration,
+        most_bytes: u64,
+    ) -> Result<Vec<u8>, Fault> {
         let mut stdout = tempfile::tempfile().map_err(Fault::failed)?;
         command.stdin(Stdio::null()).stdout(stdout.try_clone().map_err(Fault::failed)?);
         let mut child = Child::start(self, command)?;
-        let status = child.wait(time_limit)?;
+        let check_size = || match stdout.metadata().map_err(Fault::failed)?.len() > most_bytes {
+            true => Err(Fault::failed(format!("it printed past the limit of {most_bytes} bytes"))),
+            false => Ok(()),
+        };
+        let status = child.wait(time_limit, check_size)?;
+        check_size()?;
         if !status.success() {
             let stderr = child.first_words().map_err(Fault::failed)?;
             return Err(Fault::Exited {

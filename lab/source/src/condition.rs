@@ -29,6 +29,14 @@ pub(crate) enum DirectiveError {
     TooDeep,
     #[error("`{0}` is not a number")]
     NotANumber(String),
+    #[error("this tests `{0}`, whose value `{1}` is not a number, `true` or `false`")]
+    TextValue(String, String),
+}
+
+/// What a name stands for in a condition. One that is not defined is 0.
+pub(crate) fn value_of(name: &str, defines: &Defines) -> Result<f64, DirectiveError> {
+    let Some(text) = defines.text(name) else { return Ok(0.0) };
+    defines.get(name).ok_or_else(|| DirectiveError::TextValue(name.to_owned(), text.to_owned()))
 }
 
 pub(crate) fn evaluate(condition: &str, defines: &Defines) -> Result<bool, DirectiveError> {
@@ -116,10 +124,10 @@ impl<'a> Parser<'a> {
                 if bracketed {
                     self.close()?;
                 }
-                f64::from(self.defines.get(name).is_some())
+                f64::from(self.defines.text(name).is_some())
             }
             name if name.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
-                self.defines.get(name).unwrap_or(0.0)
+                value_of(name, self.defines)?
             }
             number => number.parse().map_err(|_| DirectiveError::NotANumber(number.to_owned()))?,
         })

@@ -1,10 +1,12 @@
 //! Reads shader sources as their authors keep them, with a map back to their lines.
 
 mod bindings;
+mod command;
 mod condition;
 mod defines;
 mod diagnostic;
 mod files;
+mod language;
 mod number;
 mod preprocess;
 mod printable;
@@ -16,14 +18,17 @@ mod source;
 mod spelling;
 mod text;
 
+pub use command::ShaderCommand;
 pub use defines::{Defines, NotADefine};
 pub use diagnostic::{Diagnostic, Location};
 pub use files::{Part, Root};
+pub use fp64_lab_kernel::{Language, Stage};
+pub use language::{language_of_name, language_of_text, stage_of_name};
 pub use number::{NumberError, parse_number};
 pub use printable::{command_line, is_unprintable, plain, quoted};
 pub use read::{MAX_BYTES, read_text};
 pub use script::is_script;
-pub use shader_file::ShaderFile;
+pub use shader_file::{ShaderFile, ShaderText};
 pub use source::Source;
 pub use spelling::{did_you_mean, nearest};
 pub use text::{LineStarts, enabled_extensions, is_word_character, wgsl_tokens};

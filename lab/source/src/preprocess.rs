@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::condition::{self, DirectiveError};
-use crate::defines::is_name_character;
+use crate::defines::{is_name, is_name_character};
 use crate::{Defines, Diagnostic, Source, nearest};
 
 /// Splits a directive line into its keyword and its argument, less any comment.
@@ -31,12 +31,12 @@ impl Source {
     /// the user meant, so it is an error.
     pub fn idle_defines(&self, defines: &Defines) -> Result<Vec<String>, Diagnostic> {
         let tested = self.tested_names();
-        let unset = || tested.iter().filter(|name| defines.get(name).is_none());
+        let unset = || tested.iter().filter(|name| defines.text(name).is_none());
         let check = |name: &str| match nearest(name, unset()) {
             Some(meant) => Err(format!("no condition tests `{name}`; did you mean `{meant}`?")),
             None => Ok(name.to_owned()),
         };
-        let idle = defines.iter().map(|(name, _)| name).filter(|name| !tested.contains(name));
+        let idle = defines.names().filter(|name| !tested.contains(name));
         idle.map(check).collect::<Result<_, _>>().map_err(Diagnostic::new)
     }
 
@@ -78,8 +78,8 @@ fn follow(
     span: &Range<usize>,
     defines: &Defines,
 ) -> Result<(), DirectiveError> {
-    let is_set = || match !argument.is_empty() && argument.chars().all(is_name_character) {
-        true => Ok(defines.get(argument).is_some_and(|value| value != 0.0)),
+    let is_set = || match is_name(argument) {
+        true => Ok(condition::value_of(argument, defines)? != 0.0),
         false => Err(DirectiveError::NeedsName(keyword.to_owned())),
     };
     let holds = match keyword {

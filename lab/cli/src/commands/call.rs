@@ -6,6 +6,7 @@ use anyhow::Result;
 use fp64_lab_engine::call::Request;
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::selection::Selection;
+use fp64_lab_source::ShaderText;
 
 use super::Status;
 use crate::options::assignment;
@@ -34,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
-        let (source, defines) = &self.reading.read(&self.file)?;
+        let ShaderText { source, defines, .. } = &self.reading.read(&self.file)?;
         let Self { function, arguments, set: uniforms, .. } = self;
         let outputs =
             Request { source, defines, function, arguments, uniforms }.run(lab, selection)?;

@@ -8,11 +8,11 @@ use fp64_lab_engine::selection::Selection;
 use fp64_lab_engine::{costs, reports};
 use fp64_lab_probes::Op;
 use fp64_lab_report::cost as report;
-use fp64_lab_source::ShaderFile;
 
 use super::Status;
 use crate::options::one_of;
 use crate::output;
+use crate::shader_file::Reading;
 
 /// Show what flavors, or any WGSL files, cost to compile on each back end
 #[derive(clap::Args)]
@@ -23,14 +23,10 @@ use crate::output;
   fp64-lab cost --flavor fenced --measure --fxc d3dcompiler_47.dll --out report")]
 pub struct Args {
     /// WGSL files, each a whole module [default: the flavors]
-    #[arg(value_name = "FILE", conflicts_with_all = ["--flavor", "ops"])]
+    #[arg(id = "file", value_name = "FILE", conflicts_with_all = ["--flavor", "ops"])]
     files: Vec<PathBuf>,
-    /// A name for the files' #if and #ifdef; may be repeated
-    #[arg(long = "define", short = 'D', value_name = "NAME[=VALUE]", requires = "files")]
-    defines: Vec<String>,
-    /// The string to read from a TypeScript or JavaScript file
-    #[arg(long, value_name = "NAME", requires = "files")]
-    export: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
     /// Only this operation of the flavors; may be repeated
     #[arg(long = "op", value_name = "NAME", value_parser = one_of::<Op>("operation"))]
     ops: Vec<Op>,
@@ -48,12 +44,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
-        let file = |path: &PathBuf| ShaderFile {
-            path: path.clone(),
-            export: self.export.clone(),
-            defines: self.defines.clone(),
-            text: None,
-        };
+        let file = |path: &PathBuf| self.reading.of(path);
         let runs = self.measure.then_some(self.repeat);
         let results = match self.files.is_empty() {
             true => costs::of_flavors(lab, selection, &self.ops, runs)?,

@@ -7,6 +7,7 @@ use fp64_lab_audit::Verdict;
 use fp64_lab_audit::harden::{Destination, Request, harden_file};
 use fp64_lab_call::FenceHome;
 use fp64_lab_report::harden as report;
+use fp64_lab_source::ShaderText;
 
 use super::Status;
 use crate::options::Format;
@@ -53,7 +54,7 @@ impl Args {
             None => Destination::Memory,
         };
         let file = self.reading.of(&self.file);
-        let (whole, defines) = &file.read(output::note)?;
+        let ShaderText { source: whole, defines, .. } = &file.read(output::note)?;
         let (function, fence_word) = (self.function.as_deref(), self.fence_word.as_deref());
         let request = Request { whole, defines, function, fence_word, fence_in: self.fence_in };
         let hardened = harden_file(&file, request, destination)?;
