@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::CString;
 
+use fp64_lab_glsl::{Refusal, is_later_name};
 use fp64_lab_kernel::Stage;
 
 use crate::ffi::Unit;
@@ -46,6 +47,26 @@ pub fn compile_glsl_with_lines(
     let words = bindings::rebind(&words, |resource| numbers.get(&resource.name).copied())?;
     spirv::validate_spirv(&words)?;
     Ok(words)
+}
+
+/// The [`Compile`](fp64_lab_glsl::Compile) that runs glslang in this process.
+///
+/// Its SPIR-V is for analysis, and is not validated.
+pub fn compile_lifted(source: &str, stage: Stage) -> Result<Vec<u32>, Refusal> {
+    let compile = || {
+        stack::check_depth(source)?;
+        let (source, language) = (&c_string(source, "the source")?, Language::Glsl);
+        let unit = Unit {
+            source,
+            language,
+            stage,
+            entry_point: c"main",
+            keep_uncalled: true,
+            lines: true,
+        };
+        stack::with_deep_stack(|| unit.generate(None))
+    };
+    compile().map_err(|Error { line, message, .. }| Refusal { line, message })
 }
 
 /// Validates `source` as [`compile`] does, but not the SPIR-V, which must therefore not be run.
@@ -102,22 +123,23 @@ fn compile_glsl(unit: Unit<'_>, source: &str) -> Result<Vec<u32>, Error> {
     unit.check()?;
     if is_es_300(source) {
         // glslang writes SPIR-V only from ES 3.10 on.
-        let source = &c_string(&with_es_300_macros(source), "the source")?;
+        let source = &c_string(&with_es_300_names(source), "the source")?;
         return bindings::rebind_as_naga_named(&Unit { source, ..unit }.generate(Some(310))?);
     }
     unit.generate(None)
 }
 
-/// Hides the macros that tell Vulkan's ES 3.10 from WebGL2, so that `#if` takes a browser's branch.
-fn with_es_300_macros(source: &str) -> String {
+/// Hides the macros that tell Vulkan's ES 3.10 from WebGL2, so that `#if` takes a browser's branch,
+/// and respells the author's names that ES 3.10 has taken, such as `fma`.
+fn with_es_300_names(source: &str) -> String {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let pieces = source.split_inclusive(|c| !is_name(c)).flat_map(|piece| {
         let (name, rest) = piece.split_at(piece.find(|c| !is_name(c)).unwrap_or(piece.len()));
         match name {
-            "__VERSION__" => ["300", rest],
-            "VULKAN" => ["fp64_lab_VULKAN", rest],
-            "GL_SPIRV" => ["fp64_lab_GL_SPIRV", rest],
-            _ => [name, rest],
+            "__VERSION__" => ["", "300", rest],
+            "VULKAN" | "GL_SPIRV" => ["fp64_lab_", name, rest],
+            _ if is_later_name(name) => ["fp64_lab_", name, rest],
+            _ => ["", name, rest],
         }
     });
     pieces.collect()

@@ -14,7 +14,7 @@ mod spirv;
 mod stack;
 
 pub use bindings::{Binding, LOOSE_UNIFORMS, bindings, rebind};
-pub use compile::{compile, compile_for_counting, compile_glsl_with_lines};
+pub use compile::{compile, compile_for_counting, compile_glsl_with_lines, compile_lifted};
 pub use error::{Error, Tool};
 pub use ffi::Language;
 pub use globals::globals;

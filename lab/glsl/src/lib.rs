@@ -1,0 +1,28 @@
+//! Reads GLSL ES 1.00 and 3.00 as WebGL takes them, with a map back to the author's lines.
+//!
+//! [`Glsl::read`] runs the preprocessor and lists the declarations. It does not check types or
+//! statements: glslang does, in [`Glsl::spirv`], through a callback, so this crate needs no C++.
+
+mod calling;
+mod declarations;
+mod dialect;
+mod integer;
+mod lift;
+mod names;
+mod parse;
+mod preprocess;
+mod shader;
+mod spirv;
+mod token;
+mod words;
+
+pub use declarations::{
+    Block, DefaultPrecision, Direction, Function, Global, Length, Parameter, Precision, Scalar,
+    Storage, Struct, Type, Variable,
+};
+pub use dialect::Version;
+pub use names::{is_built_in, is_later_name, is_new_in_300, is_type_name};
+pub use shader::{Glsl, Options};
+pub use spirv::{Compile, Refusal};
+pub use token::{Kind, Token, tokens};
+pub use words::{Unpassable, Word};

@@ -1,0 +1,83 @@
+//! A shader as SPIR-V that has the author's names, and the exact place of each operation.
+
+use fp64_lab_kernel::Stage;
+use fp64_lab_source::{Diagnostic, LineStarts};
+use serde::{Deserialize, Serialize};
+
+use crate::lift::FIRST_LINE;
+use crate::{Glsl, Kind};
+
+const HEADER_WORDS: usize = 5;
+const OP_NAME: u32 = 5;
+const OP_MEMBER_NAME: u32 = 6;
+const OP_LINE: u32 = 8;
+
+/// glslang's first complaint.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// The line of the text that it was given, from 1.
+    pub line: Option<usize>,
+    /// Its own words.
+    pub message: String,
+}
+
+/// Runs glslang on ES 3.10 for Vulkan, with loose uniforms allowed. The SPIR-V must have an
+/// `OpLine` for each line, and every function, whether or not it is called.
+pub type Compile<'a> = &'a (dyn Fn(&str, Stage) -> Result<Vec<u32>, Refusal> + Sync);
+
+impl Glsl {
+    /// Compiles the shader followed by `extra`, which is ES 3.00 that may declare storage buffers.
+    ///
+    /// Each `OpLine` has the line and the column, in bytes, of a token of [`Self::text`]: the
+    /// operator, or the name of what is called or constructed. Code from `extra` has line 0. A
+    /// library gets a `main` that only initialises its globals.
+    pub fn spirv(&self, extra: &str, compile: Compile) -> Result<Vec<u32>, Diagnostic> {
+        let lifted = self.lift(extra);
+        let words = compile(&lifted.text, self.stage).map_err(|Refusal { line, message }| {
+            let token = line.and_then(|line| self.token_on(line)).unwrap_or(usize::MAX);
+            self.at_token(token, message.replace(&lifted.prefix, ""))
+        })?;
+        let lines = LineStarts::new(self.text());
+        let (header, mut rest) = words.split_at(HEADER_WORDS.min(words.len()));
+        let mut restored = header.to_vec();
+        while let [first, ..] = rest {
+            let (instruction, later) = rest.split_at((*first as usize >> 16).clamp(1, rest.len()));
+            rest = later;
+            match (first & 0xffff, instruction) {
+                (OP_LINE, &[_, file, line, _]) => {
+                    let (line, column) = self.token_on(line as usize).map_or((0, 0), |at| {
+                        let (line, start) = lines.line_of(self.tokens[at].start);
+                        (line, self.tokens[at].start - start + 1)
+                    });
+                    restored.extend([*first, file, line as u32, column as u32]);
+                }
+                (OP_NAME, [_, _, _, ..]) => {
+                    restored.extend(renamed(instruction, 2, &lifted.prefix))
+                }
+                (OP_MEMBER_NAME, [_, _, _, _, ..]) => {
+                    restored.extend(renamed(instruction, 3, &lifted.prefix));
+                }
+                _ => restored.extend(instruction),
+            }
+        }
+        Ok(restored)
+    }
+
+    /// The token that glslang means by a line. It gives a call the line of its closing bracket.
+    fn token_on(&self, line: usize) -> Option<usize> {
+        let at = line.checked_sub(FIRST_LINE).filter(|&at| at < self.tokens.len())?;
+        let name = self.partner(at).checked_sub(1).filter(|_| self.token(at) == ")");
+        Some(name.filter(|&name| self.tokens[name].kind == Kind::Word).unwrap_or(at))
+    }
+}
+
+/// An instruction with the prefix taken out of the string that follows its first `fixed` words.
+fn renamed(instruction: &[u32], fixed: usize, prefix: &str) -> Vec<u32> {
+    let bytes = instruction[fixed..].iter().flat_map(|word| word.to_le_bytes());
+    let name: String = bytes.take_while(|&byte| byte != 0).map(char::from).collect();
+    let name = name.replace(prefix, "") + "\0\0\0\0";
+    let packed = name.as_bytes().as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+    let mut words: Vec<u32> = instruction[..fixed].iter().copied().chain(packed).collect();
+    words[0] = (words.len() as u32) << 16 | (words[0] & 0xffff);
+    words
+}
