@@ -6,6 +6,7 @@
 
 mod allowance;
 mod audited;
+mod glsl;
 mod graph;
 pub mod harden;
 mod inputs;
@@ -13,6 +14,7 @@ mod kernels;
 mod leaks;
 mod model;
 mod outcome;
+mod pairs;
 mod proof;
 mod search;
 mod subject;
@@ -24,7 +26,8 @@ mod verdict;
 mod worst;
 
 pub use audited::Audited;
-pub use kernels::Callee;
+pub use fp64_lab_glsl::{Compile, Refusal};
+pub use kernels::{Bound, Callee};
 pub use outcome::{Assumption, Audit, Finding, Function, Premise, Rule, Verdict, Witness};
 pub use proof::Context;
 pub use search::Replay;

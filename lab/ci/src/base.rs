@@ -6,12 +6,12 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use fp64_lab_results::join::Base;
 use fp64_lab_results::{CodeStatus, Results};
-use fp64_lab_snapshot::{Key, Snapshot, Store};
+use fp64_lab_snapshot::Store;
 use tempfile::TempDir;
 
 use crate::programs::output_of;
 use fp64_lab_engine::config::Config;
-use fp64_lab_engine::stages::snapshots::code_status;
+use fp64_lab_engine::stages::snapshots::{compare, key};
 
 fn git(arguments: &[&str]) -> Result<Vec<u8>> {
     output_of(Command::new("git").arg("--literal-pathspecs").args(arguments))
@@ -59,11 +59,10 @@ pub fn judge(config: &Config, results: &Results, revision: &str) -> Result<Base>
     let mut judged = results.clone();
     let mut keys = Vec::new();
     for cell in &mut judged.code {
-        let key = Key::new(cell.subject.name(), cell.backend);
-        keys.extend((cell.status != CodeStatus::Unsupported).then(|| key.clone()));
+        let is_supported = cell.status != CodeStatus::Unsupported;
+        keys.extend(is_supported.then(|| key(&cell.subject, cell.backend)));
         if matches!(cell.status, Matches | Renamed | Changed | Missing) {
-            let snapshot = Snapshot { key, text: cell.code.clone() };
-            (cell.status, cell.detail) = code_status(store.check(&snapshot)?);
+            compare(&store, cell)?;
         }
     }
     // A narrowed run has less code than the configuration, and what it skips is still on disk.

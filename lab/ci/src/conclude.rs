@@ -84,6 +84,7 @@ fn judge(
 
     let config = first.config_option().into_iter();
     let runners = jobs.iter().flat_map(|job| &job.runners);
+    let runners = runners.filter(|_| !suite.config.has_only_shaders());
     let required: BTreeSet<String> = runners.map(|one| format!("--require={one}")).collect();
     let mut merge = vec!["-o".to_owned(), merged.clone()];
     merge.extend(config.chain(required).chain(done.iter().map(|job| results_file(job))));

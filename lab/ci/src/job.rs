@@ -71,12 +71,14 @@ pub fn run_job(lab: &Lab, log: Log, id: &str, base: Option<&str>) -> Result<JobO
 pub fn needs(lab: &Lab, id: &str) -> Result<Vec<String>> {
     let (job, config) = find(lab, id)?;
     let packages = npm_folders(&config).into_iter().map(|at| format!("npm {}", at.display()));
-    Ok(job.needs().into_iter().map(str::to_owned).chain(packages).collect())
+    let for_runners = job.needs().into_iter().filter(|_| !config.has_only_shaders());
+    Ok(for_runners.map(str::to_owned).chain(packages).collect())
 }
 
 /// The folders where `npm ci` would supply a source that is missing.
 fn npm_folders(config: &Config) -> BTreeSet<PathBuf> {
     let parts = config.flavors.values().flat_map(|flavor| &flavor.source);
+    let parts = parts.chain(config.shaders.values().flat_map(|shader| &shader.source));
     let files = parts.map(|part| Path::new(".").join(config.folder()).join(part.file()));
     let above_modules = |file: PathBuf| {
         let modules = file.ancestors().filter(|folder| folder.ends_with("node_modules")).last()?;

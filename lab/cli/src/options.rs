@@ -32,6 +32,7 @@ pub enum Format {
 pub enum Shared {
     Config,
     Flavor,
+    Shader,
     Runner,
     Backend,
     Probe,
@@ -58,6 +59,7 @@ impl Shared {
             Self::Config => (arg.value_name("FILE").value_parser(value_parser!(PathBuf)))
                 .help("The configuration [default: fp64-lab.toml here or in matrix/]"),
             Self::Flavor => only.help("Only this flavor; may be repeated"),
+            Self::Shader => only.help("Only this shader of the configuration; may be repeated"),
             Self::Runner => only.value_parser(value_parser!(Selector)).help(
                 "Only this runner, or its variants with some words (vulkan:compute); may be repeated",
             ),
@@ -107,6 +109,7 @@ impl Shared {
 pub fn selection(given: &ArgMatches) -> Selection {
     Selection {
         flavors: Shared::Flavor.all(given),
+        shaders: Shared::Shader.all(given),
         runners: Shared::Runner.all(given),
         backends: Shared::Backend.all(given),
         probes: Shared::Probe.all(given),

@@ -13,6 +13,8 @@ use fp64_lab_source::{Source, nearest, read_text};
 use fp64_lab_workflows::{Nightly, PullRequest};
 use serde::Deserialize;
 
+use crate::shader_spec::ShaderSpec;
+
 /// The configuration's file name.
 pub const FILE_NAME: &str = "fp64-lab.toml";
 
@@ -40,6 +42,8 @@ pub struct Config {
     pub pull_request: PullRequest,
     /// The user's flavors, with each variant as one of its own.
     pub flavors: BTreeMap<String, FlavorSpec>,
+    /// The user's shaders.
+    pub shaders: BTreeMap<String, ShaderSpec>,
     /// The user's probes, which join the built-in ones.
     pub probes: BTreeMap<String, ProbeSpec>,
 }
@@ -62,6 +66,11 @@ impl Config {
             flavors: with_variants(config.flavors)?,
             ..config
         })
+    }
+
+    /// Whether it has shaders and no flavors, so that its runs need no runner.
+    pub fn has_only_shaders(&self) -> bool {
+        self.flavors.is_empty() && !self.shaders.is_empty()
     }
 
     /// The folder that the configuration's paths are relative to.

@@ -41,7 +41,9 @@ pub(crate) fn facts(facts: &Facts, target: &Target, output: &Output) -> Vec<Fact
 
 /// Refuses results in which nothing under test ran, and adds the findings to any others.
 pub fn assess(lab: &Lab, selection: &Selection, results: &mut Results) -> Result<()> {
-    require_evidence(lab, selection, results)?;
+    if lab.checks_flavors(selection) || results.shaders.is_empty() {
+        require_evidence(lab, selection, results)?;
+    }
     if selection.probes.is_empty() && selection.shard.is_none() {
         require_cases_in_range(lab, results)?;
     }

@@ -49,7 +49,8 @@
 //! `strict` and `fast-math` run in the caller's process. The other runners start workers from the
 //! current program, so they need the `fp64-lab` binary.
 //!
-//! The [`stages`] read a flavor's code and need no runner: translation, snapshots, cost and audit.
+//! The [`stages`] need no runner: translation, snapshots, cost and audit. They read each flavor,
+//! and each [`shader`] of the user's own.
 //! [`page`] writes a plan as HTML in place of step 4, and gives the outputs that a browser saved to
 //! the same judge. The folder `commands` has a module for each command, such as [`run`], which puts
 //! the stages in front of the five steps.
@@ -68,6 +69,8 @@ pub mod reports;
 pub mod results_file;
 pub mod selection;
 pub mod settings;
+pub mod shader;
+pub mod shader_spec;
 pub mod stages;
 mod trials;
 

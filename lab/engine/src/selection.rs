@@ -13,6 +13,8 @@ pub(crate) const FACTS: &str = "facts";
 pub struct Selection {
     /// The flavors to run.
     pub flavors: Vec<String>,
+    /// The shaders to check. To name only flavors, or only shaders, leaves out the other kind.
+    pub shaders: Vec<String>,
     /// The runners to use.
     pub runners: Vec<Selector>,
     /// The back ends to translate to.
@@ -33,9 +35,13 @@ impl Selection {
 
     /// Whether it leaves any cell out.
     pub fn narrows(&self) -> bool {
-        let named =
-            self.flavors.len() + self.runners.len() + self.backends.len() + self.probes.len();
-        named > 0 || self.shard.is_some()
+        let named = self.runners.len() + self.backends.len() + self.probes.len();
+        self.names_subjects() || named > 0 || self.shard.is_some()
+    }
+
+    /// Whether it names any flavor or shader.
+    pub fn names_subjects(&self) -> bool {
+        !(self.flavors.is_empty() && self.shaders.is_empty())
     }
 
     /// Whether the piece of work at `position` is this run's.

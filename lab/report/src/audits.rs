@@ -1,36 +1,64 @@
-//! Each flavor's audit, as every report gives it.
+//! Each subject's audit, as every report gives it.
 
-use fp64_lab_audit::{Finding, Verdict};
-use fp64_lab_results::Results;
+use fp64_lab_audit::{Audit, Finding, Verdict};
+use fp64_lab_results::{Results, ShaderInfo};
 use serde::Serialize;
 
-/// Findings that the page draws for each flavor.
+use crate::order::grouped;
+
+/// Findings that the page draws for each subject.
 const FINDINGS_SHOWN: usize = 3;
 
-/// One flavor's verdict, and what stands in the way of a proof.
+/// One subject's verdict, and what stands in the way of a proof.
 #[derive(Serialize)]
 pub(crate) struct Audited<'a> {
-    pub flavor: &'a str,
-    pub verdict: Verdict,
+    pub subject: String,
+    /// A flavor's verdict, or how many of a shader's functions have each.
+    pub verdict: String,
     /// The worst finding's rule and place.
     pub worst: String,
+    /// A shader's functions under each verdict, the worst first.
+    pub functions: Vec<(Verdict, Vec<&'a str>)>,
+    /// Those that must be proved.
+    pub prove: &'a [String],
     pub findings: &'a [Finding],
     pub unshown: usize,
 }
 
 pub(crate) fn audits(results: &Results) -> Vec<Audited<'_>> {
-    let audited =
-        results.flavors.iter().filter_map(|flavor| Some((&flavor.name, flavor.audit.as_ref()?)));
-    let worst = |finding: &Finding| match &finding.location {
-        Some(location) => format!("{} at {location}", finding.rule),
-        None => finding.rule.to_string(),
-    };
-    audited
-        .map(|(flavor, audit)| {
-            let (findings, rest) =
-                audit.findings.split_at(audit.findings.len().min(FINDINGS_SHOWN));
-            let worst = findings.first().map(worst).unwrap_or_default();
-            Audited { flavor, verdict: audit.verdict, worst, findings, unshown: rest.len() }
-        })
-        .collect()
+    let flavors = results.flavors.iter();
+    let flavors = flavors.filter_map(|one| Some(Audited::new(&one.name, one.audit.as_ref()?)));
+    flavors.chain(results.shaders.iter().filter_map(Audited::of_shader)).collect()
+}
+
+impl<'a> Audited<'a> {
+    fn new(subject: impl ToString, audit: &'a Audit) -> Self {
+        let worst = |finding: &Finding| match &finding.location {
+            Some(location) => format!("{} at {location}", finding.rule),
+            None => finding.rule.to_string(),
+        };
+        let (findings, rest) = audit.findings.split_at(audit.findings.len().min(FINDINGS_SHOWN));
+        Self {
+            subject: subject.to_string(),
+            verdict: audit.verdict.to_string(),
+            worst: findings.first().map(worst).unwrap_or_default(),
+            functions: Vec::new(),
+            prove: &[],
+            findings,
+            unshown: rest.len(),
+        }
+    }
+
+    fn of_shader(shader: &'a ShaderInfo) -> Option<Self> {
+        let own = shader.audit.as_ref().filter(|own| !own.audit.functions.is_empty())?;
+        let mut verdicts = own.verdicts();
+        verdicts.sort_by_key(|(_, verdict)| std::cmp::Reverse(*verdict));
+        let alike = grouped(verdicts, |(_, verdict)| *verdict).into_iter();
+        let functions: Vec<(Verdict, Vec<&str>)> =
+            alike.map(|all| (all[0].1, all.iter().map(|(name, _)| *name).collect())).collect();
+        let counts = functions.iter().map(|(verdict, names)| format!("{} {verdict}", names.len()));
+        let verdict = counts.collect::<Vec<_>>().join(", ");
+        let prove = &shader.prove;
+        Some(Self { verdict, functions, prove, ..Self::new(shader.subject(), &own.audit) })
+    }
 }

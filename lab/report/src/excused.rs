@@ -7,11 +7,17 @@ use crate::order::{distinct, grouped};
 use crate::repair::repairs;
 use crate::terminal::plain;
 
+/// The regressions that a record excuses. None excuses a function that must be proved.
+pub fn findings(results: &Results) -> Vec<&Finding> {
+    let subjects = Subjects::new(results, results.findings.iter());
+    results.findings_of(Severity::Regression).filter(|one| !subjects.is_proof(one)).collect()
+}
+
 /// A line for each flavor and runner whose regressions will no longer fail a run, and a count of
 /// the new failures that never did.
 pub fn terminal(results: &Results) -> String {
     let subjects = Subjects::new(results, results.findings.iter());
-    let regressions: Vec<&Finding> = results.findings_of(Severity::Regression).collect();
+    let regressions = findings(results);
     let mut lines = Vec::new();
     if !regressions.is_empty() {
         let count = counted(regressions.len(), "failure");
@@ -31,6 +37,10 @@ pub fn terminal(results: &Results) -> String {
             others.iter().filter_map(|one| Some(subjects.cell(one)?.probe.as_str())).collect();
         lines.extend((!probes.is_empty()).then(|| format!("    also {}", probes.join(", "))));
     }
+    let unproved = results.findings_of(Severity::Regression).filter(|one| subjects.is_proof(one));
+    lines.extend(unproved.map(|one| {
+        format!("Not excused while `prove` lists it: {}: {}", one.subject, one.message)
+    }));
     lines.extend(repairs(results).iter().map(ToString::to_string));
 
     let reported = results.findings_of(Severity::Reported).filter_map(|one| subjects.cell(one));

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use fp64_lab_results::join::some_of;
 use fp64_lab_results::{Cell, CodeStatus, Finding, Recorded, Results, Severity, Target, Verdict};
 use serde::Serialize;
 
 use crate::order::{distinct, grouped};
-use crate::repair::repairs;
+use crate::repair::{repairs, shader_repairs};
 use crate::reproduce::with_configuration;
 
 /// `1 probe` or `2 probes`.
@@ -56,11 +57,14 @@ pub(crate) fn outcome(results: &Results) -> String {
 
 /// What the baseline does not cover, each in a few words. A headline ends with these.
 pub(crate) fn gaps(results: &Results) -> Vec<String> {
-    let Recorded { unrecorded, unchecked, .. } = &results.recorded;
+    let Recorded { unrecorded, missing, unchecked, .. } = &results.recorded;
     let mut gaps = Vec::from_iter(results.older_code());
     if !unrecorded.is_empty() {
         let verb = if unrecorded.len() == 1 { "has" } else { "have" };
         gaps.push(format!("{} {verb} no record", counted(unrecorded.len(), "runner")));
+    }
+    if !missing.is_empty() {
+        gaps.push("some results have no record".to_owned());
     }
     if !unchecked.is_empty() {
         gaps.push("some records are no longer checked".to_owned());
@@ -70,24 +74,39 @@ pub(crate) fn gaps(results: &Results) -> Vec<String> {
 
 /// The same by name, as a subject and what is said of it. Regressions are told with the others.
 pub(crate) fn gap_details(results: &Results) -> Vec<(String, String)> {
-    let Recorded { unrecorded, unchecked, .. } = &results.recorded;
+    let Recorded { unrecorded, missing, unchecked, .. } = &results.recorded;
     let reported = results.findings_of(Severity::Reported);
     let reported = reported.filter(|finding| unchecked.contains(&finding.subject));
     let runners = (!unrecorded.is_empty()).then(|| {
         let verb = if unrecorded.len() == 1 { "has" } else { "have" };
         (Vec::from_iter(unrecorded.iter().cloned()).join(", "), format!("{verb} no record"))
     });
-    reported.map(|one| (one.subject.clone(), one.message.clone())).chain(runners).collect()
+    let missing = grouped(missing, |(_, what)| *what).into_iter().map(|alike| {
+        let subjects: Vec<String> = alike.iter().map(|(subject, _)| (*subject).clone()).collect();
+        let verb = if subjects.len() == 1 { "has" } else { "have" };
+        let what = some_of(&Vec::from_iter(alike[0].1.iter().cloned()));
+        (some_of(&subjects), format!("{verb} results with no record: {what}"))
+    });
+    let reported = reported.map(|one| (one.subject.clone(), one.message.clone()));
+    reported.chain(runners).chain(missing).collect()
 }
 
 /// What the verdict rests on, and how many findings there are that do not fail the run.
 pub(crate) fn extent(results: &Results) -> String {
-    let mut text = format!(
+    let of_flavors = format!(
         "{}, {} and {}.",
         counted(results.flavors.len(), "flavor"),
         counted(results.probes.len(), "probe"),
         counted(results.targets.len(), "runner")
     );
+    let functions = results.shaders.iter().map(|shader| shader.functions.len());
+    let shaders = counted(functions.clone().filter(|count| *count > 0).count(), "shader");
+    let of_shaders = format!("{shaders} with {}.", counted(functions.sum(), "function"));
+    let mut text = match (results.flavors.len(), results.shaders.len()) {
+        (_, 0) => of_flavors,
+        (0, _) => of_shaders,
+        _ => format!("{of_shaders} {of_flavors}"),
+    };
     for (severity, noun, rest) in [
         (Severity::Improvement, "improvement", ""),
         (Severity::Known, "known failure", ""),
@@ -109,6 +128,7 @@ pub(crate) fn next_steps(results: &Results) -> Vec<(&'static str, String)> {
     let commands = distinct(repairs.iter().filter_map(|repair| repair.advice().ok()));
     let mut steps: Vec<_> =
         commands.into_iter().map(|line| ("To add the missing fences", line.to_owned())).collect();
+    steps.extend(shader_repairs(results).map(|line| ("To add the missing fences", line)));
     if topics.contains(&Topic::Snapshot) {
         let command = with_configuration(results, ["snapshot", "--accept"]);
         steps.push(("If the new code is intended", command));
@@ -116,8 +136,12 @@ pub(crate) fn next_steps(results: &Results) -> Vec<(&'static str, String)> {
     let recordable = [Topic::Audit, Topic::Numbers, Topic::Habit, Topic::Records, Topic::Cost];
     if recordable.iter().any(|topic| topics.contains(topic))
         || !results.recorded.unrecorded.is_empty()
+        || !results.recorded.missing.is_empty()
     {
         let words = match repairs.is_empty() {
+            true if results.flavors.is_empty() => {
+                "To record these verdicts and costs as the baseline"
+            }
             true => "To record these bits and costs as the baseline",
             false => "To keep the failures instead, and record them as known",
         };
@@ -132,6 +156,8 @@ enum Topic {
     /// The run as a whole, such as a missing shard.
     Run,
     InvalidCode,
+    /// A function that must be proved, which no record excuses.
+    Proof,
     Audit,
     Numbers,
     Habit,
@@ -166,6 +192,23 @@ impl<'a> Subjects<'a> {
         let facts = results.facts.iter().map(|cell| (cell.id(), Topic::Habit));
         let audits = results.flavors.iter().map(|flavor| (flavor.audit_id(), Topic::Audit));
         let records = results.recorded.unchecked.iter().map(|id| (id.clone(), Topic::Records));
+        let of_shaders = results.shaders.iter().flat_map(|shader| {
+            let proofs = shader.prove.iter().map(|name| (shader.proof_id(name), Topic::Proof));
+            let audited =
+                shader.audit.iter().flat_map(|own| &own.audit.functions).map(|it| &it.name);
+            let functions =
+                shader.functions.iter().map(|it| &it.name).chain(audited).flat_map(|name| {
+                    [
+                        (shader.audit_id(name), Topic::Audit),
+                        (shader.results_id(name), Topic::Numbers),
+                    ]
+                });
+            let gaps = shader.gap_ids().map(|id| (id, Topic::Cost));
+            proofs
+                .chain(functions)
+                .chain(gaps)
+                .chain([(shader.subject().records_id(), Topic::Records)])
+        });
         Self {
             cells: cells.filter(|(id, _)| wanted.contains(id)).collect(),
             others: code
@@ -174,6 +217,7 @@ impl<'a> Subjects<'a> {
                 .chain(facts)
                 .chain(audits)
                 .chain(records)
+                .chain(of_shaders)
                 .collect(),
         }
     }
@@ -181,6 +225,11 @@ impl<'a> Subjects<'a> {
     /// A finding's cell, if it is about numbers.
     pub fn cell(&self, finding: &Finding) -> Option<&'a Cell> {
         self.cells.get(&finding.subject).copied()
+    }
+
+    /// Whether a finding is that a function in a `prove` list is not proved.
+    pub fn is_proof(&self, finding: &Finding) -> bool {
+        self.topic(finding) == Topic::Proof
     }
 
     fn topic(&self, finding: &Finding) -> Topic {
@@ -220,7 +269,7 @@ pub(crate) fn stories(results: &Results, severity: Severity) -> Vec<Story<'_>> {
     let groups = grouped(findings.into_iter().enumerate(), |&(position, finding)| {
         let topic = subjects.topic(finding);
         let stands_alone = matches!(topic, Topic::Run | Topic::Records).then_some(position);
-        (topic, stands_alone, &finding.flavor, &finding.location)
+        (topic, stands_alone, finding.owner(), &finding.location)
     });
     let stories = groups.into_iter().filter_map(|group| {
         let mut findings = group.into_iter().map(|(_, finding)| finding);
@@ -228,4 +277,9 @@ pub(crate) fn stories(results: &Results, severity: Severity) -> Vec<Story<'_>> {
         Some(Story { first, cell: subjects.cell(first), others: findings.collect() })
     });
     stories.collect()
+}
+
+/// The heading of a column of subjects.
+pub(crate) fn subject_heading(results: &Results) -> &'static str {
+    if results.shaders.is_empty() { "flavor" } else { "subject" }
 }

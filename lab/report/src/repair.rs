@@ -5,6 +5,7 @@ use std::fmt;
 
 use fp64_lab_audit::Verdict::Proved;
 use fp64_lab_results::{Evidence, Finding, FlavorInfo, Results, Severity, Verdict};
+use fp64_lab_source::quoted;
 
 /// For GLSL, which `harden` does not read, and for results that do not say where the source is.
 const WITHOUT_COMMAND: &str = "`fp64-lab harden` repairs WGSL; for GLSL, \
@@ -25,6 +26,17 @@ pub(crate) struct Repair<'a> {
 pub(crate) fn repairs(results: &Results) -> Vec<Repair<'_>> {
     let own = results.flavors.iter().filter(|one| !one.locations.is_empty() && one.must_hold());
     own.filter_map(|flavor| Repair::of(results, flavor)).collect()
+}
+
+/// The command that adds fences to each function of a shader that must be proved, and is not.
+pub(crate) fn shader_repairs(results: &Results) -> impl Iterator<Item = String> {
+    let failing: HashSet<&String> =
+        results.findings_of(Severity::Regression).map(|finding| &finding.subject).collect();
+    let listed = results.shaders.iter().flat_map(|it| it.prove.iter().map(move |name| (it, name)));
+    let unproved = listed.filter(move |(shader, name)| failing.contains(&shader.proof_id(name)));
+    unproved.filter_map(|(shader, name)| {
+        Some(format!("{} {}", shader.harden.as_ref()?, quoted(&format!("--function={name}"))))
+    })
 }
 
 impl<'a> Repair<'a> {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fp64_lab_kernel::Backend;
-use fp64_lab_results::join::Base;
-use fp64_lab_results::{CodeCell, CodeStatus, CostCell, Results, Severity, Subject};
+use fp64_lab_results::join::{Base, some_of};
+use fp64_lab_results::{CodeCell, CodeStatus, CostCell, Results, Severity, ShaderInfo, Subject};
 
 use crate::news::counted;
 
@@ -46,7 +46,7 @@ pub(crate) fn changed_snapshots(results: &Results) -> Vec<ChangedSnapshot<'_>> {
     if cells.is_empty() {
         return Vec::new();
     }
-    let tallies = tallies(results);
+    let (tallies, index) = (tallies(results), results.index());
     let mut costs: BTreeMap<_, Vec<(&CostCell, u64)>> = BTreeMap::new();
     for cell in &results.costs {
         let recorded = results.recorded.costs.get(&cell.id()).map(|was| (cell, *was));
@@ -55,7 +55,10 @@ pub(crate) fn changed_snapshots(results: &Results) -> Vec<ChangedSnapshot<'_>> {
     let mut changed = Vec::new();
     for cell in cells {
         let tally = tallies.get(&cell.subject).copied().unwrap_or_default();
-        let (effect, grounds) = effect(tally, cell.status);
+        let (effect, grounds) = match index.shader_of(&cell.subject) {
+            Some(shader) => effect_in_shader(results, shader, cell),
+            None => effect(tally, cell.status),
+        };
         let cost =
             cost_change(costs.get(&(&cell.subject, cell.backend)).map_or(&[], Vec::as_slice));
         changed.push(ChangedSnapshot { cell, effect, grounds, cost });
@@ -107,6 +110,22 @@ fn effect(Tally { compared, differing }: Tally, status: CodeStatus) -> (Effect, 
     } else {
         (Effect::SameResults, format!("bit for bit on {}", counted(compared, "reference probe")))
     }
+}
+
+/// No probe runs a shader, so its results are known to have changed only where it returns pairs.
+fn effect_in_shader(results: &Results, shader: &ShaderInfo, cell: &CodeCell) -> (Effect, String) {
+    let changed = shader.written_as(&cell.changed_functions);
+    let changed: Vec<String> = changed.map(|function| function.name.clone()).collect();
+    let moved: HashSet<&String> =
+        results.findings_of(Severity::Regression).map(|finding| &finding.subject).collect();
+    let effect = match cell.status {
+        _ if shader.functions.iter().any(|one| moved.contains(&shader.results_id(&one.name))) => {
+            Effect::ResultsChanged
+        }
+        CodeStatus::Renamed => Effect::RenamedOnly,
+        _ => Effect::NotCompared,
+    };
+    (effect, if changed.is_empty() { String::new() } else { format!("in {}", some_of(&changed)) })
 }
 
 /// How some cost cells differ from their recorded sizes.

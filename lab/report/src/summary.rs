@@ -12,6 +12,7 @@ use crate::grid::Grid;
 use crate::markdown::{Comment, code, fenced, folded, patch, table, text};
 use crate::news::{
     State, Story, counted, extent, gap_details, gaps, next_steps, outcome, reading, stories,
+    subject_heading,
 };
 use crate::repair::{Repair, repairs};
 use crate::reproduce::reproduce;
@@ -50,7 +51,7 @@ pub fn summary(results: &Results, base: Option<&Base>) -> String {
     let gap =
         |(subject, said): (String, String)| format!("- {} {}.\n", code(&subject), text(&said));
     comment.section("Gaps in the baseline", 2_000, gap_details(results).into_iter().map(gap));
-    comment.section("Changed snapshots", 8_000, snapshot_table(&changed));
+    comment.section("Changed snapshots", 8_000, snapshot_table(results, &changed));
     comment.section("New and removed snapshots", 2_000, base.into_iter().flat_map(one_sided));
     comment.section("Diffs", 16_000, diffs(&changed));
     comment.section("Better than recorded", 3_000, told(results, Severity::Improvement));
@@ -137,13 +138,14 @@ fn story(results: &Results, story: &Story) -> String {
     item
 }
 
-fn snapshot_table(changed: &[ChangedSnapshot]) -> Vec<String> {
+fn snapshot_table(results: &Results, changed: &[ChangedSnapshot]) -> Vec<String> {
     let rows = changed.iter().map(|ChangedSnapshot { cell, effect, grounds, cost }| {
-        let grounds = if grounds.is_empty() { String::new() } else { format!(" ({grounds})") };
+        let grounds =
+            if grounds.is_empty() { String::new() } else { format!(" ({})", text(grounds)) };
         let effect = format!("**{}**{grounds}", effect.label());
         [code(&cell.subject.to_string()), cell.backend.to_string(), effect, text(cost)]
     });
-    by_row(&table(["flavor", "back end", "change", "inlined operations"], rows))
+    by_row(&table([subject_heading(results), "back end", "change", "inlined operations"], rows))
 }
 
 /// One edit shows in every back end, so each flavor gets one diff before any gets a second.
@@ -184,9 +186,12 @@ fn grid(results: &Results) -> Vec<String> {
 fn audit_table(results: &Results) -> Vec<String> {
     let row = |one: Audited| {
         let worst = if one.worst.is_empty() { one.worst } else { code(&one.worst) };
-        [code(one.flavor), one.verdict.to_string(), worst]
+        [code(&one.subject), one.verdict, worst]
     };
-    by_row(&table(["flavor", "verdict", "worst finding"], audits(results).into_iter().map(row)))
+    by_row(&table(
+        [subject_heading(results), "verdict", "worst finding"],
+        audits(results).into_iter().map(row),
+    ))
 }
 
 fn next_step((words, command): &(&str, String)) -> String {

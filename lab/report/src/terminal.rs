@@ -11,7 +11,7 @@ use fp64_lab_results::{
 
 use crate::facts::Facts;
 use crate::grid::Grid;
-use crate::news::{State, Subjects, gap_details, gaps, next_steps, reading};
+use crate::news::{State, Subjects, gap_details, gaps, next_steps, reading, subject_heading};
 use crate::order::distinct;
 use crate::repair::repairs;
 use crate::reproduce::reproduce;
@@ -23,6 +23,8 @@ const COLUMNS: usize = 9;
 const FINDINGS_SHOWN: usize = 6;
 const CELLS_SHOWN: usize = 100;
 const INPUT_CHARACTERS_SHOWN: usize = 80;
+/// Shaders of which one diff is shown.
+const DIFFS_SHOWN: usize = 6;
 const DIFF_LINES_SHOWN: usize = 60;
 
 /// A table with a ruled header.
@@ -74,9 +76,9 @@ fn audits(results: &Results) -> String {
     if audits.is_empty() {
         return String::new();
     }
-    let rows =
-        audits.into_iter().map(|one| [one.flavor.to_owned(), one.verdict.to_string(), one.worst]);
-    format!("Audit against fast-math\n{}", table(["flavor", "verdict", "worst finding"], rows))
+    let rows = audits.into_iter().map(|one| [one.subject, one.verdict, one.worst]);
+    let header = [subject_heading(results), "verdict", "worst finding"];
+    format!("Audit against fast-math\n{}", table(header, rows))
 }
 
 /// Bits kept by each flavor on each target, and the runners that are missing.
@@ -127,11 +129,17 @@ fn code(results: &Results) -> String {
         return String::new();
     }
 
-    let mut out = format!("Snapshots\n{}", statuses(&results.code));
+    let mut out = format!("Snapshots\n{}", statuses(subject_heading(results), &results.code));
     let changed = results
         .code
         .iter()
         .filter(|c| matches!(c.status, CodeStatus::Changed | CodeStatus::Renamed));
+    // One edit shows on every back end, and a shared import in every shader.
+    let mut shown = BTreeSet::new();
+    let changed = changed.filter(|cell| {
+        cell.subject.as_shader().is_none()
+            || (shown.len() < DIFFS_SHOWN && shown.insert(&cell.subject))
+    });
     for cell in changed {
         let diff = cell.detail.as_deref().unwrap_or_default();
         out += &format!("\n{}\n", plain(&cell.id()));
@@ -141,7 +149,7 @@ fn code(results: &Results) -> String {
 }
 
 /// A column for each back end, and a row for each flavor.
-fn statuses(cells: &[CodeCell]) -> String {
+fn statuses(heading: &str, cells: &[CodeCell]) -> String {
     let backends: BTreeSet<Backend> = cells.iter().map(|cell| cell.backend).collect();
     let by_place: BTreeMap<_, _> =
         cells.iter().map(|cell| ((&cell.subject, cell.backend), cell)).collect();
@@ -152,7 +160,7 @@ fn statuses(cells: &[CodeCell]) -> String {
         };
         once(flavor.to_string()).chain(backends.iter().map(status)).collect::<Vec<_>>()
     });
-    table(once("flavor".to_owned()).chain(backends.iter().map(Backend::to_string)), rows)
+    table(once(heading.to_owned()).chain(backends.iter().map(Backend::to_string)), rows)
 }
 
 /// The start of a unified diff, behind a bar that keeps each line from being a CI runner's command.
@@ -197,7 +205,7 @@ pub fn findings(results: &Results) -> String {
     {
         let mut by_flavor: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for finding in results.findings_of(severity) {
-            by_flavor.entry(&finding.flavor).or_default().push(finding);
+            by_flavor.entry(finding.owner()).or_default().push(finding);
         }
         if !by_flavor.is_empty() {
             out += &format!("{title}\n");

@@ -267,6 +267,9 @@ pub struct CodeCell {
     pub code: String,
     /// The diff from the snapshot, or why the code is invalid.
     pub detail: Option<String>,
+    /// The functions that differ from the snapshot's or are new, as the back end names them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_functions: Vec<String>,
 }
 
 impl CodeCell {

@@ -12,13 +12,13 @@ use strum::Display;
 
 use crate::{Severity, Subject};
 
-/// What one operation of one flavor costs on one back end.
+/// What a flavor's operation, or a shader's entry point or function, costs on one back end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CostCell {
     /// The code under test.
     #[serde(flatten)]
     pub subject: Subject,
-    /// The operation.
+    /// The operation, entry point or function.
     pub op: String,
     /// The back end.
     pub backend: Backend,
@@ -41,14 +41,13 @@ pub struct CostCell {
 }
 
 impl CostCell {
-    /// A flavor's cell, with no translator, record or breakdown yet.
-    pub fn new(flavor: &str, op: &str, backend: Backend, estimate: Estimate) -> Self {
+    /// A cell with no translator, record or breakdown yet.
+    pub fn new(subject: Subject, op: &str, backend: Backend, estimate: Estimate) -> Self {
         let Estimate { inlined_size, verdict, counts } = estimate;
-        let (subject, op) = (Subject::flavor(flavor), op.to_owned());
         let (translator, recorded_size, breakdown) = Default::default();
         Self {
             subject,
-            op,
+            op: op.to_owned(),
             backend,
             inlined_size,
             verdict,

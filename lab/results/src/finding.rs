@@ -3,6 +3,8 @@
 use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 
+use crate::Subject;
+
 /// How much a finding matters, the most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(strum::Display, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub struct Finding {
     pub subject: String,
     /// The flavor that it is about.
     pub flavor: Option<String>,
+    /// The shader that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shader: Option<String>,
     /// What happened.
     pub message: String,
     /// The line of the user's source that it comes from.
@@ -38,6 +43,23 @@ impl Finding {
     /// A regression that is at no one line.
     pub fn regression(subject: String, flavor: Option<&str>, message: String) -> Self {
         let flavor = flavor.map(str::to_owned);
-        Self { severity: Severity::Regression, subject, flavor, message, location: None }
+        let (severity, shader, location) = (Severity::Regression, None, None);
+        Self { severity, subject, flavor, shader, message, location }
+    }
+
+    /// A finding about the cell `id` of a flavor or a shader, at no one line.
+    pub fn about(owner: &Subject, severity: Severity, id: String, message: String) -> Self {
+        let shader = owner.as_shader().map(str::to_owned);
+        Self { severity, shader, ..Self::regression(id, owner.as_flavor(), message) }
+    }
+
+    /// The same finding, at a line.
+    pub(crate) fn at(self, location: Option<Location>) -> Self {
+        Self { location, ..self }
+    }
+
+    /// The flavor or the shader that it is about.
+    pub fn owner(&self) -> Option<Subject> {
+        self.flavor.clone().map(Subject::Flavor).or(self.shader.clone().map(Subject::Shader))
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::file::{known_version, read, refusal};
 use crate::{
     Cell, CodeCell, CostCell, CostDetail, Error, Estimate, FactCell, Finding, Measurement,
-    Severity, Shard, Subject, Target, write_atomically,
+    Severity, ShaderInfo, Shard, Subject, Target, Uncounted, write_atomically,
 };
 
 /// The version of results files that this build writes, and the newest that it reads.
@@ -32,6 +32,9 @@ pub struct Results {
     pub shard: Option<Shard>,
     /// The flavors that ran.
     pub flavors: Vec<FlavorInfo>,
+    /// The shaders that were checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shaders: Vec<ShaderInfo>,
     /// The probes that ran.
     pub probes: Vec<ProbeInfo>,
     /// What they ran on.
@@ -40,7 +43,7 @@ pub struct Results {
     pub missing_runners: Vec<MissingRunner>,
     /// The generated code.
     pub code: Vec<CodeCell>,
-    /// Snapshots that no flavor has.
+    /// Snapshots that no flavor or shader has.
     pub orphans: Vec<PathBuf>,
     /// The compile costs.
     pub costs: Vec<CostCell>,
@@ -69,6 +72,9 @@ pub struct Recorded {
     /// The ids of the targets on which a flavor under test ran and has no record.
     #[serde(default)]
     pub unrecorded: BTreeSet<String>,
+    /// By subject, what else ran and has no record: a probe's name, `its costs` or `its audit`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub missing: BTreeMap<String, BTreeSet<String>>,
     /// The subjects of the findings about records that are no longer checked.
     #[serde(default)]
     pub unchecked: BTreeSet<String>,
@@ -94,6 +100,9 @@ pub struct FlavorInfo {
     pub canary: bool,
     /// The accuracy that it claims for each operation that it has.
     pub bits: BTreeMap<String, f64>,
+    /// Its claims and bits for `add` and `sub` are relative to the operands, not to the result.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relative_to_operands: bool,
     /// Where each operation is declared, for a flavor that is not built in.
     pub locations: BTreeMap<String, Location>,
     /// How it stands against fast-math, if the run audited it.
@@ -108,6 +117,12 @@ impl FlavorInfo {
     /// What its cells are keyed by.
     pub fn subject(&self) -> Subject {
         Subject::flavor(&self.name)
+    }
+
+    /// Whether it claims what another does.
+    pub(crate) fn has_claim_of(&self, other: &Self) -> bool {
+        (&self.bits, self.relative_to_operands, self.immune)
+            == (&other.bits, other.relative_to_operands, other.immune)
     }
 
     /// Whether it is there to fail, as a control or a canary.
@@ -221,9 +236,16 @@ impl Results {
     pub fn index(&self) -> Index<'_> {
         Index {
             flavors: self.flavors.iter().map(|flavor| (flavor.name.as_str(), flavor)).collect(),
+            shaders: self.shaders.iter().map(|shader| (shader.name.as_str(), shader)).collect(),
             probes: self.probes.iter().map(|probe| (probe.name.as_str(), probe)).collect(),
             targets: self.targets.iter().map(|target| (target.id(), target)).collect(),
         }
+    }
+
+    /// All that has no cost: of flavors, of files and of shaders.
+    pub fn uncounted(&self) -> impl Iterator<Item = &Uncounted> {
+        let of_shaders = self.shaders.iter().flat_map(|shader| &shader.uncounted);
+        self.cost_detail.uncounted.iter().chain(of_shaders)
     }
 
     /// The findings of one severity.
@@ -276,6 +298,7 @@ impl Results {
 /// A run's flavors, probes and targets, each found in constant time.
 pub struct Index<'a> {
     flavors: HashMap<&'a str, &'a FlavorInfo>,
+    shaders: HashMap<&'a str, &'a ShaderInfo>,
     probes: HashMap<&'a str, &'a ProbeInfo>,
     targets: HashMap<String, &'a Target>,
 }
@@ -289,6 +312,11 @@ impl<'a> Index<'a> {
     /// The flavor that a subject is, if it is one.
     pub fn flavor_of(&self, subject: &Subject) -> Option<&'a FlavorInfo> {
         self.flavor(subject.as_flavor()?)
+    }
+
+    /// The shader that a subject is, if it is one.
+    pub fn shader_of(&self, subject: &Subject) -> Option<&'a ShaderInfo> {
+        self.shaders.get(subject.as_shader()?).copied()
     }
 
     /// A probe, by name.

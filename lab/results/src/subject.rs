@@ -20,6 +20,11 @@ impl Subject {
         Self::Flavor(name.to_owned())
     }
 
+    /// The shader of this name.
+    pub fn shader(name: &str) -> Self {
+        Self::Shader(name.to_owned())
+    }
+
     /// Its name in the configuration. A flavor and a shader may share one.
     pub fn name(&self) -> &str {
         let (Self::Flavor(name) | Self::Shader(name)) = self;
@@ -32,6 +37,19 @@ impl Subject {
             Self::Flavor(name) => Some(name),
             Self::Shader(_) => None,
         }
+    }
+
+    /// Its name, if it is a shader.
+    pub fn as_shader(&self) -> Option<&str> {
+        match self {
+            Self::Flavor(_) => None,
+            Self::Shader(name) => Some(name),
+        }
+    }
+
+    /// `subject/records`: the id of a finding about records that are no longer checked.
+    pub fn records_id(&self) -> String {
+        format!("{self}/records")
     }
 
     /// Whether it is the flavor of this name.

@@ -14,12 +14,19 @@ pub struct Key {
     pub subject: String,
     /// The back end.
     pub backend: Backend,
+    /// The subject is a shader, which may have the name of a flavor.
+    pub is_shader: bool,
 }
 
 impl Key {
     /// The key of `subject` on `backend`.
     pub fn new(subject: impl Into<String>, backend: Backend) -> Self {
-        Self { subject: subject.into(), backend }
+        Self { subject: subject.into(), backend, is_shader: false }
+    }
+
+    /// The key of a shader on `backend`. Its file is named like `terrain.shader__msl.snap`.
+    pub fn of_shader(subject: impl Into<String>, backend: Backend) -> Self {
+        Self { is_shader: true, ..Self::new(subject, backend) }
     }
 
     /// A name such as `classic__msl.snap` that is safe, and this key's alone, on every system.
@@ -32,10 +39,11 @@ impl Key {
         };
         let simple: String = self.subject.chars().map(simplify).take(LONGEST_STEM).collect();
         let stem = simple.trim_matches('-');
+        let kind = if self.is_shader { ".shader" } else { "" };
         if stem == self.subject {
-            format!("{stem}__{}.snap", self.backend)
+            format!("{stem}{kind}__{}.snap", self.backend)
         } else {
-            format!("{stem}+{}__{}.snap", digest(&self.subject, 8), self.backend)
+            format!("{stem}+{}{kind}__{}.snap", digest(&self.subject, 8), self.backend)
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod error;
 mod file;
+mod functions;
 mod key;
 mod names;
 mod spirv;
@@ -42,20 +43,42 @@ pub fn with_untranslated(backend: Backend, rendered: String, wgsl: &str) -> Stri
     if wgsl.is_empty() {
         return rendered;
     }
-    let mark = if backend == Backend::Spirv { ";" } else { "//" };
+    let mark = comment_mark(backend);
     let lines = ["Not translated:"].into_iter().chain(wgsl.lines());
     let comments: String = lines.map(|line| format!("\n{mark} {line}")).collect();
     file::normalise(&format!("{}\n{comments}", rendered.trim_end()))
 }
 
+/// The texts of several entry points as one, each under its name. One that has none says so.
+pub fn of_entry_points<'a>(
+    backend: Backend,
+    entry_points: impl IntoIterator<Item = (&'a str, Option<String>)>,
+) -> String {
+    let mark = comment_mark(backend);
+    let part = |(name, text): (&str, Option<String>)| match text {
+        Some(text) => format!("{mark} Entry point: {name}\n{text}"),
+        None => format!("{mark} Entry point: {name}, which is not translated\n"),
+    };
+    file::normalise(&entry_points.into_iter().map(part).collect::<Vec<_>>().join("\n"))
+}
+
+fn comment_mark(backend: Backend) -> &'static str {
+    if backend == Backend::Spirv { ";" } else { "//" }
+}
+
 /// Tells a renaming from a change of code, given two texts from [`render`].
 pub fn classify(old: &str, new: &str) -> Change {
     let without_names = |rendered: &str| {
-        if rendered.starts_with("; SPIR-V") {
+        if is_spirv(rendered) {
             spirv::without_names(rendered)
         } else {
             text::without_names(rendered)
         }
     };
     if without_names(old) == without_names(new) { Change::RenamedOnly } else { Change::Code }
+}
+
+/// Only a listing of SPIR-V opens with this kind of comment.
+fn is_spirv(rendered: &str) -> bool {
+    rendered.starts_with("; ")
 }

@@ -8,6 +8,7 @@ use std::{fs, io};
 use similar::{Algorithm, TextDiff};
 
 use crate::file::{self, Stored};
+use crate::functions::changed_functions;
 use crate::{Change, Error, Key, classify};
 
 const ACCEPTED: &str = ".snap";
@@ -35,6 +36,8 @@ pub enum Status {
         diff: String,
         /// Whether more than names changed.
         change: Change,
+        /// The functions that differ or are new, as today's code names and orders them.
+        functions: Vec<String>,
     },
     /// Nothing is stored.
     Missing,
@@ -67,13 +70,15 @@ impl Store {
         Ok(match file::read(&self.path(&snapshot.key))? {
             Stored::Nothing => Status::Missing,
             Stored::Ours(old) if old == new => Status::Matches,
-            Stored::Ours(old) => {
-                Status::Changed { diff: diff(&name, &old, &new), change: classify(&old, &new) }
-            }
+            Stored::Ours(old) => Status::Changed {
+                diff: diff(&name, &old, &new),
+                change: classify(&old, &new),
+                functions: changed_functions(&old, &new),
+            },
             Stored::Other(old) => {
                 let name = format!("{name} (damaged, or not written by fp64-lab)");
                 let diff = diff(&name, &old, &file::contents(&new));
-                Status::Changed { diff, change: Change::Code }
+                Status::Changed { diff, change: Change::Code, functions: Vec::new() }
             }
         })
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::{Diagnostic, Source, read_text, script};
 
@@ -13,7 +13,7 @@ use crate::{Diagnostic, Source, read_text, script};
 pub enum Part {
     /// A shader file.
     File(PathBuf),
-    /// A string that a TypeScript or JavaScript file exports.
+    /// A string that a TypeScript, JavaScript or Rust file holds.
     Export {
         /// The script.
         file: PathBuf,
@@ -32,6 +32,23 @@ pub enum Root {
 }
 
 impl Part {
+    /// Reads a configuration's `source`: one part, or a list of them.
+    pub fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Self>, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        #[serde(
+            expecting = "expected a path, { file = \"...\", export = \"...\" } or a list of them"
+        )]
+        enum Parts {
+            Many(Vec<Part>),
+            One(Part),
+        }
+        Ok(match Parts::deserialize(from)? {
+            Parts::Many(parts) => parts,
+            Parts::One(part) => vec![part],
+        })
+    }
+
     /// The file that holds it.
     pub fn file(&self) -> &Path {
         match self {

@@ -17,6 +17,8 @@ struct Piece {
     offset: usize,
     /// The run is the file's own bytes. Otherwise it stands in for what is at `offset`.
     verbatim: bool,
+    /// How many of the file's bytes it stands in for, if it is not verbatim.
+    replaces: usize,
 }
 
 /// Shader text with LF line ends, and a map from it to the files that it came from.
@@ -31,10 +33,18 @@ pub struct Source {
 impl Source {
     /// The whole of one file's text.
     pub fn from_text(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        let file = File::new(path, text);
+        Self::of_file(&File::new(path, text))
+    }
+
+    /// The same, of a file that another imports.
+    pub(crate) fn imported(path: &Path, text: String) -> Self {
+        Self::of_file(&File::with_role(path.to_owned(), text, true))
+    }
+
+    fn of_file(file: &Arc<File>) -> Self {
         let mut source = Self::default();
         let start = file.text.len() - file.text.trim_start_matches('\u{feff}').len();
-        source.copy_file(&file, start..file.text.len());
+        source.copy_file(file, start..file.text.len());
         source
     }
 
@@ -46,6 +56,24 @@ impl Source {
     /// The file, and the byte in it, that a byte of the text came from. `None` past the end.
     pub fn origin(&self, offset: usize) -> Option<(&Path, usize)> {
         self.trace(offset).map(|(file, offset)| (file.path.as_path(), offset))
+    }
+
+    /// The file, and the bytes in it, that a span stands for, unless its ends are in two files.
+    ///
+    /// They may read differently, as `view.x` may have been written `bindings::view.x`.
+    pub fn written(&self, span: Range<usize>) -> Option<(&Path, Range<usize>)> {
+        let (file, start) = self.trace(span.start)?;
+        if span.is_empty() {
+            return Some((&file.path, start..start));
+        }
+        let last = &self.pieces[self.piece_index(span.end - 1)?];
+        let end = last.offset_of(span.end - 1) + if last.verbatim { 1 } else { last.replaces };
+        (Arc::ptr_eq(file, &last.file) && start <= end).then_some((&file.path, start..end))
+    }
+
+    /// Whether a byte of the text is from a file that an import brought in.
+    pub fn is_imported(&self, offset: usize) -> bool {
+        self.trace(offset).is_some_and(|(file, _)| file.is_imported)
     }
 
     /// Every file that a source was loaded from.
@@ -67,6 +95,12 @@ impl Source {
         self.diagnostic(Some(offset..offset), "").location
     }
 
+    /// The user's own line at a place that [`Source::locate`] gave.
+    pub fn line_at(&self, place: &Location) -> Option<&str> {
+        let file = &self.pieces.iter().find(|piece| piece.file.path == place.file)?.file;
+        file.text.trim_start_matches('\u{feff}').lines().nth(place.line.checked_sub(1)?)
+    }
+
     /// A message that points at the user's own line for `span`, if that is inside the text.
     pub fn diagnostic(&self, span: Option<Range<usize>>, message: impl Into<String>) -> Diagnostic {
         match span.and_then(|span| Some((self.trace(span.start)?, span.len()))) {
@@ -75,11 +109,27 @@ impl Source {
         }
     }
 
-    /// Adds another source, starting on a new line.
-    pub fn append(&mut self, other: &Self) {
+    /// A message that points at all of the text.
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.diagnostic(Some(0..self.text.len()), message)
+    }
+
+    /// A part of the text, with its map.
+    pub fn slice(&self, span: Range<usize>) -> Self {
+        let mut part = Self::default();
+        part.copy(self, span);
+        part
+    }
+
+    pub(crate) fn end_line(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }
+    }
+
+    /// Adds another source, starting on a new line.
+    pub fn append(&mut self, other: &Self) {
+        self.end_line();
         self.copy(other, 0..other.text.len());
         self.scripts.extend_from_slice(&other.scripts);
     }
@@ -90,14 +140,26 @@ impl Source {
         let mut copied = 0;
         for (span, text) in edits {
             edited.copy(self, copied..span.start);
-            match self.trace(span.start) {
-                Some((file, offset)) => edited.push(file, offset, false, &text),
-                None => edited.text.push_str(&text),
-            }
+            edited.stand_in(self, span.clone(), &text);
             copied = span.end;
         }
         edited.copy(self, copied..self.text.len());
         edited
+    }
+
+    /// Each file that a piece is from, once.
+    pub(crate) fn opened(&self) -> impl Iterator<Item = &Arc<File>> {
+        let mut seen = BTreeSet::new();
+        self.pieces.iter().map(|piece| &piece.file).filter(move |file| seen.insert(&file.path))
+    }
+
+    /// The bytes of a file that the text holds as they are, in order.
+    pub(crate) fn kept_of(&self, file: &File) -> Vec<Range<usize>> {
+        let ends = self.pieces.iter().skip(1).map(|piece| piece.start).chain([self.text.len()]);
+        let own = self.pieces.iter().zip(ends).filter(|(run, _)| run.file.path == file.path);
+        let mut kept = Vec::from_iter(own.map(|(run, end)| run.offset..run.offset_of(end)));
+        kept.sort_by_key(|span| (span.start, span.end));
+        kept
     }
 
     fn piece_index(&self, offset: usize) -> Option<usize> {
@@ -109,10 +171,23 @@ impl Source {
         Some((&piece.file, piece.offset_of(offset)))
     }
 
-    pub(crate) fn push(&mut self, file: &Arc<File>, offset: usize, verbatim: bool, text: &str) {
+    /// Adds text that stands for a span of another source.
+    pub fn stand_in(&mut self, other: &Self, span: Range<usize>, text: &str) {
+        let length = other.written(span.clone()).map_or(0, |(_, written)| written.len());
+        match other.trace(span.start) {
+            Some((file, offset)) => self.push_in_place_of(file, offset..offset + length, text),
+            None => self.text.push_str(text),
+        }
+    }
+
+    pub(crate) fn push_in_place_of(&mut self, file: &Arc<File>, span: Range<usize>, text: &str) {
+        self.push(file, span, false, text);
+    }
+
+    fn push(&mut self, file: &Arc<File>, span: Range<usize>, verbatim: bool, text: &str) {
         if !text.is_empty() {
-            let start = self.text.len();
-            self.pieces.push(Piece { start, file: Arc::clone(file), offset, verbatim });
+            let (start, offset, replaces) = (self.text.len(), span.start, span.len());
+            self.pieces.push(Piece { start, file: Arc::clone(file), offset, verbatim, replaces });
             self.text.push_str(text);
         }
     }
@@ -121,14 +196,15 @@ impl Source {
         let mut offset = span.start;
         for (index, run) in file.text[span].split('\r').enumerate() {
             if index > 0 && !run.starts_with('\n') {
-                self.push(file, offset - 1, false, "\n");
+                self.push_in_place_of(file, offset - 1..offset, "\n");
             }
-            self.push(file, offset, true, run);
+            self.push(file, offset..offset + run.len(), true, run);
             offset += run.len() + 1;
         }
     }
 
-    pub(crate) fn copy(&mut self, from: &Self, span: Range<usize>) {
+    /// Adds a span of another source, with its map.
+    pub fn copy(&mut self, from: &Self, span: Range<usize>) {
         let first = from.piece_index(span.start).unwrap_or(0);
         let pieces = from.pieces.iter().skip(first).take_while(|piece| piece.start < span.end);
         for piece in pieces.filter(|_| !span.is_empty()) {

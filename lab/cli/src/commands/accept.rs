@@ -9,7 +9,7 @@ use fp64_lab_engine::selection::Selection;
 use fp64_lab_report::excused;
 use fp64_lab_report::terminal::plain;
 use fp64_lab_results::join::some_of;
-use fp64_lab_results::{CellId, Severity, Unchecked};
+use fp64_lab_results::{CellId, Unchecked};
 use serde_json::json;
 
 use super::Status;
@@ -35,7 +35,7 @@ impl Args {
         announce(&proposal)?;
         let written = proposal.record(lab, self.reason.as_deref())?;
         let Proposal { results, unconfirmed, .. } = &proposal;
-        let excused = Vec::from_iter(results.findings_of(Severity::Regression));
+        let excused = excused::findings(results);
         let answer = json!({ "written": written, "excused": excused, "unconfirmed": unconfirmed });
         let text = || match &written[..] {
             [] => "the baseline already has these results\n".to_owned(),
@@ -49,8 +49,8 @@ impl Args {
 /// Says what is about to be excused or dropped, before any file is written.
 fn announce(Proposal { results, dropped, unconfirmed, .. }: &Proposal) -> Result<()> {
     let mut text = excused::terminal(results);
-    for Unchecked { flavor, message, .. } in dropped {
-        text += &(plain(&format!("Dropping records: `{flavor}` {message}.")) + "\n");
+    for Unchecked { subject, message, .. } in dropped {
+        text += &(plain(&format!("Dropping records: `{subject}` {message}.")) + "\n");
     }
     if !unconfirmed.is_empty() {
         let cells = some_of(&Vec::from_iter(unconfirmed.iter().map(CellId::to_string)));

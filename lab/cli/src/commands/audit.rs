@@ -20,10 +20,11 @@ use crate::shader_file::Reading;
 
 Examples:
   fp64-lab audit shader.wgsl --function two_sum
+  fp64-lab audit layer.vert --define GLOBE
   fp64-lab audit --flavor fenced"
 )]
 pub struct Args {
-    /// The WGSL file, or a script with --export [default: the flavors]
+    /// The WGSL or GLSL file, or a script with --export [default: the flavors and shaders]
     file: Option<PathBuf>,
     /// Only this function or entry point, or this operation or function of a flavor
     #[arg(long, value_name = "NAME")]
@@ -39,11 +40,18 @@ impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
         let (function, replay) = (self.function.as_deref(), self.replay.as_ref());
         let audits = match &self.file {
-            Some(_) if !selection.flavors.is_empty() => {
-                bail!("give a file or --flavor, not both")
+            Some(_) if selection.names_subjects() => {
+                bail!("give a file or --flavor or --shader, not both")
             }
             Some(file) => {
-                vec![Audited::file(&self.reading.of(file), function, replay, output::note)?]
+                let compile = |text: &str, stage| lab.tools.compilers.compile_lifted(text, stage);
+                vec![Audited::file(
+                    &self.reading.of(file),
+                    function,
+                    replay,
+                    &compile,
+                    output::note,
+                )?]
             }
             None => audits::of_selected(lab, selection, function, replay)?,
         };

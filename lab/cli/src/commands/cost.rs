@@ -14,7 +14,7 @@ use crate::options::one_of;
 use crate::output;
 use crate::shader_file::Reading;
 
-/// Show what flavors, or any WGSL files, cost to compile on each back end
+/// Show what flavors, or any WGSL or GLSL files, cost to compile on each back end
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   fp64-lab cost
@@ -22,8 +22,8 @@ use crate::shader_file::Reading;
   fp64-lab cost shaders/*.wgsl --define SHADOWS --format json
   fp64-lab cost --flavor fenced --measure --fxc d3dcompiler_47.dll --out report")]
 pub struct Args {
-    /// WGSL files, each a whole module [default: the flavors]
-    #[arg(id = "file", value_name = "FILE", conflicts_with_all = ["--flavor", "ops"])]
+    /// Shaders or libraries, in WGSL or GLSL [default: the flavors and shaders]
+    #[arg(id = "file", value_name = "FILE", conflicts_with_all = ["--flavor", "--shader", "ops"])]
     files: Vec<PathBuf>,
     #[command(flatten)]
     reading: Reading,

@@ -12,6 +12,8 @@ type Groups = &'static [&'static [Shared]];
 
 /// For choosing flavors.
 const FLAVORS: &[Shared] = &[Config, Flavor];
+/// For choosing flavors and shaders.
+const SUBJECTS: &[Shared] = &[Config, Flavor, Shader];
 /// For work that a compiler or a device does in a worker.
 const LIMITS: &[Shared] = &[TimeLimit, Workers];
 /// For work whose results are cached: flavors' code, their audits and their probes.
@@ -28,19 +30,19 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
     (
         "Check a library",
         &[
-            ("run", &[FLAVORS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
+            ("run", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
             ("probe", &[FLAVORS, RUNNERS, PROBES, CACHED, &[Shard, Format]]),
-            ("snapshot", &[FLAVORS, CODE, CACHED, &[Format]]),
-            ("accept", &[FLAVORS, RUNNERS, CODE, CACHED, &[Probe, RetryTimeouts, Format]]),
+            ("snapshot", &[SUBJECTS, CODE, CACHED, &[Format]]),
+            ("accept", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Probe, RetryTimeouts, Format]]),
             ("eval", &[FLAVORS, RUNNERS, LIMITS, &[RetryTimeouts, Format]]),
         ],
     ),
     (
         "Check or repair a shader",
         &[
-            ("audit", &[FLAVORS, LIMITS, &[Format]]),
+            ("audit", &[SUBJECTS, LIMITS, &[Format]]),
             ("harden", &[&[Format]]),
-            ("cost", &[FLAVORS, RUNNERS, CODE, CACHED, &[Format]]),
+            ("cost", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Format]]),
             ("call", &[RUNNERS, LIMITS, &[Config, Format]]),
         ],
     ),
@@ -64,7 +66,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
     (
         "Follow naga and wgpu",
         &[
-            ("compare", &[FLAVORS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
+            ("compare", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
             ("bisect", &[CACHED, &[Config, Fxc, Format]]),
         ],
     ),
@@ -91,7 +93,7 @@ const CI_STEPS: [(&str, Groups); 5] = [
 /// Gives each command its shared options, and has `--help` list the commands by job.
 pub fn apply(mut cli: Command) -> Command {
     // A script may give the same options to every command, before its name or after it.
-    let everywhere = Shared::VARIANTS.iter().filter(|option| **option != Backend);
+    let everywhere = Shared::VARIANTS.iter().filter(|option| !matches!(option, Backend | Shader));
     cli = cli.args(everywhere.map(|option| option.arg().env(None).global(true).hide(true)));
     let bold = *cli.get_styles().get_literal();
     let header = *cli.get_styles().get_header();

@@ -142,3 +142,27 @@ fn a_dropped_operation_or_runner_is_in_the_headline() {
     project.expect(0, "snapshot --accept");
     project.expect(1, "run --runner strict").says("add, which its `ops` leave out");
 }
+
+#[test]
+fn a_lost_file_or_line_of_the_baseline_is_in_the_headline() {
+    for (file, lost) in [("costs", "its costs"), ("audits", "its audit"), ("cells", "add")] {
+        let (project, file) = (committed(), format!("baseline/{file}.toml"));
+        let text = project.read(&file);
+        match lost {
+            "add" => {
+                let kept = text.lines().filter(|line| !line.contains("probe = \"add\""));
+                project.write(&file, &kept.collect::<Vec<_>>().join("\n"));
+            }
+            _ => std::fs::remove_file(project.path(&file)).unwrap(),
+        }
+        let ran = project.expect(0, &format!("run {STRICT}"));
+        ran.says(&format!("mine has results with no record: {lost}\n"));
+        assert_eq!(
+            heading(&project),
+            "## ⚠️ fp64-lab: no regressions; some results have no record"
+        );
+        project.expect(0, &format!("accept {STRICT}"));
+        project.expect(0, &format!("run {STRICT}"));
+        assert_eq!(heading(&project), "## ✅ fp64-lab: no regressions");
+    }
+}

@@ -1,8 +1,8 @@
 //! Whole runs: the stages and the three steps, in the orders that `run`, `probe` and `snapshot` use.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use fp64_lab_flavors::Flavor;
-use fp64_lab_results::{Baseline, Results};
+use fp64_lab_results::{Baseline, Results, Subject, Unchecked};
 
 use crate::execute::execute;
 use crate::lab::{Lab, Runners, is_runnable};
@@ -15,22 +15,39 @@ use crate::{judge, notes};
 
 /// Everything that the lab checks, with a note of the records that it no longer checks.
 pub fn everything(lab: &Lab, selection: &Selection) -> Result<Results> {
-    let plan = Plan::new(lab, selection)?;
-    let mut results = measure(lab, &plan, &lab.runners(selection)?, lab.settings.policy)?;
+    let mut results = measure_selection(lab, selection, lab.settings.policy)?;
     note_unchecked(lab, selection, &mut results)?;
     Ok(results)
 }
 
-/// Runs the stages on the plan's flavors, executes the plan, and assesses all the cells.
+/// Plans and measures a selection. Shaders alone need no runner, so none is looked for.
+pub(crate) fn measure_selection(
+    lab: &Lab,
+    selection: &Selection,
+    policy: Policy,
+) -> Result<Results> {
+    let plan = Plan::with_shaders(lab, selection)?;
+    if lab.checks_flavors(selection) {
+        return measure(lab, &plan, &lab.runners(selection)?, policy);
+    }
+    if !selection.runners.is_empty() {
+        notes::note("note: runners run flavors, and there are only shaders here, so none is used");
+    }
+    measure(lab, &plan, &Runners::default(), policy)
+}
+
+/// Runs the stages on the plan's subjects, executes the plan, and assesses all the cells.
 pub fn measure(lab: &Lab, plan: &Plan, runners: &Runners, policy: Policy) -> Result<Results> {
     let selection = plan.selection();
     let is_under_test = |flavor: &&Flavor| lab.is_under_test(selection, &flavor.name);
     let under_test: Vec<&Flavor> = plan.flavors().iter().filter(is_under_test).collect();
     let mut staged = plan.start_results(lab);
     let code = code::generate(lab, selection, under_test.iter().copied());
+    let code = code.with_shaders(lab, selection, plan.shaders(), &mut staged)?;
     snapshots::check(lab, selection, &code, Mode::WhereKept, &mut staged)?;
     cost::measure(lab, selection, &code, &mut staged)?;
-    audits::run(lab, &under_test, &mut staged);
+    let shaders: Vec<_> = code.shaders.iter().map(|(shader, _)| *shader).collect();
+    audits::run(lab, &under_test, &shaders, &mut staged);
     let Results { targets, missing_runners, cells, facts, .. } =
         execute(lab, plan, runners, policy)?;
     let mut results = Results { targets, missing_runners, cells, facts, ..staged };
@@ -40,6 +57,10 @@ pub fn measure(lab: &Lab, plan: &Plan, runners: &Runners, policy: Policy) -> Res
 
 /// The numerical checks alone.
 pub fn probes(lab: &Lab, selection: &Selection) -> Result<Results> {
+    ensure!(
+        lab.checks_flavors(selection),
+        "probes run flavors, and there are only shaders here; use `fp64-lab run`, or add --flavor"
+    );
     let plan = Plan::new(lab, selection)?;
     let mut results = execute(lab, &plan, &lab.runners(selection)?, lab.settings.policy)?;
     judge::assess(lab, selection, &mut results)?;
@@ -48,14 +69,15 @@ pub fn probes(lab: &Lab, selection: &Selection) -> Result<Results> {
 
 /// The generated code alone, against its snapshots. With `accept`, the code first replaces them.
 pub fn snapshots(lab: &Lab, selection: &Selection, accept: bool) -> Result<Results> {
-    let flavors = lab.flavors(selection)?;
+    let (flavors, shaders) = lab.flavors_and_shaders(selection)?;
+    let mut results = lab.start_results(selection, &flavors);
     let code = code::generate(lab, selection, &flavors);
+    let code = code.with_shaders(lab, selection, &shaders, &mut results)?;
     if accept {
         for path in snapshots::accept(lab, selection, &code)? {
             notes::note(format!("removed {}", path.display()));
         }
     }
-    let mut results = lab.start_results(selection, &flavors);
     snapshots::check(lab, selection, &code, Mode::Review, &mut results)?;
     results.assess(&Baseline::default());
     Ok(results)
@@ -66,11 +88,10 @@ fn note_unchecked(lab: &Lab, selection: &Selection, results: &mut Results) -> Re
     let baseline =
         Baseline::load_all(&lab.config.baseline()).context("the baseline is unusable")?;
     let mut unchecked = baseline.unchecked(&lab.declarations()?);
-    // Of a flavor that did not run, only a whole run can say that it is gone and not left out.
-    let is_gone = |name| !lab.known_flavors().any(|(known, _)| *known == name);
-    unchecked.retain(|records| {
-        results.flavor(&records.flavor).is_some()
-            || (selection.flavors.is_empty() && is_gone(records.flavor.clone()))
+    // Of a subject that did not run, only a whole run can say that it is gone and not left out.
+    let is_gone = |it: &Subject| !lab.known_flavors().any(|(known, _)| it.is_flavor(known));
+    unchecked.retain(|Unchecked { subject, .. }| {
+        results.flavor_of(subject).is_some() || (!selection.names_subjects() && is_gone(subject))
     });
     results.note_unchecked(unchecked);
     if let Some(runners) = lab.config.runners.as_ref().filter(|_| selection.runners.is_empty()) {

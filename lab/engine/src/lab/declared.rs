@@ -9,10 +9,12 @@ use fp64_lab_runners::RunnerName;
 
 use super::Lab;
 use crate::plan::admits;
+use crate::selection::Selection;
 
-/// Every flavor and probe that a command could name.
+/// Every flavor, shader and probe that a command could name.
 pub struct Declarations<'a> {
     flavors: BTreeMap<&'a str, &'a FlavorSpec>,
+    shaders: BTreeSet<String>,
     probes: BTreeSet<String>,
 }
 
@@ -20,7 +22,8 @@ impl Lab {
     /// What the configuration declares, whatever the command line narrows.
     pub(crate) fn declarations(&self) -> Result<Declarations<'_>> {
         let flavors = self.known_flavors().map(|(name, spec)| (name.as_str(), spec)).collect();
-        Ok(Declarations { flavors, probes: self.probe_names()? })
+        let shaders = self.shader_names(&Selection::default())?;
+        Ok(Declarations { flavors, shaders, probes: self.probe_names()? })
     }
 }
 
@@ -32,6 +35,10 @@ pub fn is_runnable(target: &Target) -> bool {
 impl Declared for Declarations<'_> {
     fn has_flavor(&self, flavor: &str) -> bool {
         self.flavors.contains_key(flavor)
+    }
+
+    fn has_shader(&self, shader: &str) -> bool {
+        self.shaders.contains(shader)
     }
 
     fn has_op(&self, flavor: &str, op: &str) -> bool {

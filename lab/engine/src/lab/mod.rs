@@ -2,9 +2,10 @@
 
 mod declared;
 mod flavors;
-mod glsl;
+pub(crate) mod glsl;
 mod probes;
 mod runners;
+mod shaders;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};

@@ -4,7 +4,7 @@ mod job;
 mod output;
 mod runnable;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fp64_lab_flavors::{Facts, Flavor};
 use fp64_lab_probes::Probe;
 use fp64_lab_results::{ProbeInfo, Results};
@@ -16,6 +16,7 @@ pub(crate) use self::output::checked;
 pub(crate) use self::runnable::{admits, may_run, require_configured, require_within_limits};
 use crate::lab::Lab;
 use crate::selection::Selection;
+use crate::shader::Shader;
 use crate::trials::{self, expressions};
 
 /// The jobs of a run: one for each flavor and trial, and those that test a runner's facts.
@@ -25,6 +26,7 @@ use crate::trials::{self, expressions};
 pub struct Plan {
     selection: Selection,
     flavors: Vec<Flavor>,
+    shaders: Vec<Shader>,
     trials: Vec<PlannedTrial>,
     facts: Vec<Facts>,
 }
@@ -33,6 +35,16 @@ impl Plan {
     /// Plans the selected probes for the selected flavors, which by default include the controls.
     pub fn new(lab: &Lab, selection: &Selection) -> Result<Self> {
         Self::with(selection, lab.flavors_and_controls(selection)?, lab.probes(selection)?)
+    }
+
+    /// The same, with the selected shaders. Where there are only shaders, it has no jobs.
+    pub fn with_shaders(lab: &Lab, selection: &Selection) -> Result<Self> {
+        let shaders = lab.shaders(selection)?;
+        if lab.checks_flavors(selection) {
+            return Ok(Self { shaders, ..Self::new(lab, selection)? });
+        }
+        ensure!(selection.probes.is_empty(), "probes run flavors, not shaders; add --flavor");
+        Ok(Self { shaders, ..Self::of_expressions(selection, Vec::new(), Vec::new()) })
     }
 
     /// Plans these expression probes, and the other probes of `selection`, for these flavors.
@@ -55,7 +67,13 @@ impl Plan {
     ) -> Self {
         let trials = expressions::prepare(probes, &flavors);
         let trials = trials.into_iter().map(PlannedTrial::expressions).collect();
-        Self { selection: selection.clone(), flavors, trials, facts: Vec::new() }
+        Self {
+            selection: selection.clone(),
+            flavors,
+            shaders: Vec::new(),
+            trials,
+            facts: Vec::new(),
+        }
     }
 
     /// What it was planned from.
@@ -66,6 +84,11 @@ impl Plan {
     /// Its flavors.
     pub fn flavors(&self) -> &[Flavor] {
         &self.flavors
+    }
+
+    /// Its shaders, which only the stages read.
+    pub fn shaders(&self) -> &[Shader] {
+        &self.shaders
     }
 
     /// Its probes.

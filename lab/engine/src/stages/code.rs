@@ -1,16 +1,54 @@
-//! Translates each flavor to each back end, and validates the output.
+//! Translates each flavor and shader to each back end, and validates the flavors' code.
 
+use anyhow::Context;
+use fp64_lab_cost::Inspection;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage, contain_panic};
-use fp64_lab_results::{Evidence, Target};
-use fp64_lab_runners::{Compilers, Task, verbatim};
+use fp64_lab_results::{Evidence, Results, Target};
+use fp64_lab_runners::{Compilers, verbatim};
 use fp64_lab_translate::Translation;
 use rayon::prelude::*;
 
 use crate::cache::Cache;
+use crate::costs::inspect;
 use crate::lab::Lab;
 use crate::progress::Progress;
 use crate::selection::Selection;
+use crate::shader::Shader;
+
+/// A run's share of the code.
+pub struct Code<'a> {
+    /// Each flavor's, with its back ends side by side.
+    pub flavors: Vec<Generated<'a>>,
+    /// Each shader's, with its costs.
+    pub shaders: Vec<(&'a Shader, Inspection)>,
+}
+
+impl<'a> Code<'a> {
+    /// Adds this run's share of some shaders, and describes all of them in the results.
+    pub(crate) fn with_shaders(
+        self,
+        lab: &Lab,
+        selection: &Selection,
+        shaders: &'a [Shader],
+        results: &mut Results,
+    ) -> anyhow::Result<Self> {
+        results.shaders = shaders.iter().map(|shader| shader.info.clone()).collect();
+        let shared = shaders.iter().enumerate().filter(|(position, _)| selection.takes(*position));
+        let shared: Vec<&Shader> = shared.map(|(_, shader)| shader).collect();
+        let backends = selection.selected_backends();
+        let progress = Progress::new("translating", shared.len());
+        let translate = |shader: &'a Shader| {
+            let name = &shader.info.name;
+            let inspection = shader.file.as_ref().map(|file| inspect(lab, file, &backends));
+            progress.advance(1, name);
+            let inspection = inspection.transpose().with_context(|| format!("shader `{name}`"))?;
+            Ok((shader, inspection.unwrap_or_default()))
+        };
+        let shaders: Vec<anyhow::Result<_>> = shared.into_par_iter().map(translate).collect();
+        Ok(Self { shaders: shaders.into_iter().collect::<Result<_, _>>()?, ..self })
+    }
+}
 
 /// One flavor's operations on one back end.
 pub struct Generated<'a> {
@@ -35,12 +73,12 @@ pub struct Valid {
 /// So many GLSL shaders make up for the time that one more worker takes to start.
 const GLSL_FOR_EACH_WORKER: usize = 48;
 
-/// Generates this run's share of the code.
+/// Generates this run's share of some flavors' code.
 pub fn generate<'a>(
     lab: &Lab,
     selection: &Selection,
     flavors: impl IntoIterator<Item = &'a Flavor>,
-) -> Vec<Generated<'a>> {
+) -> Code<'a> {
     let shared = flavors.into_iter().enumerate().filter(|(position, _)| selection.takes(*position));
     let flavors: Vec<&Flavor> = shared.map(|(_, flavor)| flavor).collect();
     let backends = selection.selected_backends();
@@ -61,7 +99,7 @@ pub fn generate<'a>(
         || glsl.into_par_iter().with_min_len(GLSL_FOR_EACH_WORKER).for_each(validate_one),
         || rest.into_par_iter().for_each(validate_one),
     );
-    code
+    Code { flavors: code, shaders: Vec::new() }
 }
 
 /// A flavor through the translator under test, not yet validated.
@@ -77,8 +115,7 @@ fn translate<'a>(lab: &Lab, flavor: &'a Flavor, backends: &[Backend]) -> Vec<Gen
             let why = flavor.resources().err().map(|error| error.message);
             Err(Fault::Failed(why.unwrap_or_default()))
         }
-        None if backend == Backend::Glsl => Ok(verbatim(&kernel)),
-        None => Err(Task::glsl_only()),
+        None => lab.tools.compilers.translate_glsl(&verbatim(&kernel), Stage::Fragment, backend),
     };
     let for_backend = |&backend: &Backend| {
         let code = contain_panic(|| translation(backend));
@@ -103,4 +140,10 @@ fn validate(lab: &Lab, cache: &Cache, generated: &mut Generated) -> Result<(), F
     let tool = Target::new(validator, Evidence::Compiler, "");
     *spirv = Some(cache.answer(&tool, (backend, stage, &translation), work)?);
     Ok(())
+}
+
+/// What wrote a shader's code on one back end.
+pub(super) fn translator_of(lab: &Lab, inspection: &Inspection, backend: Backend) -> String {
+    let own = inspection.code.iter().find(|code| code.backend == backend);
+    own.and_then(|code| code.translator).unwrap_or(lab.tools.translator.name()).to_owned()
 }

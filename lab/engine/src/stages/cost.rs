@@ -1,26 +1,27 @@
-//! Sizes each flavor's operations after inlining, and holds them against the budget.
+//! Sizes flavors' operations and shaders' entry points after inlining, and holds them against the budget.
 
 use std::cell::LazyCell;
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::{Context, Result};
-use fp64_lab_cost::{CallGraph, Model, analyse_msl, analyse_spirv, lined_graph, locator};
-use fp64_lab_kernel::{Backend, Fault, Stage};
+use fp64_lab_cost::{
+    CallGraph, Inspection, Model, analyse_msl, analyse_spirv, lined_graph, locator,
+};
+use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_probes::Op;
-use fp64_lab_results::{Baseline, CostCell, CostVerdict, Growth, Results, Uncounted};
+use fp64_lab_results::{
+    Baseline, CostCell, CostVerdict, Growth, Results, ShaderInfo, Subject, Uncounted,
+};
 use fp64_lab_translate::{Shader, Translation};
 use rayon::prelude::*;
 
-use super::code::{Generated, Valid};
+use super::code::{Code, Generated, Valid, translator_of};
 use crate::lab::Lab;
 use crate::selection::Selection;
 
 /// Adds the cost of each operation to the results, and explains those that are not `ok`.
-pub fn measure(
-    lab: &Lab,
-    selection: &Selection,
-    code: &[Generated],
-    results: &mut Results,
-) -> Result<()> {
+pub fn measure(lab: &Lab, selection: &Selection, code: &Code, results: &mut Results) -> Result<()> {
     measure_and_explain(lab, selection, code, CostVerdict::Slow, results)
 }
 
@@ -28,7 +29,7 @@ pub fn measure(
 pub fn measure_and_explain(
     lab: &Lab,
     selection: &Selection,
-    code: &[Generated],
+    code: &Code,
     explained: CostVerdict,
     results: &mut Results,
 ) -> Result<()> {
@@ -41,16 +42,24 @@ pub fn measure_and_explain(
         });
         counted.transpose()
     };
-    for counted in code.par_iter().map(count).collect::<Vec<_>>() {
+    for counted in code.flavors.par_iter().map(count).collect::<Vec<_>>() {
         if let Some((cells, growth)) = counted? {
             results.costs.extend(cells);
             results.cost_detail.growth.extend(growth);
         }
     }
-    results.cost_detail.uncounted.extend(code.iter().filter_map(|generated| {
+    results.cost_detail.uncounted.extend(code.flavors.iter().filter_map(|generated| {
         let fault = generated.code.as_ref().err()?;
         Some(Uncounted::new(&generated.flavor.name, None, generated.backend, fault))
     }));
+    for (shader, inspection) in &code.shaders {
+        let cells = shader_cells(lab, &baseline, &shader.info, inspection, explained);
+        results.costs.extend(cells);
+        if let Some(info) = results.shaders.iter_mut().find(|it| it.name == shader.info.name) {
+            info.counted_on = selection.selected_backends().into_iter().collect();
+            info.uncounted = inspection.uncounted.clone();
+        }
+    }
     describe_budget(lab, selection, results);
     Ok(())
 }
@@ -60,6 +69,34 @@ pub fn describe_budget(lab: &Lab, selection: &Selection, results: &mut Results) 
     let has_hlsl = selection.selected_backends().contains(&Backend::Hlsl);
     results.cost_detail.budget = Some(lab.config.budget);
     results.cost_detail.fxc_model = has_hlsl.then(|| Model::built_in().clone());
+}
+
+/// A shader's cells, with the back ends of a function side by side.
+fn shader_cells(
+    lab: &Lab,
+    baseline: &Baseline,
+    shader: &ShaderInfo,
+    inspection: &Inspection,
+    explained: CostVerdict,
+) -> Vec<CostCell> {
+    let mut rows: Vec<_> = inspection.costs.iter().collect();
+    // GLSL's overloads share a name, under which the largest is held.
+    rows.sort_by_key(|row| Reverse(row.estimate.inlined_size));
+    let mut named = HashSet::new();
+    rows.retain(|row| named.insert((&row.entry_point, row.backend)));
+    rows.sort_by_cached_key(|row| {
+        (shader.functions.iter().position(|one| one.name == row.entry_point), row.backend)
+    });
+    let cells = rows.into_iter().map(|row| {
+        let mut cell =
+            CostCell::new(shader.subject(), &row.entry_point, row.backend, row.estimate.clone());
+        cell.translator = translator_of(lab, inspection, row.backend);
+        cell.recorded_size = baseline.cost(&cell);
+        let has_grown = cell.recorded_size.is_some_and(|was| was < cell.inlined_size);
+        cell.breakdown = (has_grown || cell.verdict >= explained).then(|| row.breakdown.clone());
+        cell
+    });
+    cells.collect()
 }
 
 fn cells(
@@ -75,6 +112,10 @@ fn cells(
         Some(words) => analyse_spirv(words)?,
         None => analyse_msl(code.translation.text().unwrap_or_default())?,
     };
+    let graph = match flavor.language {
+        Language::Wgsl => graph,
+        Language::Glsl => graph.named_as_in(&kernel.glsl(), backend),
+    };
     let lined = LazyCell::new(|| {
         let shader = Shader::parse(&kernel.wgsl(Stage::Compute)).ok()?;
         lined_graph(&shader, &kernel.entry_point(Stage::Compute))
@@ -85,14 +126,15 @@ fn cells(
         let root = graph.function(&wrapper)?;
         let cost = root.cost();
         let estimate = budget.estimate(backend, &cost);
-        let mut cell = CostCell::new(&flavor.name, &op.to_string(), backend, estimate);
+        let mut cell =
+            CostCell::new(Subject::flavor(&flavor.name), &op.to_string(), backend, estimate);
         cell.translator = lab.tools.translator.name().to_owned();
         cell.recorded_size = baseline.cost(&cell);
         if cell.verdict >= explained {
             let mut breakdown = root.breakdown(backend);
             breakdown.functions.retain(|share| share.name != wrapper);
             breakdown.calls.retain(|share| share.caller != wrapper);
-            locator(lined.as_ref(), &flavor.source)(&mut breakdown);
+            locator(lined.as_ref(), &flavor.source, flavor.language)(&mut breakdown);
             cell.breakdown = Some(breakdown);
         }
         cells.push(cell);

@@ -1,6 +1,7 @@
-//! The stages that read a flavor's code and need no runner. Each adds its own kind of cell.
+//! The stages that read the code of flavors and shaders, and need no runner. Each adds its own kind of cell.
 
 pub mod audits;
 pub mod code;
 pub(crate) mod cost;
+mod shader_audits;
 pub mod snapshots;

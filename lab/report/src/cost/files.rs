@@ -3,7 +3,7 @@
 use std::iter::once;
 
 use fp64_lab_kernel::Backend;
-use fp64_lab_results::{CostDetail, CostVerdict, ShaderCost, Uncounted};
+use fp64_lab_results::{CostDetail, CostVerdict, Results, ShaderCost, Uncounted};
 
 use super::blocks::Section;
 use super::{causes, units};
@@ -58,9 +58,9 @@ fn explanations(mut shaders: Vec<&ShaderCost>) -> Vec<Section> {
 }
 
 /// Each reason for a missing cost, with the back ends that it holds for.
-pub(super) fn uncounted(detail: &CostDetail) -> Section {
+pub(super) fn uncounted(results: &Results) -> Section {
     let mut section = Section::new("Not counted");
-    let alike = grouped(&detail.uncounted, |gap| {
+    let alike = grouped(results.uncounted(), |gap| {
         (&gap.name, &gap.entry_point, gap.verdict.to_string(), &gap.reason)
     });
     let rows = alike.iter().map(|gaps| {

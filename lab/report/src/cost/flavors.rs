@@ -13,14 +13,18 @@ use crate::order::{distinct, grouped};
 /// More flavors than this go on in another table.
 const COLUMNS: usize = 7;
 
+fn cells(results: &Results) -> impl Iterator<Item = &CostCell> {
+    results.costs.iter().filter(|cell| cell.subject.as_flavor().is_some())
+}
+
 fn backends(results: &Results) -> BTreeSet<Backend> {
-    results.costs.iter().map(|cell| cell.backend).collect()
+    cells(results).map(|cell| cell.backend).collect()
 }
 
 /// Each flavor's dearest operation, and the deepest expression that it can afford.
 pub(super) fn overview(results: &Results) -> Section {
     let mut section = Section::new("Cost of each flavor");
-    if results.costs.is_empty() {
+    if cells(results).next().is_none() {
         return section;
     }
     section.paragraph(
@@ -44,7 +48,7 @@ pub(super) fn overview(results: &Results) -> Section {
         std::iter::once(flavor.to_owned()).chain(summaries).collect::<Vec<_>>()
     };
     let header = std::iter::once("flavor".into()).chain(backends.iter().map(Backend::to_string));
-    section.table(header, grouped(&results.costs, |cell| &cell.subject).iter().map(row));
+    section.table(header, grouped(cells(results), |cell| &cell.subject).iter().map(row));
     section
 }
 
@@ -59,7 +63,7 @@ pub(super) fn back_ends(results: &Results) -> impl Iterator<Item = Section> {
             Backend::Msl => "Operations after inlining, counted from the text.",
             Backend::Spirv | Backend::Glsl => "Operations after inlining.",
         });
-        operations(&mut section, results.costs.iter().filter(|c| c.backend == backend).collect());
+        operations(&mut section, cells(results).filter(|c| c.backend == backend).collect());
         let growth: Vec<&Growth> =
             results.cost_detail.growth.iter().filter(|one| one.backend == backend).collect();
         if let Some(budget) = &results.cost_detail.budget {

@@ -11,7 +11,7 @@ pub fn json(results: &Results) -> Value {
         (row["name"], row["entry_point"]) = (json!(cell.subject.name()), json!(cell.op));
         row
     };
-    let uncounted = detail.uncounted.iter().map(|gap| {
+    let uncounted = results.uncounted().map(|gap| {
         let mut row = json!(gap);
         row["inlined_size"] = Value::Null;
         row

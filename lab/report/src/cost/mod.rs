@@ -8,6 +8,7 @@ mod files;
 mod flavors;
 mod fxc;
 mod json;
+mod shaders;
 mod timings;
 mod units;
 
@@ -19,11 +20,13 @@ pub use self::json::json;
 fn sections(results: &Results) -> Vec<Section> {
     let detail = &results.cost_detail;
     let has_flavors = !results.costs.is_empty();
-    let mut sections = vec![flavors::overview(results), changes::section(results)];
+    let mut sections =
+        vec![flavors::overview(results), shaders::overview(results), changes::section(results)];
     sections.extend(flavors::back_ends(results));
+    sections.extend(shaders::tables(results));
     sections.extend(causes::of_flavors(results));
     sections.extend(files::sections(detail));
-    sections.push(files::uncounted(detail));
+    sections.push(files::uncounted(results));
     sections.extend(detail.fxc_model.as_ref().filter(|_| has_flavors).map(fxc::section));
     sections.push(timings::section(results));
     sections
@@ -31,8 +34,13 @@ fn sections(results: &Results) -> Vec<Section> {
 
 /// The overview and the changes, for a command that reports other things too.
 pub(crate) fn terminal(results: &Results) -> String {
-    let uncounted = files::uncounted(&results.cost_detail);
-    blocks::terminal(&[flavors::overview(results), changes::section(results), uncounted])
+    let uncounted = files::uncounted(results);
+    blocks::terminal(&[
+        flavors::overview(results),
+        shaders::overview(results),
+        changes::section(results),
+        uncounted,
+    ])
 }
 
 /// The whole report, for a terminal.

@@ -17,7 +17,7 @@ pub use self::trend::Night;
 use self::trend::Trend;
 use crate::cost;
 use crate::facts::Facts;
-use crate::news::{State, extent, headline, next_steps};
+use crate::news::{State, extent, gap_details, headline, next_steps};
 
 /// Renders the page. `history` holds earlier runs, in any order, for the trend.
 pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
@@ -33,6 +33,7 @@ pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
         version => results.lab_version.as_str(),
         regressions => Serde(overview::findings(results, Severity::Regression)),
         improvements => Serde(overview::findings(results, Severity::Improvement)),
+        gaps => Serde(gap_details(results)),
         next_steps => Serde(next_steps(results)),
         flavors => Serde(&results.flavors),
         rows => Serde(overview::rows(results)),

@@ -12,6 +12,8 @@ use crate::reproduce::reproduce;
 use crate::snapshots::changed_snapshots;
 
 const OTHERS_LISTED: usize = 40;
+/// The most of the shaders' code that a page holds. An engine's would come to many times this.
+const SHADER_CODE_BYTES: usize = 2 << 20;
 
 /// The fragment that opens a square. It holds positions, since names may hold anything.
 pub(super) fn square_link(column: usize, row: usize) -> String {
@@ -110,20 +112,30 @@ pub(super) fn versions(target: &Target) -> String {
 
 #[derive(Serialize)]
 pub(super) struct Listing<'a> {
+    subject: String,
     cell: &'a CodeCell,
+    /// The page can hold its code.
+    has_room: bool,
     /// What came of the change and what it cost, if the snapshot no longer matches.
     change: Option<(&'static str, String)>,
 }
 
-/// Each flavor's code, in the order of the flavors.
+/// Each subject's code: the flavors' in their order, and then the shaders'.
 pub(super) fn code(results: &Results) -> Vec<Vec<Listing<'_>>> {
     let changed = changed_snapshots(results).into_iter();
     let mut changes: HashMap<String, _> =
         changed.map(|one| (one.cell.id(), (one.effect.label(), one.cost))).collect();
-    let mut by_flavor: HashMap<_, Vec<Listing>> = HashMap::new();
+    let mut by_subject: HashMap<_, Vec<Listing>> = HashMap::new();
+    let mut bytes = 0;
     for cell in &results.code {
-        let listing = Listing { cell, change: changes.remove(&cell.id()) };
-        by_flavor.entry(&cell.subject).or_default().push(listing);
+        let is_shader = cell.subject.as_shader().is_some();
+        bytes += if is_shader { cell.code.len() } else { 0 };
+        let (subject, has_room) =
+            (cell.subject.to_string(), !is_shader || bytes <= SHADER_CODE_BYTES);
+        let listing = Listing { subject, cell, has_room, change: changes.remove(&cell.id()) };
+        by_subject.entry(&cell.subject).or_default().push(listing);
     }
-    results.flavors.iter().map(|one| by_flavor.remove(&one.subject()).unwrap_or_default()).collect()
+    let subjects = results.flavors.iter().map(|flavor| flavor.subject());
+    let subjects = subjects.chain(results.shaders.iter().map(|shader| shader.subject()));
+    subjects.map(|subject| by_subject.remove(&subject).unwrap_or_default()).collect()
 }

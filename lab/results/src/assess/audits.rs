@@ -57,6 +57,7 @@ impl FlavorInfo {
             severity,
             subject: self.audit_id(),
             flavor: Some(self.name.clone()),
+            shader: None,
             message,
             location: worst
                 .and_then(|worst| worst.location.clone())

@@ -40,6 +40,6 @@ impl FactCell {
                 (Severity::Reported, format!("this is now {now}; it was {was}"))
             }
         };
-        Some(Finding { severity, subject: self.id(), flavor: None, message, location: None })
+        Some(Finding { severity, ..Finding::regression(self.id(), None, message) })
     }
 }

@@ -4,12 +4,16 @@ mod audits;
 mod facts;
 mod gaps;
 mod numbers;
+mod shader_costs;
+mod shaders;
 
 use std::collections::HashSet;
 
 use self::numbers::Group;
+use crate::names::some_of;
 use crate::{
-    Baseline, CodeCell, CodeStatus, Finding, FlavorInfo, Recorded, Results, Severity, Verdict,
+    Baseline, CodeCell, CodeStatus, CostCell, Finding, FlavorInfo, Index, Recorded, Results,
+    Severity, Verdict,
 };
 
 /// The message for a flavor that nothing ran.
@@ -24,43 +28,37 @@ impl Results {
         for flavor in &self.flavors {
             findings.extend(flavor.assess_audit(baseline.audit(&flavor.name)));
         }
+        for shader in &self.shaders {
+            findings.extend(shader.assess_audit(baseline.shader(&shader.name)));
+            findings.extend(shader.assess_coverage(&self.costs, baseline));
+        }
         let has_subject = self.flavors.iter().any(|flavor| !flavor.is_meant_to_fail());
         for ((subject, target), cells) in self.groups() {
             if let Some((flavor, target)) = index.flavor_of(subject).zip(index.target(target)) {
                 let known = baseline.known(target, subject);
                 let group = Group { flavor, target, cells, known };
-                if group.is_unrecorded() && !(has_subject && flavor.is_meant_to_fail()) {
-                    recorded.unrecorded.insert(target.id());
+                if !(has_subject && flavor.is_meant_to_fail()) {
+                    recorded.unrecorded.extend(group.is_unrecorded().then(|| target.id()));
+                    group.unrecorded_probes().for_each(|probe| recorded.lacks(subject, probe));
                 }
                 findings.extend(group.findings(&index));
                 recorded.digests.extend(group.recorded_digests());
             }
         }
-        for cell in &self.code {
-            let regression = |message| Finding {
-                location: index.flavor_of(&cell.subject).and_then(FlavorInfo::first_location),
-                ..Finding::regression(cell.id(), cell.subject.as_flavor(), message)
-            };
-            findings.extend(cell.fault().map(regression));
-        }
+        findings.extend(self.code.iter().filter_map(|cell| cell.assess(&index)));
         for path in &self.orphans {
-            let message = "no flavor has this snapshot".to_owned();
+            let message = "no flavor has this snapshot, and no shader".to_owned();
             findings.push(Finding::regression(path.display().to_string(), None, message));
         }
         for cell in &self.costs {
-            let was = baseline.cost(cell);
-            recorded.costs.extend(was.map(|size| (cell.id(), size)));
-            if let Some((severity, message)) = cell.compare(was, baseline.was_over_budget(cell)) {
-                let location =
-                    index.flavor_of(&cell.subject).and_then(|own| own.location(&cell.op));
-                let (subject, flavor) = (cell.id(), cell.subject.as_flavor().map(str::to_owned));
-                findings.push(Finding { severity, subject, flavor, message, location });
-            }
+            recorded.costs.extend(baseline.cost(cell).map(|size| (cell.id(), size)));
+            findings.extend(cell.assess(&index, baseline));
         }
         for cell in &self.facts {
             findings.extend(index.target(&cell.target).and_then(|on| cell.assess(on, baseline)));
         }
         findings.extend(self.untested().into_iter().map(|one| one.untested(Severity::Reported)));
+        self.note_missing(baseline, &mut recorded);
         findings.sort_by_key(|finding| finding.severity);
         (self.findings, self.recorded) = (findings, recorded);
     }
@@ -76,7 +74,40 @@ impl Results {
     }
 }
 
+impl CostCell {
+    fn assess(&self, index: &Index, baseline: &Baseline) -> Option<Finding> {
+        let (severity, mut message) =
+            self.compare(baseline.cost(self), baseline.was_over_budget(self))?;
+        let location = match index.shader_of(&self.subject) {
+            Some(shader) => {
+                // An entry point grows for what it calls, so its own name says too little.
+                let advice = self.breakdown.as_ref().and_then(|causes| causes.advice.first());
+                let advice = advice.filter(|_| severity == Severity::Regression);
+                message.extend(advice.map(|advice| format!("; {advice}")));
+                shader.location(&self.op)
+            }
+            None => index.flavor_of(&self.subject).and_then(|own| own.location(&self.op)),
+        };
+        Some(Finding::about(&self.subject, severity, self.id(), message).at(location))
+    }
+}
+
 impl CodeCell {
+    fn assess(&self, index: &Index) -> Option<Finding> {
+        let mut message = self.fault()?;
+        let location = match index.shader_of(&self.subject) {
+            Some(shader) => {
+                let changed: Vec<_> = shader.written_as(&self.changed_functions).collect();
+                let names: Vec<_> = changed.iter().map(|one| format!("`{}`", one.name)).collect();
+                message.extend((!names.is_empty()).then(|| format!(", in {}", some_of(&names))));
+                let first = changed.first().copied().or(shader.functions.last());
+                first.and_then(|function| function.location.clone())
+            }
+            None => index.flavor_of(&self.subject).and_then(FlavorInfo::first_location),
+        };
+        Some(Finding::about(&self.subject, Severity::Regression, self.id(), message).at(location))
+    }
+
     /// Why it fails the run, if it does.
     fn fault(&self) -> Option<String> {
         Some(match self.status {
@@ -93,13 +124,8 @@ impl CodeCell {
 
 impl FlavorInfo {
     pub(crate) fn untested(&self, severity: Severity) -> Finding {
-        Finding {
-            severity,
-            subject: self.name.clone(),
-            flavor: Some(self.name.clone()),
-            message: UNTESTED.to_owned(),
-            location: self.first_location(),
-        }
+        Finding::about(&self.subject(), severity, self.name.clone(), UNTESTED.to_owned())
+            .at(self.first_location())
     }
 
     /// `flavor/audit`.

@@ -32,8 +32,8 @@ impl Group<'_> {
                 Some(suspect) => self.flavor.location(suspect),
                 None => self.flavor.first_location(),
             };
-            let (subject, flavor) = (cell.id().to_string(), Some(self.flavor.name.clone()));
-            Some(Finding { severity, subject, flavor, message, location })
+            let id = cell.id().to_string();
+            Some(Finding::about(&cell.subject, severity, id, message).at(location))
         };
         self.cells.iter().filter_map(assess).collect()
     }
@@ -50,6 +50,13 @@ impl Group<'_> {
     /// Whether the flavor ran here with no record at all to be held against.
     pub fn is_unrecorded(&self) -> bool {
         self.known.is_empty() && self.cells.iter().any(|cell| cell.verdict != Verdict::Skipped)
+    }
+
+    /// The probes that ran here with no record, although the flavor has others.
+    pub fn unrecorded_probes(&self) -> impl Iterator<Item = &str> {
+        let ran = self.cells.iter().filter(|cell| cell.verdict != Verdict::Skipped);
+        let probes = ran.map(|cell| cell.probe.as_str());
+        probes.filter(|probe| !self.known.is_empty() && self.known.probe(probe).is_none())
     }
 
     fn recorded(

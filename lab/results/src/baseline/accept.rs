@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::audit_record::AuditRecord;
 use super::record::{Record, SubjectRecord};
+use super::shader_record::ShaderRecord;
 use super::store::{Baseline, TargetRecord, record_name};
 use super::unchecked::Declared;
 use crate::{Cell, CellId, Error, Evidence, Results, Target, Verdict};
@@ -29,6 +30,7 @@ impl Acceptance<'_> {
                 baseline.retain(declared);
             }
             self.record_targets(baseline);
+            self.record_shaders(baseline);
             for cell in &self.results.costs {
                 baseline.costs.entry(cell.subject.clone()).or_default().accept(cell);
             }
@@ -36,6 +38,20 @@ impl Acceptance<'_> {
                 baseline.audits.extend(AuditRecord::of(flavor).map(|it| (flavor.name.clone(), it)));
             }
         })
+    }
+
+    /// What was checked of a shader replaces its records, so that a function that is gone leaves none.
+    fn record_shaders(&self, baseline: &mut Baseline) {
+        for shader in &self.results.shaders {
+            baseline.shaders.extend(ShaderRecord::of(shader).map(|it| (shader.name.clone(), it)));
+            let costs = baseline.costs.entry(shader.subject()).or_default();
+            costs.forget(&shader.counted_on);
+            for (name, gap) in shader.gaps() {
+                costs.uncounted.entry(name.to_owned()).or_default().insert(gap.backend);
+            }
+        }
+        baseline.shaders.retain(|_, record| !record.verdicts.is_empty());
+        baseline.costs.retain(|_, costs| !costs.is_empty());
     }
 
     /// A record holds only what was measured on its own device. Twins on one device share one.

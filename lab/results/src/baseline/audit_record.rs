@@ -6,6 +6,8 @@ use fp64_lab_audit::Verdict;
 use serde::{Deserialize, Serialize};
 
 use super::files::FormatVersion;
+use super::shader_record::ShaderRecord;
+use super::store::Baseline;
 use crate::FlavorInfo;
 
 /// One flavor's accepted audit.
@@ -55,32 +57,38 @@ impl AuditRecord {
     }
 }
 
-/// It is the same in formats 1 and 2.
+/// Format 1 is the same, with no shaders.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct AuditsFile {
     pub format_version: FormatVersion,
     /// By flavor.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     verdicts: BTreeMap<String, Verdict>,
     /// What was accepted of each flavor that is not proved.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     unproved: BTreeMap<String, Unproved>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    shaders: BTreeMap<String, ShaderRecord>,
 }
 
 impl AuditsFile {
-    pub fn new(records: &BTreeMap<String, AuditRecord>) -> Self {
+    pub fn new(Baseline { audits: records, shaders, .. }: &Baseline) -> Self {
         let verdicts = records.iter().map(|(name, it)| (name.clone(), it.verdict)).collect();
         let unproved =
             records.iter().filter_map(|(name, it)| Some((name.clone(), it.unproved.clone()?)));
-        Self { format_version: FormatVersion::NEWEST, verdicts, unproved: unproved.collect() }
+        let (unproved, shaders) = (unproved.collect(), shaders.clone());
+        Self { format_version: FormatVersion::NEWEST, verdicts, unproved, shaders }
     }
 
-    pub fn into_records(mut self) -> BTreeMap<String, AuditRecord> {
+    /// The flavors' records, and the shaders'.
+    pub fn into_records(
+        mut self,
+    ) -> (BTreeMap<String, AuditRecord>, BTreeMap<String, ShaderRecord>) {
         let record = |(name, verdict)| {
             let unproved = self.unproved.remove(&name);
             (name, AuditRecord { verdict, unproved })
         };
-        self.verdicts.into_iter().map(record).collect()
+        (self.verdicts.into_iter().map(record).collect(), self.shaders)
     }
 }

@@ -14,14 +14,36 @@ type Sizes = BTreeMap<String, BTreeMap<Backend, u64>>;
 /// What one subject's code is known to cost.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Costs {
+pub(crate) struct Costs {
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub inlined_size: Sizes,
     /// For each operation, the back ends on which it was over budget when it was accepted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub over_budget: BTreeMap<String, BTreeSet<Backend>>,
+    /// For each of a shader's entry points, the back ends that are known not to take it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub uncounted: BTreeMap<String, BTreeSet<Backend>>,
 }
 
 impl Costs {
+    /// Drops all that is known on some back ends.
+    pub fn forget(&mut self, backends: &BTreeSet<Backend>) {
+        self.inlined_size.retain(|_, sizes| {
+            sizes.retain(|backend, _| !backends.contains(backend));
+            !sizes.is_empty()
+        });
+        for table in [&mut self.over_budget, &mut self.uncounted] {
+            table.retain(|_, listed| {
+                *listed = &*listed - backends;
+                !listed.is_empty()
+            });
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.inlined_size.is_empty() && self.uncounted.is_empty()
+    }
+
     pub fn accept(&mut self, cell: &CostCell) {
         let sizes = self.inlined_size.entry(cell.op.clone()).or_default();
         sizes.insert(cell.backend, cell.inlined_size);
@@ -78,7 +100,7 @@ impl CostsFile1 {
                     }
                 }
             }
-            (Subject::Flavor(flavor), Costs { inlined_size, over_budget })
+            (Subject::Flavor(flavor), Costs { inlined_size, over_budget, ..Costs::default() })
         };
         self.inlined_size.into_iter().map(migrate).collect()
     }

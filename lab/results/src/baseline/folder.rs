@@ -85,7 +85,9 @@ impl Baseline {
         if has_new_cells || !listed.iter().eq(new.targets.keys()) {
             save(&place(CELLS), &CellsFile::new(&new.targets), 2)?;
         }
-        for (name, TargetRecord { target, facts, unanswered_facts, .. }) in new.targets {
+        for (name, TargetRecord { target, facts, unanswered_facts, .. }) in
+            std::mem::take(&mut new.targets)
+        {
             let is_same = old.targets.get(&name).is_some_and(|old| {
                 (&old.target, &old.facts, &old.unanswered_facts)
                     == (&target, &facts, &unanswered_facts)
@@ -99,8 +101,8 @@ impl Baseline {
         if new.costs != old.costs || outdated.contains(COSTS) {
             save(&place(COSTS), &CostsFile::new(&new.costs), 3)?;
         }
-        if new.audits != old.audits || outdated.contains(AUDITS) {
-            save(&place(AUDITS), &AuditsFile::new(&new.audits), 3)?;
+        if new.audits != old.audits || new.shaders != old.shaders || outdated.contains(AUDITS) {
+            save(&place(AUDITS), &AuditsFile::new(&new), 3)?;
         }
         Ok(written)
     }
@@ -118,7 +120,7 @@ impl Folder {
         if let Some(text) = Text::read(&path_of(folder, AUDITS))? {
             let file: AuditsFile = text.parse()?;
             read.note_if_outdated(AUDITS, file.format_version);
-            read.baseline.audits = file.into_records();
+            (read.baseline.audits, read.baseline.shaders) = file.into_records();
         }
         for name in runner_names(folder)?.into_iter().filter(|name| is_wanted(name)) {
             read.runner(&path_of(folder, &name), name)?;

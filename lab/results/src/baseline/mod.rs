@@ -13,6 +13,7 @@ mod known;
 mod lock;
 mod patterns;
 mod record;
+mod shader_record;
 mod store;
 mod unchecked;
 
@@ -21,5 +22,6 @@ pub(crate) use self::audit_record::AuditRecord;
 pub use self::known::{Known, KnownCell};
 pub(crate) use self::record::DRIFT_BITS;
 pub use self::record::{Record, SubjectRecord};
+pub(crate) use self::shader_record::ShaderRecord;
 pub use self::store::Baseline;
 pub use self::unchecked::{Declared, Unchecked};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::audit_record::AuditRecord;
 use super::costs::Costs;
 use super::record::SubjectRecord;
+use super::shader_record::ShaderRecord;
 use crate::{Cause, CostCell, Subject, Target, slug};
 
 /// A folder of records. One that does not exist is empty.
@@ -15,6 +16,8 @@ pub struct Baseline {
     pub(super) costs: BTreeMap<Subject, Costs>,
     /// By flavor.
     pub(super) audits: BTreeMap<String, AuditRecord>,
+    /// By shader.
+    pub(super) shaders: BTreeMap<String, ShaderRecord>,
 }
 
 /// What is known of one target.
@@ -40,6 +43,22 @@ impl Baseline {
         let measured = self.targets.values().flat_map(|on| on.subjects.keys());
         let names = measured.chain(self.costs.keys()).filter_map(Subject::as_flavor);
         names.chain(self.audits.keys().map(String::as_str)).collect()
+    }
+
+    /// The name of each shader that has any record.
+    pub(crate) fn shaders(&self) -> BTreeSet<&str> {
+        let counted = self.costs.keys().filter_map(Subject::as_shader);
+        counted.chain(self.shaders.keys().map(String::as_str)).collect()
+    }
+
+    /// A shader's recorded audit.
+    pub(crate) fn shader(&self, name: &str) -> Option<&ShaderRecord> {
+        self.shaders.get(name)
+    }
+
+    /// A subject's recorded costs.
+    pub(crate) fn costs_of(&self, subject: &Subject) -> Option<&Costs> {
+        self.costs.get(subject)
     }
 
     /// Each target that was read, as it was when its results were recorded.

@@ -10,6 +10,8 @@ use crate::{Subject, Target};
 pub trait Declared {
     /// Whether it has a flavor of this name.
     fn has_flavor(&self, flavor: &str) -> bool;
+    /// Whether it has a shader of this name.
+    fn has_shader(&self, shader: &str) -> bool;
     /// Whether one of its flavors has an operation.
     fn has_op(&self, flavor: &str, op: &str) -> bool;
     /// Whether it has a probe of this name.
@@ -18,11 +20,11 @@ pub trait Declared {
     fn may_run(&self, flavor: &str, target: &Target) -> bool;
 }
 
-/// Some of a flavor's records that are no longer checked, all for one reason.
+/// Some of a subject's records that are no longer checked, all for one reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unchecked {
-    /// The flavor's name in the records.
-    pub flavor: String,
+    /// The flavor or the shader, as the records name it.
+    pub subject: Subject,
     /// Which records they are, and why nothing checks them.
     pub message: String,
     /// The hashes of the code that they were made from.
@@ -79,9 +81,15 @@ impl Baseline {
                     format!("is recorded for {names}, but no probe has that name now")
                 }
             };
-            Unchecked { flavor: flavor.to_owned(), message, sources }
+            Unchecked { subject: Subject::flavor(flavor), message, sources }
         });
-        unchecked.collect()
+        let gone = self.shaders().into_iter().filter(|name| !declared.has_shader(name));
+        let gone = gone.map(|name| Unchecked {
+            subject: Subject::shader(name),
+            message: "is recorded, but no shader has this name now".to_owned(),
+            sources: self.shader(name).map(|record| record.source.clone()).into_iter().collect(),
+        });
+        unchecked.chain(gone).collect()
     }
 
     /// Removes the records that [`Baseline::unchecked`] names.
@@ -96,11 +104,14 @@ impl Baseline {
             });
         }
         self.costs.retain(|subject, costs| {
-            let Some(flavor) = subject.as_flavor() else { return true };
+            let Some(flavor) = subject.as_flavor() else {
+                return declared.has_shader(subject.name());
+            };
             costs.inlined_size.retain(|op, _| declared.has_op(flavor, op));
             costs.over_budget.retain(|op, _| declared.has_op(flavor, op));
             !costs.inlined_size.is_empty()
         });
         self.audits.retain(|flavor, _| declared.has_flavor(flavor));
+        self.shaders.retain(|shader, _| declared.has_shader(shader));
     }
 }

@@ -31,7 +31,7 @@ impl Base {
         [base_folder, own_folder]: [&Path; 2],
     ) -> Result<Self, Error> {
         let (base, caveat) = match Baseline::load_all(base_folder) {
-            Ok(base) if base.targets().next().is_none() => {
+            Ok(base) if base.targets().next().is_none() && base.shaders().is_empty() => {
                 (base, Some("it records no results".to_owned()))
             }
             Ok(base) => (base, None),
@@ -52,7 +52,9 @@ impl Base {
             !told.contains(&(one.severity, one.subject.as_str()))
                 && !snapshots.contains(&one.subject)
         });
-        accepted.findings.extend(weakened(&base, &Baseline::load_all(own_folder)?, &judged));
+        let own = Baseline::load_all(own_folder)?;
+        accepted.findings.extend(weakened(&base, &own, &judged));
+        accepted.findings.extend(dropped_shaders(&base, &own));
         Ok(Self { commit, judged, accepted, caveat })
     }
 
@@ -103,6 +105,19 @@ fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// The shaders whose records are gone, unless the very same code is recorded under a new name.
+fn dropped_shaders(base: &Baseline, own: &Baseline) -> Vec<Finding> {
+    let (before, now) = (base.shaders(), own.shaders());
+    let renamed: HashSet<&String> =
+        now.difference(&before).filter_map(|name| Some(&own.shader(name)?.source)).collect();
+    let is_renamed = |name: &str| base.shader(name).is_some_and(|it| renamed.contains(&it.source));
+    let dropped = before.difference(&now).filter(|name| !is_renamed(name)).map(|name| {
+        let (subject, message) = (Subject::shader(name), "is no longer recorded".to_owned());
+        Finding::about(&subject, Severity::Regression, subject.records_id(), message)
+    });
+    dropped.collect()
 }
 
 /// The new name under which `own` records the very code that `base` records as `name`.

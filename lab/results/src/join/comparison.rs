@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use similar::TextDiff;
 
 use super::{Change, ChangeKind, Diff, predecessors};
-use crate::baseline::AuditRecord;
+use crate::baseline::{AuditRecord, ShaderRecord};
 use crate::names::some_of;
 use crate::{
     Cell, CellId, CodeCell, CodeStatus, CostCell, FactCell, Index, Record, Results, Severity,
@@ -29,6 +29,7 @@ pub(super) fn compare(old: &Results, new: &Results) -> Diff {
     comparison.code();
     comparison.costs();
     comparison.audits();
+    comparison.shader_audits();
     comparison.facts();
     comparison.other_regressions();
     comparison.diff
@@ -111,7 +112,11 @@ impl Comparison<'_> {
         }
     }
 
-    fn beneath_flavor(&self, subject: &Subject) -> Vec<String> {
+    fn beneath_subject(&self, subject: &Subject) -> Vec<String> {
+        let shaders = self.old.index.shader_of(subject).zip(self.new.index.shader_of(subject));
+        if shaders.is_some_and(|(old, new)| old.digest != new.digest) {
+            return vec!["the source changed".to_owned()];
+        }
         let flavors = self.old.index.flavor_of(subject).zip(self.new.index.flavor_of(subject));
         let Some((old, new)) = flavors else {
             return Vec::new();
@@ -119,14 +124,14 @@ impl Comparison<'_> {
         let labs = (&self.old.results.lab_version, &self.new.results.lab_version);
         let changes = [
             (old.digest != new.digest, "the source changed".to_owned()),
-            (old.bits != new.bits || old.immune != new.immune, "the claim changed".to_owned()),
+            (!old.has_claim_of(new), "the claim changed".to_owned()),
             (labs.0 != labs.1, format!("fp64-lab changed from {} to {}", labs.0, labs.1)),
         ];
         changes.into_iter().filter_map(|(changed, words)| changed.then_some(words)).collect()
     }
 
     fn beneath_cell(&self, cell: &Cell) -> Vec<String> {
-        let mut beneath = self.beneath_flavor(&cell.subject);
+        let mut beneath = self.beneath_subject(&cell.subject);
         let probes = self.old.index.probe(&cell.probe).zip(self.new.index.probe(&cell.probe));
         if probes.is_some_and(|(old, new)| !old.is_same(new)) {
             beneath.push("the probe changed".to_owned());
@@ -140,7 +145,7 @@ impl Comparison<'_> {
     }
 
     fn beneath_code(&self, subject: &Subject) -> Vec<String> {
-        let mut beneath = self.beneath_flavor(subject);
+        let mut beneath = self.beneath_subject(subject);
         let translators = self.old.translators.get(subject).zip(self.new.translators.get(subject));
         if let Some((old, new)) = translators.filter(|(old, new)| old != new) {
             beneath.push(format!("the translator changed from {old} to {new}"));
@@ -244,6 +249,27 @@ impl Comparison<'_> {
             let fresh = self.fresh_regression(&id, Some(&id));
             if let Some(news) = Self::worse_of(change, fresh) {
                 self.push(id, news, self.beneath_code(&flavor.subject()));
+            }
+        }
+    }
+
+    fn shader_audits(&mut self) {
+        for shader in &self.new.results.shaders {
+            let subject = shader.subject();
+            let Some(was) = self.old.index.shader_of(&subject).and_then(ShaderRecord::of) else {
+                continue;
+            };
+            let mut news = shader.changes_since(&was);
+            if shader.audit.is_none() {
+                let vanished = (ChangeKind::Vanished, "no longer runs".to_owned());
+                self.push(format!("{subject}/audit"), vanished, Vec::new());
+            }
+            news.retain(|found| found.severity <= Severity::Improvement);
+            for found in news {
+                let fresh = self.fresh_regression(&found.subject, Some(&found.subject));
+                if let Some(news) = Self::worse_of(Some((found.severity, found.message)), fresh) {
+                    self.push(found.subject, news, self.beneath_code(&subject));
+                }
             }
         }
     }

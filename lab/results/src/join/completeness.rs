@@ -37,17 +37,19 @@ impl Results {
 
 /// A finding for each share of a split run that no part has.
 ///
-/// What a share holds depends on the run's flavors and probes, so only like runs complete each
+/// What a share holds depends on the run's subjects and probes, so only like runs complete each
 /// other, and only on the very same target.
 pub(super) fn missing_shards(parts: &[Part]) -> Vec<Finding> {
     let mut seen: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
     for Part { results, .. } in parts {
         let Some(Shard { index, count }) = results.shard else { continue };
-        let flavors: Vec<&str> = results.flavors.iter().map(|one| one.name.as_str()).collect();
+        let flavors = results.flavors.iter().map(FlavorInfo::subject);
+        let subjects: Vec<_> =
+            flavors.chain(results.shaders.iter().map(|it| it.subject())).collect();
         let probes: Vec<&str> = results.probes.iter().map(|one| one.name.as_str()).collect();
         let code = results.targets.is_empty().then(|| "the generated code".to_owned());
         for place in results.targets.iter().map(Target::id).chain(code) {
-            seen.entry((count, flavors.clone(), probes.clone(), place)).or_default().insert(index);
+            seen.entry((count, subjects.clone(), probes.clone(), place)).or_default().insert(index);
         }
     }
     let mut gaps: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();

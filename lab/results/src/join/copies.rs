@@ -4,7 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::{Mismatch, Part};
-use crate::{Cell, CodeCell, CostCell, FactCell, Finding, FlavorInfo, ProbeInfo, Results, Verdict};
+use crate::{
+    Cell, CodeCell, CostCell, FactCell, Finding, FlavorInfo, ProbeInfo, Results, ShaderInfo,
+    Verdict,
+};
 
 /// What several parts may hold a copy of.
 pub(super) trait Shared: Clone {
@@ -87,7 +90,17 @@ impl Shared for FlavorInfo {
     }
 
     fn agrees(&self, other: &Self) -> bool {
-        self.digest == other.digest && self.bits == other.bits && self.immune == other.immune
+        self.digest == other.digest && self.has_claim_of(other)
+    }
+}
+
+impl Shared for ShaderInfo {
+    fn key(&self) -> String {
+        format!("shader `{}`", self.name)
+    }
+
+    fn agrees(&self, other: &Self) -> bool {
+        self.digest == other.digest && self.prove == other.prove
     }
 }
 

@@ -20,6 +20,7 @@ pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Misma
         started: parts.iter().map(|part| &part.results.started).min().cloned().unwrap_or_default(),
         config: parts.iter().find_map(|part| part.results.config.clone()),
         flavors: identical(&parts, |results| &results.flavors)?,
+        shaders: identical(&parts, |results| &results.shaders)?,
         probes: identical(&parts, |results| &results.probes)?,
         targets: distinct(parts.iter().flat_map(|part| &part.results.targets)),
         ..Results::default()
@@ -41,6 +42,7 @@ pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Misma
             recorded,
             cost_detail,
             flavors,
+            shaders,
             format_version: _,
             lab_version: _,
             started: _,
@@ -59,11 +61,19 @@ pub fn merge(mut parts: Vec<Part>, baseline: &Baseline) -> Result<Results, Misma
         for flavor in merged.flavors.iter_mut().filter(|flavor| flavor.audit.is_none()) {
             flavor.audit = audits.remove(&flavor.name);
         }
+        let mut shaders: HashMap<String, _> =
+            shaders.into_iter().map(|own| (own.name.clone(), own)).collect();
+        for shader in &mut merged.shaders {
+            shaders.remove(&shader.name).into_iter().for_each(|copy| shader.join(copy));
+        }
         merged.orphans.extend(orphans);
         merged.missing_runners.extend(missing_runners);
         merged.recorded.digests.extend(recorded.digests);
         merged.recorded.costs.extend(recorded.costs);
         merged.recorded.unrecorded.extend(recorded.unrecorded);
+        for (subject, missing) in recorded.missing {
+            merged.recorded.missing.entry(subject).or_default().extend(missing);
+        }
         merged.recorded.unchecked.extend(recorded.unchecked);
         merged.cost_detail.join(cost_detail);
     }

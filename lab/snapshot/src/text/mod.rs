@@ -9,6 +9,19 @@ use std::collections::HashMap;
 pub(crate) use renumber::render;
 use scopes::{Meaning, Program};
 
+/// Each function that the code defines: its name, and its tokens.
+pub(crate) fn functions(code: &str) -> Vec<(&str, Vec<&str>)> {
+    let program = Program::read(code);
+    let function = |item| {
+        let tokens: Vec<_> = program.item(item).collect();
+        let head = tokens.windows(2).take_while(|pair| pair[0].0.text != "{");
+        let mut names = head.filter(|pair| pair[0].1 == Meaning::Global && pair[1].0.text == "(");
+        let name = names.next().filter(|_| tokens.last().is_some_and(|end| end.0.text == "}"))?;
+        Some((name[0].0.text, tokens.iter().map(|(token, _)| token.text).collect()))
+    };
+    program.items.iter().filter_map(function).collect()
+}
+
 /// The code with each declared name replaced by the order of its first appearance.
 pub(crate) fn without_names(code: &str) -> String {
     let program = Program::read(code);

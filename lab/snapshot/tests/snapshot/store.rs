@@ -27,7 +27,7 @@ fn a_change_comes_with_its_diff() {
     let (_folder, store, classic) = accepted();
     assert_eq!(store.check(&classic).unwrap(), Status::Matches);
     let status = store.check(&snapshot("classic", &CODE.replace("n a", "n -a"))).unwrap();
-    let Status::Changed { diff, change: Change::Code } = status else { panic!("{status:?}") };
+    let Status::Changed { diff, change: Change::Code, .. } = status else { panic!("{status:?}") };
     assert!(diff.contains("-    return a;\n+    return -a;\n"), "{diff}");
     let status = store.check(&snapshot("classic", &CODE.replace(" a", " b"))).unwrap();
     assert!(matches!(status, Status::Changed { change: Change::RenamedOnly, .. }));

@@ -10,7 +10,6 @@ use anyhow::{Context, Result, bail};
 use fp64_lab_results::{Acceptance, Baseline, CellId, Declared, Results, Unchecked};
 
 use crate::lab::Lab;
-use crate::plan::Plan;
 use crate::selection::Selection;
 use crate::settings::{Policy, Retry};
 use crate::{results_file, run};
@@ -38,17 +37,21 @@ impl Proposal {
         };
         let mut results = match file {
             Some(path) => results_file::load(lab, path)?,
-            None => {
-                run::measure(lab, &Plan::new(lab, selection)?, &lab.runners(selection)?, policy)?
-            }
+            None => run::measure_selection(lab, selection, policy)?,
         };
         narrow::to_selection(lab, selection, &mut results)?;
         // A fresh measurement has only what was asked for, but a file has its whole run's costs.
         if file.is_some() && narrow::names_only_numbers(selection) {
             results.costs.clear();
             results.flavors.iter_mut().for_each(|flavor| flavor.audit = None);
+            results.shaders.clear();
         }
-        if results.cells.is_empty() && results.costs.is_empty() && results.facts.is_empty() {
+        let has_shaders = results.shaders.iter().any(|shader| !shader.counted_on.is_empty());
+        if results.cells.is_empty()
+            && results.costs.is_empty()
+            && results.facts.is_empty()
+            && !has_shaders
+        {
             bail!("these results have no such cells, so nothing was accepted");
         }
         let baseline =

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use fp64_lab_results::{Results, Target};
+use fp64_lab_results::{Results, Subject, Target};
 
 use crate::lab::Lab;
 use crate::selection::Selection;
@@ -11,12 +11,18 @@ use crate::trials;
 
 /// Drops what the selection leaves out, so that accepting one change does not accept the rest.
 pub fn to_selection(lab: &Lab, selection: &Selection, results: &mut Results) -> Result<()> {
-    if !selection.flavors.is_empty() {
-        let named: HashSet<String> =
-            lab.flavors(selection)?.into_iter().map(|flavor| flavor.name).collect();
-        results.cells.retain(|cell| named.contains(cell.subject.name()));
-        results.costs.retain(|cell| named.contains(cell.subject.name()));
-        results.flavors.retain(|flavor| named.contains(&flavor.name));
+    if selection.names_subjects() {
+        let mut named = HashSet::new();
+        if !selection.flavors.is_empty() {
+            named.extend(lab.flavors(selection)?.into_iter().map(|it| Subject::Flavor(it.name)));
+        }
+        if !selection.shaders.is_empty() {
+            named.extend(lab.shader_names(selection)?.into_iter().map(Subject::Shader));
+        }
+        results.cells.retain(|cell| named.contains(&cell.subject));
+        results.costs.retain(|cell| named.contains(&cell.subject));
+        results.flavors.retain(|flavor| named.contains(&flavor.subject()));
+        results.shaders.retain(|shader| named.contains(&shader.subject()));
     }
     if !selection.probes.is_empty() {
         let probes = lab.probes(selection)?;
@@ -35,10 +41,14 @@ pub fn to_selection(lab: &Lab, selection: &Selection, results: &mut Results) -> 
     let ids: HashSet<String> = results.targets.iter().map(Target::id).collect();
     results.cells.retain(|cell| ids.contains(&cell.target));
     let names_facts = selection.names_facts();
-    let takes_facts = names_facts || (selection.probes.is_empty() && selection.flavors.is_empty());
+    let takes_facts = names_facts || (selection.probes.is_empty() && !selection.names_subjects());
     results.facts.retain(|cell| takes_facts && ids.contains(&cell.target));
     let backends = selection.selected_backends();
     results.costs.retain(|cell| backends.contains(&cell.backend));
+    for shader in &mut results.shaders {
+        shader.counted_on.retain(|backend| backends.contains(backend));
+        shader.uncounted.retain(|gap| backends.contains(&gap.backend));
+    }
     Ok(())
 }
 

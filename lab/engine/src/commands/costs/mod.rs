@@ -3,11 +3,12 @@
 mod timing;
 
 use anyhow::{Result, anyhow, bail};
-use fp64_lab_cost::{Counting, File};
+use fp64_lab_cost::{Counting, File, Inspection, Uncounted};
 use fp64_lab_flavors::Flavor;
+use fp64_lab_kernel::Backend;
 use fp64_lab_probes::Op;
 use fp64_lab_results::{CostVerdict, Finding, Gap, Results, ShaderCost};
-use fp64_lab_source::{Defines, ShaderFile};
+use fp64_lab_source::{Defines, Diagnostic, ShaderFile};
 use rayon::prelude::*;
 
 use self::timing::Subject;
@@ -24,19 +25,25 @@ pub fn of_flavors(
     ops: &[Op],
     runs: Option<u32>,
 ) -> Result<Results> {
-    let mut flavors = lab.flavors(selection)?;
+    let (mut flavors, mut shaders) = lab.flavors_and_shaders(selection)?;
+    // Only flavors have operations.
+    shaders.retain(|_| ops.is_empty());
     let mut results = lab.start_results(selection, &flavors);
     for flavor in &mut flavors {
         flavor.spec.ops.retain(|op, _| ops.is_empty() || ops.contains(op));
     }
     let code = code::generate(lab, selection, &flavors);
+    let code = code.with_shaders(lab, selection, &shaders, &mut results)?;
     cost::measure_and_explain(lab, selection, &code, CostVerdict::Ok, &mut results)?;
     if let Some(runs) = runs {
         let is_counted = |flavor: &&Flavor| {
             results.costs.iter().any(|cell| cell.subject.is_flavor(&flavor.name))
         };
-        let subjects: Vec<_> =
-            flavors.iter().filter(is_counted).flat_map(Subject::of_flavor).collect();
+        let of_flavors = flavors.iter().filter(is_counted).flat_map(Subject::of_flavor);
+        let of_shaders = code.shaders.into_iter().filter_map(|(shader, inspection)| {
+            Some(Subject::of_file(shader.file.as_ref()?, inspection.code))
+        });
+        let subjects: Vec<_> = of_flavors.chain(of_shaders.flatten()).collect();
         timing::measure(lab, selection, &subjects, runs, &mut results)?;
     }
     results.assess(&lab.baseline(&results)?);
@@ -56,32 +63,45 @@ pub fn of_files(
     let shared = files.par_iter().enumerate().filter(|(position, _)| selection.takes(*position));
     let files: Vec<_> = shared.map(|(_, file)| File::read(file, note)).collect();
     let files = files.into_iter().collect::<Result<Vec<File>, _>>()?;
-    let counting = Counting {
-        budget: lab.config.budget,
-        backends: &selection.selected_backends(),
-        compile: &|backend, stage, code| lab.tools.compilers.for_counting(backend, stage, code),
-    };
+    let backends = selection.selected_backends();
     let mut results = lab.start_results(selection, &[]);
     cost::describe_budget(lab, selection, &mut results);
-    let costs: Vec<_> = files.par_iter().map(|file| file.costs(counting)).collect();
-    for (shaders, uncounted) in costs {
-        results.cost_detail.shaders.extend(shaders);
+    let count = |file: &File| {
+        let Inspection { code, costs, uncounted } = inspect(lab, file, &backends)?;
+        let subjects = runs.map(|_| Subject::of_file(file, code)).unwrap_or_default();
+        Ok::<_, Diagnostic>((costs, uncounted, subjects))
+    };
+    let mut subjects = Vec::new();
+    for counted in files.par_iter().map(count).collect::<Vec<_>>() {
+        let (costs, uncounted, timed) = counted?;
+        results.cost_detail.shaders.extend(costs);
         results.cost_detail.uncounted.extend(uncounted);
+        subjects.extend(timed);
     }
     if let Some(runs) = runs {
-        let subjects = files.iter().flat_map(|file| {
-            let (entries, wgsl) = (file.entry_points().into_iter(), file.source.text().into());
-            entries.filter_map(move |entry| Subject::of_file(&file.name, &wgsl, &entry))
-        });
-        timing::measure(lab, selection, &Vec::from_iter(subjects), runs, &mut results)?;
+        timing::measure(lab, selection, &subjects, runs, &mut results)?;
     }
     results.findings = results.cost_detail.shaders.iter().filter_map(finding).collect();
+    results.findings.extend(results.cost_detail.uncounted.iter().filter_map(naga_panic));
     Ok(results)
+}
+
+/// Each entry point of a file on each of `backends`, as code and as cost.
+pub fn inspect(lab: &Lab, file: &File, backends: &[Backend]) -> Result<Inspection, Diagnostic> {
+    file.inspect(Counting { budget: lab.config.budget, backends, translators: &lab.tools })
 }
 
 fn finding(shader: &ShaderCost) -> Option<Finding> {
     let subject = format!("{}/{}/{}", shader.name, shader.entry_point, shader.backend);
     Some(Finding::regression(subject, None, shader.excess()?))
+}
+
+/// A panic on valid WGSL is a finding about naga.
+fn naga_panic(row: &Uncounted) -> Option<Finding> {
+    let names = [Some(row.name.clone()), row.entry_point.clone(), Some(row.backend.to_string())];
+    let subject = Vec::from_iter(names.into_iter().flatten()).join("/");
+    let location = Some(row.naga_panics_at.clone()?);
+    Some(Finding { location, ..Finding::regression(subject, None, row.reason.clone()) })
 }
 
 /// Refuses results in which counting failed, or in which nothing was counted.
@@ -90,7 +110,8 @@ pub fn require_counted(results: &Results) -> Result<()> {
     if let Some(gap) = detail.uncounted.iter().find(|gap| gap.verdict == Gap::Error) {
         bail!("cannot count `{}` on {}: {}", gap.name, gap.backend, gap.reason);
     }
-    if results.costs.is_empty() && detail.shaders.is_empty() && results.shard.is_none() {
+    let is_empty = results.costs.is_empty() && detail.shaders.is_empty();
+    if is_empty && results.findings.is_empty() && results.shard.is_none() {
         bail!("nothing was counted; choose other flavors, operations or back ends");
     }
     Ok(())

@@ -14,7 +14,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::side;
-use crate::lab::Lab;
+use crate::lab::{Lab, Runners};
 use crate::plan::Plan;
 use crate::run;
 use crate::selection::Selection;
@@ -61,8 +61,10 @@ pub struct Comparison<'a> {
 
 /// Measures the selection through both translators.
 pub fn measure_both(lab: &Lab, selection: &Selection, other: Other) -> Result<Sides> {
-    if lab.flavors(selection)?.iter().all(|flavor| flavor.language != Language::Wgsl) {
-        bail!("none of these flavors is WGSL, so no translator touches them");
+    let (flavors, shaders) = lab.flavors_and_shaders(selection)?;
+    let languages = flavors.iter().map(|flavor| flavor.language);
+    if languages.chain(shaders.iter().map(|it| it.text.language)).all(|it| it != Language::Wgsl) {
+        bail!("none of these flavors is WGSL, and no shader, so no translator touches them");
     }
     let time_limit = lab.tools.time_limit;
     match other {
@@ -86,7 +88,12 @@ fn run_checkout(
     let mut usual: Vec<Selector> = lab.config.runners.clone().unwrap_or_else(all);
     usual.retain(|runner| runner.name == RunnerName::Strict || runner.name.row().scope().is_some());
     // A mistake in the command should not cost a build.
-    let (plan, runners) = (Plan::new(lab, selection)?, lab.runners_or(selection, &usual)?);
+    let plan = Plan::with_shaders(lab, selection)?;
+    let runners_of = |lab: &Lab| match lab.checks_flavors(selection) {
+        true => lab.runners_or(selection, &usual),
+        false => Ok(Runners::default()),
+    };
+    let runners = runners_of(lab)?;
     let is_device = |runner: &dyn Runner| {
         RunnerName::of(runner.target()).and_then(|name| name.row().scope()) == Some(Scope::Wgpu)
     };
@@ -96,8 +103,7 @@ fn run_checkout(
     drop(runners);
     let other_name = build.name.clone();
     let lab = &lab.with_tools(lab.tools.with_build(build));
-    let other = lab
-        .runners_or(selection, &usual)
+    let other = runners_of(lab)
         .and_then(|runners| run::measure(lab, &plan, &runners, policy))
         .with_context(|| format!("cannot run {other_name}"))?;
     Ok(Sides { other_name, built_in, other })
@@ -140,7 +146,7 @@ impl Sides {
         let mut diff = Diff::new(built_in, other);
         let has_code = other.code.iter().any(|cell| !cell.code.is_empty());
         if diff.is_empty() && !has_code && other.cells.is_empty() {
-            bail!("neither side has valid code for these flavors, so there is nothing to compare");
+            bail!("neither side has valid code for these subjects, so there is nothing to compare");
         }
         for change in diff.changes.iter_mut().filter(|change| change.kind == ChangeKind::Code) {
             let [old, new] = [built_in, other]

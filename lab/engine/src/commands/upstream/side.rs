@@ -17,13 +17,15 @@ pub fn open_cache() -> Result<Cache> {
 
 /// The code and its cost, held against neither snapshots nor a baseline.
 pub fn code_and_cost(lab: &Lab, selection: &Selection) -> Result<Results> {
-    let flavors = lab.flavors(selection)?;
-    let code = code::generate(lab, selection, &flavors);
+    let (flavors, shaders) = lab.flavors_and_shaders(selection)?;
     let mut results = lab.start_results(selection, &flavors);
+    let code = code::generate(lab, selection, &flavors);
+    let code = code.with_shaders(lab, selection, &shaders, &mut results)?;
     snapshots::check(lab, selection, &code, Mode::WhereKept, &mut results)?;
     results.orphans.clear();
     for cell in results.code.iter_mut().filter(|cell| !cell.code.is_empty()) {
         (cell.status, cell.detail) = (CodeStatus::Unchecked, None);
+        cell.changed_functions.clear();
     }
     cost::measure(lab, selection, &code, &mut results)?;
     Ok(results)

@@ -1,0 +1,122 @@
+//! One of the configuration's shaders, read once for every stage.
+
+use std::ops::Range;
+
+use fp64_lab_cost::File;
+use fp64_lab_glsl::Glsl;
+use fp64_lab_kernel::Language;
+use fp64_lab_results::{ShaderFunction, ShaderInfo, Subject};
+use fp64_lab_source::{Diagnostic, ShaderFile, ShaderText, Source, command_line, wgsl_tokens};
+use sha2::{Digest, Sha256};
+
+use crate::notes::note;
+
+/// A shader of the user's own, or a library of functions with no entry point.
+pub struct Shader {
+    /// Its name, digest and functions.
+    pub info: ShaderInfo,
+    /// What the reader gave.
+    pub(crate) text: ShaderText,
+    /// Its active code, with all that it imports.
+    pub(crate) source: Source,
+    /// The bytes of each of its functions in that code.
+    spans: Vec<Range<usize>>,
+    /// It, ready to translate and count. A file of types and constants alone has none.
+    pub(crate) file: Option<File>,
+}
+
+/// The bytes of a function's name, and of its whole definition.
+type Definition = (Range<usize>, Range<usize>);
+
+impl Shader {
+    /// Reads a shader, which must be valid. Of the names in `prove`, it takes those that it has.
+    pub(crate) fn read(
+        name: &str,
+        from: &ShaderFile,
+        prove: &[String],
+    ) -> Result<Self, Diagnostic> {
+        // A define is idle only if every file of the table leaves it so.
+        let text = from.read(drop)?;
+        let (source, definitions) = match text.language {
+            Language::Wgsl => {
+                let source = text.source.preprocess(&text.defines)?;
+                let definitions = wgsl_definitions(source.text());
+                (source, definitions)
+            }
+            Language::Glsl => {
+                let Glsl { as_used, functions, .. } = Glsl::of(&text)?;
+                (as_used, functions.into_iter().map(|it| (it.name_span, it.span)).collect())
+            }
+        };
+        let describe = |(name, _): &Definition| ShaderFunction {
+            name: source.text()[name.clone()].to_owned(),
+            location: source.locate(name.start),
+        };
+        let functions: Vec<ShaderFunction> = definitions.iter().map(describe).collect();
+        let subject = Subject::shader(name);
+        let file = match (functions.is_empty(), text.language) {
+            // Text that is not WGSL at all has no function either, and must not pass for types.
+            (true, Language::Wgsl) => {
+                let source = source.with_auto_bindings();
+                let parsed = fp64_lab_translate::Shader::parse(source.text());
+                parsed.map(|_| None).map_err(|why| source.diagnostic(why.span, why.message))?
+            }
+            (true, Language::Glsl) => None,
+            (false, _) => Some(File::of(name, &text, |said| note(format!("{subject}: {said}")))?),
+        };
+        let has = |name: &&String| functions.iter().any(|function| function.name == **name);
+        let info = ShaderInfo {
+            name: name.to_owned(),
+            digest: hex::encode(&Sha256::digest(source.text())[..8]),
+            prove: prove.iter().filter(has).cloned().collect(),
+            functions,
+            harden: harden_command(from),
+            ..ShaderInfo::default()
+        };
+        let spans = definitions.into_iter().map(|(_, span)| span).collect();
+        Ok(Self { info, text, source, spans, file })
+    }
+
+    /// Whether it declares a function or an entry point of this name.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.info.functions.iter().any(|function| function.name == name)
+    }
+
+    /// The names of the functions that it does not import.
+    pub(crate) fn own_functions(&self) -> impl Iterator<Item = &str> {
+        let functions = self.info.functions.iter().zip(&self.spans);
+        let own = functions.filter(|(_, span)| !self.source.is_imported(span.start));
+        own.map(|(function, _)| function.name.as_str())
+    }
+
+    /// Its code without blank lines, and without the functions that are `left_out`.
+    pub(crate) fn source_without(&self, left_out: impl Fn(&str) -> bool) -> String {
+        let functions = self.info.functions.iter().zip(&self.spans);
+        let cuts = functions.filter(|(function, _)| left_out(&function.name));
+        let rest = self.source.replaced(cuts.map(|(_, span)| (span.clone(), String::new())));
+        let lines = rest.text().lines().map(str::trim_end).filter(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn wgsl_definitions(wgsl: &str) -> Vec<Definition> {
+    let (mut definitions, mut tokens) = (Vec::new(), wgsl_tokens(wgsl));
+    while let Some((start, _)) = tokens.find(|(_, token)| *token == "fn") {
+        let Some((at, name)) = tokens.next() else { break };
+        let mut depth = 0;
+        let end = tokens.find(|&(_, token)| {
+            depth += i32::from(token == "{") - i32::from(token == "}");
+            token == "}" && depth == 0
+        });
+        definitions.push((at..at + name.len(), start..end.map_or(wgsl.len(), |(at, _)| at + 1)));
+    }
+    definitions
+}
+
+/// `harden` reads one file, so a command's output and a list of parts have none.
+fn harden_command(file: &ShaderFile) -> Option<String> {
+    let words =
+        [vec!["harden".to_owned()], file.arguments(), vec!["--in-place".to_owned()]].concat();
+    let is_one_file = file.command.is_none() && file.before.is_empty();
+    is_one_file.then(|| command_line(words.iter().map(String::as_str)))
+}
