@@ -80,11 +80,20 @@ impl<'p> Inputs<'p> {
         if self.floats[reader.index()] { Type::F32 } else { self.program[reader].ty }
     }
 
+    /// Whether a port is a word of the unit's arguments.
+    pub fn is_argument(&self, port: Port) -> bool {
+        let binding = Some(fp64_lab_kernel::INPUT_BINDING);
+        matches!(port, Port::Memory(resource, _) if self.program[resource].binding == binding)
+    }
+
     /// The value that an input must have: the one that was given, or one that zeroes a fence word.
     pub fn fixed(&self, port: Port, reader: Value) -> Option<u64> {
         let Port::Memory(resource, word) = port else { return None };
         let binding = self.program[resource].binding;
-        let given = self.resources.iter().find(|given| Some(given.binding) == binding);
+        // GLSL ES has no binding numbers, so a block is known by its name.
+        let named = self.resources.iter().find(|given| given.name == self.program[resource].block);
+        let numbered = || self.resources.iter().find(|given| Some(given.binding) == binding);
+        let given = named.or_else(numbered);
         let given = given.and_then(|given| given.words.get(word as usize)).map(|&x| x.into());
         given.or_else(|| Some(self.words.iter().find(|word| word.load == reader)?.setting()))
     }

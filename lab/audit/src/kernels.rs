@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fp64_lab_call::{Caller, is_public};
 use fp64_lab_evaluator::Program;
-use fp64_lab_kernel::{Fault, Kernel, Resource};
+use fp64_lab_kernel::{Kernel, Resource};
 use fp64_lab_source::{Defines, Diagnostic, Source};
 
 use crate::allowance::Allowance;
@@ -27,11 +27,20 @@ pub struct Callee {
     /// How many words the kernel writes.
     pub results: usize,
     /// For an operation on pairs of floats, the relative error that the library claims.
-    pub bound: Option<f64>,
+    pub bound: Option<Bound>,
+}
+
+/// The accuracy that a library claims for an operation on pairs.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound {
+    /// The greatest relative error.
+    pub error: f64,
+    /// Whether that is a share of the operands' magnitudes, and not of the result.
+    pub is_relative_to_operands: bool,
 }
 
 impl Callee {
-    fn unit(self, program: Result<Program, Unfollowed>) -> Unit {
+    pub(crate) fn unit(self, program: Result<Program, Unfollowed>) -> Unit {
         let Self { name, span, parameters, results, bound, .. } = self;
         Unit { program, span, parameters, results, bound, ..Unit::new(name, Context::Called) }
     }
@@ -54,21 +63,6 @@ impl Subject {
         Ok(Self::of_library(library, units.chain(rest)))
     }
 
-    /// Kernels over a library in another language, each as SPIR-V with line numbers.
-    pub fn of_spirv(
-        library: &Source,
-        kernels: impl IntoIterator<Item = (Callee, Result<Vec<u32>, Fault>)>,
-    ) -> Result<Self, Diagnostic> {
-        let allowance = Allowance::default();
-        let units = kernels.into_iter().map(|(callee, spirv)| {
-            let spirv = spirv.map_err(Unfollowed::from);
-            callee.unit(spirv.and_then(|words| allowance.lower(&words, Context::Called)))
-        });
-        let units: Vec<Unit> = units.collect();
-        allowance.check()?;
-        Ok(Self::of_library(library, units))
-    }
-
     /// The same, with the values that the host is known to bind.
     pub fn with_resources(mut self, resources: &[Resource]) -> Self {
         self.resources = resources.to_vec();
@@ -86,7 +80,7 @@ impl Subject {
     }
 
     /// A library's private functions and entry points are only searched for tests of a fence word.
-    fn of_library(library: &Source, units: impl IntoIterator<Item = Unit>) -> Self {
+    pub(crate) fn of_library(library: &Source, units: impl IntoIterator<Item = Unit>) -> Self {
         let is_audited = |unit: &Unit| unit.context == Context::Called && is_public(&unit.name);
         let (public, private) = units.into_iter().partition(is_audited);
         let mut subject = Self::new(library.clone(), public);

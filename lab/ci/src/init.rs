@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use fp64_lab_discover::{NearMiss, discover};
 use fp64_lab_results::write_atomically;
 use fp64_lab_source::read_text;
-use fp64_lab_workflows::{FILES, Library, Pin, RECORDS, address, configuration, find_libraries};
+use fp64_lab_workflows::{FILES, Pin, RECORDS, address, configuration};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::findings;
 use crate::programs::output_of;
 use fp64_lab_engine::config::FILE_NAME;
 use fp64_lab_engine::lab::Lab;
+use fp64_lab_engine::run;
 use fp64_lab_engine::selection::Selection;
-use fp64_lab_engine::stages::{code, snapshots};
 
 /// The release that this binary was built for. The release workflow sets it.
 const OWN_RELEASE: Option<&str> = option_env!("FP64_LAB_RELEASE");
@@ -24,6 +26,10 @@ This fp64-lab was built from source, so it has no release to pin. It works here 
 workflows stop with an error, on a machine with no fp64-lab on its path, until you run one of:
   fp64-lab init --release URL                    CI downloads checksummed binaries
   fp64-lab init --source URL --revision COMMIT   CI compiles Rust and C++, and caches the binary";
+
+const BY_HAND: &str = "\
+A library has a function that adds or multiplies two pairs of f32, and a shader has an entry point.
+Declare yours in fp64-lab.toml, under [flavors.NAME] or [shaders.NAME], and run init again.";
 
 /// What the user chose.
 pub struct Setup<'a> {
@@ -46,6 +52,8 @@ pub struct SetupOutcome {
     pub kept: Vec<PathBuf>,
     /// What the user should know or do next.
     pub notes: Vec<String>,
+    /// Every source that looked like a library or a shader, and was left out.
+    pub near_misses: Vec<NearMiss>,
 }
 
 impl Setup<'_> {
@@ -102,24 +110,25 @@ impl Setup<'_> {
 
     /// Writes the configuration, and the snapshots without which its first run would fail.
     fn configure(&self, lab: &Lab, outcome: &mut SetupOutcome) -> Result<()> {
-        let libraries = find_libraries(self.library.unwrap_or(Path::new(".")));
-        if let (Some(path), []) = (self.library, &libraries[..]) {
-            if let Some(why) = Library::refusal(path) {
-                bail!("found no library in {}: {why}", path.display());
-            }
-            bail!(
-                "found no library in {}: that is valid WGSL with a function such as `add64` or \
-                 `mul_fp64` on two `vec2f`; run init without --library and declare the flavor \
-                 in {FILE_NAME}",
-                path.display()
-            );
+        let path = self.library.unwrap_or(Path::new("."));
+        path.metadata().with_context(|| format!("cannot search {}", path.display()))?;
+        let found = discover(lab, path)?;
+        let lacks = match (self.library, found.libraries.is_empty(), found.shaders.is_empty()) {
+            (Some(_), true, _) => Some(format!("no library in {}", path.display())),
+            (None, true, true) => Some("no library and no shader".to_owned()),
+            _ => None,
+        };
+        if let Some(lacks) = lacks {
+            let misses: String =
+                findings::near_misses(&found).map(|text| format!("\n{text}")).collect();
+            bail!("found {lacks}, and so wrote nothing{misses}\n{BY_HAND}");
         }
-        outcome.create(FILE_NAME, &configuration(libraries.first()))?;
-        outcome.notes.push(describe(&libraries));
+        outcome.create(FILE_NAME, &configuration(&found.tables()))?;
+        outcome.notes.extend(findings::notes(&found));
+        outcome.near_misses = found.near_misses;
         if !Path::new(RECORDS).exists() {
             let lab = Lab::open(lab.settings.clone())?;
-            let all = &Selection::default();
-            match snapshots::accept(&lab, all, &code::generate(&lab, all, &lab.flavors(all)?)) {
+            match run::snapshots(&lab, &Selection::default(), true) {
                 Ok(_) => outcome.written.push(lab.config.snapshots()),
                 Err(error) => outcome.notes.push(format!("There are no snapshots: {error:#}")),
             }
@@ -137,24 +146,6 @@ fn download(url: &str) -> Result<String> {
     let bytes = output_of(&mut curl)
         .with_context(|| format!("cannot download {url}; fetch it and pass --checksums FILE"))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn describe(libraries: &[Library]) -> String {
-    let [library, others @ ..] = libraries else {
-        return format!("Found no library, so only the built-in flavors run. See {FILE_NAME}.");
-    };
-    let ops: Vec<String> = library.ops.keys().map(ToString::to_string).collect();
-    let mut text = format!("Found {} in {}.", ops.join(", "), library.part.file().display());
-    for (path, guess) in &library.uniforms {
-        text += &match guess {
-            Some(value) => format!("\nGuessed {path} = {value} from its name."),
-            None => format!("\nNothing can run until {FILE_NAME} gives {path} a value."),
-        };
-    }
-    for other in others.iter().filter(|other| other.part.file() != library.part.file()) {
-        text += &format!("\nLeft out another in {}.", other.part.file().display());
-    }
-    text
 }
 
 impl SetupOutcome {

@@ -4,6 +4,7 @@
 
 pub mod base;
 mod conclude;
+mod findings;
 mod folders;
 mod github;
 mod init;

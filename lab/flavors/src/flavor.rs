@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use fp64_lab_call::{Caller, located, parse_kernel};
-use fp64_lab_kernel::{Kernel, Language, Resource, Stage};
+use fp64_lab_call::{globals_of, located, parse_kernel};
+use fp64_lab_glsl::Glsl;
+use fp64_lab_kernel::{Kernel, Language, OUTPUT_BINDING, Resource, Stage};
 use fp64_lab_probes::{Claim, Op, Subnormals};
 use fp64_lab_source::{Diagnostic, Location, Root, Source, did_you_mean};
 use fp64_lab_translate::{Dialect, Global, Scalar, Shader, Signature, Type};
 use sha2::{Digest, Sha256};
 
+use crate::arguments::{Arguments, place};
+use crate::library::Prepared;
 use crate::syntax::Syntax;
-use crate::wrapper::{value_types, wrapper};
-use crate::{FlavorSpec, glsl};
+use crate::value::Packing;
+use crate::wrapper::{Convention, pointee, value_types};
+use crate::{FlavorSpec, Library};
 
 pub(crate) const HOW_TO_SET: &str = "give each a value in `uniforms`";
 
@@ -31,6 +35,12 @@ pub struct Flavor {
     pub idle_defines: Vec<String>,
     pub(crate) functions: Vec<Signature>,
     pub(crate) operations: BTreeMap<Op, Operation>,
+    pub(crate) arguments: Arguments,
+    /// The `#define` lines that go before GLSL.
+    pub(crate) preamble: String,
+    /// GLSL as a browser's preprocessor leaves it, which is what the audit reads.
+    pub(crate) glsl: Option<Glsl>,
+    glsl_globals: Vec<Global>,
     /// Only running needs values, so cost and snapshots never see this error.
     resources: Result<Vec<Resource>, Diagnostic>,
     catalogue_shader: Option<Shader>,
@@ -40,39 +50,52 @@ pub struct Flavor {
 #[derive(Debug)]
 pub(crate) struct Operation {
     pub(crate) wrapper: String,
-    declared_at: usize,
+    location: Option<Location>,
     takes_f64: bool,
 }
 
 impl Flavor {
     /// Reads the source and checks it against the configuration.
     pub fn load(name: &str, spec: FlavorSpec, root: &Root) -> Result<Self, Diagnostic> {
-        Self::read(name, spec, root).map_err(|error| in_flavor(name, error))
+        let library = spec.check().and_then(|()| Library::read(&spec, root));
+        let flavor = library.and_then(|library| Self::of(name, spec, &library));
+        flavor.map_err(|error| in_flavor(name, error))
     }
 
-    fn read(name: &str, spec: FlavorSpec, root: &Root) -> Result<Self, Diagnostic> {
-        spec.check()?;
-        let whole = root.load(&spec.source)?;
-        let idle_defines = whole.idle_defines(&spec.defines)?;
-        let (language, source, functions) = if glsl::is_glsl(&whole) {
-            let source = glsl::embeddable(&whole);
-            let functions = glsl::functions(&source);
-            (Language::Glsl, source, functions)
-        } else {
-            let Caller { source, functions, .. } = Caller::new(&whole, &spec.defines)?;
-            (Language::Wgsl, source, functions)
-        };
-        let operations =
-            operations(&spec, Syntax { language, format: spec.format }, &source, &functions)?;
+    /// The flavor that a configuration makes of a source that has been read.
+    pub fn of(name: &str, mut spec: FlavorSpec, library: &Library) -> Result<Self, Diagnostic> {
+        let arguments = Arguments::of(&spec, &library.functions)?;
+        let values = spec.arguments.0.iter().map(|(name, values)| (place(name), values.clone()));
+        spec.uniforms.0.extend(values);
+        if let Some((op, name)) =
+            spec.ops.iter().find(|(_, name)| !library.names().any(|own| own == *name))
+        {
+            let hint = did_you_mean(name, library.names());
+            return Err(Diagnostic::new(format!(
+                "ops.{op} names `{name}`, which the source lacks{hint}"
+            )));
+        }
+        let Prepared { source, functions, preamble, glsl } =
+            library.prepare(&mut spec, &arguments)?;
+        let language = library.text.language;
+        let packing =
+            Packing { syntax: Syntax { language, format: spec.format }, layout: spec.layout };
+        let prefix = Kernel::over(source.text()).prefix;
+        let declared_in = glsl.as_ref().map_or(&source, |glsl| &glsl.as_used);
+        let operations = operations(&spec, packing, &arguments, &prefix, declared_in, &functions)?;
         let flavor = Self {
             name: name.to_owned(),
             spec,
             language,
             source,
-            idle_defines,
+            idle_defines: library.text.idle_defines.clone(),
             functions,
             operations,
+            arguments,
+            preamble,
+            glsl,
             resources: Ok(Vec::new()),
+            glsl_globals: Vec::new(),
             catalogue_shader: None,
             digest: OnceLock::new(),
         };
@@ -106,8 +129,22 @@ impl Flavor {
     }
 
     /// Fills a GLSL library's resources, which only glslang can list.
-    pub fn supply(&mut self, globals: &[Global]) {
-        self.set_resources(self.spec.uniforms.fill(globals, &self.source, HOW_TO_SET));
+    pub fn supply(&mut self, globals: Vec<Global>) {
+        self.set_resources(self.spec.uniforms.fill(&globals, &self.source, HOW_TO_SET));
+        self.glsl_globals = globals;
+    }
+
+    /// The library's resources that its operations reach, whether or not they have values.
+    pub fn globals(&self) -> Result<Vec<Global>, Diagnostic> {
+        let Some(shader) = &self.catalogue_shader else {
+            return match self.language {
+                Language::Glsl => Ok(self.glsl_globals.clone()),
+                Language::Wgsl => self.resources().map(|_| Vec::new()),
+            };
+        };
+        let mut globals = globals_of(&Kernel::over(self.source.text()), shader, &self.source)?;
+        globals.retain(|global| global.binding > OUTPUT_BINDING);
+        Ok(globals)
     }
 
     fn set_resources(&mut self, filled: Result<Vec<Resource>, Diagnostic>) {
@@ -127,7 +164,7 @@ impl Flavor {
 
     /// Where the function for an operation is declared.
     pub fn location(&self, op: Op) -> Option<Location> {
-        self.source.locate(self.operations.get(&op)?.declared_at)
+        self.operations.get(&op)?.location.clone()
     }
 
     /// Whether its functions take the device's own `f64`.
@@ -137,8 +174,9 @@ impl Flavor {
 
     /// What its results are judged against. A control is held to a double-single's default.
     pub fn claim(&self, subnormals: Subnormals) -> Claim {
-        let bits = if self.spec.control { BTreeMap::new() } else { self.spec.bits.clone() };
-        Claim { bits, range: self.spec.range, subnormals, contract: self.spec.contract }
+        let FlavorSpec { ref bits, relative_to, range, contract, control, .. } = self.spec;
+        let default = Claim { range, subnormals, contract, ..Claim::default() };
+        if control { default } else { Claim { bits: bits.clone(), relative_to, ..default } }
     }
 
     /// A hash of its code and uniforms, as 16 hex digits.
@@ -154,43 +192,46 @@ impl Flavor {
     }
 }
 
-fn in_flavor(name: &str, mut error: Diagnostic) -> Diagnostic {
+/// An error, with the name of the flavor that it is about.
+pub fn in_flavor(name: &str, mut error: Diagnostic) -> Diagnostic {
     error.message = format!("flavor `{name}`: {}", error.message);
     error
 }
 
 fn operations(
     spec: &FlavorSpec,
-    syntax: Syntax,
+    packing: Packing,
+    arguments: &Arguments,
+    prefix: &str,
     source: &Source,
     functions: &[Signature],
 ) -> Result<BTreeMap<Op, Operation>, Diagnostic> {
-    let prefix = Kernel::over(source.text()).prefix;
     let find = |(&op, name): (&Op, &String)| {
         // GLSL may overload a name.
         let overloads = functions.iter().filter(|function| function.name == *name);
-        let function = overloads.clone().next().ok_or_else(|| {
-            let hint = did_you_mean(name, functions.iter().map(|function| &function.name));
-            Diagnostic::new(format!("ops.{op} names `{name}`, which the source lacks{hint}"))
-        })?;
-        let fit = |function: &Signature| {
+        let first = overloads.clone().next();
+        let fit = |function| Some((Convention::find(packing, arguments, op, function)?, function));
+        let plainest = overloads.filter_map(fit).min_by_key(|(way, _)| way.obscurity());
+        let operation = plainest.and_then(|(way, function)| {
+            let mut types = function.parameters.iter().map(|(_, ty)| ty);
             Some(Operation {
-                wrapper: wrapper(syntax, &prefix, op, function)?,
-                declared_at: function.span.start,
-                takes_f64: function
-                    .parameters
-                    .iter()
-                    .any(|(_, ty)| *ty == Type::Scalar(Scalar::F64)),
+                wrapper: way.wrapper(prefix)?,
+                location: source.locate(function.span.start),
+                takes_f64: types.any(|ty| *pointee(ty) == Type::Scalar(Scalar::F64)),
             })
-        };
-        let operation = overloads.filter_map(fit).next().ok_or_else(|| {
+        });
+        let operation = operation.ok_or_else(|| {
             let result = if op.is_comparison() { "a bool" } else { "one" };
+            let advice = match first.is_some_and(|one| one.parameters.len() > op.arity()) {
+                true => "; give a guard its value in `arguments`",
+                false => "",
+            };
             let message = format!(
-                "`{name}` cannot be `{op}`: it must take {} of {}, and return {result}",
+                "`{name}` cannot be `{op}`: it must take {} of {}, and return {result}{advice}",
                 op.arity(),
                 value_types(spec.format)
             );
-            source.diagnostic(Some(function.span.clone()), message)
+            source.diagnostic(first.map(|function| function.span.clone()), message)
         })?;
         Ok((op, operation))
     };

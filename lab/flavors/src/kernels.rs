@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use fp64_lab_kernel::{Kernel, Language};
 use fp64_lab_probes::{Expr, Format, Op, Operand};
 
+use crate::Flavor;
 use crate::syntax::Syntax;
-use crate::{Flavor, glsl};
 
 impl Flavor {
     /// A kernel that computes `expr` from two words for each input, or the operation that it lacks.
@@ -66,7 +66,9 @@ impl Flavor {
     fn start(&self, ops: impl IntoIterator<Item = Op>, promoted: &[bool]) -> Kernel {
         let library = match self.language {
             Language::Wgsl => self.source.text().to_owned(),
-            Language::Glsl => glsl::with_defines(&self.source, &self.spec.defines),
+            Language::Glsl => {
+                format!("layout(std140) uniform;\n{}#line 1\n{}", self.preamble, self.source.text())
+            }
         };
         let mut kernel =
             Kernel { language: self.language, library, ..Kernel::over(self.source.text()) };

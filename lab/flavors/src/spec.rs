@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
 
 use fp64_lab_call::Uniforms;
-use fp64_lab_probes::{Claim, Format, Op, PairContract};
+use fp64_lab_probes::{Claim, Format, Op, PairContract, RelativeTo};
 use fp64_lab_source::{Defines, Diagnostic, Part};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+
+use crate::Layout;
 
 /// What `[flavors.NAME]` holds.
 #[derive(Clone, Debug, Deserialize)]
@@ -16,11 +19,17 @@ pub struct FlavorSpec {
     #[serde(default)]
     pub description: String,
     /// The files, joined in order.
-    #[serde(deserialize_with = "one_or_many")]
+    #[serde(deserialize_with = "Part::one_or_many")]
     pub source: Vec<Part>,
     /// Names for the source's `#if` and `#ifdef`.
     #[serde(default)]
     pub defines: Defines,
+    /// Where imports and `#include` are looked for, after the source's own folder.
+    #[serde(default)]
+    pub include: Vec<PathBuf>,
+    /// The order of a value's words.
+    #[serde(default)]
+    pub layout: Layout,
     /// How it stores a value.
     #[serde(default)]
     pub format: Format,
@@ -29,9 +38,15 @@ pub struct FlavorSpec {
     /// Values for the uniforms that it reads.
     #[serde(default)]
     pub uniforms: Uniforms,
+    /// Values for the parameters that are guards, by name.
+    #[serde(default)]
+    pub arguments: Uniforms,
     /// The accuracy that it claims for each operation.
     #[serde(default)]
     pub bits: BTreeMap<Op, f64>,
+    /// What the claims for `add` and `sub` are relative to.
+    #[serde(default)]
+    pub relative_to: RelativeTo,
     /// It claims to hold under fast-math.
     #[serde(default)]
     pub immune: bool,
@@ -59,10 +74,14 @@ impl Hash for FlavorSpec {
             description,
             source,
             defines,
+            include,
+            layout,
             format,
             ops,
             uniforms,
+            arguments,
             bits,
+            relative_to,
             immune,
             control,
             canary,
@@ -72,10 +91,11 @@ impl Hash for FlavorSpec {
             variants: _,
         } = self;
         (description, source, defines, format, ops, contract, runners).hash(state);
+        (include, layout, relative_to, arguments.0.len()).hash(state);
         (immune, control, canary, range.map(|(least, most)| [least, most].map(f64::to_bits)))
             .hash(state);
         Vec::from_iter(bits.iter().map(|(op, bits)| (op, bits.to_bits()))).hash(state);
-        for (name, values) in &uniforms.0 {
+        for (name, values) in arguments.0.iter().chain(&uniforms.0) {
             (name, Vec::from_iter(values.iter().map(|value| value.to_bits()))).hash(state);
         }
     }
@@ -88,22 +108,9 @@ struct Variant {
     description: Option<String>,
     defines: Defines,
     bits: BTreeMap<Op, f64>,
+    relative_to: Option<RelativeTo>,
     immune: Option<bool>,
     runners: Option<Vec<String>>,
-}
-
-fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Part>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    #[serde(expecting = "expected a path, { file = \"...\", export = \"...\" } or a list of them")]
-    enum Parts {
-        Many(Vec<Part>),
-        One(Part),
-    }
-    Ok(match Parts::deserialize(from)? {
-        Parts::Many(parts) => parts,
-        Parts::One(part) => vec![part],
-    })
 }
 
 impl FlavorSpec {
@@ -112,6 +119,7 @@ impl FlavorSpec {
         spec.description = variant.description.unwrap_or(spec.description);
         spec.defines = spec.defines.with(&variant.defines);
         spec.bits.extend(variant.bits);
+        spec.relative_to = variant.relative_to.unwrap_or(spec.relative_to);
         spec.immune = variant.immune.unwrap_or(spec.immune);
         spec.runners = variant.runners.or(spec.runners);
         spec
@@ -139,6 +147,12 @@ impl FlavorSpec {
             return Err(Diagnostic::new(
                 "`contract` is for pairs of f32 at every exponent; set range = [0, 3.4e38], \
                         or remove it",
+            ));
+        }
+        let is_plain_pair = self.contract.is_none() && self.format == Format::DoubleSingle;
+        if self.relative_to == RelativeTo::Operands && !is_plain_pair {
+            return Err(Diagnostic::new(
+                "relative_to = \"operands\" is for pairs of f32 with no `contract`; remove it",
             ));
         }
         match self.range {

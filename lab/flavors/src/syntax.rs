@@ -2,6 +2,9 @@
 
 use fp64_lab_kernel::Language;
 use fp64_lab_probes::Format;
+use fp64_lab_translate::Type;
+
+use crate::glsl;
 
 /// Writes a kernel's glue for one language and one format.
 #[derive(Clone, Copy)]
@@ -72,6 +75,36 @@ impl Syntax {
         match self.language {
             Language::Wgsl => format!("    let {name} = {value};\n"),
             Language::Glsl => format!("    {ty} {name} = {value};\n"),
+        }
+    }
+
+    /// A type, as the language spells it.
+    pub(crate) fn name_of(self, ty: &Type) -> String {
+        match self.language {
+            Language::Wgsl => ty.to_string(),
+            Language::Glsl => glsl::type_name(ty),
+        }
+    }
+
+    /// A statement that declares a variable for a function to write.
+    pub(crate) fn variable(self, ty: &Type, name: &str, value: Option<&str>) -> String {
+        let (ty, value) = (self.name_of(ty), value.map(|value| format!(" = {value}")));
+        match self.language {
+            Language::Wgsl => format!("    var {name}: {ty}{};\n", value.unwrap_or_default()),
+            Language::Glsl => format!("    {ty} {name}{};\n", value.unwrap_or_default()),
+        }
+    }
+
+    /// Such a variable as an argument.
+    pub(crate) fn address(self, variable: &str) -> String {
+        format!("{}{variable}", self.pick("&", ""))
+    }
+
+    /// The expression that is `yes` if `condition` holds, and else `no`.
+    pub(crate) fn choice(self, condition: &str, yes: &str, no: &str) -> String {
+        match self.language {
+            Language::Wgsl => format!("select({no}, {yes}, {condition})"),
+            Language::Glsl => format!("({condition} ? {yes} : {no})"),
         }
     }
 

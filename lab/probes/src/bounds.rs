@@ -104,6 +104,12 @@ impl Rounding {
         inherited + self.relative * (self.result + inherited)
     }
 
+    /// The error of a sum or difference whose claim is relative to its operands.
+    #[inline(always)]
+    pub(crate) fn summed_against_operands(self, a: Bounded, b: Bounded) -> f64 {
+        a.error + b.error + self.relative * (a.most() + b.most()) + self.underflow.flush
+    }
+
     /// Whether operands with this error are certainly on the exact ones' side of every jump.
     #[inline(always)]
     pub(crate) fn clears_jump(self, error: f64) -> bool {

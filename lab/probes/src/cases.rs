@@ -1,6 +1,8 @@
 //! A probe's inputs as they are represented, with the exact value of every step.
 
-use crate::{Demand, Expr, Format, digest};
+use std::borrow::Cow;
+
+use crate::{Claim, Demand, Expr, Format, digest};
 
 /// A probe's inputs and exact results. One serves every flavor and runner of its format.
 #[derive(Clone, Debug)]
@@ -72,8 +74,19 @@ impl Cases {
     }
 
     /// Values whose magnitudes the errors are measured against.
-    pub(crate) fn scales(&self) -> &[f64] {
-        self.scales.as_deref().unwrap_or(self.results())
+    ///
+    /// Those of a longer expression allow for cancellation under any claim.
+    pub(crate) fn scales(&self, claim: &Claim) -> Cow<'_, [f64]> {
+        match self.expr.steps() {
+            [step] if claim.is_relative_to_operands(step.op) => {
+                let [a, b, _] = self.expr.operand_nodes(step);
+                let size = |words: &[u32], slot: usize| {
+                    self.format.decode([words[2 * slot], words[2 * slot + 1]]).abs()
+                };
+                self.lanes().map(|words| size(words, a) + size(words, b)).collect()
+            }
+            _ => self.scales.as_deref().unwrap_or(self.results()).into(),
+        }
     }
 
     /// The span of one case's inputs and steps.

@@ -15,12 +15,25 @@ pub const DEFAULT_BITS: f64 = 44.0;
 pub struct Claim {
     /// Each operation's relative error is at most 2 to the minus this.
     pub bits: BTreeMap<Op, f64>,
+    /// What the error of a sum or difference is a share of.
+    pub relative_to: RelativeTo,
     /// The least and greatest magnitude of a non-zero input or result that the flavor accepts.
     pub range: Option<(f64, f64)>,
     /// What becomes of subnormal words.
     pub subnormals: Subnormals,
     /// The contract that it keeps besides its accuracy.
     pub contract: Option<PairContract>,
+}
+
+/// What the error of a sum or difference is measured against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RelativeTo {
+    /// Its result, however far the operands cancel.
+    #[default]
+    Result,
+    /// `|a| + |b|`. An addition that rounds the sum of its low words can promise only this.
+    Operands,
 }
 
 /// The rules for underflow, overflow, zeros and NaN, named after the flavor that keeps them.
@@ -39,6 +52,11 @@ impl Claim {
         self.range.is_some_and(|(least, greatest)| {
             least <= f32::MIN_POSITIVE.into() && greatest >= power_of_two(127)
         })
+    }
+
+    /// Whether an operation's error is a share of `|a| + |b|`, and not of its result.
+    pub fn is_relative_to_operands(&self, op: Op) -> bool {
+        self.relative_to == RelativeTo::Operands && matches!(op, Op::Add | Op::Sub)
     }
 
     /// The bound on an operation's relative error. It is zero for an exact operation.

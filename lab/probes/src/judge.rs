@@ -1,5 +1,6 @@
 //! Holds raw result words against exact results, within the tolerances that a claim gives.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use multiversion::multiversion;
@@ -52,7 +53,7 @@ impl Cases {
             expected: self.results(),
             tails: &self.tails,
             tolerances,
-            scales: self.scales().iter().map(|scale| judge.clamp(*scale)).collect(),
+            scales: judge.scales.iter().map(|scale| judge.clamp(*scale)).collect(),
             high_terms: (0..self.len()).map(high_term).collect(),
             positive_zero: self.demands.contains(&Demand::PositiveZero),
             overlap: [MAX_OVERLAP, judge.underflow.product],
@@ -99,6 +100,7 @@ struct Answer {
 
 struct Judge<'a> {
     cases: &'a Cases,
+    scales: Cow<'a, [f64]>,
     underflow: Underflow,
     range: (f64, f64),
     tally: Tally<Answer>,
@@ -110,6 +112,7 @@ impl<'a> Judge<'a> {
         let (least, most) = claim.range.unwrap_or((0.0, f64::INFINITY));
         Self {
             cases,
+            scales: cases.scales(claim),
             underflow: Underflow::new(cases.format, claim.subnormals),
             range: (least, most.min(cases.format.largest())),
             tally: Tally::keeping(SAMPLES),
@@ -159,7 +162,7 @@ impl<'a> Judge<'a> {
     ) {
         let (cases, count) = (self.cases, ranks.len());
         let (results, scales) =
-            (&cases.results()[start..][..count], &cases.scales()[start..][..count]);
+            (&cases.results()[start..][..count], &self.scales[start..][..count]);
         let (tails, radii) = (&cases.tails[start..][..count], &cases.radii[start..][..count]);
         let (got, tolerances) = (&got[..count], &tolerances[..count]);
         for lane in 0..count {
@@ -183,7 +186,7 @@ impl<'a> Judge<'a> {
             self.unjudged.unstable += 1;
         } else {
             let (error, reason) = self.decide(case, got, tolerance);
-            let relative = self.relative(error, cases.scales()[case]);
+            let relative = self.relative(error, self.scales[case]);
             self.tally.grade(Answer { case, got, tolerance }, !reason.is_failure(), relative);
         }
     }
@@ -268,7 +271,7 @@ impl<'a> Judge<'a> {
                 value: self.cases.format.decode(got),
                 error,
                 tolerance,
-                bits: Rank::new(false, self.relative(error, self.cases.scales()[case])).bits(),
+                bits: Rank::new(false, self.relative(error, self.scales[case])).bits(),
                 reason,
             }
         });

@@ -33,7 +33,7 @@ mod tree;
 mod value;
 
 pub use cases::Cases;
-pub use claim::{Claim, DEFAULT_BITS, PairContract};
+pub use claim::{Claim, DEFAULT_BITS, PairContract, RelativeTo};
 pub use digest::digest;
 pub use error::{Error, Result};
 pub use expr::{Expr, Input, Operand, Step};

@@ -10,6 +10,7 @@ use crate::{Cases, Claim, Demand, Op, Subnormals};
 /// Computes tolerances under one claim, a block of cases at a time.
 pub(crate) struct Tolerances<'a> {
     cases: &'a Cases,
+    claim: &'a Claim,
     underflow: Underflow,
     inputs_flush: bool,
     /// Whether any rule's bound depends on how large an input is.
@@ -22,7 +23,7 @@ pub(crate) struct Tolerances<'a> {
 }
 
 impl<'a> Tolerances<'a> {
-    pub(crate) fn new(cases: &'a Cases, claim: &Claim) -> Self {
+    pub(crate) fn new(cases: &'a Cases, claim: &'a Claim) -> Self {
         let mut underflow = Underflow::new(cases.format, claim.subnormals);
         if cases.demands.contains(&Demand::Rescaled) {
             underflow = Underflow { split: 0.0, remainder: 0.0, ..underflow };
@@ -31,10 +32,11 @@ impl<'a> Tolerances<'a> {
         let reads_inputs = cases.expr.steps().iter().any(|step| match step.op {
             // A factor only multiplies the other's error, and one product may have none to inherit.
             Op::Mul => underflow.split > 0.0 || inputs_flush || cases.expr.steps().len() > 1,
-            op => op.bound_reads_sizes(),
+            op => op.bound_reads_sizes() || claim.is_relative_to_operands(op),
         });
         Self {
             cases,
+            claim,
             underflow,
             inputs_flush,
             reads_inputs,
@@ -65,7 +67,7 @@ impl<'a> Tolerances<'a> {
             let operands = expr.operand_nodes(step);
             let margins = step.op.jump().and_then(|_| margins.next());
             let results = self.values.of(node, &block);
-            step.op.bound(Lanes {
+            let lanes = Lanes {
                 values: operands.map(|operand| self.values.of(operand, &block)),
                 errors: operands.map(|operand| &earlier[operand][..block.len()]),
                 results,
@@ -74,7 +76,12 @@ impl<'a> Tolerances<'a> {
                 underflow: self.underflow,
                 largest: format.largest(),
                 bounds: &mut later[0][..block.len()],
-            });
+            };
+            if self.claim.is_relative_to_operands(step.op) {
+                lanes.each(|[a, b, _], rounding| rounding.summed_against_operands(a, b));
+            } else {
+                step.op.bound(lanes);
+            }
         }
         &self.errors[expr.nodes() - 1][..block.len()]
     }

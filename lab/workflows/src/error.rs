@@ -21,17 +21,3 @@ pub enum Error {
     #[error("GitHub's list of artifacts is not as expected")]
     Artifacts(#[from] serde_json::Error),
 }
-
-/// Why a file is not taken for a library.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    /// Its source, or the flavor that it would be, is at fault.
-    #[error("{}", .0.message)]
-    Source(#[from] fp64_lab_source::Diagnostic),
-    /// naga refuses its WGSL.
-    #[error(transparent)]
-    Wgsl(#[from] fp64_lab_translate::Error),
-    /// Its names cannot be written in a configuration.
-    #[error(transparent)]
-    Configuration(#[from] toml::de::Error),
-}

@@ -2,21 +2,18 @@
 
 mod error;
 mod job;
-mod library;
 mod nightly;
 mod pin;
 mod previous;
 mod pull_request;
-mod search;
 mod starter;
 mod toml_text;
 
-pub use error::{Error, Refusal};
+pub use error::Error;
 pub use job::{Job, Purpose, check_night};
-pub use library::Library;
 pub use nightly::{JobSpec, Nightly};
 pub use pin::{Pin, address};
 pub use previous::{NIGHT_ARTIFACT, previous_run};
 pub use pull_request::PullRequest;
-pub use search::find_libraries;
 pub use starter::{FILES, RECORDS, configuration};
+pub use toml_text::{list, quoted};

@@ -1,8 +1,7 @@
 //! The files that a repository starts with.
 
-use crate::library::tables;
 use crate::toml_text::{list, quoted};
-use crate::{Library, Nightly, PullRequest};
+use crate::{Nightly, PullRequest};
 
 /// The action and the workflows, each with its path in the user's repository.
 pub const FILES: [(&str, &str); 4] = [
@@ -18,19 +17,11 @@ pub const FILES: [(&str, &str); 4] = [
 /// The folder for snapshots and the baseline. A project may have a `snapshots` of its own.
 pub const RECORDS: &str = "fp64-lab";
 
-const EXAMPLE: &str = r#"# Until a flavor is declared here, only the built-in ones are tested. For example:
-#
-# [flavors.mine]
-# source = "src/fp64.wgsl"    # or { file = "src/fp64.ts", export = "fp64WGSL" }
-# ops = { add = "add64", sub = "sub64", mul = "mul64", div = "div64", sqrt = "sqrt64" }
-# uniforms = { "params.one" = 1.0 }
-"#;
-
-/// The text of a first `fp64-lab.toml`.
-pub fn configuration(library: Option<&Library>) -> String {
+/// The text of a first `fp64-lab.toml`, with the tables of what it tests.
+pub fn configuration(tables: &[String]) -> String {
     let mut sections = vec![
         format!("snapshots = \"{RECORDS}/snapshots\"\nbaseline = \"{RECORDS}/baseline\"\n"),
-        library.map_or(EXAMPLE.to_owned(), tables),
+        tables.join("\n"),
         format!("[pull_request]\nrunners = {}\n", list(&PullRequest::default().runners)),
     ];
     sections.extend(Nightly::default().jobs_or_usual().iter().map(|(name, job)| {

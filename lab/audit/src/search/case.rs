@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use fp64_lab_evaluator::ir::{Type, Value};
 
+use crate::Bound;
 use crate::graph::number;
 use crate::inputs::{Inputs, Lane};
 use crate::trace::{Output, Port, Trace, Tracer};
@@ -17,6 +18,8 @@ pub struct Case {
     /// Each input's bits, and an operation that reads it.
     pub read: BTreeMap<Port, (u64, Value)>,
     pub strict: Trace,
+    /// The sum of the magnitudes of the arguments' words, read as floats.
+    operands: f64,
 }
 
 /// How results are compared.
@@ -25,7 +28,7 @@ pub enum Measure {
     /// Each scalar by itself.
     Scalars,
     /// The sum of a high and a low word, whose relative error is claimed to be within this.
-    Pair(f64),
+    Pair(Bound),
 }
 
 impl Case {
@@ -41,7 +44,9 @@ impl Case {
             let bits = || chosen(port, reader).unwrap_or_else(|| inputs.draw(lane, port, reader));
             read.entry(port).or_insert_with(|| (bits(), reader)).0
         });
-        Self { lane, read, strict }
+        let arguments = read.iter().filter(|(port, _)| inputs.is_argument(**port));
+        let operands = arguments.map(|(_, &(bits, _))| number(Type::F32, bits).abs()).sum();
+        Self { lane, read, strict, operands }
     }
 
     /// Runs a rewriting of the program on the same inputs.
@@ -52,7 +57,8 @@ impl Case {
 
 impl Measure {
     /// How many bits of the result are wrong. Overflow is outside the audit's assumptions.
-    pub fn bits_lost(self, right: &Trace, wrong: &Trace) -> f64 {
+    pub fn bits_lost(self, case: &Case, wrong: &Trace) -> f64 {
+        let right = &case.strict;
         let is_sound = |trace: &Trace| {
             let is_float = |x: &&Output| x.ty.is_float() || matches!(self, Self::Pair(_));
             let ty = |x: &Output| if x.ty.is_float() { x.ty } else { Type::F32 };
@@ -66,12 +72,12 @@ impl Measure {
         if !is_sound(right) || !is_sound(wrong) {
             return 0.0;
         }
-        let Self::Pair(_) = self else {
+        let Self::Pair(bound) = self else {
             let lost = |(port, right): (&Port, &Output)| match wrong.outputs.get(port) {
                 Some(wrong) if wrong.bits == right.bits => 0.0,
                 Some(wrong) if right.ty.is_float() => {
                     let [right, wrong] = [right, wrong].map(|x| number(x.ty, x.bits));
-                    lost(right, wrong, FLOAT_BITS)
+                    lost(right, wrong, right, FLOAT_BITS)
                 }
                 _ => FLOAT_BITS,
             };
@@ -81,7 +87,8 @@ impl Measure {
             let words = trace.outputs.iter().filter(|(port, _)| !matches!(port, Port::Opaque(..)));
             words.take(2).map(|(_, word)| number(Type::F32, word.bits)).sum()
         });
-        lost(right, wrong, PAIR_BITS)
+        let scale = if bound.is_relative_to_operands { case.operands } else { right };
+        lost(right, wrong, scale, PAIR_BITS)
     }
 
     /// A loss past this is more than reordering accounts for.
@@ -89,15 +96,15 @@ impl Measure {
         match self {
             Self::Scalars => 8.0,
             // The strict result may be a whole bound away in the other direction.
-            Self::Pair(bound) => (PAIR_BITS + libm::log2(2.0 * bound)).max(1.0),
+            Self::Pair(bound) => (PAIR_BITS + libm::log2(2.0 * bound.error)).max(1.0),
         }
     }
 }
 
-fn lost(right: f64, wrong: f64, precision: f64) -> f64 {
+fn lost(right: f64, wrong: f64, scale: f64, precision: f64) -> f64 {
     if right == wrong {
         return 0.0;
     }
-    let relative = ((wrong - right) / right).abs().min(1.0);
+    let relative = ((wrong - right) / scale).abs().min(1.0);
     (precision + libm::log2(relative)).max(1.0)
 }

@@ -111,7 +111,7 @@ impl<'p> Search<'p> {
         for case in &self.cases {
             let wrong = case.rerun(&tracer);
             self.steps += wrong.steps;
-            losses.push((case, self.measure.bits_lost(&case.strict, &wrong)));
+            losses.push((case, self.measure.bits_lost(case, &wrong)));
         }
         losses.retain(|(_, lost)| *lost > 0.0);
         let is_grave = |lost: f64| lost > self.measure.tolerated();

@@ -77,7 +77,7 @@ impl Search<'_> {
             });
             let still_shows = |tried: &Case| {
                 self.is_valid(tried)
-                    && self.measure.bits_lost(&tried.strict, &tried.rerun(&rewritten)) >= enough
+                    && self.measure.bits_lost(&tried, &tried.rerun(&rewritten)) >= enough
             };
             case = { tries }.find(still_shows).unwrap_or(case);
         }
@@ -93,8 +93,8 @@ impl Search<'_> {
             Diagnostic::new("that rewrite changes nothing in this code; audit it again")
         })?;
         let given = |port, reader| {
-            let name = self.name(port)?;
-            let (_, text) = replay.inputs.iter().find(|(other, _)| *other == name)?;
+            let (_, text) =
+                replay.inputs.iter().find(|(name, _)| self.is_named(port, reader, name))?;
             match self.inputs.ty(reader) {
                 Type::F32 => text.parse().ok().map(|x: f32| x.to_bits().into()),
                 _ => text.parse().ok(),
@@ -103,9 +103,7 @@ impl Search<'_> {
         let case = Case::new(&self.tracer, &self.inputs, found.lane, given);
         let is_used = |name: &str| {
             let mut read = case.read.iter();
-            read.any(|(&port, &(_, by))| {
-                self.name(port).as_deref() == Some(name) && given(port, by).is_some()
-            })
+            read.any(|(&port, &(_, by))| self.is_named(port, by, name) && given(port, by).is_some())
         };
         if let Some((name, value)) = replay.inputs.iter().find(|(name, _)| !is_used(name)) {
             let unit = &self.unit.name;
@@ -132,8 +130,21 @@ impl Search<'_> {
         (self.program[resource].binding == Some(binding)).then_some(word as usize)
     }
 
-    /// An input's name. The padding after the arguments has none.
-    fn name(&self, port: Port) -> Option<String> {
+    fn is_named(&self, port: Port, reader: Value, name: &str) -> bool {
+        [self.name(port, reader), self.number(port)].iter().flatten().any(|own| own == name)
+    }
+
+    /// The author's name for an input, or else its number.
+    fn name(&self, port: Port, reader: Value) -> Option<String> {
+        let own = match port {
+            Port::Memory(resource, word) => self.program[resource].word_name(word),
+            _ => self.program.input_name(reader).map(str::to_owned),
+        };
+        own.or_else(|| self.number(port))
+    }
+
+    /// A parameter's name, or another input's number. The padding after the arguments has neither.
+    fn number(&self, port: Port) -> Option<String> {
         match (port, self.word_of(port, INPUT_BINDING)) {
             (_, Some(word)) => self.unit.parameters.get(word).cloned(),
             (Port::Memory(resource, word), _) => Some(match &*self.program[resource].name {
@@ -151,7 +162,7 @@ impl Search<'_> {
                 Type::F32 => format!("{:?}", f32::from_bits(bits as u32)),
                 _ => bits.to_string(),
             };
-            Some((self.name(port)?, value))
+            Some((self.name(port, reader)?, value))
         });
         let (rewrite, inputs) = (&found.rewrite, inputs.collect::<Vec<_>>());
         Witness {
@@ -159,7 +170,7 @@ impl Search<'_> {
             rewrites: vec![format!("{}: {}", rewrite.rule, self.model.describe(rewrite))],
             right: self.results(&case.strict),
             wrong: self.results(&wrong),
-            bits_lost: self.measure.bits_lost(&case.strict, &wrong).floor(),
+            bits_lost: self.measure.bits_lost(case, &wrong).floor(),
             replay: Replay {
                 rule: rewrite.rule,
                 operation: rewrite.at.index(),

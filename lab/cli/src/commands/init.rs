@@ -16,7 +16,7 @@ use crate::output;
   fp64-lab init
   fp64-lab init --library src/shaders/fp64.ts")]
 pub struct Args {
-    /// Your WGSL, TypeScript or JavaScript library, or the folder to search [default: here]
+    /// The file of your library, or the only folder to search [default: here]
     #[arg(long, value_name = "PATH")]
     library: Option<PathBuf>,
     /// Pin the release whose binaries and SHA256SUMS are at this address [default: this binary's]

@@ -10,6 +10,7 @@ mod built_in;
 mod cache;
 mod call;
 mod configuration;
+mod conventions;
 mod emit;
 mod eval;
 #[cfg(target_os = "linux")]

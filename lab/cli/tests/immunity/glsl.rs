@@ -45,23 +45,23 @@ fn conditions_take_the_branch_that_a_browser_takes() {
     }
     let by_driver =
         LIBRARY.replace("/* fence */", "\n#ifndef GL_EXT_gpu_shader5\nreturn x;\n#endif\n");
-    for glsl in [by_driver.replace("GL_EXT_gpu_shader5", "VUL\\\nKAN"), by_driver] {
-        assert_eq!(audit(1, &glsl)["verdict"], "unknown", "{glsl}");
-    }
+    assert_eq!(audit(1, &by_driver)["verdict"], "unknown");
+    let continued = by_driver.replace("GL_EXT_gpu_shader5", "VUL\\\nKAN");
+    assert_eq!(audit(1, &continued)["verdict"], "broken");
 }
 
 #[test]
 fn no_public_function_escapes_the_audit() {
     let with = |signature: &str| format!("{LIBRARY}{signature}\n{{ return (a + b) - a; }}\n");
     assert_eq!(audit(1, &with("float lost(float a, in float b, vec2 c[2])"))["verdict"], "broken");
-    let unread = [
+    let obscured = [
         "#define BOTH float a, float b\nfloat lost(BOTH)",
         "float lost(float a,\n#ifdef X\nfloat c,\n#endif\nfloat b)",
         "#ifdef X\nfloat lost(float b, float a)\n#else\nfloat lost(float a, float b)\n#endif",
         "float lost(float a, float b, float c[1 + 1])",
     ];
-    for signature in unread {
-        assert_eq!(audit(1, &with(signature))["verdict"], "unknown", "{signature}");
+    for signature in obscured {
+        assert_eq!(audit(1, &with(signature))["verdict"], "broken", "{signature}");
     }
     audit(0, &format!("{}#endif\n", with("#ifdef X\nfloat lost(float a, float b)")));
 }

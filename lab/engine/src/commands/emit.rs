@@ -8,6 +8,7 @@ use fp64_lab_flavors::emit::{with_fence_home, with_fence_word};
 use fp64_lab_kernel::{Backend, Job, Kernel};
 use fp64_lab_runners::Task;
 use fp64_lab_source::{Defines, Source};
+use fp64_lab_translate::Shader;
 
 use crate::lab::Lab;
 use crate::notes::note;
@@ -37,11 +38,19 @@ pub fn flavor(lab: &Lab, name: &str, fence: Fence, backend: Option<Backend>) -> 
     }
 }
 
+/// Whether naga refuses the WGSL for a name that nothing declares. A misspelt member is not one.
+fn reads_undeclared_name(wgsl: &str) -> bool {
+    Shader::parse(wgsl).is_err_and(|error| {
+        let before = error.span.as_ref().and_then(|span| wgsl.get(..span.start));
+        error.is_unknown_name() && before.is_some_and(|text| !text.trim_end().ends_with('.'))
+    })
+}
+
 /// A word that the compiler can see through would leave a library that only looks fenced, and one
 /// that is not zero a library that is wrong.
 fn require_fence(lab: &Lab, flavor: &Flavor, word: &str, backend: Option<Backend>) -> Result<()> {
     if let Err(error) = flavor.resources() {
-        if !error.message.contains("no definition in scope") {
+        if !reads_undeclared_name(flavor.source.text()) {
             return Err(error.into());
         }
         if backend.is_some() {

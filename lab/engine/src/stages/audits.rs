@@ -3,9 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use fp64_lab_audit::{Audit, Audited, Finding, Function, Replay, Rule, Subject, Verdict};
 use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::Job;
 use fp64_lab_results::{Evidence, Results, Target};
-use fp64_lab_runners::{RunnerName, Task};
+use fp64_lab_runners::RunnerName;
 use rayon::prelude::*;
 
 use super::shader_audits;
@@ -105,14 +104,11 @@ fn audited(
     replay: Option<&Replay>,
 ) -> Result<Audited> {
     let arguments = arguments(lab, format!("--flavor={}", flavor.name));
-    Ok(Audited::of(flavor.name.clone(), flavor_subject(flavor, function)?, replay, &arguments)?)
+    Ok(Audited::of(flavor.name.clone(), flavor_subject(lab, flavor, function)?, replay, &arguments)?)
 }
 
 /// A flavor's operations, or one of them, ready to audit.
-pub fn flavor_subject(flavor: &Flavor, operation: Option<&str>) -> Result<Subject> {
-    let compile_glsl = |kernel| {
-        let task = Task::new(Job::new(kernel, [[0]]));
-        task.spirv().map(<[u32]>::to_vec)
-    };
-    Ok(flavor.audit_subject(operation, compile_glsl)?)
+pub fn flavor_subject(lab: &Lab, flavor: &Flavor, operation: Option<&str>) -> Result<Subject> {
+    let compile = |text: &str, stage| lab.tools.compilers.compile_lifted(text, stage);
+    Ok(flavor.audit_subject(operation, &compile)?)
 }

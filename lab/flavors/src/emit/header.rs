@@ -2,10 +2,11 @@
 
 use fp64_lab_call::{FENCE_WORD, FenceHome, UNIFORM_WORD_LIMIT};
 use fp64_lab_kernel::{Backend, Resource, ResourceKind};
-use fp64_lab_probes::{DEFAULT_BITS, Format, Op};
+use fp64_lab_probes::{DEFAULT_BITS, Format, Op, RelativeTo};
 
-use crate::Flavor;
+use crate::arguments::BLOCK;
 use crate::emit::Binding;
+use crate::{ARGUMENTS, Flavor, Layout};
 
 const SPLITTING: &str = "\
 A value is two floats, high then low, and means their sum. Split a double on the host:
@@ -37,12 +38,22 @@ pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding
     };
     let claims: String =
         spec.ops.iter().filter(|(op, _)| Op::BASIC.contains(op)).map(claim).collect();
+    let measure = match spec.relative_to {
+        RelativeTo::Result => "",
+        RelativeTo::Operands => ", which for a sum or difference is relative to |a| + |b|",
+    };
     let mut paragraphs = vec![
         format!("{}: {}\nWritten by `fp64-lab emit`. {immunity}", flavor.name, spec.description),
-        format!("Bits of relative accuracy:{claims}"),
+        format!("Bits of relative accuracy{measure}:{claims}"),
         values.to_owned(),
         binding_advice(flavor, backend, binding),
     ];
+    if spec.layout != Layout::HiLo {
+        paragraphs.push(format!("Its functions keep the words in the order {}.", spec.layout));
+    }
+    paragraphs.extend(spec.arguments.0.iter().map(|(name, values)| {
+        format!("Pass {} as `{name}`, from a uniform: a literal guards nothing.", listed(values))
+    }));
     paragraphs.extend(fence_limit(flavor));
     // A backslash would continue a comment in the C-like languages.
     let comment = |line: &str| {
@@ -70,7 +81,9 @@ fn binding_advice(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -
         return "It reads values that your own code must declare or set.".to_owned();
     };
     let mut lines = Vec::new();
-    for (index, Resource { name, kind, .. }) in (0..).zip(resources) {
+    for (index, Resource { name, kind, .. }) in
+        (0..).zip(resources.iter().filter(|one| one.name != BLOCK && one.name != ARGUMENTS))
+    {
         let is_texture = matches!(kind, ResourceKind::FloatTexel | ResourceKind::UintTexel);
         let object = if is_texture { "texture" } else { "buffer" };
         let register = if *kind == ResourceKind::Uniform { 'b' } else { 't' };
@@ -99,11 +112,11 @@ fn binding_advice(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -
     if lines.is_empty() {
         return "It needs no bindings.".to_owned();
     }
-    let settings = flavor.spec.uniforms.0.iter().map(|(path, values)| {
-        format!(
-            "Set {path} to {}.",
-            values.iter().map(f64::to_string).collect::<Vec<_>>().join(", ")
-        )
-    });
+    let own = flavor.spec.uniforms.0.iter().filter(|(path, _)| !path.starts_with(ARGUMENTS));
+    let settings = own.map(|(path, values)| format!("Set {path} to {}.", listed(values)));
     lines.into_iter().chain(settings).collect::<Vec<_>>().join("\n")
+}
+
+fn listed(values: &[f64]) -> String {
+    values.iter().map(f64::to_string).collect::<Vec<_>>().join(", ")
 }

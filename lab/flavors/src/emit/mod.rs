@@ -11,6 +11,7 @@ use fp64_lab_source::Diagnostic;
 
 pub use self::fence_word::{with_fence_home, with_fence_word};
 use crate::Flavor;
+use crate::arguments::own_length;
 
 /// Where a library's first resource is bound. Any others follow it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,12 +55,14 @@ pub fn emit(
         }
     };
     let source = flavor.source.with_bindings(group, first);
+    let source = source.slice(0..own_length(source.text()));
     let code = match (flavor.language, backend) {
         (Language::Wgsl, None) => {
             source.text().replace("}\n//", "}\n\n//").replace(";\n// ", ";\n\n// ")
         }
         (Language::Glsl, None | Some(Backend::Glsl)) => {
-            format!("{}{}", Kernel::GLSL_PRECISION, flavor.catalogue().library)
+            let library = flavor.catalogue().library;
+            format!("{}{}", Kernel::GLSL_PRECISION, &library[..own_length(&library)])
         }
         (Language::Glsl, Some(_)) => return refuse("a GLSL library can be printed only as GLSL"),
         (_, Some(Backend::Spirv)) => {

@@ -104,7 +104,8 @@ impl Zoom {
             .into_iter()
             .fold(0.0, f64::max);
         // Each part takes at most three roundings of terms no larger than |z|² + |c|, with √2 for the
-        // two parts and a little for the roundings of those roundings.
+        // two parts and a little for the roundings of those roundings. Those terms bound the operands
+        // of each sum as well as its result, so this holds for a claim that is relative to either.
         let added = |points: &[Point], step: usize, error: f64| {
             let size =
                 step.checked_sub(1).map_or(0.0, |before| modulus(points[before].near)) + error;

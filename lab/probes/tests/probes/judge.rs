@@ -1,6 +1,8 @@
 //! The judge's rules, one at a time.
 
-use fp64_lab_probes::{Cases, Claim, Format, Judgement, Op, Probe, Reason, Subnormals, Unjudged};
+use fp64_lab_probes::{
+    Cases, Claim, Format, Judgement, Op, Probe, Reason, RelativeTo, Subnormals, Unjudged,
+};
 
 use crate::host::Host;
 use crate::{case, expand};
@@ -26,6 +28,25 @@ fn one_operation_gets_its_claim_and_no_more() {
     assert_eq!(reason(&cases, [1.0, two_to(-44).next_up()]), Reason::BeyondTolerance);
     let claim = Claim { bits: [(Op::Add, 46.0), (Op::Mul, 10.0)].into(), ..Claim::default() };
     assert!(!cases.judge(&claim, |_| [1.0, two_to(-45)].map(f32::to_bits)).passed());
+}
+
+#[test]
+fn a_claim_relative_to_the_operands_widens_sums_alone() {
+    let claim = Claim { relative_to: RelativeTo::Operands, ..Claim::default() };
+    let with = |cases: &Cases, answer: [f32; 2]| cases.judge(&claim, |_| answer.map(f32::to_bits));
+    // The operands' magnitudes add up to 2^20, and so the tolerance is 2^-24.
+    for (expr, b) in [("a + b", "-524287.5"), ("a - b", "524287.5")] {
+        let cases = case(expr, &format!("a=524288.5 b={b}"));
+        assert!(!judged(&cases, [1.0, two_to(-24)]).passed());
+        let within = with(&cases, [1.0, two_to(-24)]);
+        assert_eq!((within.passed(), within.bits), (true, 44.0));
+        assert!(!with(&cases, [1.0, two_to(-24).next_up()]).passed());
+        assert_eq!(cases.criteria(&claim).scales, [two_to(20).into()]);
+    }
+    let carried = case("(a - b) * c", "a=524288.5 b=524287.5 c=4");
+    assert!(with(&carried, [4.0, two_to(-22)]).passed());
+    assert!(!with(&carried, [4.0, two_to(-21)]).passed());
+    assert!(!with(&case("a * b", "a=1024 b=0x1p-10"), [1.0, two_to(-43)]).passed());
 }
 
 #[test]

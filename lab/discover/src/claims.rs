@@ -1,0 +1,62 @@
+//! The accuracy that a library can claim, from what it keeps on the reference.
+
+use std::collections::BTreeMap;
+
+use fp64_lab_probes::{Claim, Op, RelativeTo};
+
+use crate::bench::Bench;
+use crate::samples::Samples;
+
+/// A result with fewer bits is little better than an `f32`'s, so no claim for it could tell a
+/// working library from a collapsed one.
+pub(crate) const PAIR_BITS: f64 = 30.0;
+/// A device's `/` and `sqrt` may be a few ulps off, which costs a Newton step bits that the
+/// reference keeps. The built-in flavors that do not rescale claim this.
+const MOST_FOR_NEWTON: f64 = 42.0;
+/// Bits relative to the operands are up to this many more than the same error's relative to a
+/// result, so a smaller gap is no sign of a sloppy sum.
+const SLOPPY_GAP: f64 = 4.0;
+
+/// What each basic operation kept on its built-in sweep.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Measured {
+    /// The bits of the worst case.
+    pub bits: BTreeMap<Op, f64>,
+    /// What those of `add` and `sub` are relative to.
+    pub relative_to: RelativeTo,
+}
+
+impl Measured {
+    pub(crate) fn on(bench: &Bench, samples: &Samples) -> Self {
+        let measure = |op: Op| {
+            let cases = samples.sweep(op)?;
+            let of_result = bench.judge(op, &cases, RelativeTo::Result)?.bits;
+            Some((op, [of_result, bench.bits(op, &cases)]))
+        };
+        let both: Vec<(Op, [f64; 2])> = Op::BASIC.into_iter().filter_map(measure).collect();
+        let is_sloppy = both.iter().any(|(_, [result, operands])| operands - result > SLOPPY_GAP);
+        Self {
+            bits: both.into_iter().map(|(op, bits)| (op, bits[usize::from(is_sloppy)])).collect(),
+            relative_to: if is_sloppy { RelativeTo::Operands } else { RelativeTo::Result },
+        }
+    }
+
+    /// Whether an operation's bits are relative to its operands.
+    pub fn is_relative_to_operands(&self, op: Op) -> bool {
+        Claim { relative_to: self.relative_to, ..Claim::default() }.is_relative_to_operands(op)
+    }
+
+    /// The operations that are no better than `f32`, with their bits. They get no claim of their
+    /// own, and so fail the default one.
+    pub fn poor(&self) -> impl Iterator<Item = (Op, f64)> {
+        self.bits.iter().map(|(op, bits)| (*op, *bits)).filter(|(_, bits)| *bits < PAIR_BITS)
+    }
+
+    /// The claims: a whole bit under what was kept, since a sweep does not find the very worst case.
+    pub fn claims(&self) -> impl Iterator<Item = (Op, f64)> {
+        self.bits.iter().filter(|(_, bits)| **bits >= PAIR_BITS).map(|(&op, bits)| {
+            let most = if matches!(op, Op::Div | Op::Sqrt) { MOST_FOR_NEWTON } else { f64::MAX };
+            (op, (bits.floor() - 1.0).min(most))
+        })
+    }
+}
