@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use fp64_lab_cost::{Budget, CostVerdict, Counting, File, Gap, Seconds, ShaderCost, Uncounted};
-use fp64_lab_kernel::{Backend, Fault};
+use fp64_lab_cost::{
+    Budget, CostVerdict, Counting, File, Gap, Inspection, NagaAlone, Seconds, ShaderCost, Uncounted,
+};
+use fp64_lab_kernel::Backend;
 use strum::VariantArray;
 
 use crate::failure::{Cause, Failure};
@@ -39,10 +41,9 @@ impl Shader {
             let invalid = |why| Failure::unchecked(format!("the budget has {seconds}: {why}"));
             Seconds::try_from(seconds).map_err(invalid)?;
         }
-        let compile = &|_, _, _: &_| Err(Fault::failed("that takes glslang"));
-        let counting = Counting { budget, backends: Backend::VARIANTS, compile };
-        let (costs, gaps) =
-            on_deep_stacks(|| Ok(File::read(self.checked()?, drop)?.costs(counting)))?;
+        let counting = Counting { budget, backends: Backend::VARIANTS, translators: &NagaAlone };
+        let Inspection { costs, uncounted: gaps, .. } =
+            on_deep_stacks(|| Ok(File::read(self.checked()?, drop)?.inspect(counting)?))?;
         let name = self.file.path.display();
 
         let is_counted = |gap: &Uncounted| {

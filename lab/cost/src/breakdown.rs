@@ -110,24 +110,24 @@ impl fmt::Display for Advice {
 }
 
 impl Breakdown {
-    /// Finds the call sites in `lined`, the same shader's graph with the lines of its WGSL.
-    pub fn locate(&mut self, lined: &CallGraph, locate: impl Fn(u32) -> Option<Location>) {
+    /// Finds the call sites in `lined`, the same shader's graph with the lines and columns of its source.
+    pub fn locate(&mut self, lined: &CallGraph, locate: impl Fn(u32, u32) -> Option<Location>) {
         let advised = self.advice.iter_mut().filter_map(|advice| match advice {
             Advice::CallInLoop { calls, .. } => Some(calls),
             _ => None,
         });
         for share in self.calls.iter_mut().chain(advised) {
-            let named = |name: &str| {
-                let find = |name| lined.functions.iter().position(|each| each.name == name);
-                find(name).or_else(|| find(name.strip_suffix('_')?))
-            };
-            let Some((caller, callee)) = named(&share.caller).zip(named(&share.callee)) else {
-                continue;
-            };
-            let sites = lined.functions[caller].calls.iter().filter(|call| call.callee == callee);
-            let mut lines: Vec<u32> = sites.filter_map(|call| call.line).collect();
-            lines.dedup();
-            share.locations = lines.into_iter().take(SHARES_KEPT).filter_map(&locate).collect();
+            let known = |name: &str| lined.functions.iter().any(|each| each.name == name);
+            let [caller, callee] = [&share.caller, &share.callee]
+                .map(|name| name.strip_suffix('_').filter(|_| !known(name)).unwrap_or(name));
+            // Overloads share a name, and so their call sites.
+            let callers = lined.functions.iter().filter(|each| each.name == caller);
+            let calls = callers.flat_map(|each| &each.calls);
+            let sites = calls.filter(|call| lined.functions[call.callee].name == callee);
+            let mut places: Vec<_> = sites.filter_map(|call| call.place).collect();
+            places.dedup_by_key(|(line, _)| *line);
+            let first = places.into_iter().take(SHARES_KEPT);
+            share.locations = first.filter_map(|(line, column)| locate(line, column)).collect();
         }
     }
 }

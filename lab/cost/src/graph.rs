@@ -43,7 +43,8 @@ pub(crate) struct Function {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Call {
     pub callee: usize,
-    pub line: Option<u32>,
+    /// Its line and column, from 1.
+    pub place: Option<(u32, u32)>,
     pub nesting: u64,
     /// The loops around it that FXC keeps.
     pub loops: u64,
@@ -119,6 +120,8 @@ impl CallGraph {
     }
 
     /// The function that has `name` in the code or, allowing for naga's suffixes, in WGSL.
+    ///
+    /// Of several overloads, it is the largest.
     pub fn function(&self, name: &str) -> Result<Root<'_>, Error> {
         let find = |accepts: fn(&str) -> bool| {
             let matches =
@@ -130,7 +133,10 @@ impl CallGraph {
                 .strip_prefix('_')
                 .is_some_and(|digits| digits.bytes().all(|d| d.is_ascii_digit()))
         };
-        let index = find(str::is_empty).or_else(|| find(is_counter));
+        let exact = (0..self.functions.len()).filter(|&at| self.functions[at].name == name);
+        let size = |index| self.root(index).cost().inlined.size();
+        let largest = exact.max_by(|&a, &b| size(a).cmp(&size(b)));
+        let index = largest.or_else(|| find(is_counter));
         index.map(|index| self.root(index)).ok_or_else(|| Error::NoFunction(name.to_owned()))
     }
 

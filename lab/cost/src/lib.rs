@@ -3,12 +3,13 @@
 //! [`analyse_spirv`] and [`analyse_msl`] count each function once, into a [`CallGraph`]. Any of its
 //! functions then gives its [`Cost`] with every call inlined, and a [`Breakdown`] of that cost.
 //! A [`Budget`] judges a cost, with the fitted [`Model`] of FXC's time. A [`File`] does all of that
-//! for a user's WGSL.
+//! for a user's WGSL or GLSL.
 
 mod breakdown;
 mod budget;
 mod file;
 mod fxc;
+mod glsl_names;
 mod graph;
 mod growth;
 mod measurement;
@@ -17,11 +18,12 @@ mod prediction;
 mod rows;
 mod spirv;
 mod translation;
+mod translators;
 mod work;
 
 pub use breakdown::{Advice, Breakdown, CallShare, FunctionShare};
 pub use budget::{Budget, CostVerdict, Counts, Estimate, Seconds};
-pub use file::{Counting, File};
+pub use file::{Counting, EntryCode, File, Inspection};
 pub use fxc::{FxcLimit, beyond_fxc};
 pub use graph::{CallGraph, Cost, Root};
 pub use growth::Level;
@@ -31,6 +33,7 @@ pub use prediction::{Accuracy, CeilingPoint, Model, Sample, Term, corpus};
 pub use rows::{Gap, ShaderCost, Uncounted};
 pub use spirv::analyse_spirv;
 pub use translation::{Compile, call_graph, lined_graph, locator};
+pub use translators::{GlslTranslators, NagaAlone, Translators};
 pub use work::{OpClass, Work};
 
 /// Why code could not be counted.

@@ -1,6 +1,7 @@
 //! One shader's cost on one back end, or why it has none.
 
 use fp64_lab_kernel::{Backend, Fault, Stage};
+use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -48,6 +49,9 @@ pub struct Uncounted {
     pub verdict: Gap,
     /// Why.
     pub reason: String,
+    /// The user's line, if the reason is that naga panics on valid WGSL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub naga_panics_at: Option<Location>,
 }
 
 impl Uncounted {
@@ -63,6 +67,7 @@ impl Uncounted {
                 Gap::Error
             },
             reason: fault.to_string(),
+            naga_panics_at: None,
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Counts what naga wrote, and finds its calls in the WGSL.
+//! Counts what a translator wrote, and finds its calls in the source.
 
-use fp64_lab_kernel::{Backend, Fault, Stage};
+use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_source::{LineStarts, Source};
 use fp64_lab_translate::{Shader, Translation};
 
@@ -30,10 +30,18 @@ pub fn lined_graph(shader: &Shader, entry_point: &str) -> Option<CallGraph> {
 }
 
 /// Finds breakdowns' call sites in `source`, which starts the shader that `lined` is of.
-pub fn locator(lined: Option<&CallGraph>, source: &Source) -> impl Fn(&mut Breakdown) {
+pub fn locator(
+    lined: Option<&CallGraph>,
+    source: &Source,
+    language: Language,
+) -> impl Fn(&mut Breakdown) {
     let starts = LineStarts::new(source.text());
     move |breakdown| {
         let Some(lined) = lined else { return };
-        breakdown.locate(lined, |line| source.locate(starts.start(line as usize)?));
+        breakdown.locate(lined, |line, column| {
+            // Only the tokens of expanded GLSL have a place in the file, and not the space before them.
+            let indent = if language == Language::Glsl { column.saturating_sub(1) } else { 0 };
+            source.locate(starts.start(line as usize)? + indent as usize)
+        });
     }
 }

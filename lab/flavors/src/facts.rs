@@ -1,8 +1,9 @@
 //! Small kernels whose results show what a runner does to float code.
 
-use fp64_lab_call::{Call, Caller, FENCE_WORD, Uniforms};
-use fp64_lab_kernel::{Job, ResourceKind, UNWRITTEN};
-use fp64_lab_source::{Defines, Diagnostic, Source};
+use fp64_lab_call::{Caller, FENCE_WORD, Uniforms, Word};
+use fp64_lab_kernel::{Job, Kernel, Language, ResourceKind, UNWRITTEN};
+use fp64_lab_source::{Defines, Diagnostic, Source, parse_number};
+use fp64_lab_translate::Scalar;
 use serde::Deserialize;
 
 use crate::Flavor;
@@ -15,6 +16,12 @@ struct File {
     #[serde(default)]
     uniforms: Uniforms,
     fact: Vec<Fact>,
+}
+
+impl File {
+    fn read(list: &str) -> Result<Self, Diagnostic> {
+        toml::from_str(list).map_err(|error| Diagnostic::new(error.to_string()))
+    }
 }
 
 #[derive(Deserialize)]
@@ -37,7 +44,8 @@ enum When {
 pub struct Facts {
     /// The job.
     pub job: Job,
-    calls: Vec<(Fact, Call)>,
+    /// Each fact, and the output words that its function returns.
+    calls: Vec<(Fact, Vec<Word>)>,
 }
 
 impl Flavor {
@@ -50,22 +58,40 @@ impl Flavor {
 
 impl Facts {
     /// The jobs that together test every fact.
-    pub fn all() -> Result<[Self; 2], Diagnostic> {
+    pub fn all() -> Result<[Self; 3], Diagnostic> {
         let habits = [include_str!("../facts/facts.toml"), include_str!("../facts/facts.wgsl")];
         let fences = [include_str!("../facts/fences.toml"), include_str!("../facts/fences.wgsl")];
-        Ok([Self::new("facts", habits)?, Self::new("fences", fences)?])
+        let isnan = [include_str!("../facts/isnan.toml"), include_str!("../facts/isnan.glsl")];
+        Ok([Self::new("facts", habits)?, Self::new("fences", fences)?, Self::in_glsl(isnan)?])
+    }
+
+    fn in_glsl([list, glsl]: [&str; 2]) -> Result<Self, Diagnostic> {
+        let mut kernel = Kernel { language: Language::Glsl, ..Kernel::over(glsl) };
+        let (mut calls, mut lane) = (Vec::new(), Vec::new());
+        for (index, fact) in File::read(list)?.fact.into_iter().enumerate() {
+            let mut arguments = Vec::new();
+            for argument in &fact.arguments {
+                let value = parse_number(argument).map_err(|why| Diagnostic::new(why.to_string()))?;
+                arguments.push(format!("uintBitsToFloat({})", kernel.input(lane.len())));
+                lane.push((value as f32).to_bits());
+            }
+            let (place, call) = (kernel.output(index), arguments.join(", "));
+            kernel.body += &format!("    {place} = floatBitsToUint({}({call}));\n", fact.function);
+            calls.push((fact, vec![Word { path: String::new(), scalar: Scalar::F32, index }]));
+        }
+        (kernel.input_words, kernel.output_words) = (lane.len(), calls.len());
+        Ok(Self { job: Job { warm_up_runs: WARM_UP_RUNS, ..Job::new(kernel, [lane]) }, calls })
     }
 
     fn new(name: &str, [list, wgsl]: [&str; 2]) -> Result<Self, Diagnostic> {
-        let file: File =
-            toml::from_str(list).map_err(|error| Diagnostic::new(error.to_string()))?;
+        let file = File::read(list)?;
         let source = Source::from_text(format!("<built-in>/{name}.wgsl"), wgsl);
         let mut caller = Caller::new(&source, &Defines::default())?;
         let (mut calls, mut lane) = (Vec::new(), Vec::new());
         for fact in file.fact {
             let call = caller.add(&fact.function)?;
-            lane.extend(caller.encode(&call, &fact.arguments)?);
-            calls.push((fact, call));
+            lane.extend(call.encode(&caller.source, &fact.arguments)?);
+            calls.push((fact, call.returned));
         }
         caller.fill(&file.uniforms, "")?;
         Ok(Self {
@@ -76,8 +102,8 @@ impl Facts {
 
     /// The output word and the right value of the fact `name`, if this job tests it with one `f32`.
     pub fn right_answer(&self, name: &str) -> Option<(usize, f32)> {
-        let (fact, call) = self.calls.iter().find(|(fact, _)| fact.name == name)?;
-        match (&call.returned[..], &fact.right[..]) {
+        let (fact, returned) = self.calls.iter().find(|(fact, _)| fact.name == name)?;
+        match (&returned[..], &fact.right[..]) {
             ([word], &[right]) => Some((word.index, right as f32)),
             _ => None,
         }
@@ -88,11 +114,11 @@ impl Facts {
         &'a self,
         output: Option<&'a [u32]>,
     ) -> impl Iterator<Item = (&'a str, Option<bool>)> {
-        self.calls.iter().map(move |(fact, call)| {
+        self.calls.iter().map(move |(fact, returned)| {
             let written = output
-                .filter(|lane| call.returned.iter().all(|word| lane[word.index] != UNWRITTEN));
+                .filter(|lane| returned.iter().all(|word| lane[word.index] != UNWRITTEN));
             let is_right = |lane| {
-                call.returned.iter().map(|word| word.value(lane)).eq(fact.right.iter().copied())
+                returned.iter().map(|word| word.value(lane)).eq(fact.right.iter().copied())
             };
             (fact.name.as_str(), written.map(|lane| is_right(lane) == (fact.when == When::Right)))
         })

@@ -11,7 +11,8 @@ use fp64_lab_process::Pool;
 
 use crate::host::Host;
 use crate::launch::{Launcher, locate};
-use crate::{Error, Flags, Product, Timing, Unavailable};
+use crate::options::profile;
+use crate::{Error, Flags, Product, Timing, Unavailable, angle};
 
 /// How long a host may take to load its compiler.
 const START_LIMIT: Duration = Duration::from_secs(60);
@@ -78,9 +79,18 @@ impl Compiler {
         stage: Stage,
         flags: Flags,
     ) -> Result<Compiled, Error> {
+        self.ask([hlsl, entry_point, &self.product.profile(stage), &self.product.options(flags)])
+    }
+
+    /// Compiles ANGLE's HLSL with FXC as ANGLE does, with its flags and its further attempts.
+    pub fn compile_as_angle(&self, hlsl: &str, stage: Stage) -> Result<Compiled, Error> {
+        let profile = profile(stage, "5_0");
+        angle::compile(hlsl, |hlsl, flags| self.ask([hlsl, "main", &profile, &flags.to_string()]))
+    }
+
+    /// Sends a host the HLSL, the entry point, the profile and the options.
+    fn ask(&self, request: [&str; 4]) -> Result<Compiled, Error> {
         let another = || Ok(start(&self.launcher, &self.library, self.product)?.0);
-        let request =
-            [hlsl, entry_point, &self.product.profile(stage), &self.product.options(flags)];
         let [bytecode, disassembly, log, cpu, wall] =
             self.hosts.lend(another, |host| host.ask(&request, self.time_limit))?;
         let time = Timing { cpu: microseconds(&cpu), wall: microseconds(&wall) };

@@ -3,6 +3,7 @@
 //! FXC is proprietary, so the user names its library. A small C program loads it: directly on
 //! Windows, and under Wine elsewhere.
 
+mod angle;
 mod compiler;
 mod error;
 mod host;
@@ -13,6 +14,6 @@ mod timing;
 
 pub use compiler::{Compiled, Compiler};
 pub use error::{Error, Unavailable};
-pub use listing::{ListingError, lower, semantics};
+pub use listing::{ListingError, lower, lower_pixel_shader, semantics};
 pub use options::{Flags, Product};
 pub use timing::Timing;

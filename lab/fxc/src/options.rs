@@ -1,18 +1,21 @@
-//! Microsoft's two compilers, and how each WebGPU stack calls them.
+//! Microsoft's two compilers, and how wgpu, Dawn and ANGLE call them.
 
 use fp64_lab_kernel::Stage;
 use strum::{Display, VariantArray};
 
+pub(crate) const SKIP_VALIDATION: u32 = 1 << 1;
+pub(crate) const SKIP_OPTIMIZATION: u32 = 1 << 2;
 const PACK_MATRIX_ROW_MAJOR: u32 = 1 << 3;
 const ENABLE_STRICTNESS: u32 = 1 << 11;
-const IEEE_STRICTNESS: u32 = 1 << 13;
+pub(crate) const IEEE_STRICTNESS: u32 = 1 << 13;
 const OPTIMIZATION_LEVEL0: u32 = 1 << 14;
+pub(crate) const OPTIMIZATION_LEVEL2: u32 = 3 << 14;
 
 /// One of Microsoft's shader compilers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Product {
-    /// FXC, for shader model 5.1.
+    /// FXC, for shader model 5.1, or 5.0 as ANGLE calls it.
     Fxc,
     /// DXC, for shader model 6.0. Its output is timed but not read.
     Dxc,
@@ -28,6 +31,16 @@ pub enum Flags {
     Dawn,
 }
 
+/// A stage at a shader model, as in `ps_5_0`.
+pub(crate) fn profile(stage: Stage, model: &str) -> String {
+    let stage = match stage {
+        Stage::Compute => "cs",
+        Stage::Fragment => "ps",
+        Stage::Vertex => "vs",
+    };
+    format!("{stage}_{model}")
+}
+
 impl Product {
     pub(crate) fn file_name(self) -> &'static str {
         match self {
@@ -37,12 +50,7 @@ impl Product {
     }
 
     pub(crate) fn profile(self, stage: Stage) -> String {
-        let stage = match stage {
-            Stage::Compute => "cs",
-            Stage::Fragment => "ps",
-            Stage::Vertex => "vs",
-        };
-        format!("{stage}_{}", if self == Self::Fxc { "5_1" } else { "6_0" })
+        profile(stage, if self == Self::Fxc { "5_1" } else { "6_0" })
     }
 
     /// The flags, as the host takes them.

@@ -20,7 +20,21 @@ struct Block {
     template <class T> operator T&() const { return *reinterpret_cast<T*>(words); }
 };
 
-// Runs one lane. Block 0 is the output.
+// A block that holds texels. It takes its parameter's type of texture.
+struct Texture {
+    Block block;
+    unsigned width, count;
+    template <class T, metal::access A> operator metal::texture2d<T, A>() const {
+        return {reinterpret_cast<const metal::vec<T, 4>*>(block.words), width, count};
+    }
+};
+
+// Stores what a fragment shader returned as one texel of the output.
+template <class Colour> void draw(Block output, unsigned pixel, const Colour& colour) {
+    reinterpret_cast<metal::uint4*>(output.words)[pixel] = as_type<metal::uint4>(colour);
+}
+
+// Runs one lane, or one pixel of a fragment shader. Block 0 is the output.
 using Lane = void (*)(const Block*, unsigned);
 
 // It is public and writable, so no pass can inline a lane into the loop below or mix two lanes.

@@ -22,6 +22,8 @@ template <class T> T magnitude(T x) { return x < 0 ? -x : x; }
 } // namespace detail
 
 LAB_FUNCTION(abs, (auto x), detail::magnitude(x))
+LAB_FUNCTION(isnan, (float x), x != x)
+LAB_FUNCTION(isinf, (float x), abs(x) == INFINITY)
 LAB_FUNCTION(sign, (float x), x > 0 ? 1.0f : x < 0 ? -1.0f : 0.0f)
 LAB_FUNCTION(floor, (float x), __builtin_floorf(x))
 LAB_FUNCTION(ceil, (float x), __builtin_ceilf(x))

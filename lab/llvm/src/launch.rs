@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use fp64_lab_kernel::{Fault, INPUT_BINDING, Job, OUTPUT_BINDING, UNWRITTEN};
+use fp64_lab_kernel::{
+    Fault, INPUT_BINDING, Job, OUTPUT_BINDING, TEXEL_WORDS, TEXTURE_WIDTH, UNWRITTEN,
+};
 
 use crate::coverage;
 
@@ -14,7 +16,9 @@ const SIZES: &str = "_mslBufferSizes";
 pub struct Launch<'a> {
     pub(crate) msl: &'a str,
     /// The C++ that calls the entry point, given `blocks` and `lane`.
-    pub(crate) call: String,
+    call: String,
+    /// Whether the entry point is a fragment shader, which runs once for each texel of the output.
+    draws: bool,
     job: &'a Job,
     /// The memory behind the parameters. The driver makes block 0, the output, so these start at 1.
     blocks: Vec<Cow<'a, [u32]>>,
@@ -31,13 +35,22 @@ impl<'a> Launch<'a> {
         job: &'a Job,
     ) -> Result<Self, Fault> {
         coverage::check(msl)?;
-        let parameters = between(msl, &format!("kernel void {entry_point}(\n"), ") {")
+        let after = |head: &str| between(msl, &format!("{head} {entry_point}(\n"), ") {");
+        let computes = after("kernel void");
+        let parameters = (computes.or_else(|| after(&format!("fragment {entry_point}Output"))))
             .ok_or_else(|| Fault::Failed(format!("the MSL has no kernel `{entry_point}`")))?;
-        let mut launch = Self { msl, call: String::new(), job, blocks: Vec::new() };
+        let draws = computes.is_none();
+        let mut launch = Self { msl, call: String::new(), draws, job, blocks: Vec::new() };
         let arguments = parameters.lines().map(|line| launch.argument(line, bindings));
         let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
         launch.call = format!("{entry_point}({})", arguments.join(", "));
         Ok(launch)
+    }
+
+    /// The C++ that runs one lane or pixel, if the MSL is in `namespace`.
+    pub(crate) fn statement(&self, namespace: &str) -> String {
+        let call = format!("{namespace}::{}", self.call);
+        if self.draws { format!("lab::draw(blocks[0], lane, {call})") } else { call }
     }
 
     /// Words in its answer.
@@ -47,8 +60,9 @@ impl<'a> Launch<'a> {
 
     /// Appends its part of the file that `driver.h` reads.
     pub(crate) fn write_input(&self, words: &mut Vec<u32>) {
+        let lanes = if self.draws { self.output_len() / TEXEL_WORDS } else { self.job.lanes };
         let [lanes, length, count] =
-            [self.job.lanes, self.output_len(), self.blocks.len()].map(|number| number as u32);
+            [lanes, self.output_len(), self.blocks.len()].map(|number| number as u32);
         words.extend([lanes, length, UNWRITTEN, count]);
         for block in &self.blocks {
             words.push(block.len() as u32);
@@ -67,6 +81,17 @@ impl<'a> Launch<'a> {
         };
         let block = match between(parameter, "[[", "]]").unwrap_or_default() {
             "thread_position_in_grid" => return Ok("metal::uint3(lane, 0, 0)".to_owned()),
+            "position" => {
+                let (x, y) = (format!("lane % {TEXTURE_WIDTH}"), format!("lane / {TEXTURE_WIDTH}"));
+                return Ok(format!("metal::float4({x} + 0.5f, {y} + 0.5f, 0.5f, 1.0f)"));
+            }
+            slot if slot.starts_with("texture(") => {
+                let texels = self.contents(binding(slot)?)?;
+                self.blocks.push(Cow::Borrowed(texels));
+                let (block, count) = (self.blocks.len(), texels.len() / TEXEL_WORDS);
+                let width = count.min(TEXTURE_WIDTH);
+                return Ok(format!("lab::Texture{{blocks[{block}], {width}, {count}}}"));
+            }
             _ if parameter.contains(SIZES) => {
                 let members = between(self.msl, &format!("struct {SIZES} {{\n"), "};");
                 let sizes = members.unwrap_or_default().lines().map(|member| {
@@ -74,12 +99,10 @@ impl<'a> Launch<'a> {
                 });
                 Cow::Owned(sizes.collect::<Result<_, _>>()?)
             }
-            slot if slot.starts_with("buffer(") || slot.starts_with("texture(") => {
-                match binding(slot)? {
-                    OUTPUT_BINDING => return Ok("blocks[0]".to_owned()),
-                    other => Cow::Borrowed(self.contents(other)?),
-                }
-            }
+            slot if slot.starts_with("buffer(") => match binding(slot)? {
+                OUTPUT_BINDING => return Ok("blocks[0]".to_owned()),
+                other => Cow::Borrowed(self.contents(other)?),
+            },
             _ => {
                 let parameter = parameter.trim_start_matches([' ', ',']);
                 return Err(coverage::unsupported(&format!("value for `{parameter}`")));

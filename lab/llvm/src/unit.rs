@@ -27,14 +27,15 @@ lab::Lane lab::lanes[] = {{{lanes}nullptr}};
     )
 }
 
-fn kernel((number, Launch { msl, call, .. }): (usize, &&Launch)) -> String {
+fn kernel((number, launch): (usize, &&Launch)) -> String {
+    let (msl, statement) = (launch.msl, launch.statement(&format!("kernel{number}")));
     format!(
         "namespace {{ namespace kernel{number} {{
 #line 1 \"kernel.metal\"
 {msl}
 }} }}
 #line 1 \"launch.cpp\"
-void lane{number}(const lab::Block* blocks, unsigned lane) {{ kernel{number}::{call}; }}
+void lane{number}(const lab::Block* blocks, unsigned lane) {{ {statement}; }}
 "
     )
 }

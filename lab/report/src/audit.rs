@@ -3,12 +3,20 @@
 use fp64_lab_audit::{
     Assumption, Audit, Audited, Finding, Function, Verdict, assumptions_text, findings_text,
 };
+use fp64_lab_kernel::Language;
 use serde::Serialize;
 
 use crate::terminal;
 
 /// Function names to a line of the table.
 const NAMES_TO_A_LINE: usize = 5;
+
+const ISNAN_REPAIR: &str = "\
+note: in WebGL2, a call of `isnan` on a run-time value makes ANGLE turn fast-math off for that shader on two back ends.
+  On Direct3D it asks FXC for IEEE strictness, which keeps error terms (measured: the `angle-fxc` runner).
+  On Metal it asks for safe math (only read from ANGLE's source).
+  OpenGL and Vulkan drivers, as on Android and Linux, are not covered, so it changes no verdict.
+";
 
 /// The answer, which serialises as the command's JSON.
 #[derive(Serialize)]
@@ -49,7 +57,12 @@ impl<'a> Answer<'a> {
 
     /// The findings, a table of verdicts, and then what those do not cover.
     pub fn text(&self) -> String {
-        verdicts(self.audits) + &self.limits()
+        let is_open_to_fast_math = |each: &Audited| {
+            let is_rewritten = |x: &Function| matches!(x.verdict, Verdict::Exposed | Verdict::Broken);
+            each.language == Language::Glsl && each.audit.functions.iter().any(is_rewritten)
+        };
+        let repair = if self.audits.iter().any(is_open_to_fast_math) { ISNAN_REPAIR } else { "" };
+        verdicts(self.audits) + &self.limits() + repair
     }
 
     fn limits(&self) -> String {

@@ -5,6 +5,7 @@
 
 mod allowance;
 mod compilers;
+mod counting;
 mod row;
 mod runner;
 mod selector;

@@ -95,7 +95,7 @@ impl<'a> Counter<'a> {
             forced_loops: unrolling.forced.values().copied().collect(),
             ..Function::default()
         };
-        let mut line = None;
+        let mut place = None;
         for (step, live) in flow.steps.iter().zip(live) {
             let (instruction, nesting) = (step.instruction, step.place.nesting);
             let unrolled = unrolling.copies(step.place);
@@ -103,13 +103,13 @@ impl<'a> Counter<'a> {
                 flow.loops_around(step.place).filter(|l| !unrolling.removes(*l)).count() as u64;
             counted.nesting = counted.nesting.max(nesting);
             counted.privates.extend(ids(instruction).filter_map(|id| self.facts.private(id)));
-            if let (Op::Line, [_, Operand::LiteralBit32(number), ..]) =
+            if let (Op::Line, [_, Operand::LiteralBit32(line), Operand::LiteralBit32(column)]) =
                 (instruction.class.opcode, &instruction.operands[..])
             {
-                line = Some(*number);
+                place = Some((*line, *column));
             }
             if let Some(&callee) = callee(instruction).and_then(|id| self.indices.get(&id)) {
-                counted.calls.push(Call { callee, line, nesting, loops, live, unrolled });
+                counted.calls.push(Call { callee, place, nesting, loops, live, unrolled });
             }
             if let Some((kind, times)) = kinds::classify(&self.facts, &values, instruction) {
                 let components = instruction.result_type.map_or(1, |ty| self.facts.width(ty));

@@ -136,7 +136,13 @@ fn validate(lab: &Lab, cache: &Cache, generated: &mut Generated) -> Result<(), F
         Language::Wgsl => Stage::Compute,
         Language::Glsl => Stage::Fragment,
     };
-    let work = || lab.tools.compilers.validate(backend, stage, translation);
+    let work = || match (generated.flavor.language, backend) {
+        // This is only counted, and glslang is no judge of what ANGLE writes for FXC.
+        (Language::Glsl, Backend::Hlsl) => {
+            lab.tools.compilers.for_counting(backend, stage, translation)
+        }
+        _ => lab.tools.compilers.validate(backend, stage, translation),
+    };
     let tool = Target::new(validator, Evidence::Compiler, "");
     *spirv = Some(cache.answer(&tool, (backend, stage, &translation), work)?);
     Ok(())

@@ -1,4 +1,4 @@
-//! Turns FXC's listing of a compute shader into a program for the evaluator, by way of SPIR-V.
+//! Turns FXC's listing of a compute or pixel shader into a program for the evaluator, by way of SPIR-V.
 //!
 //! Each instruction keeps the meaning that the Direct3D 11.3 functional specification gives it.
 //! Where SPIR-V leaves a result open, as in a long shift or a division by zero, the evaluator's
@@ -8,16 +8,18 @@ mod floats;
 mod flow;
 mod integers;
 mod parse;
+mod pixel;
 mod registers;
 mod resources;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use fp64_lab_evaluator::{Fma, LongShift, Program, Semantics, Subnormals};
 use rspirv::spirv::Word;
 
 use self::parse::{Instruction, Statement};
+use self::pixel::Pixel;
 use self::writer::Writer;
 
 /// Why a listing cannot be run.
@@ -35,7 +37,20 @@ pub enum ListingError {
 ///
 /// A resource's binding is its register, and its group is its space.
 pub fn lower(listing: &str) -> Result<Program, ListingError> {
-    let mut shader = Shader::default();
+    translate(listing, Shader::default())
+}
+
+/// Translates the listing of a pixel shader that ANGLE wrote, and that reads only its own position.
+///
+/// `bindings` has the binding behind each register, such as `cb2` or `t0`.
+pub fn lower_pixel_shader(
+    listing: &str,
+    bindings: &BTreeMap<String, u32>,
+) -> Result<Program, ListingError> {
+    translate(listing, Shader { pixel: Some(Pixel::new(bindings)), ..Shader::default() })
+}
+
+fn translate(listing: &str, mut shader: Shader) -> Result<Program, ListingError> {
     for text in parse::statements(listing) {
         let translated = Statement::parse(&text).and_then(|statement| match statement {
             Statement::Declaration(declaration) => shader.declare(declaration),
@@ -43,9 +58,10 @@ pub fn lower(listing: &str) -> Result<Program, ListingError> {
         });
         translated.ok_or(ListingError::Uncovered(text))?;
     }
-    let whole = shader.workgroup_size.filter(|_| shader.open.is_empty());
-    let size = whole.ok_or_else(|| ListingError::Uncovered("an unfinished shader".to_owned()))?;
-    Ok(Program::lower(&shader.out.finish(size))?)
+    if !shader.open.is_empty() || shader.workgroup_size.is_some() == shader.pixel.is_some() {
+        return Err(ListingError::Uncovered("an unfinished shader".to_owned()));
+    }
+    Ok(Program::lower(&shader.out.finish(shader.workgroup_size))?)
 }
 
 /// Direct3D's arithmetic, which flushes subnormals and lets the hardware choose whether `mad` fuses.
@@ -58,6 +74,7 @@ pub fn semantics(mad: Fma) -> Semantics {
 struct Shader {
     out: Writer,
     workgroup_size: Option<[u32; 3]>,
+    pixel: Option<Pixel>,
     /// The four variables of each register and array of registers, by name.
     registers: HashMap<String, [Word; 4]>,
     thread_id: Option<Word>,

@@ -20,6 +20,12 @@ pub(super) enum Declaration<'a> {
         register: u32,
         space: u32,
     },
+    /// A resource of shader model 5.0, which is named after its register. A buffer has its rows.
+    Register(String, Class, u32),
+    /// The input that holds the pixel's position.
+    Position(&'a str),
+    /// The output for the first render target.
+    Target,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,16 +72,23 @@ pub(super) fn statements(listing: &str) -> Vec<String> {
         match statements.last_mut() {
             _ if line.is_empty() || line.starts_with("//") => {}
             Some(table) if line.starts_with('{') => table.push_str(line),
-            _ => statements.push(line.to_owned()),
+            _ => statements.push(without_resource_type(line).unwrap_or_else(|| line.to_owned())),
         }
     }
     statements
 }
 
+/// Shader model 5.0 repeats a texture's type: `ld_indexable(texture2d)(uint,uint,uint,uint)`.
+fn without_resource_type(line: &str) -> Option<String> {
+    let (name, rest) = line.split_once("_indexable")?;
+    let (_, rest) = rest.split_once("(texture2d)(")?.1.split_once(')')?;
+    Some([name, rest].concat())
+}
+
 impl<'a> Statement<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
-        if name.starts_with("dcl_") || name.starts_with("cs_") {
+        if ["dcl_", "cs_", "ps_"].iter().any(|prefix| name.starts_with(prefix)) {
             return Declaration::parse(name, rest).map(Self::Declaration);
         }
         // `[precise]` binds the driver, and nothing here rewrites arithmetic.
@@ -104,7 +117,21 @@ impl<'a> Declaration<'a> {
             })
         };
         match name {
-            "cs_5_1" | "dcl_globalFlags" | "dcl_input" | "dcl_temps" => Some(Self::Redundant),
+            "cs_5_1" | "ps_5_0" | "dcl_globalFlags" | "dcl_input" | "dcl_temps" => {
+                Some(Self::Redundant)
+            }
+            "dcl_input_ps_siv" => {
+                let register = rest.strip_suffix(", position")?.rsplit(' ').next()?;
+                Some(Self::Position(register.split_once('.')?.0))
+            }
+            "dcl_output" => rest.starts_with("o0.").then_some(Self::Target),
+            "dcl_constantbuffer" if !rest.contains("space=") => {
+                let (name, rows) = rest.split_once(']')?.0.split_once('[')?;
+                Some(Self::Register(name.to_lowercase(), Class::ConstantBuffer, number(rows)?))
+            }
+            "dcl_resource_texture2d" if !rest.contains("space=") => {
+                Some(Self::Register(rest.split_once(") ")?.1.to_owned(), Class::Texture, 0))
+            }
             "dcl_thread_group" => Some(Self::WorkgroupSize(numbers(rest)?.try_into().ok()?)),
             "dcl_indexableTemp" => {
                 let (name, length) = rest.split_once(']')?.0.split_once('[')?;

@@ -86,6 +86,9 @@ impl Shader {
                 let (id, axis) = (self.thread_id(), self.out.word(component as u32));
                 self.out.element(StorageClass::Input, id, &[axis.id])
             }
+            Place::Named(name, None) if name.starts_with('v') => {
+                return self.read_position(name, component);
+            }
             place => self.pointer(place, component)?,
         };
         Some(self.out.scalar(Op::Load, Type::Word, &[pointer]))
@@ -121,6 +124,7 @@ impl Shader {
 
     fn pointer(&mut self, place: &Place, component: usize) -> Option<Word> {
         match place {
+            Place::Named("o0", None) => self.target(component),
             Place::Named(name, None) => self.temporary(name, component),
             Place::Named(name, Some(index)) => {
                 let (array, index) = (self.registers.get(*name)?[component], self.index(index)?);

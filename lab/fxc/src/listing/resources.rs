@@ -23,6 +23,11 @@ impl Shader {
             Declaration::Constants(words) => {
                 self.declare_array("icb", u32::try_from(words.len() / 4).ok()?, &words)?;
             }
+            Declaration::Position(name) => self.declare_position(name)?,
+            Declaration::Target => self.declare_target()?,
+            Declaration::Register(name, class, rows) => {
+                self.declare_register(&name, class, rows)?
+            }
             Declaration::Resource { name, class, register, space } => {
                 let (storage, ty) = match class {
                     Class::Texture => (StorageClass::UniformConstant, self.texture_type()),

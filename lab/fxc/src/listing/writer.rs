@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use rspirv::spirv::{self, GlslStd450Op as Glsl, Op, StorageClass, Word};
+use rspirv::spirv::{
+    self, ExecutionMode, ExecutionModel, GlslStd450Op as Glsl, Op, StorageClass, Word,
+};
 
 const INSTRUCTION_SET: Word = 1;
 const ENTRY_POINT: Word = 2;
@@ -192,24 +194,27 @@ impl Writer {
         self.decorations.extend(encode(op, operands));
     }
 
-    pub fn finish(mut self, [x, y, z]: [u32; 3]) -> Vec<Word> {
+    /// A compute shader, or with no size of workgroup a fragment shader.
+    pub fn finish(mut self, workgroup_size: Option<[u32; 3]>) -> Vec<Word> {
         let text = |name: &[u8]| -> Vec<Word> {
             name.as_chunks().0.iter().map(|bytes| Word::from_le_bytes(*bytes)).collect()
         };
         let void = self.declare_type(Op::TypeVoid, &[]);
         let (signature, start) = (self.declare_type(Op::TypeFunction, &[void]), self.new_id());
-        let compute = spirv::ExecutionModel::GLCompute as Word;
+        let (model, mode) = match workgroup_size {
+            Some([x, y, z]) => {
+                (ExecutionModel::GLCompute, vec![ExecutionMode::LocalSize as Word, x, y, z])
+            }
+            None => (ExecutionModel::Fragment, vec![ExecutionMode::OriginUpperLeft as Word]),
+        };
         [
             vec![spirv::MAGIC_NUMBER, VERSION_1_3, 0, self.new_id(), 0],
             encode(
                 Op::ExtInstImport,
                 &[vec![INSTRUCTION_SET], text(b"GLSL.std.450\0\0\0\0")].concat(),
             ),
-            encode(Op::EntryPoint, &[vec![compute, ENTRY_POINT], text(b"fxc\0")].concat()),
-            encode(
-                Op::ExecutionMode,
-                &[ENTRY_POINT, spirv::ExecutionMode::LocalSize as Word, x, y, z],
-            ),
+            encode(Op::EntryPoint, &[vec![model as Word, ENTRY_POINT], text(b"fxc\0")].concat()),
+            encode(Op::ExecutionMode, &[vec![ENTRY_POINT], mode].concat()),
             self.decorations,
             self.declarations,
             encode(Op::Function, &[void, ENTRY_POINT, 0, signature]),

@@ -29,18 +29,25 @@ pub(super) const ROW: Row = Row {
     find,
 };
 
+pub(super) fn open(tools: &Tools) -> Result<fp64_lab_fxc::Compiler, Unavailable> {
+    fp64_lab_fxc::Compiler::open(Product::Fxc, tools.fxc.as_deref(), tools.time_limit)
+        .map_err(Unavailable::tool)
+}
+
+/// The two ways in which hardware may run FXC's `mad`, with names that start with `prefix`.
+pub(super) fn readings(prefix: &str) -> [Variant; 2] {
+    [("fused", Fma::Fused), ("unfused", Fma::Unfused)].map(|(name, mad)| Variant {
+        name: Some(format!("{prefix}{name}")),
+        semantics: fp64_lab_fxc::semantics(mad),
+    })
+}
+
 fn find(_: &Row, target: Target, tools: &Tools) -> Found {
-    let fxc = fp64_lab_fxc::Compiler::open(Product::Fxc, tools.fxc.as_deref(), tools.time_limit);
-    let fxc = Arc::new(fxc.map_err(Unavailable::tool)?);
+    let fxc = Arc::new(open(tools)?);
     let target = Target { compiler: Some(fxc.version().to_owned()), ..target };
     let with = |&flags: &Flags| {
-        let variants =
-            [("fused", Fma::Fused), ("unfused", Fma::Unfused)].map(|(name, mad)| Variant {
-                name: Some(format!("{flags}-{name}")),
-                semantics: fp64_lab_fxc::semantics(mad),
-            });
         let (fxc, translator) = (Arc::clone(&fxc), tools.translator.clone());
-        variants::runners(&target, variants, move |task| {
+        variants::runners(&target, readings(&format!("{flags}-")), move |task| {
             let code = translator.translate(task, Stage::Compute, Dialect::Hlsl)?;
             let hlsl = code.text().unwrap_or_default();
             let compiled = fxc.compile(hlsl, &code.entry_point, Stage::Compute, flags)?;

@@ -2,6 +2,7 @@
 //!
 //! To add one, write its [`Row`] beside the code that runs it, and give it a line here.
 
+mod angle_fxc;
 mod chromium;
 mod device;
 mod fast_math;
@@ -46,6 +47,7 @@ table! {
     GlslGlslang => khronos::GLSL,
     SpirvOpt => khronos::SPIRV,
     Fxc => fxc::ROW,
+    AngleFxc => angle_fxc::ROW,
     Vulkan => device::VULKAN,
     Gl => device::GL,
     Metal => device::METAL,

@@ -1,15 +1,18 @@
 //! naga's MSL through clang and LLVM, in each of Metal's math modes.
+//!
+//! A GLSL library reaches naga as glslang's SPIR-V. ANGLE's Metal back end is not involved.
 
 use std::sync::Arc;
 
-use fp64_lab_kernel::{Backend, Fault, Stage};
+use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_llvm::{self as llvm, Launch, Toolchain, Variant};
+use fp64_lab_msl::Uniforms;
 use fp64_lab_results::Target;
 use fp64_lab_translate::{Dialect, Translation};
 use strum::VariantArray;
 
 use crate::row::{Found, Unavailable};
-use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, Task, Tools, Translator};
+use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, Task, Tools};
 
 /// The nearest thing to Metal's compiler that runs without a Mac.
 pub(super) const ROW: Row = Row {
@@ -32,7 +35,7 @@ const BATCH_SIZE: usize = 48;
 struct MslLlvm {
     target: Target,
     variant: Variant,
-    translator: Translator,
+    tools: Tools,
     compiler: Arc<llvm::Compiler>,
 }
 
@@ -45,7 +48,7 @@ fn find(_: &Row, target: Target, tools: &Tools) -> Found {
         Box::new(MslLlvm {
             target: Target { variant: Some(variant.to_string()), ..target.clone() },
             variant,
-            translator: tools.translator.clone(),
+            tools: tools.clone(),
             compiler: Arc::clone(&compiler),
         })
     };
@@ -55,6 +58,15 @@ fn find(_: &Row, target: Target, tools: &Tools) -> Found {
 fn launch<'a>(task: &'a Task, msl: &'a Result<Translation, Fault>) -> Result<Launch<'a>, Fault> {
     let msl = msl.as_ref().map_err(Clone::clone)?;
     Launch::new(msl.text().unwrap_or_default(), &msl.entry_point, &msl.bindings, &task.job)
+}
+
+impl MslLlvm {
+    fn translate(&self, task: &Task) -> Result<Translation, Fault> {
+        match task.job.kernel.language {
+            Language::Wgsl => self.tools.translator.translate(task, Stage::Compute, Dialect::Msl),
+            Language::Glsl => self.tools.compilers.spirv_to_msl(task.spirv()?, Uniforms::Std140),
+        }
+    }
 }
 
 impl Runner for MslLlvm {
@@ -71,9 +83,7 @@ impl Runner for MslLlvm {
     }
 
     fn run_batch(&self, tasks: &[&Task]) -> Vec<Outcome> {
-        let translate =
-            |task: &&Task| self.translator.translate(task, Stage::Compute, Dialect::Msl);
-        let msl: Vec<_> = tasks.iter().map(translate).collect();
+        let msl: Vec<_> = tasks.iter().map(|task| self.translate(task)).collect();
         let launches: Vec<_> =
             tasks.iter().zip(&msl).map(|(task, msl)| launch(task, msl)).collect();
         let ready: Vec<&Launch> = launches.iter().flatten().collect();

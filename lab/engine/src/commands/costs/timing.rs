@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use fp64_lab_cost::{EntryCode, File};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_fxc::{Compiled, Compiler, Error, Flags, Product};
 use fp64_lab_kernel::{Backend, Fault, Job, Kernel, Language, Stage, contain_panic};
@@ -13,7 +14,7 @@ use fp64_lab_llvm::{Launch, Toolchain, Variant};
 use fp64_lab_probes::{Expr, Op};
 use fp64_lab_results::{Clock, Evidence, Measurement, Results, Timed, Timing};
 use fp64_lab_runners::{Runner, Selector, Task, verbatim};
-use fp64_lab_translate::{EntryPoint, Shader, Translation};
+use fp64_lab_translate::{Shader, Translation};
 
 use crate::lab::{Lab, Runners};
 use crate::progress::Progress;
@@ -39,8 +40,14 @@ pub struct Subject {
 }
 
 enum Written {
-    Wgsl { text: Arc<str>, entry_point: String },
+    Wgsl {
+        text: Arc<str>,
+        entry_point: String,
+    },
+    /// A flavor's kernel.
     Glsl(Translation),
+    /// A GLSL file, as it was counted on each back end.
+    Translated(Vec<EntryCode>),
 }
 
 impl Subject {
@@ -67,27 +74,46 @@ impl Subject {
         })
     }
 
-    /// An entry point of a file, if the compilers take its stage.
-    pub fn of_file(name: &str, wgsl: &Arc<str>, entry: &EntryPoint) -> Option<Self> {
-        Some(Self {
-            name: name.to_owned(),
-            label: entry.name.clone(),
-            stage: entry.stage?,
-            code: Written::Wgsl { text: Arc::clone(wgsl), entry_point: entry.name.clone() },
-            kernel: Err(Fault::Unsupported(
-                "it takes only the lab's own kernels, whose resources are known".into(),
-            )),
-        })
+    /// Each entry point of a file whose stage the compilers take.
+    pub fn of_file(file: &File, code: Vec<EntryCode>) -> Vec<Self> {
+        let text: Arc<str> = file.source.text().into();
+        let subject = |code: &[EntryCode]| {
+            let EntryCode { entry_point, stage, .. } = code.first()?;
+            Some(Self {
+                name: file.name.clone(),
+                label: entry_point.clone(),
+                stage: (*stage)?,
+                code: match file.language() {
+                    Language::Wgsl => {
+                        Written::Wgsl { text: Arc::clone(&text), entry_point: entry_point.clone() }
+                    }
+                    Language::Glsl => Written::Translated(code.to_vec()),
+                },
+                kernel: Err(Fault::Unsupported(
+                    "it takes only the lab's own kernels, whose resources are known".into(),
+                )),
+            })
+        };
+        let entries = code.chunk_by(|a, b| a.entry_point == b.entry_point);
+        entries.filter(|_| !file.is_library()).filter_map(subject).collect()
     }
 
-    fn translate(&self, backend: Backend) -> Result<Translation, Fault> {
+    fn is_wgsl(&self) -> bool {
+        matches!(self.code, Written::Wgsl { .. })
+    }
+
+    fn translate(&self, lab: &Lab, backend: Backend) -> Result<Translation, Fault> {
         match &self.code {
             Written::Wgsl { text, entry_point } => contain_panic(|| {
                 let shader = Shader::parse(text).map_err(Fault::failed)?;
                 shader.translate(entry_point, backend.into()).map_err(Fault::failed)
             }),
-            Written::Glsl(own) if backend == Backend::Glsl => Ok(own.clone()),
-            Written::Glsl(_) => Err(Task::glsl_only()),
+            Written::Glsl(own) => lab.tools.compilers.translate_glsl(own, self.stage, backend),
+            Written::Translated(code) => {
+                // glslang makes no SPIR-V of ES 1.00 as it is written, so that row has no timings.
+                let is_timed = |it: &&EntryCode| it.backend == backend && backend != Backend::Glsl;
+                code.iter().find(is_timed).ok_or(Fault::failed("it is not timed"))?.code.clone()
+            }
         }
     }
 }
@@ -127,7 +153,7 @@ pub fn measure(
             Timing { name, entry_point, backend, tool, outcome }
         };
         for backend in selection.selected_backends() {
-            let Ok(code) = subject.translate(backend) else { continue };
+            let Ok(code) = subject.translate(lab, backend) else { continue };
             let (timed, measurement) = bench.compilers(subject, backend, &code);
             if let Some(measurement) = measurement {
                 results.overrule_cost(&subject.name, &subject.label, measurement);
@@ -154,8 +180,8 @@ impl Bench<'_> {
             || Ok(call_graph(self.lab, backend, stage, code)?.entry_point().cost().unrolled.size());
         let mut timed = Vec::new();
         let mut add = |tool: &str, outcome| timed.push((tool.to_owned(), outcome));
-        if matches!(subject.code, Written::Wgsl { .. }) {
-            add("naga", self.elapsed(|| subject.translate(backend)));
+        if subject.is_wgsl() {
+            add("naga", self.elapsed(|| subject.translate(self.lab, backend)));
         }
         if matches!(backend, Backend::Hlsl | Backend::Glsl) {
             add("glslang", self.elapsed(|| khronos.for_counting(backend, stage, code)));
@@ -181,7 +207,7 @@ impl Bench<'_> {
                 (Err(why), _) => add("clang", missing(why)),
                 (_, Err(why)) => add("clang", missing(why)),
             },
-            Backend::Hlsl => return self.microsoft(code, stage, timed),
+            Backend::Hlsl => return self.microsoft(subject, code, timed),
             Backend::Glsl => {}
         }
         (timed, None)
@@ -190,12 +216,14 @@ impl Bench<'_> {
     /// Adds FXC's and DXC's times to `timed`, and says what they made of the shader.
     fn microsoft(
         &self,
+        subject: &Subject,
         hlsl: &Translation,
-        stage: Stage,
         mut timed: Vec<(String, Timed)>,
     ) -> (Vec<(String, Timed)>, Option<Measurement>) {
-        let mut measurement = None;
-        for (kind, compiler) in &self.microsoft {
+        let (stage, mut measurement) = (subject.stage, None);
+        // ANGLE never calls DXC.
+        let is_used = |(kind, _): &&(Product, _)| subject.is_wgsl() || *kind == Product::Fxc;
+        for (kind, compiler) in self.microsoft.iter().filter(is_used) {
             let compiler = match compiler {
                 Ok(compiler) => compiler,
                 Err(why) => {
@@ -204,7 +232,12 @@ impl Bench<'_> {
                 }
             };
             let instructions = Cell::new(None);
-            let once = || match cpu_seconds(compiler, hlsl, stage, LEAST_TIMED) {
+            let as_angle = || compiler.compile_as_angle(hlsl.text().unwrap_or_default(), stage);
+            let time = || match subject.is_wgsl() {
+                true => cpu_seconds(compiler, hlsl, stage, LEAST_TIMED),
+                false => averaged(LEAST_TIMED, as_angle),
+            };
+            let once = || match time() {
                 Ok((seconds, compiled)) => {
                     instructions.set(compiled.instruction_slots());
                     Ok(seconds)
@@ -309,9 +342,16 @@ pub fn cpu_seconds(
     least: Duration,
 ) -> Result<(f64, Compiled), Error> {
     let text = hlsl.text().unwrap_or_default();
+    averaged(least, || compiler.compile(text, &hlsl.entry_point, stage, Flags::Wgpu))
+}
+
+fn averaged(
+    least: Duration,
+    compile: impl Fn() -> Result<Compiled, Error>,
+) -> Result<(f64, Compiled), Error> {
     let (mut total, mut runs) = (Duration::ZERO, 0);
     loop {
-        let compiled = compiler.compile(text, &hlsl.entry_point, stage, Flags::Wgpu)?;
+        let compiled = compile()?;
         (total, runs) = (total + compiled.time.cpu, runs + 1);
         if total >= least {
             return Ok(((total / runs).as_micros() as f64 / 1e6, compiled));
