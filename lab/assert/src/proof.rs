@@ -1,9 +1,9 @@
 //! Asserts that fast-math cannot change a function.
 
-use fp64_lab_audit::{Audited, Verdict, findings_text};
+use fp64_lab_audit::{Audited, Refusal, Verdict, findings_text};
 
 use crate::failure::{Cause, Failure};
-use crate::shader::Shader;
+use crate::shader::{ONLY_WGSL, Shader};
 use crate::threads::on_deep_stacks;
 
 impl Shader {
@@ -40,7 +40,9 @@ impl Shader {
     }
 
     fn prove(&self, function: Option<&str>) -> Result<Audited, Failure> {
-        let audited = on_deep_stacks(|| Ok(Audited::file(self.checked()?, function, None, drop)?))?;
+        let no_glsl = |_: &str, _| Err(Refusal { line: None, message: ONLY_WGSL.to_owned() });
+        let audited =
+            on_deep_stacks(|| Ok(Audited::file(self.checked()?, function, None, &no_glsl, drop)?))?;
         let Audited { name, audit, .. } = &audited;
         if audit.verdict == Verdict::Proved {
             return Ok(audited);

@@ -2,9 +2,13 @@
 
 use std::path::PathBuf;
 
-use fp64_lab_source::{ShaderFile, command_line};
+use fp64_lab_source::{Language, ShaderFile, command_line};
 
 use crate::failure::Failure;
+
+/// GLSL needs glslang, which is C++ that a test should not have to build.
+pub(crate) const ONLY_WGSL: &str = "these assertions take only WGSL, so check it with the \
+    `fp64-lab` program, or under `[shaders.NAME]` in its configuration";
 
 /// A WGSL module. It is read anew for each assertion.
 #[derive(Clone, Debug)]
@@ -39,8 +43,11 @@ impl Shader {
 
     /// Its file, unless that cannot be read or has a define that nothing tests.
     pub(crate) fn checked(&self) -> Result<&ShaderFile, Failure> {
-        if let [idle, ..] = &self.file.read(drop)?.idle_defines[..] {
-            let name = self.file.path.display();
+        let (text, name) = (self.file.read(drop)?, self.file.path.display());
+        if text.language != Language::Wgsl {
+            return Err(Failure::unchecked(format!("{name} is GLSL; {ONLY_WGSL}")));
+        }
+        if let [idle, ..] = &text.idle_defines[..] {
             let why = format!("no condition in {name} tests `{idle}`; remove that define");
             return Err(Failure::unchecked(why));
         }

@@ -49,11 +49,19 @@ impl Allowance {
 
     /// Lowers SPIR-V for its place in a shader, unless too much has been already.
     pub fn lower(&self, spirv: &[u32], context: Context) -> Result<Program, Unfollowed> {
-        self.check()?;
-        let lowered = match context {
+        self.spend(|| match context {
             Context::Called => Program::lower_as_callee(spirv),
             Context::EntryPoint => Program::lower_for_analysis(spirv),
-        };
+        })
+    }
+
+    /// Runs a lowering and counts its operations, unless there have been too many already.
+    pub fn spend(
+        &self,
+        lower: impl FnOnce() -> Result<Program, Error>,
+    ) -> Result<Program, Unfollowed> {
+        self.check()?;
+        let lowered = lower();
         let spent = match lowered {
             Ok(ref program) => program.size(),
             // The evaluator meets its other limits without doing the work.

@@ -1,6 +1,7 @@
 //! An audit of something that a user named, with the command that replays each witness.
 
-use fp64_lab_source::{Diagnostic, ShaderFile, ShaderText, command_line};
+use fp64_lab_glsl::Compile;
+use fp64_lab_source::{Diagnostic, Language, ShaderFile, ShaderText, command_line};
 
 use crate::outcome::{Audit, Finding};
 use crate::search::Replay;
@@ -11,6 +12,8 @@ use crate::subject::Subject;
 pub struct Audited {
     /// Its name.
     pub name: String,
+    /// The language that it is written in.
+    pub language: Language,
     /// The verdicts, findings and assumptions.
     pub audit: Audit,
     /// Functions that are audited only where this code calls them.
@@ -25,12 +28,27 @@ impl Audited {
         file: &ShaderFile,
         function: Option<&str>,
         replay: Option<&Replay>,
+        compile: Compile,
         note: impl Fn(String),
     ) -> Result<Self, Diagnostic> {
-        let ShaderText { source: whole, defines, .. } = file.read(note)?;
-        let mut subject = Subject::file(&whole, &defines, function)?;
+        let (name, text) = (file.path.display().to_string(), file.read(&note)?);
+        Self::text(name, &text, function, replay, &file.arguments(), compile, note)
+    }
+
+    /// The same, of a shader that has been read, and that `arguments` name on a command line.
+    pub fn text(
+        name: String,
+        text: &ShaderText,
+        function: Option<&str>,
+        replay: Option<&Replay>,
+        arguments: &[String],
+        compile: Compile,
+        note: impl Fn(String),
+    ) -> Result<Self, Diagnostic> {
+        let mut subject = Subject::read(text, function, compile)?;
+        subject.naga_defects.iter().for_each(|defect| note(format!("note: {}", defect.one_line())));
         subject.leave_helpers_to_callers();
-        Self::of(file.path.display().to_string(), subject, replay, &file.arguments())
+        Self::of(name, subject, replay, arguments)
     }
 
     /// Audits a subject that `arguments` name on a command line.
@@ -52,6 +70,7 @@ impl Audited {
             }
         }
         let overrides = subject.overrides();
-        Ok(Self { name, audit, overrides, through_callers: subject.through_callers })
+        let Subject { language, through_callers, .. } = subject;
+        Ok(Self { name, language, audit, overrides, through_callers })
     }
 }

@@ -49,6 +49,8 @@ pub enum Premise {
     RoundedConversion,
     /// Floats are normal numbers, and are rounded to nearest.
     NormalValues,
+    /// Every compiler folds a constant expression of GLSL to the same float.
+    FoldedConstant,
 }
 
 impl Premise {
@@ -71,6 +73,10 @@ impl Premise {
             Self::RoundedConversion => {
                 "this conversion is returned through integer code and no fence, so if that code \
                  folds away, a caller's float code may see the integer unrounded"
+            }
+            Self::FoldedConstant => {
+                "each compiler folds this constant in its own precision, so its last bits may \
+                 differ, and so may whatever is computed from it"
             }
             Self::NormalValues => {
                 "here and in all other float code, subnormals, infinities, NaN and the sign of a \

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fp64_lab_call::{Caller, is_public};
 use fp64_lab_evaluator::Program;
 use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
-use fp64_lab_kernel::Resource;
+use fp64_lab_kernel::{Language, Resource};
 use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean, wgsl_tokens};
 
 use crate::Unit;
@@ -20,12 +20,15 @@ pub struct Subject {
     pub units: Vec<Unit>,
     /// Functions that are audited only where the units call them.
     pub through_callers: Vec<String>,
+    /// Valid code that naga cannot write as SPIR-V. It is audited all the same.
+    pub naga_defects: Vec<Diagnostic>,
     /// The module's other code, in which the fence word must not be tested either.
     pub(crate) others: Vec<Unit>,
     /// Why there are no `others`, if they are past a limit. They may then test any word.
     pub(crate) others_refused: Option<Diagnostic>,
     /// The resources whose values are known.
     pub(crate) resources: Vec<Resource>,
+    pub(crate) language: Language,
     line_starts: LineStarts,
 }
 
@@ -43,8 +46,14 @@ impl Subject {
         if names.is_empty() {
             return Err(Diagnostic::new("the file has no function; does it need a --define?"));
         }
-        let units = units_of(&mut module, |unit| only.is_none_or(|name| unit.name == name))?;
-        let mut subject = Self::new(module.source.clone(), units);
+        // An imported function is audited where the file's own code calls it, unless it is named.
+        let source = module.source.clone();
+        let is_own =
+            |unit: &Unit| !unit.span.as_ref().is_some_and(|at| source.is_imported(at.start));
+        let units =
+            units_of(&mut module, |unit| only.map_or(is_own(unit), |name| unit.name == name))?;
+        let mut subject = Self::new(source, units);
+        subject.naga_defects = fp64_lab_call::defects(&module.shader, None, &module.source);
         match only {
             Some(_) if subject.has_fences() => subject.add_others(&mut module),
             Some(_) => {}
@@ -102,9 +111,11 @@ impl Subject {
             source,
             units,
             through_callers: Vec::new(),
+            naga_defects: Vec::new(),
             others: Vec::new(),
             others_refused: None,
             resources: Vec::new(),
+            language: Language::Wgsl,
             line_starts,
         }
     }
@@ -126,7 +137,12 @@ impl Subject {
     /// A message that points at an operation's expression.
     pub(crate) fn blame(&self, program: &Program, value: Value, message: &str) -> Diagnostic {
         let rest = |start| self.source.text().get(start..).unwrap_or_default();
-        let span = self.offset(program, value).map(|at| at..at + expression_length(rest(at)));
+        // glslang names an operation's own token, and naga the start of its expression.
+        let length = |text| match self.language {
+            Language::Glsl => fp64_lab_glsl::tokens(text).next().map_or(0, |token| token.end),
+            Language::Wgsl => expression_length(text),
+        };
+        let span = self.offset(program, value).map(|at| at..at + length(rest(at)));
         self.source.diagnostic(span, message)
     }
 
@@ -139,12 +155,12 @@ impl Subject {
         self.units.iter().chain(&self.others).filter_map(|unit| unit.program.as_ref().ok())
     }
 
-    fn has_fences(&self) -> bool {
+    pub(crate) fn has_fences(&self) -> bool {
         self.units.iter().any(|unit| !unit.fence_words().is_empty())
     }
 
     /// Tells whether some program already holds a unit's code, inlined.
-    fn covers(&self) -> impl Fn(&Unit) -> bool + use<> {
+    pub(crate) fn covers(&self) -> impl Fn(&Unit) -> bool + use<> {
         self.covered_by(self.programs().collect())
     }
 

@@ -32,7 +32,11 @@ pub struct Unit {
     /// How many words it returns.
     pub(crate) results: usize,
     /// For an operation on pairs, the relative error that its library claims.
-    pub(crate) bound: Option<f64>,
+    pub(crate) bound: Option<crate::Bound>,
+    /// Reasons why a driver may compile other code than the program.
+    pub(crate) doubts: Vec<Diagnostic>,
+    /// The bytes at which it has a constant whose last bits depend on the compiler.
+    pub(crate) folded: Vec<usize>,
 }
 
 /// Scalar operations in a unit.
@@ -56,6 +60,8 @@ impl Unit {
             parameters: Vec::new(),
             results: 0,
             bound: None,
+            doubts: Vec::new(),
+            folded: Vec::new(),
         }
     }
 

@@ -119,6 +119,11 @@ impl<'s> Auditor<'s> {
             }
         };
         let mut leaked = Verdict::Proved;
+        for doubt in &unit.doubts {
+            let key = (doubt.location.as_ref().map(|location| location.line), Rule::Unfollowed);
+            self.note(key, unit, Verdict::Unknown, doubt, None);
+            leaked = Verdict::Unknown;
+        }
         for (rule, diagnostic) in self.harmful_leaks(program, unit.context) {
             let key = (diagnostic.location.as_ref().map(|location| location.line), rule);
             self.note(key, unit, verdict_of(rule), &diagnostic, None);
@@ -127,6 +132,13 @@ impl<'s> Auditor<'s> {
         let Proof { hazards, premises } = prove(program, unit.context, &self.leaks.likely);
         if hazards.is_empty() && leaked == Verdict::Proved {
             premises.into_iter().for_each(|(at, premise)| self.assume(unit, program, at, premise));
+            for &at in &unit.folded {
+                let (premise, function) = (Premise::FoldedConstant, unit.name.clone());
+                let (location, message) =
+                    (self.subject.source.locate(at), premise.statement().into());
+                let key = (premise, Some(self.subject.line_start(at)));
+                self.assumptions.insert(key, Assumption { location, function, premise, message });
+            }
         }
         Some(Progress { program, hazards, leaked })
     }

@@ -36,7 +36,7 @@ pub struct Call {
     pub returned: Vec<Word>,
     /// The scalars that its pointer parameters hold afterwards.
     pub written: Vec<Word>,
-    span: Range<usize>,
+    pub(crate) span: Range<usize>,
 }
 
 /// One scalar, as one word of a lane's input or output.
@@ -100,21 +100,37 @@ impl Caller {
         Ok(())
     }
 
-    /// A call's input words, from one comma-separated argument for each parameter.
+    /// Gives `value` to each uniform that the calls read and `uniforms` lacks, and names those.
+    pub fn set_rest(&self, uniforms: &mut Uniforms, value: f64) -> Result<Vec<String>, Diagnostic> {
+        let shader = parse_kernel(&self.kernel, &self.source)?;
+        let globals = crate::uniforms::globals_of(&self.kernel, &shader, &self.source)?;
+        uniforms.set_rest(&globals, &self.source, value)
+    }
+
+    /// What naga cannot write as SPIR-V in all that the calls reach, at the user's lines.
+    pub fn defects(&self) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let shader = parse_kernel(&self.kernel, &self.source)?;
+        let entry_point = self.kernel.entry_point(fp64_lab_kernel::Stage::Compute);
+        Ok(crate::defects(&shader, Some(&entry_point), &self.source))
+    }
+}
+
+impl Call {
+    /// Its input words, from one comma-separated argument for each parameter.
     pub fn encode(
         &self,
-        call: &Call,
+        source: &Source,
         arguments: &[impl AsRef<str>],
     ) -> Result<Vec<u32>, Diagnostic> {
-        let error = |message| self.source.diagnostic(Some(call.span.clone()), message);
-        if arguments.len() != call.parameters.len() {
-            let (due, given) = (call.parameters.len(), arguments.len());
+        let error = |message| source.diagnostic(Some(self.span.clone()), message);
+        if arguments.len() != self.parameters.len() {
+            let (due, given) = (self.parameters.len(), arguments.len());
             return Err(error(format!(
                 "this takes {due} arguments, not {given}; write a vector as 1,2"
             )));
         }
         let mut words = Vec::new();
-        for ((name, scalars), argument) in call.parameters.iter().zip(arguments) {
+        for ((name, scalars), argument) in self.parameters.iter().zip(arguments) {
             let texts: Vec<&str> = argument.as_ref().split(',').map(str::trim).collect();
             if texts.len() != scalars.len() {
                 return Err(error(format!(

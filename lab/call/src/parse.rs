@@ -11,5 +11,14 @@ pub fn parse_kernel(kernel: &Kernel, source: &Source) -> Result<Shader, Diagnost
 
 /// Points one of naga's errors at the user's own line.
 pub fn located(source: &Source) -> impl Fn(Error) -> Diagnostic + Copy {
-    |error| source.diagnostic(error.span, error.message)
+    |error| match error.is_unknown_name() {
+        true => source.unknown_name(error.span, error.message),
+        false => source.diagnostic(error.span, error.message),
+    }
+}
+
+/// What naga cannot write as SPIR-V in an entry point, or else in a whole shader, at the user's lines.
+pub fn defects(shader: &Shader, entry_point: Option<&str>, source: &Source) -> Vec<Diagnostic> {
+    let found = shader.defects(entry_point).into_iter();
+    found.map(|defect| source.diagnostic(Some(defect.span), defect.kind.to_string())).collect()
 }

@@ -69,6 +69,50 @@ fn words(slot: &Slot, value: f64) -> Option<Vec<u32>> {
     }
 }
 
+/// A path, and then the vectors, matrices and arrays that it is a part of, innermost first.
+fn enclosing(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| {
+        let (whole, step) = path.split_at(path.rfind(['.', '['])?);
+        (step.starts_with('[') || matches!(step, ".x" | ".y" | ".z" | ".w")).then_some(whole)
+    })
+}
+
+/// The fewest paths that name just those slots which are `chosen`.
+fn fewest_paths(slots: &[Slot], chosen: &[bool]) -> Vec<String> {
+    let with =
+        |wanted| slots.iter().zip(chosen).filter(move |(_, is_chosen)| **is_chosen == wanted);
+    let mixed: BTreeSet<&str> = with(false).flat_map(|(slot, _)| enclosing(&slot.path)).collect();
+    let widest = with(true).filter_map(|(slot, _)| {
+        enclosing(&slot.path).take_while(|path| !mixed.contains(path)).last()
+    });
+    let mut paths: Vec<&str> = widest.collect();
+    paths.dedup();
+    paths.into_iter().map(str::to_owned).collect()
+}
+
+/// Paths as part of a sentence. A long list is cut short.
+pub fn listed(paths: &[String]) -> String {
+    const SHOWN: usize = 16;
+    let shown = Vec::from_iter(paths.iter().take(SHOWN).map(|path| format!("`{path}`"))).join(", ");
+    match paths.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// The resources that a WGSL kernel reaches, given its compute shader.
+pub fn globals_of(
+    kernel: &Kernel,
+    shader: &Shader,
+    source: &Source,
+) -> Result<Vec<Global>, Diagnostic> {
+    let entry_point = kernel.entry_point(Stage::Compute);
+    if let [name, ..] = shader.unset_overrides(&entry_point).map_err(located(source))? {
+        return Err(Diagnostic::new(format!("override `{name}` needs a default value")));
+    }
+    shader.globals(&entry_point).map_err(located(source))
+}
+
 impl Uniforms {
     /// The contents of the resources that a WGSL kernel reaches, given its compute shader.
     pub fn fill_for(
@@ -78,11 +122,7 @@ impl Uniforms {
         source: &Source,
         how_to_set: &str,
     ) -> Result<Vec<Resource>, Diagnostic> {
-        let entry_point = kernel.entry_point(Stage::Compute);
-        if let [name, ..] = shader.unset_overrides(&entry_point).map_err(located(source))? {
-            return Err(Diagnostic::new(format!("override `{name}` needs a default value")));
-        }
-        self.fill(&shader.globals(&entry_point).map_err(located(source))?, source, how_to_set)
+        self.fill(&globals_of(kernel, shader, source)?, source, how_to_set)
     }
 
     /// The contents of the library's resources among `globals`.
@@ -94,6 +134,36 @@ impl Uniforms {
         source: &Source,
         how_to_set: &str,
     ) -> Result<Vec<Resource>, Diagnostic> {
+        let filled = self.fill_all(globals, source)?;
+        let unset = filled.iter().flat_map(|(_, unset)| unset.clone()).collect::<Vec<_>>();
+        if let Some((first, _)) = filled.iter().find(|(_, unset)| !unset.is_empty()) {
+            let global = globals.iter().find(|global| global.binding == first.binding);
+            let message =
+                format!("the code reads {}, which nothing sets; {how_to_set}", listed(&unset));
+            return Err(source.diagnostic(global.map(|global| global.span.clone()), message));
+        }
+        Ok(filled.into_iter().map(|(resource, _)| resource).collect())
+    }
+
+    /// Gives `value` to all that the code reads and that has none yet, and names those.
+    pub fn set_rest(
+        &mut self,
+        globals: &[Global],
+        source: &Source,
+        value: f64,
+    ) -> Result<Vec<String>, Diagnostic> {
+        let filled = self.fill_all(globals, source)?;
+        let unset: Vec<String> = filled.into_iter().flat_map(|(_, unset)| unset).collect();
+        self.0.extend(unset.iter().map(|path| (path.clone(), vec![value])));
+        Ok(unset)
+    }
+
+    /// Each of the library's resources, with the paths in it that are read and not set.
+    fn fill_all(
+        &self,
+        globals: &[Global],
+        source: &Source,
+    ) -> Result<Vec<(Resource, Vec<String>)>, Diagnostic> {
         let is_the_labs =
             |global: &&Global| [INPUT_BINDING, OUTPUT_BINDING].contains(&global.binding);
         let theirs: Vec<&Global> = globals.iter().filter(|global| !is_the_labs(global)).collect();
@@ -103,15 +173,14 @@ impl Uniforms {
         if let Some(path) = self.0.keys().find(|path| !is_declared(root(path))) {
             return Err(unknown(path, &theirs));
         }
-        theirs.into_iter().map(|global| self.fill_one(global, source, how_to_set)).collect()
+        theirs.into_iter().map(|global| self.fill_one(global, source)).collect()
     }
 
     fn fill_one(
         &self,
         global: &Global,
         source: &Source,
-        how_to_set: &str,
-    ) -> Result<Resource, Diagnostic> {
+    ) -> Result<(Resource, Vec<String>), Diagnostic> {
         let Global { name, binding, slots, .. } = global;
         let error = |message: String| source.diagnostic(Some(global.span.clone()), message);
         let kind = global.kind.ok_or_else(|| {
@@ -142,16 +211,10 @@ impl Uniforms {
                 is_set[index] = true;
             }
         }
-        let unset = slots.iter().zip(is_set).filter(|(slot, is_set)| slot.read && !is_set);
-        let unset: Vec<String> =
-            unset.take(8).map(|(slot, _)| format!("`{}`", slot.path)).collect();
-        if !unset.is_empty() {
-            return Err(error(format!(
-                "the code reads {}, which nothing sets; {how_to_set}",
-                unset.join(", ")
-            )));
-        }
-        Ok(Resource { name: name.clone(), binding: *binding, kind, words: contents })
+        let lacks =
+            Vec::from_iter(slots.iter().zip(is_set).map(|(slot, is_set)| slot.read && !is_set));
+        let resource = Resource { name: name.clone(), binding: *binding, kind, words: contents };
+        Ok((resource, fewest_paths(slots, &lacks)))
     }
 }
 

@@ -14,4 +14,5 @@ mod semantics;
 pub use error::Error;
 pub use execute::run;
 pub use ir::Program;
+pub use lower::Functions;
 pub use semantics::{Fma, LongShift, Semantics, Subnormals};

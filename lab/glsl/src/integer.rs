@@ -110,7 +110,8 @@ impl Parser<'_> {
     }
 }
 
-fn apply(operator: &str, a: i32, b: i32) -> Option<i32> {
+/// The result of a binary operator, unless it is undefined.
+pub(crate) fn apply(operator: &str, a: i32, b: i32) -> Option<i32> {
     Some(match operator {
         "||" => (a != 0 || b != 0).into(),
         "&&" => (a != 0 && b != 0).into(),

@@ -6,11 +6,14 @@
 mod calling;
 mod declarations;
 mod dialect;
+mod folding;
 mod integer;
+mod kernel;
 mod lift;
 mod names;
 mod parse;
 mod preprocess;
+mod reach;
 mod shader;
 mod spirv;
 mod token;
@@ -21,7 +24,9 @@ pub use declarations::{
     Storage, Struct, Type, Variable,
 };
 pub use dialect::Version;
-pub use names::{is_built_in, is_later_name, is_new_in_300, is_type_name};
+pub use folding::Folded;
+pub use names::{is_built_in, is_later_name, is_type_name};
+pub use reach::Uses;
 pub use shader::{Glsl, Options};
 pub use spirv::{Compile, Refusal};
 pub use token::{Kind, Token, tokens};

@@ -53,6 +53,12 @@ impl Glsl {
     }
 }
 
+/// What ES 3.00 calls one of the texture functions of 1.00.
+pub(crate) fn texture_function(name: &str) -> Option<String> {
+    let kind = name.strip_prefix("texture2D").or(name.strip_prefix("textureCube"))?;
+    Some(format!("texture{}", kind.trim_end_matches("EXT")))
+}
+
 impl Lifter<'_> {
     /// What each token becomes, which may be nothing.
     fn respell<'t>(&mut self, tokens: &[(Kind, &'t str)], is_extra: bool) -> Vec<Cow<'t, str>> {
@@ -113,10 +119,7 @@ impl Lifter<'_> {
             "attribute" | "varying" => "in".into(),
             "invariant" | "noperspective" | "sample" => "".into(),
             "samplerExternalOES" => "sampler2D".into(),
-            _ => match word.strip_prefix("texture2D").or(word.strip_prefix("textureCube")) {
-                Some(kind) => format!("texture{}", kind.trim_end_matches("EXT")).into(),
-                None => word.into(),
-            },
+            _ => texture_function(word).map_or(word.into(), Cow::Owned),
         }
     }
 

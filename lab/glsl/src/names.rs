@@ -68,11 +68,6 @@ pub fn is_built_in(name: &str) -> bool {
     own(name).is_some_and(|own| own.is_function)
 }
 
-/// Whether a name is free in ES 1.00, and taken in ES 3.00.
-pub fn is_new_in_300(name: &str) -> bool {
-    own(name).is_some_and(|own| own.only == Some(Version::Es300))
-}
-
 /// Whether a name is one of the built-in types.
 pub fn is_type_name(name: &str) -> bool {
     Type::built_in(name).is_some()

@@ -1,6 +1,6 @@
 //! A shader as SPIR-V that has the author's names, and the exact place of each operation.
 
-use fp64_lab_kernel::Stage;
+use fp64_lab_kernel::{OUTPUT_BINDING, Stage};
 use fp64_lab_source::{Diagnostic, LineStarts};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,10 @@ const HEADER_WORDS: usize = 5;
 const OP_NAME: u32 = 5;
 const OP_MEMBER_NAME: u32 = 6;
 const OP_LINE: u32 = 8;
+const OP_VARIABLE: u32 = 59;
+const OP_DECORATE: u32 = 71;
+const STORAGE_BUFFER: u32 = 12;
+const BINDING: u32 = 33;
 
 /// glslang's first complaint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +34,8 @@ impl Glsl {
     ///
     /// Each `OpLine` has the line and the column, in bytes, of a token of [`Self::text`]: the
     /// operator, or the name of what is called or constructed. Code from `extra` has line 0. A
-    /// library gets a `main` that only initialises its globals.
+    /// library gets a `main` that only initialises its globals. The shader's own resources have
+    /// the bindings after [`OUTPUT_BINDING`].
     pub fn spirv(&self, extra: &str, compile: Compile) -> Result<Vec<u32>, Diagnostic> {
         let lifted = self.lift(extra);
         let words = compile(&lifted.text, self.stage).map_err(|Refusal { line, message }| {
@@ -38,18 +43,25 @@ impl Glsl {
             self.at_token(token, message.replace(&lifted.prefix, ""))
         })?;
         let lines = LineStarts::new(self.text());
-        let (header, mut rest) = words.split_at(HEADER_WORDS.min(words.len()));
+        let (header, code) = words.split_at(HEADER_WORDS.min(words.len()));
+        let added = instructions(code).filter_map(|(opcode, words)| match (opcode, words) {
+            (OP_VARIABLE, &[_, _, id, STORAGE_BUFFER]) => Some(id),
+            _ => None,
+        });
+        let (added, mut binding) = (Vec::from_iter(added), OUTPUT_BINDING);
         let mut restored = header.to_vec();
-        while let [first, ..] = rest {
-            let (instruction, later) = rest.split_at((*first as usize >> 16).clamp(1, rest.len()));
-            rest = later;
-            match (first & 0xffff, instruction) {
-                (OP_LINE, &[_, file, line, _]) => {
+        for (opcode, instruction) in instructions(code) {
+            match (opcode, instruction) {
+                (OP_DECORATE, &[first, id, BINDING, _]) if !added.contains(&id) => {
+                    binding += 1;
+                    restored.extend([first, id, BINDING, binding]);
+                }
+                (OP_LINE, &[first, file, line, _]) => {
                     let (line, column) = self.token_on(line as usize).map_or((0, 0), |at| {
                         let (line, start) = lines.line_of(self.tokens[at].start);
                         (line, self.tokens[at].start - start + 1)
                     });
-                    restored.extend([*first, file, line as u32, column as u32]);
+                    restored.extend([first, file, line as u32, column as u32]);
                 }
                 (OP_NAME, [_, _, _, ..]) => {
                     restored.extend(renamed(instruction, 2, &lifted.prefix))
@@ -69,6 +81,14 @@ impl Glsl {
         let name = self.partner(at).checked_sub(1).filter(|_| self.token(at) == ")");
         Some(name.filter(|&name| self.tokens[name].kind == Kind::Word).unwrap_or(at))
     }
+}
+
+/// The opcode and the words of each instruction.
+fn instructions(mut code: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
+    std::iter::from_fn(move || {
+        let first = *code.first()?;
+        Some((first & 0xffff, code.split_off(..(first as usize >> 16).max(1))?))
+    })
 }
 
 /// An instruction with the prefix taken out of the string that follows its first `fixed` words.

@@ -1,36 +1,38 @@
-//! Runs one function of any WGSL on each runner, and compares it with `strict`.
+//! Runs one function of any shader on each runner, and compares it with `strict`.
 
 use anyhow::{Context, Result, bail};
-use fp64_lab_call::{Call, Caller, Uniforms, Word};
+use fp64_lab_call::{Call, Caller, Uniforms, Word, listed};
 use fp64_lab_kernel::{Job, contain_panic};
 use fp64_lab_report::terminal;
 use fp64_lab_results::{Evidence, MissingRunner, Target, Verdict};
 use fp64_lab_runners::Task;
 use fp64_lab_source::parse_number;
-use fp64_lab_source::{Defines, Source};
+use fp64_lab_source::{Language, ShaderText};
 use fp64_lab_translate::Scalar;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
+use super::glsl_call::GlslCall;
 use crate::execute::Schedule;
 use crate::lab::Lab;
+use crate::notes::note;
 use crate::plan::{Output, checked, require_within_limits};
 use crate::selection::Selection;
 
 /// A function, and what to call it with.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    /// The WGSL.
-    pub source: &'a Source,
-    /// The names for its conditions.
-    pub defines: &'a Defines,
+    /// The shader or library.
+    pub text: &'a ShaderText,
     /// The function's name.
     pub function: &'a str,
     /// For each parameter, its scalars with commas between them.
     pub arguments: &'a [String],
     /// For each uniform that the function reads, its name and its scalars.
     pub uniforms: &'a [(String, String)],
+    /// The value of every other uniform that it reads.
+    pub fill: Option<f64>,
 }
 
 /// What each runner gave for one call.
@@ -40,6 +42,8 @@ pub struct Outputs {
     reference: Option<Vec<u32>>,
     by_target: Vec<(Target, Output)>,
     missing_runners: Vec<MissingRunner>,
+    /// The uniforms that were not given, with the value that each got.
+    filled: Vec<(String, f64)>,
 }
 
 #[derive(Serialize)]
@@ -68,7 +72,8 @@ enum Outcome<'a> {
 impl Request<'_> {
     /// Makes the call on the selected runners.
     pub fn run(self, lab: &Lab, selection: &Selection) -> Result<Outputs> {
-        let (task, call) = self.prepare()?;
+        let (task, call, filled) = self.prepare(lab)?;
+        let filled = filled.into_iter().zip(self.fill.into_iter().cycle()).collect();
         require_within_limits(&task)?;
         let runners = lab.runners(selection)?;
         let reference = checked(&task.job, contain_panic(|| task.run_strict())).ok();
@@ -76,42 +81,66 @@ impl Request<'_> {
             .map(|runner| Schedule::new(lab, runner.as_ref(), lab.settings.policy))
             .map(|schedule| (schedule.target().clone(), schedule.run_one(&task)))
             .collect();
-        Ok(Outputs { call, reference, by_target, missing_runners: runners.missing })
+        Ok(Outputs { call, reference, by_target, missing_runners: runners.missing, filled })
     }
 
-    fn prepare(self) -> Result<(Task, Call)> {
-        let Self { source, defines, function, arguments, uniforms } = self;
-        let mut caller = Caller::new(source, defines)?;
-        let call = caller.add(function)?;
-        if call.returned.is_empty() && call.written.is_empty() {
-            bail!(
-                "`{}` returns nothing and takes no pointer, so there is nothing to compare",
-                function
-            );
-        }
-        let lane = caller.encode(&call, arguments)?;
+    fn prepare(self, lab: &Lab) -> Result<(Task, Call, Vec<String>)> {
+        let Self { text, function, arguments, uniforms, fill } = self;
         let setting = |(name, list): &(String, String)| {
             let numbers =
                 list.split(',').map(|text| parse_number(text.trim())).collect::<Result<_, _>>();
             Ok((name.clone(), numbers.with_context(|| format!("cannot set `{name}`"))?))
         };
-        let uniforms = Uniforms(uniforms.iter().map(setting).collect::<Result<_>>()?);
-        caller.fill(&uniforms, "give each a value with --set NAME=VALUE")?;
-        Ok((Task::new(Job::new(caller.kernel, [lane])), call))
+        let mut uniforms = Uniforms(uniforms.iter().map(setting).collect::<Result<_>>()?);
+        let encode = |call: &Call, source| {
+            if call.returned.is_empty() && call.written.is_empty() {
+                bail!(
+                    "`{function}` returns nothing and takes no pointer or `out` parameter, so there \
+                     is nothing to compare"
+                );
+            }
+            Ok(call.encode(source, arguments)?)
+        };
+        let how = "give each a value with --set NAME=VALUE, or all of them one with --fill VALUE";
+        if text.language == Language::Glsl {
+            let GlslCall { source, mut kernel, call, globals } =
+                GlslCall::new(lab, text, function)?;
+            let lane = encode(&call, &source)?;
+            let filled =
+                fill.map(|value| uniforms.set_rest(&globals, &source, value)).transpose()?;
+            kernel.resources = uniforms.fill(&globals, &source, how)?;
+            return Ok((Task::new(Job::new(kernel, [lane])), call, filled.unwrap_or_default()));
+        }
+        let mut caller = Caller::new(&text.source, &text.defines)?;
+        let call = caller.add(function)?;
+        let lane = encode(&call, &caller.source)?;
+        let filled = fill.map(|value| caller.set_rest(&mut uniforms, value)).transpose()?;
+        caller.fill(&uniforms, how)?;
+        caller.defects()?.iter().for_each(|defect| note(format!("note: {}", defect.one_line())));
+        Ok((Task::new(Job::new(caller.kernel, [lane])), call, filled.unwrap_or_default()))
     }
 }
 
 impl Outputs {
     /// What `--format json` prints.
     pub fn json(&self) -> impl Serialize {
-        json!({ "results": self.rows(), "missing_runners": self.missing_runners })
+        let filled =
+            self.filled.iter().map(|(name, value)| json!({ "name": name, "value": value }));
+        json!({
+            "results": self.rows(),
+            "missing_runners": self.missing_runners,
+            "filled": Vec::from_iter(filled),
+        })
     }
 
     /// A table for a person.
     pub fn text(&self) -> String {
         let lines = (self.by_target.iter().zip(self.rows()))
             .map(|((target, output), row)| line(&self.call, target, output, &row));
-        terminal::table(["runner", "values", "against strict"], lines)
+        let table = terminal::table(["runner", "values", "against strict"], lines);
+        let Some((_, value)) = self.filled.first() else { return table };
+        let names = Vec::from_iter(self.filled.iter().map(|(name, _)| name.clone()));
+        format!("{}\n\nFilled with {value}: {}\n", table.trim_end(), listed(&names))
     }
 
     fn rows(&self) -> Vec<Row<'_>> {

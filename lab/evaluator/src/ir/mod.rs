@@ -10,12 +10,14 @@
 
 mod arithmetic;
 mod builder;
+mod layout;
 mod operation;
 mod program;
 mod scalar;
 
 pub use arithmetic::{Binary, Transcendental, Unary, fused_multiply_add};
 pub use builder::Builder;
+pub(crate) use layout::Layout;
 pub use operation::{
     Address, CompoundId, Extent, Input, Op, Opaque, Operation, Origin, ResourceId, ScopeId, SiteId,
     Value,

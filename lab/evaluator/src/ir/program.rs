@@ -3,8 +3,9 @@
 use std::{fmt, iter, ops::Index, sync::Arc};
 
 use fp64_lab_kernel::Stage;
+use rustc_hash::FxHashMap;
 
-use super::{Builder, CompoundId, Op, Operation, ResourceId, ScopeId, SiteId, Type, Value};
+use super::{Builder, CompoundId, Layout, Op, Operation, ResourceId, ScopeId, SiteId, Type, Value};
 
 /// An entry point as scalar operations. Index it with a [`Value`], [`ScopeId`] or [`ResourceId`].
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub(crate) struct Interface {
     pub functions: Vec<String>,
     pub sites: Vec<Site>,
     pub compounds: Vec<&'static str>,
+    /// The name of each scalar that is read from an input or a private variable, by its site.
+    pub inputs: FxHashMap<SiteId, String>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,6 +83,17 @@ pub struct Resource {
     pub class: ResourceClass,
     /// Whether the module promises never to write it.
     pub read_only: bool,
+    /// The name of its block, by which a host knows it in GLSL.
+    pub block: String,
+    pub(crate) layout: Layout,
+}
+
+impl Resource {
+    /// The author's name for a word of a uniform buffer, such as `view.eye.x`.
+    pub fn word_name(&self, word: u32) -> Option<String> {
+        let path = self.name.clone() + &self.layout.path(word.checked_mul(4)?)?;
+        Some(path.trim_start_matches('.').to_owned()).filter(|path| !path.is_empty())
+    }
 }
 
 /// How a resource is bound.
@@ -171,6 +185,11 @@ impl Program {
             line: (site.line != 0).then_some(site.line),
             column: site.column,
         })
+    }
+
+    /// The author's name for what an operation reads from an input or a private variable.
+    pub fn input_name(&self, value: Value) -> Option<&str> {
+        self.interface.inputs.get(&self[value].origin.site).map(String::as_str)
     }
 
     /// SPIR-V's name for a compound built-in, such as `Dot` or `FMix`.

@@ -66,7 +66,7 @@ impl<'m> Lowerer<'m> {
         }
         self.items.extend(function.parameters.iter().copied().zip(arguments));
         let (scope, origin, depth) = (self.builder.scope, self.builder.origin, self.slots.len());
-        let caller = (index != self.module.entry).then_some(origin.site);
+        let caller = (index != self.entry).then_some(origin.site);
         self.move_to(Site { function: index as u32, caller, ..Site::default() });
 
         let mut flow = Flow::default();

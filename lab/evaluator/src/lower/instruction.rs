@@ -39,7 +39,10 @@ impl Lowerer<'_> {
             Opcode::Store => {
                 let scalars = self.operand(instruction, 1)?;
                 let pointer = self.pointer(instruction.word(0)?)?;
-                self.mark_precision(instruction.word(0)?, &pointer.shape);
+                // A store to one component is through a pointer that has no precision of its own.
+                let here = self.interface.sites[self.builder.origin.site.index()].function;
+                let variable = self.module.functions[here as usize].root(instruction.word(0)?);
+                self.mark_precision(variable, &pointer.shape);
                 self.indexing(&pointer, |this| this.store(instruction, &pointer, &scalars))
             }
             Opcode::CopyMemory => {
@@ -99,6 +102,7 @@ impl Lowerer<'_> {
         match lowered {
             Some(scalars) => self.define(instruction, scalars?),
             None if self.is_debug_information(instruction) => Ok(()),
+            None if self.atomic(instruction)? => Ok(()),
             None => self.opaque(instruction),
         }
     }
@@ -121,7 +125,11 @@ impl Lowerer<'_> {
 
     /// Lowers an instruction that is not modelled to an effect, and to results that depend on it.
     pub(super) fn opaque(&mut self, instruction: &Instruction) -> Result<()> {
-        let name = format!("Op{}", instruction.name());
+        // Reading a storage image that nothing here can write is no different from a fetch.
+        let is_fetch = instruction.opcode() == Opcode::ImageRead
+            && matches!(self.builder[self.operand(instruction, 0)?[0]].op,
+                Op::Handle(image) if self.unwritten_images.contains(&image));
+        let name = format!("Op{}", if is_fetch { "ImageFetch" } else { instruction.name() });
         let (mut operands, mut variables) = (Vec::new(), Vec::new());
         for id in instruction.ids() {
             match self.items.get(&id).cloned() {

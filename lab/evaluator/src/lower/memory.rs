@@ -1,13 +1,15 @@
-//! Large variables as memory, for programs that are analysed and not run.
+//! Large variables and workgroup variables as memory, for programs that are analysed and not run.
 //!
 //! In slots, each access with a computed index is a select for every element. In memory it is one
 //! load or store, which an analysis treats as it does a storage buffer's: whatever was stored may be
 //! what is loaded.
 
+use rustc_hash::FxHashSet;
+
 use super::place::{Place, Pointer};
 use super::{LargeVariables, Lowerer, parse::Instruction, shape::Shape};
 use crate::error::{Error, Result};
-use crate::ir::{Address, Binary, Op, Resource, ResourceClass, ResourceId, Type, Value};
+use crate::ir::{Address, Binary, Layout, Op, Resource, ResourceClass, ResourceId, Type, Value};
 use crate::limits::MAX_SELECTS;
 
 /// A variable with more scalars than this is large.
@@ -40,6 +42,8 @@ impl Lowerer<'_> {
             binding: None,
             class: ResourceClass::Storage,
             read_only: false,
+            block: String::new(),
+            layout: Layout::default(),
         });
         let buffer = ResourceId::new(self.interface.resources.len() - 1);
         let place = Place::Memory(Address { buffer, offset: 0, index: None });
@@ -74,8 +78,16 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn store_memory(&mut self, first: Address, scalars: &[Value]) {
+        // Where workgroup memory is cleared, one store of each constant tells an analysis as much as
+        // thousands would, since another invocation may have changed any element by the next load.
+        let is_clearing = scalars.len() > SMALL_SCALARS
+            && self.workgroup_variables.contains(&first.buffer)
+            && scalars.iter().all(|&scalar| self.builder.bits(scalar).is_some());
+        let mut stored = FxHashSet::default();
         for (address, &scalar) in addresses(first).zip(scalars) {
-            self.builder.push(Op::Store(address, scalar), Type::Void);
+            if !is_clearing || stored.insert(scalar) {
+                self.builder.push(Op::Store(address, scalar), Type::Void);
+            }
         }
     }
 }

@@ -2,17 +2,20 @@
 //!
 //! This is no validator: it refuses what it cannot make sense of, and trusts the rest.
 
+mod atomic;
 mod blocks;
 mod buffer;
 mod composite;
 mod control;
 mod extended;
+mod functions;
 mod geometry;
 mod globals;
 mod image;
 mod instruction;
 mod memory;
 mod module;
+mod names;
 mod numeric;
 mod packing;
 mod parse;
@@ -27,49 +30,55 @@ use std::{ops::Range, rc::Rc, sync::Arc};
 use rspirv::spirv::{Decoration, Word};
 use rustc_hash::FxHashMap;
 
+pub use self::functions::Functions;
 use self::shape::{Shape, ShapeKind};
 use self::{module::Module, parse::Instruction, place::Pointer, slots::Slots};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Builder, Interface, Op, Opaque, Program, Scope, ScopeId, ScopeKind, Site, Type, Value,
+    Builder, Interface, Op, Opaque, Program, ResourceId, Scope, ScopeId, ScopeKind, Site, Type, Value,
 };
 use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES, MAX_SELECTS};
 
 impl Program {
     /// Lowers a module that has one entry point.
     pub fn lower(spirv: &[u32]) -> Result<Self> {
-        Self::lower_with(spirv, Privates::Initialized, LargeVariables::Slots)
+        parsed(spirv, |module| {
+            Self::lower_with(module, module.entry, Privates::Initialized, LargeVariables::Slots)
+        })
     }
 
     /// As [`Self::lower`], for a program that will not be [run](crate::run).
     ///
     /// If computed indices make its large variables costly, each becomes a writable resource with
-    /// no binding.
+    /// no binding. So does workgroup memory, and an atomic becomes a load and a store.
     pub fn lower_for_analysis(spirv: &[u32]) -> Result<Self> {
-        Self::lower_compactly(spirv, Privates::Initialized)
+        parsed(spirv, |module| Self::lower_compactly(module, module.entry, Privates::Initialized))
     }
 
     /// As [`Self::lower_for_analysis`], for code that other code runs before and after.
     ///
     /// Each private variable starts and ends as an [`Opaque`](crate::ir::Opaque) operation.
     pub fn lower_as_callee(spirv: &[u32]) -> Result<Self> {
-        Self::lower_compactly(spirv, Privates::Open)
+        parsed(spirv, |module| Self::lower_compactly(module, module.entry, Privates::Open))
     }
 
-    fn lower_compactly(spirv: &[u32], privates: Privates) -> Result<Self> {
-        match Self::lower_with(spirv, privates, LargeVariables::Counted(0)) {
+    fn lower_compactly(module: &Module, entry: usize, privates: Privates) -> Result<Self> {
+        match Self::lower_with(module, entry, privates, LargeVariables::Counted(0)) {
             Err(Error::TooLarge { limit: MAX_SELECTS, .. }) => {
-                Self::lower_with(spirv, privates, LargeVariables::Memory)
+                Self::lower_with(module, entry, privates, LargeVariables::Memory)
             }
             lowered => lowered,
         }
     }
 
-    fn lower_with(spirv: &[u32], privates: Privates, large: LargeVariables) -> Result<Self> {
-        let instructions = parse::instructions(spirv)?;
-        let module = Module::new(&instructions)?;
-        module.check_inlined_size()?;
-        let mut lowerer = Lowerer::new(&module, privates, large);
+    fn lower_with(
+        module: &Module,
+        entry: usize,
+        privates: Privates,
+        large: LargeVariables,
+    ) -> Result<Self> {
+        module.check_inlined_size(entry)?;
+        let mut lowerer = Lowerer::new(module, entry, privates, large);
         lowerer.entry_point()?;
         Ok(Self {
             operations: lowerer.builder.operations,
@@ -79,11 +88,17 @@ impl Program {
     }
 }
 
+fn parsed(spirv: &[u32], lower: impl FnOnce(&Module) -> Result<Program>) -> Result<Program> {
+    lower(&Module::new(&parse::instructions(spirv)?)?)
+}
+
 /// What private variables hold at the start.
 #[derive(Clone, Copy, PartialEq)]
 enum Privates {
     Initialized,
     Open,
+    /// The stage's outputs are open too, and only the globals that the code uses are declared.
+    OpenWithOutputs,
 }
 
 /// Where large variables are kept.
@@ -112,6 +127,8 @@ struct Data {
 
 struct Lowerer<'m> {
     module: &'m Module<'m>,
+    /// The place of the outermost function.
+    entry: usize,
     builder: Builder,
     scopes: Vec<Scope>,
     scope_depths: Vec<usize>,
@@ -127,13 +144,23 @@ struct Lowerer<'m> {
     large_variables: LargeVariables,
     /// The private scalars that outlive the entry point.
     open_slots: Vec<usize>,
+    /// Variables in memory that other invocations write too.
+    workgroup_variables: Vec<ResourceId>,
+    /// Storage images that the module cannot write.
+    unwritten_images: Vec<ResourceId>,
     copies: usize,
 }
 
 impl<'m> Lowerer<'m> {
-    fn new(module: &'m Module<'m>, privates: Privates, large_variables: LargeVariables) -> Self {
+    fn new(
+        module: &'m Module<'m>,
+        entry: usize,
+        privates: Privates,
+        large_variables: LargeVariables,
+    ) -> Self {
         Self {
             module,
+            entry,
             builder: Builder::new(),
             scopes: vec![Scope { parent: None, condition: Value::TRUE, kind: ScopeKind::Branch }],
             scope_depths: vec![0],
@@ -141,7 +168,7 @@ impl<'m> Lowerer<'m> {
                 stage: module.stage,
                 workgroup_size: module.workgroup_size,
                 functions: module.functions.iter().map(|f| module.name(f.id)).collect(),
-                sites: vec![Site { function: module.entry as u32, ..Site::default() }],
+                sites: vec![Site { function: entry as u32, ..Site::default() }],
                 ..Interface::default()
             },
             shapes: FxHashMap::default(),
@@ -151,8 +178,15 @@ impl<'m> Lowerer<'m> {
             privates,
             large_variables,
             open_slots: Vec::new(),
+            workgroup_variables: Vec::new(),
+            unwritten_images: Vec::new(),
             copies: 0,
         }
+    }
+
+    /// Whether the program is for analysis, and will not be run.
+    fn is_analysed(&self) -> bool {
+        self.large_variables != LargeVariables::Slots
     }
 
     /// Counts work against the limits.
@@ -213,7 +247,7 @@ impl<'m> Lowerer<'m> {
         let (module, relaxed) = (self.module, Decoration::RelaxedPrecision);
         let members = if let ShapeKind::Struct(members) = &shape.kind { members.len() } else { 0 };
         let is_relaxed = |n: usize| module.member_decoration(shape.id, n as u32, relaxed).is_some();
-        if self.large_variables != LargeVariables::Slots
+        if self.is_analysed()
             && (module.decoration(id, relaxed).is_some() || (0..members).any(is_relaxed))
         {
             self.builder.push(Op::opaque(Opaque::REDUCED_PRECISION, Vec::new()), Type::Void);

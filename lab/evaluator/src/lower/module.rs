@@ -19,8 +19,9 @@ pub struct Module<'m> {
     pub workgroup_size: Option<[u32; 3]>,
     /// The names of the extended instruction sets.
     pub imports: FxHashMap<Word, &'m str>,
-    function_indices: FxHashMap<Word, usize>,
+    pub function_indices: FxHashMap<Word, usize>,
     names: FxHashMap<Word, &'m str>,
+    member_names: FxHashMap<(Word, u32), &'m str>,
     /// The first argument, or zero, by target, member and decoration.
     decorations: FxHashMap<(Word, Option<u32>, Word), Word>,
 }
@@ -56,6 +57,9 @@ impl<'m> Module<'m> {
                 }
                 (Op::Name, &[target, ..]) => {
                     module.names.insert(target, instruction.string());
+                }
+                (Op::MemberName, &[target, member, ..]) => {
+                    module.member_names.insert((target, member), instruction.string());
                 }
                 (Op::Decorate, &[target, decoration, ..]) => {
                     let argument = instruction.word(2).unwrap_or(0);
@@ -93,6 +97,18 @@ impl<'m> Module<'m> {
         name.split_once('(').map_or(name, |(name, _)| name).to_owned()
     }
 
+    pub fn member_name(&self, id: Word, member: u32) -> &str {
+        self.member_names.get(&(id, member)).copied().unwrap_or_default()
+    }
+
+    /// The place of the first function of a name.
+    pub fn function_named(&self, name: &str) -> Option<usize> {
+        let is_named = |full: &&str| full.split('(').next() == Some(name);
+        self.functions
+            .iter()
+            .position(|function| self.names.get(&function.id).is_some_and(is_named))
+    }
+
     pub fn decoration(&self, id: Word, decoration: Decoration) -> Option<Word> {
         self.decorations.get(&(id, None, decoration as Word)).copied()
     }
@@ -102,8 +118,8 @@ impl<'m> Module<'m> {
     }
 
     /// Refuses a call graph that is too large or too deep to inline, without inlining it.
-    pub fn check_inlined_size(&self) -> Result<()> {
-        let inlined = self.measure(self.entry, 0, &mut vec![None; self.functions.len()])?;
+    pub fn check_inlined_size(&self, entry: usize) -> Result<()> {
+        let inlined = self.measure(entry, 0, &mut vec![None; self.functions.len()])?;
         Error::check(inlined.instructions, MAX_INLINED_INSTRUCTIONS, "instructions once inlined")
     }
 

@@ -1,0 +1,53 @@
+//! The kernel that calls one function of a GLSL shader or library.
+
+use anyhow::{Result, bail};
+use fp64_lab_call::{Call, add_glsl_call, glsl_functions};
+use fp64_lab_glsl::Glsl;
+use fp64_lab_kernel::{Kernel, Language};
+use fp64_lab_source::{ShaderText, Source};
+use fp64_lab_translate::Global;
+
+use crate::lab::{Lab, glsl::globals_of};
+
+/// A kernel with one call in it, whose resources have no values yet.
+pub(super) struct GlslCall {
+    /// The shader's expanded text, which the spans of the call and the globals are of.
+    pub source: Source,
+    pub kernel: Kernel,
+    pub call: Call,
+    pub globals: Vec<Global>,
+}
+
+impl GlslCall {
+    pub fn new(lab: &Lab, text: &ShaderText, name: &str) -> Result<Self> {
+        let glsl = Glsl::of(text)?;
+        // The whole shader is checked first, for messages at the author's lines.
+        glsl.spirv("", &|text, stage| lab.tools.compilers.compile_lifted(text, stage))?;
+        let function = match glsl_functions(&glsl, name)?[..] {
+            [function] if function.name != "main" => function,
+            [_] => bail!("`main` is an entry point, which cannot be called; name a function"),
+            ref overloads => {
+                let each = Vec::from_iter(overloads.iter().map(|x| format!("'{}'", x.signature())));
+                bail!("`{name}` has overloads; name one of {}", each.join(", "))
+            }
+        };
+        for test in &glsl.driver_tests {
+            crate::notes::note(format!("note: {}", test.one_line()));
+        }
+        let library = glsl.for_kernel([function]);
+        let mut kernel = Kernel { language: Language::Glsl, ..Kernel::over(library.text()) };
+        let call = add_glsl_call(&mut kernel, &glsl, function, &glsl.name_in_kernel(function))?;
+        let mut globals = match globals_of(lab, &kernel, library.text()) {
+            Ok(globals) => globals,
+            Err(fault) => bail!("`{name}` cannot run outside its own shader: {fault}"),
+        };
+        for global in &mut globals {
+            let name = global.slots.first().and_then(|slot| slot.path.split(['.', '[']).next());
+            let loose = glsl.globals.iter().map(|x| &x.variable).find(|x| Some(&*x.name) == name);
+            let block = || glsl.blocks.iter().find(|block| block.name == global.name);
+            let span = loose.map(|x| x.span.clone()).or_else(|| Some(block()?.span.clone()));
+            global.span = span.unwrap_or(function.name_span.clone());
+        }
+        Ok(Self { source: glsl.as_used, kernel, call, globals })
+    }
+}

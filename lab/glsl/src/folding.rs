@@ -1,0 +1,237 @@
+//! Finds the constant expressions whose value depends on who folds them.
+//!
+//! glslang folds in double precision, ANGLE in single, and a driver in either. `PI - PI_HIGH` is
+//! then a low word in one and zero in another, and the SPIR-V shows neither the subtraction nor
+//! the doubt. So each constant expression is worked out here in both ways.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Glsl, Kind, Scalar, Type, integer, is_built_in};
+
+/// The relative difference that a few roundings explain.
+const LAST_BITS: f64 = 4.0 * f32::EPSILON as f64;
+
+/// An operation on constants that compilers may fold to different values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Folded {
+    /// The place of its operator or its name, among the tokens.
+    pub at: usize,
+    /// Its value in double and in single precision, if those differ in more than the last bits.
+    pub values: Option<(f32, f32)>,
+}
+
+#[derive(Clone, Copy)]
+enum Value {
+    /// It is not known to be a constant.
+    Other,
+    Integer(i32),
+    Float(f64, f32),
+    /// A vector, or the result of a built-in that is not worked out here.
+    Constant,
+}
+
+struct Folder<'g> {
+    glsl: &'g Glsl,
+    at: usize,
+    /// Each name's declarations, with the place at which the scope of each ends.
+    names: FxHashMap<&'g str, Vec<(usize, Value)>>,
+    found: Vec<Folded>,
+}
+
+impl Glsl {
+    /// The operations on constants that may round differently in each compiler, in order.
+    pub fn folded(&self) -> Vec<Folded> {
+        let mut folder =
+            Folder { glsl: self, at: 0, names: FxHashMap::default(), found: Vec::new() };
+        folder.list(self.tokens.len());
+        folder.found.sort_by_key(|folded| folded.at);
+        folder.found
+    }
+}
+
+impl Folder<'_> {
+    /// Reads any code up to a place, and gives the values between its commas.
+    fn list(&mut self, end: usize) -> Vec<Value> {
+        let (glsl, mut values, mut is_const) = (self.glsl, Vec::new(), false);
+        while self.at < end {
+            let start = self.at;
+            match glsl.token(start) {
+                "const" => is_const = true,
+                ";" | "{" => is_const = false,
+                _ => {}
+            }
+            let before = start.checked_sub(1).map_or("", |before| glsl.token(before));
+            let is_declared = glsl.tokens[start].kind == Kind::Word
+                && (Type::built_in(before).is_some() || (is_const && before == ","))
+                && glsl.token(start + 1) != "(";
+            if is_declared {
+                let has_value = is_const && glsl.token(start + 1) == "=";
+                self.at += 1 + usize::from(has_value);
+                let value = if has_value { self.sum(end) } else { Value::Other };
+                // A parameter lasts to the end of the body that follows it.
+                let scope = if glsl.token(end + 1) == "{" { glsl.partner(end + 1) } else { end };
+                self.names.entry(glsl.token(start)).or_default().push((scope, value));
+            } else if glsl.token(start) == "," {
+                self.at += 1;
+            } else {
+                values.push(self.sum(end));
+                self.at = self.at.max(start + 1);
+            }
+        }
+        values
+    }
+
+    fn sum(&mut self, end: usize) -> Value {
+        self.chain(end, ["+", "-"], |this| this.chain(end, ["*", "/"], |this| this.signed(end)))
+    }
+
+    fn chain(
+        &mut self,
+        end: usize,
+        operators: [&str; 2],
+        part: impl Fn(&mut Self) -> Value,
+    ) -> Value {
+        let mut left = part(self);
+        while self.at < end && operators.contains(&self.glsl.token(self.at)) {
+            let at = self.at;
+            self.at += 1;
+            let right = part(self);
+            left = self.apply(at, &[left, right]);
+        }
+        left
+    }
+
+    fn signed(&mut self, end: usize) -> Value {
+        let mut sign = 1;
+        while let symbol @ ("+" | "-") = self.glsl.token(self.at) {
+            sign *= if symbol == "-" { -1 } else { 1 };
+            self.at += 1;
+        }
+        let mut value = if self.at < end { self.primary() } else { Value::Other };
+        while self.at < end && matches!(self.glsl.token(self.at), "." | "[") {
+            if self.glsl.token(self.at) == "." {
+                self.at = end.min(self.at + 2);
+            } else if self.bracket().iter().any(|index| matches!(index, Value::Other)) {
+                value = Value::Other;
+            }
+        }
+        match value {
+            Value::Integer(x) => Value::Integer(x.wrapping_mul(sign)),
+            Value::Float(double, single) if sign < 0 => Value::Float(-double, -single),
+            other => other,
+        }
+    }
+
+    fn bracket(&mut self) -> Vec<Value> {
+        let close = self.glsl.partner(self.at);
+        self.at += 1;
+        let values = self.list(close);
+        self.at = close + 1;
+        values
+    }
+
+    fn primary(&mut self) -> Value {
+        let (at, text) = (self.at, self.glsl.token(self.at));
+        match (self.glsl.tokens[at].kind, text) {
+            (Kind::Symbol, "(" | "[" | "{") => match self.bracket()[..] {
+                [only] if text == "(" => only,
+                _ => Value::Other,
+            },
+            (Kind::Symbol, _) => Value::Other,
+            (Kind::Number, _) => {
+                self.at += 1;
+                let digits = text.trim_end_matches(['f', 'F']);
+                let float = || Some(Value::Float(digits.parse().ok()?, digits.parse().ok()?));
+                let whole = integer::literal(text).map(|x| Value::Integer(x.cast_signed()));
+                whole.or_else(float).unwrap_or(Value::Other)
+            }
+            (Kind::Word, _) => {
+                self.at += 1;
+                let is_type = Type::built_in(text).is_some();
+                if self.glsl.token(self.at) == "(" && (is_type || is_built_in(text)) {
+                    let arguments = self.bracket();
+                    return self.apply(at, &arguments);
+                }
+                let Some(declared) = self.names.get_mut(text) else { return Value::Other };
+                while declared.pop_if(|(scope, _)| *scope < at).is_some() {}
+                declared.last().map_or(Value::Other, |&(_, value)| value)
+            }
+        }
+    }
+
+    /// The result of the operator, constructor or built-in at a place.
+    fn apply(&mut self, at: usize, operands: &[Value]) -> Value {
+        use Value::{Constant, Float, Integer, Other};
+        let name = self.glsl.token(at);
+        if operands.is_empty() || operands.iter().any(|operand| matches!(operand, Other)) {
+            return Other;
+        }
+        let (double, single) = match (Type::built_in(name), operands) {
+            (Some(Type::Scalar(Scalar::Float)), &[Integer(x)]) => return Float(x.into(), x as f32),
+            (Some(Type::Scalar(Scalar::Int | Scalar::Uint)), &[Float(a, b)]) => {
+                self.note(at, a.trunc(), b.trunc(), operands);
+                return Integer(a as i32);
+            }
+            (Some(Type::Scalar(_)), &[only]) => return only,
+            (Some(_), _) => return Constant,
+            (_, &[Integer(a), Integer(b)]) if !is_built_in(name) => {
+                return integer::apply(name, a, b).map_or(Other, Integer);
+            }
+            (_, &[Float(a, b)]) => (work_out(name, a, 0.0), work_out(name, b.into(), 0.0)),
+            (_, &[Float(a, b), Float(c, d)]) => {
+                (work_out(name, a, c), work_out(name, b.into(), d.into()))
+            }
+            _ if operands.iter().all(|operand| matches!(operand, Integer(_))) => return Other,
+            _ => (None, None),
+        };
+        let Some((double, single)) = double.zip(single) else {
+            self.found.push(Folded { at, values: None });
+            return Constant;
+        };
+        self.note(at, double, single as f32, operands);
+        Float(double, single as f32)
+    }
+
+    fn note(&mut self, at: usize, double: f64, single: f32, operands: &[Value]) {
+        let is_far = |a: f64, b: f32| {
+            let (a, b) = (f64::from(a as f32), f64::from(b));
+            a != b && (a - b).abs().partial_cmp(&(LAST_BITS * b.abs())).is_none_or(|x| x.is_gt())
+        };
+        let was_far = operands.iter().any(|x| matches!(*x, Value::Float(a, b) if is_far(a, b)));
+        // Libraries differ on a built-in's last bit, even at one precision.
+        let is_rough = is_built_in(self.glsl.token(at)) && double != f64::from(single);
+        if !was_far && (is_rough || double as f32 != single) {
+            let values = is_far(double, single).then_some((double as f32, single));
+            self.found.push(Folded { at, values });
+        }
+    }
+}
+
+fn work_out(name: &str, a: f64, b: f64) -> Option<f64> {
+    Some(match name {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        "abs" => a.abs(),
+        "floor" => a.floor(),
+        "ceil" => a.ceil(),
+        "trunc" => a.trunc(),
+        "fract" => a - a.floor(),
+        "mod" => a - b * (a / b).floor(),
+        "min" => a.min(b),
+        "max" => a.max(b),
+        "sqrt" => a.sqrt(),
+        "radians" => a.to_radians(),
+        "degrees" => a.to_degrees(),
+        "sin" => a.sin(),
+        "cos" => a.cos(),
+        "tan" => a.tan(),
+        "exp" => a.exp(),
+        "exp2" => a.exp2(),
+        "log" => a.ln(),
+        "log2" => a.log2(),
+        "pow" => a.powf(b),
+        _ => return None,
+    })
+}
