@@ -31,6 +31,8 @@ pub(crate) enum DirectiveError {
     NotANumber(String),
     #[error("this tests `{0}`, whose value `{1}` is not a number, `true` or `false`")]
     TextValue(String, String),
+    #[error("`{0}` is a definition with no value; give --define {0}=VALUE")]
+    NoValue(String),
 }
 
 /// What a name stands for in a condition. One that is not defined is 0.

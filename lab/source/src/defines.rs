@@ -72,6 +72,12 @@ impl Defines {
         set.map(|(name, text)| (name.as_str(), if text == "true" { "1" } else { text }))
     }
 
+    /// The features that these are in WESL, where each but `false` is `true`.
+    pub(crate) fn as_flags(&self) -> Self {
+        let flag = |(name, text): (&String, &String)| (name.clone(), (text != "false").to_string());
+        Self(self.0.iter().map(flag).collect())
+    }
+
     /// These defines, with `other`'s added over them.
     pub fn with(&self, other: &Self) -> Self {
         Self(self.0.clone().into_iter().chain(other.0.clone()).collect())

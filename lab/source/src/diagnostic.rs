@@ -15,12 +15,18 @@ use crate::LineStarts;
 pub(crate) struct File {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
+    /// An import brought it in, so its code is there only for the sake of another file's.
+    pub(crate) is_imported: bool,
     line_starts: OnceLock<LineStarts>,
 }
 
 impl File {
     pub(crate) fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Self::with_role(path.into(), text.into(), false)
+    }
+
+    pub(crate) fn with_role(path: PathBuf, text: String, is_imported: bool) -> Arc<Self> {
+        Arc::new(Self { path, text, is_imported, line_starts: OnceLock::new() })
     }
 
     /// The number, from 1, and the start of the line that holds a byte.
@@ -74,6 +80,12 @@ impl Diagnostic {
             location: Some(location),
             excerpt: Some((line.to_owned(), within(start)..within(span.end))),
         }
+    }
+
+    /// The place and the message on one line.
+    pub fn one_line(&self) -> String {
+        let place = self.location.as_ref().map(|location| format!("{location}: "));
+        place.unwrap_or_default() + &self.message
     }
 
     /// Draws the message over its line as a compiler does, headed by `kind`, such as `broken`.

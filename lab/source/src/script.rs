@@ -13,22 +13,49 @@ use crate::script_tokens::{Token, TokenKind, tokenize};
 use crate::{Diagnostic, MAX_BYTES, Source, did_you_mean, read_text};
 
 const EXTENSIONS: [&str; 6] = ["ts", "mts", "tsx", "js", "mjs", "jsx"];
-const MAX_SPLICE_DEPTH: usize = 64;
-const MAX_SPLICES: usize = 100_000;
+pub(crate) const MAX_SPLICE_DEPTH: usize = 64;
+pub(crate) const MAX_SPLICES: usize = 100_000;
 /// How far after a name the `=` that changes it is looked for.
 const ASSIGNMENT_TOKENS: usize = 32;
 
-/// Whether a file is TypeScript or JavaScript, by its name.
+/// Whether a file is TypeScript, JavaScript or Rust, by its name.
 pub fn is_script(path: &Path) -> bool {
+    is_rust(path) || is_javascript(path)
+}
+
+fn is_rust(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
+}
+
+fn is_javascript(path: &Path) -> bool {
     path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
 }
 
 pub(crate) fn load(path: &Path, export: &str) -> Result<Source, Diagnostic> {
+    if is_rust(path) {
+        return crate::rust::load(path, export);
+    }
     let mut splicer = Splicer::default();
     let script = splicer.open(path)?;
     splicer.name(&script, export, None, 0)?;
     splicer.out.scripts = splicer.scripts.into_keys().collect();
     Ok(splicer.out)
+}
+
+/// Each constant of a script that can be read, with its text. The files are read once for all.
+pub fn constants(path: &Path) -> Vec<(String, Source)> {
+    if is_rust(path) {
+        return crate::rust::constants(path);
+    }
+    let mut splicer = Splicer::default();
+    let Ok(script) = splicer.open(path) else { return Vec::new() };
+    let is_own = |binding: &Binding| matches!(binding, Binding::Value(_) | Binding::Variable(_));
+    let read = |(name, _): (&String, _)| {
+        let spliced = splicer.name(&script, name, None, 0);
+        let text = std::mem::take(&mut splicer.out);
+        spliced.is_ok().then(|| (name.clone(), text))
+    };
+    script.names.iter().filter(|(_, binding)| is_own(binding)).filter_map(read).collect()
 }
 
 /// What a top-level name stands for.
@@ -146,7 +173,7 @@ impl Script {
         let steps = Path::new(module).components().filter(|step| *step != Component::CurDir);
         let named = self.file.path.with_file_name(steps.collect::<PathBuf>());
         // TypeScript imports `a.ts` as `./a` or `./a.js`.
-        let stem = if is_script(&named) { named.with_extension("") } else { named.clone() };
+        let stem = if is_javascript(&named) { named.with_extension("") } else { named.clone() };
         let stems = [stem, named.join("index")];
         let guesses =
             stems.iter().flat_map(|stem| EXTENSIONS.map(|e| stem.with_added_extension(e)));
@@ -204,7 +231,7 @@ impl Splicer {
             Some(Binding::Alias(other)) => self.name(script, other, used_at, depth + 1),
             Some(Binding::Import(theirs, module)) => {
                 let path = script.imported_file(*module)?;
-                if is_script(&path) {
+                if is_javascript(&path) {
                     let imported = self.open(&path)?;
                     return self.name(&imported, theirs, None, depth + 1);
                 }
@@ -242,7 +269,7 @@ impl Splicer {
                 TokenKind::Word if word.starts_with(|c: char| c.is_ascii_digit()) => {
                     // JavaScript prints the number, so `4.0` is spliced as `4`.
                     let number: f64 = word.parse().map_err(|_| computed(at))?;
-                    self.out.push(&script.file, span.start, false, &number.to_string());
+                    self.out.push_in_place_of(&script.file, span.clone(), &number.to_string());
                     Spliced::Number
                 }
                 TokenKind::Word => self.name(script, word, Some(span.clone()), depth)?,
@@ -288,7 +315,7 @@ impl Splicer {
             } else {
                 let (meaning, length) = unescape(rest)
                     .ok_or_else(|| script.error(found..found + 2, "this escape is not valid"))?;
-                self.out.push(file, found, false, &String::from_iter(meaning));
+                self.out.push_in_place_of(file, found..found + length, &String::from_iter(meaning));
                 length
             };
             at = found + length;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use fp64_lab_kernel::{Language, Stage};
 
 use crate::language::{language_of_name, language_of_text, stage_of_name};
-use crate::{Defines, Diagnostic, Part, Root, ShaderCommand, Source, is_script};
+use crate::link::{Linked, link};
+use crate::{Defines, Diagnostic, Module, Part, Root, ShaderCommand, Source, is_script, nearest};
 
 /// A shader file, a string in a script, or what a command prints, with how to read it.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +25,8 @@ pub struct ShaderFile {
     pub stage: Option<Stage>,
     /// What prints its text. The path then only names it.
     pub command: Option<ShaderCommand>,
+    /// Files and strings that are joined in front of it, in order.
+    pub before: Vec<Part>,
 }
 
 /// A shader that has been read.
@@ -38,8 +41,21 @@ pub struct ShaderText {
     pub language: Language,
     /// For GLSL, the stage that was given, or else the one in the file's name.
     pub stage: Option<Stage>,
+    /// For GLSL, where `#include` looks.
+    pub folders: Vec<PathBuf>,
     /// For WGSL, the defines that nothing in it uses.
     pub idle_defines: Vec<String>,
+    /// For WGSL that was linked, each file that was read, this one first.
+    pub modules: Vec<Module>,
+}
+
+impl ShaderText {
+    /// WGSL that imports nothing, and is in no file that could be opened.
+    pub fn of_wgsl(source: Source, defines: Defines) -> Result<Self, Diagnostic> {
+        let (language, idle_defines) = (Language::Wgsl, source.idle_defines(&defines)?);
+        let (stage, folders, modules) = Default::default();
+        Ok(Self { source, defines, language, stage, folders, idle_defines, modules })
+    }
 }
 
 impl ShaderFile {
@@ -56,17 +72,43 @@ impl ShaderFile {
         let name = self.path.display();
         let is_named_by_path = self.command.is_none() && self.export.is_none();
         let named = if is_named_by_path { language_of_name(&self.path)? } else { None };
-        let source = self.written()?;
+        let mut source = Root::Folder(PathBuf::new()).load(&self.before)?;
+        source.append(&self.written()?);
         let language = named.map_or_else(|| language_of_text(&self.path, source.text()), Ok)?;
+        let (stage, folders, idle_defines, modules) = Default::default();
+        let mut read =
+            ShaderText { source, defines, language, stage, folders, idle_defines, modules };
         if language == Language::Glsl {
-            let stage = self.stage.or_else(|| self.stage_in_name());
-            return Ok(ShaderText { source, defines, language, stage, idle_defines: Vec::new() });
+            read.stage = self.stage.or_else(|| self.stage_in_name());
+            read.folders = self.folders();
+        } else if let Some(linked) = link(&self.path, &read.source, &read.defines, self.folders())?
+        {
+            let Linked { source, modules, tested } = linked;
+            let idle = read.defines.names().filter(|name| !tested.contains(*name));
+            read.idle_defines = idle.map(str::to_owned).collect();
+            // An engine gives every shader all of its definitions, so a near miss is no error here.
+            let unset = || tested.iter().filter(|name| read.defines.text(name).is_none());
+            let describe = |idle: &String| match nearest(idle, unset()) {
+                Some(meant) => format!("`{idle}` (did you mean `{meant}`?)"),
+                None => format!("`{idle}`"),
+            };
+            if !read.idle_defines.is_empty() {
+                let idle = Vec::from_iter(read.idle_defines.iter().map(describe)).join(", ");
+                note(format!("note: nothing in {name} or its imports uses {idle}"));
+            }
+            (read.source, read.modules) = (source, modules);
+        } else {
+            read.idle_defines = read.source.idle_defines(&read.defines)?;
+            // luma.gl keeps its WGSL in scripts, and it alone has `@binding(auto)`.
+            let may_be_lumas = self.export.is_some() || read.source.has_auto_bindings();
+            if let Some(beyond) = read.source.beyond_luma().filter(|_| may_be_lumas) {
+                note(format!("note: {}", beyond.one_line()));
+            }
+            for idle in &read.idle_defines {
+                note(format!("note: no condition in {name} tests `{idle}`"));
+            }
         }
-        let idle_defines = source.idle_defines(&defines)?;
-        for idle in &idle_defines {
-            note(format!("note: no condition in {name} tests `{idle}`"));
-        }
-        Ok(ShaderText { source, defines, language, stage: None, idle_defines })
+        Ok(read)
     }
 
     /// The folders under which imports and `#include` are looked for, in order.

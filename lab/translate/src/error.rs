@@ -14,6 +14,10 @@ const LACKS_CAPABILITY: [&str; 4] = [
     "bitcast from Scalar(Scalar { kind: Uint, width: 8 })",
 ];
 
+/// How naga's messages start when a name is not declared.
+const UNKNOWN_NAME: [&str; 3] =
+    ["no definition in scope", "invalid field accessor", "unknown type"];
+
 /// A refusal, with the bytes of the WGSL that it points at.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
@@ -28,6 +32,11 @@ impl Error {
     /// A refusal that points at nothing.
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), span: None }
+    }
+
+    /// Whether it says that the name which it points at is not declared.
+    pub fn is_unknown_name(&self) -> bool {
+        UNKNOWN_NAME.iter().any(|start| self.message.starts_with(start))
     }
 
     /// naga keeps the useful part of a message at the end of a chain of causes.

@@ -2,6 +2,7 @@
 //!
 //! naga is the subject under test, so this crate keeps the lab's use of its API small.
 
+mod defects;
 mod dialect;
 mod error;
 mod limits;
@@ -13,6 +14,7 @@ mod shader;
 mod size;
 mod types;
 
+pub use defects::{Defect, DefectKind};
 pub use dialect::{Dialect, Translation};
 pub use error::Error;
 pub use fp64_lab_source::enabled_extensions;

@@ -5,8 +5,10 @@
 use fp64_lab_source::LineStarts;
 use naga::{Arena, Block, Expression, Module, Range, Span, Statement};
 
+use crate::reach::blocks_in;
+
 const OP_LINE: u32 = 8;
-const HEADER_WORDS: usize = 5;
+pub(crate) const HEADER_WORDS: usize = 5;
 
 /// The source offset of each statement of a module whose spans are now indices into this.
 ///
@@ -54,29 +56,18 @@ impl Offsets {
 
     fn split(&mut self, block: &mut Block, expressions: &Arena<Expression>) {
         for (mut statement, span) in std::mem::take(block).span_into_iter() {
-            match &mut statement {
-                Statement::Emit(range) => {
-                    for handle in range.clone() {
-                        let own_span = expressions.get_span(handle);
-                        let emit = Statement::Emit(Range::new_from_bounds(handle, handle));
-                        block.push(
-                            emit,
-                            self.index(if own_span.is_defined() { own_span } else { span }),
-                        );
-                    }
-                    continue;
+            if let Statement::Emit(range) = &statement {
+                for handle in range.clone() {
+                    let own_span = expressions.get_span(handle);
+                    let emit = Statement::Emit(Range::new_from_bounds(handle, handle));
+                    block.push(
+                        emit,
+                        self.index(if own_span.is_defined() { own_span } else { span }),
+                    );
                 }
-                Statement::Block(inner) => self.split(inner, expressions),
-                Statement::If { accept: first, reject: second, .. }
-                | Statement::Loop { body: first, continuing: second, .. } => {
-                    self.split(first, expressions);
-                    self.split(second, expressions);
-                }
-                Statement::Switch { cases, .. } => {
-                    cases.iter_mut().for_each(|case| self.split(&mut case.body, expressions));
-                }
-                _ => {}
+                continue;
             }
+            blocks_in(&mut statement).into_iter().for_each(|inner| self.split(inner, expressions));
             block.push(statement, self.index(span));
         }
     }

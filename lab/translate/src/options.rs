@@ -62,6 +62,15 @@ pub(crate) fn spirv(module: &Module) -> spv::Options<'static> {
         };
         (at, info)
     };
+    // naga cannot check an index into one of an array of buffers, so that needs a device which does.
+    let is_buffer_array = |(_, global): (_, &GlobalVariable)| {
+        matches!(global.space, AddressSpace::Storage { .. })
+            && matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. })
+    };
+    let buffer = match module.global_variables.iter().any(is_buffer_array) {
+        true => BoundsCheckPolicy::Unchecked,
+        false => RESTRICTED.buffer,
+    };
     spv::Options {
         lang_version: (1, 6),
         // `DEBUG` adds only names here, which snapshots and costs need.
@@ -70,7 +79,7 @@ pub(crate) fn spirv(module: &Module) -> spv::Options<'static> {
             | spv::WriterFlags::FORCE_POINT_SIZE,
         fake_missing_bindings: false,
         binding_map: resources(module).into_iter().map(bind).collect(),
-        bounds_check_policies: RESTRICTED,
+        bounds_check_policies: BoundsCheckPolicies { buffer, ..RESTRICTED },
         ..Default::default()
     }
 }

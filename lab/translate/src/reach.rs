@@ -79,6 +79,17 @@ pub(crate) fn statements(body: &Block) -> impl Iterator<Item = (&Statement, u64)
     blocks.flat_map(|(block, depth)| block.iter().map(move |statement| (statement, depth)))
 }
 
+/// The blocks directly within a statement.
+pub(crate) fn blocks_in(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
+        Statement::Block(inner) => vec![inner],
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => vec![first, second],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        _ => Vec::new(),
+    }
+}
+
 pub(crate) fn callee(statement: &Statement) -> Option<Handle<Function>> {
     match statement {
         Statement::Call { function, .. } => Some(*function),

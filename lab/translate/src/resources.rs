@@ -86,17 +86,16 @@ fn buffer_kind(space: AddressSpace) -> Option<ResourceKind> {
 }
 
 fn texel_scalar(inner: &TypeInner) -> Option<(ResourceKind, Scalar)> {
-    let TypeInner::Image {
-        dim: ImageDimension::D2,
-        arrayed: false,
-        class: ImageClass::Sampled { kind, multi: false },
-    } = inner
-    else {
+    let TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class } = inner else {
         return None;
     };
-    match kind {
-        ScalarKind::Float => Some((ResourceKind::FloatTexel, Scalar::F32)),
-        ScalarKind::Uint => Some((ResourceKind::UintTexel, Scalar::U32)),
+    match class {
+        ImageClass::Sampled { kind: ScalarKind::Float, multi: false } | ImageClass::External => {
+            Some((ResourceKind::FloatTexel, Scalar::F32))
+        }
+        ImageClass::Sampled { kind: ScalarKind::Uint, multi: false } => {
+            Some((ResourceKind::UintTexel, Scalar::U32))
+        }
         _ => None,
     }
 }

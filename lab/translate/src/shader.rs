@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
-use fp64_lab_kernel::{Code, Stage};
+use fp64_lab_kernel::{Code, Fault, Stage, contain_panic};
 use fp64_lab_source::LineStarts;
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 
+use crate::defects::{self, Defect, DefectKind};
 use crate::options::Layout;
 use crate::reach::Whole;
 use crate::size::{self, OutputSize};
@@ -134,6 +135,14 @@ impl Shader {
         Ok(&self.pipeline(entry_point)?.unset_overrides)
     }
 
+    /// What naga cannot write as SPIR-V, in all that an entry point reaches, or else in the module.
+    pub fn defects(&self, entry_point: Option<&str>) -> Vec<Defect> {
+        match entry_point {
+            Some(name) => self.pipeline(name).map_or(Vec::new(), |cut| defects::find(&cut.module)),
+            None => defects::find(&self.whole.module),
+        }
+    }
+
     /// Writes an entry point and the code that it reaches.
     pub fn translate(&self, entry_point: &str, dialect: Dialect) -> Result<Translation, Error> {
         self.translate_with(entry_point, dialect, Layout::Wgpu)
@@ -159,10 +168,25 @@ impl Shader {
         }
     }
 
-    /// SPIR-V in which an `OpLine` gives the line and column where each expression starts.
+    /// SPIR-V for the lab's own reading: naga's, or an equivalent where naga has a [`Defect`].
+    pub fn spirv_for_analysis(&self, entry_point: &str) -> Result<Vec<u32>, Error> {
+        if !self.defects(Some(entry_point)).is_empty() {
+            return self.spirv_with_lines(entry_point);
+        }
+        Ok(self.translate(entry_point, Dialect::Spirv)?.words().unwrap_or_default().to_vec())
+    }
+
+    /// The same, with an `OpLine` that gives the line and column where each expression starts.
     pub fn spirv_with_lines(&self, entry_point: &str) -> Result<Vec<u32>, Error> {
         // It is not kept, since an audit asks once for each of thousands.
-        let Pipeline { mut module, info, .. } = Pipeline::new(self, self.index(entry_point)?)?;
+        let Pipeline { mut module, mut info, .. } = Pipeline::new(self, self.index(entry_point)?)?;
+        let has_part_pointers =
+            defects::find(&module).iter().any(|defect| defect.kind == DefectKind::PartPointer);
+        if has_part_pointers {
+            defects::replace_part_pointers(&mut module);
+            info = validate(&module)?;
+        }
+        defects::replace_external_textures(&mut module);
         let offsets = lines::Offsets::take_from(&mut module);
         let blank = offsets.blank_source();
         let debug_info = Some(spv::DebugInfo {
@@ -171,8 +195,13 @@ impl Shader {
             language: spv::SourceLanguage::WGSL,
         });
         let options = spv::Options { debug_info, ..options::spirv(&module) };
-        let mut words =
-            spv::write_vec(&module, &info, &options, None).map_err(Error::with_causes)?;
+        let write =
+            || Ok(spv::write_vec(&module, &info, &options, None).map_err(Error::with_causes));
+        let panicked = |fault: Fault| Error::new(format!("naga's SPIR-V writer {fault}"));
+        let mut words = contain_panic(write).map_err(panicked)??;
+        if has_part_pointers {
+            words = defects::pass_part_pointers(&words);
+        }
         offsets.restore(&mut words, self.line_starts.get_or_init(|| LineStarts::new(&self.text)));
         Ok(words)
     }

@@ -9,9 +9,10 @@ pub mod support;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use fp64_lab_audit::Subject;
 use fp64_lab_flavors::{Flavor, FlavorSpec};
 use fp64_lab_kernel::{Backend, Code};
-use fp64_lab_source::Root;
+use fp64_lab_source::{Root, ShaderFile};
 use rand_core::{Rng, SeedableRng};
 use support::{CONFIG, LIBRARY, Project, repository};
 
@@ -128,11 +129,82 @@ fn glsl_libraries() {
 }
 
 #[test]
+fn glsl_shaders() {
+    let project = Project::empty();
+    project.write("l.glsl", "#pragma once\n#define TWICE(x) ((x) + (x))\nconst int N = 1 << 1;");
+    let text = format!(
+        "{GLSL}#include \"l.glsl\"\n#if defined(GL_EXT_a) || __LINE__ > 2\n#define W \\\n highp\n#endif
+        layout(location = 0) in W vec2 at; invariant gl_Position; const float H = 0.1 * -(3.0 - 1e-9);
+        float[N] f(out float r[N], inout mat2 m) {{ r[0] = TWICE(TWICE(H)) * at.x; return r; }}"
+    );
+    fuzz(&text, |mutated| {
+        let (path, text) = (project.path("a.glsl"), Some(mutated.to_owned()));
+        let read = ShaderFile { path, text, ..ShaderFile::default() }.read(drop);
+        let glsl = read.and_then(|text| fp64_lab_glsl::Glsl::of(&text));
+        glsl.map_err(|error| error.to_string()).is_ok_and(|glsl| {
+            // These must stand code that glslang would refuse.
+            drop((glsl.calling_all(), glsl.for_kernel(&glsl.functions), glsl.folded()));
+            Subject::glsl(&glsl, None, &fp64_lab_khronos::compile_lifted).is_ok()
+        })
+    });
+}
+
+#[test]
 fn scripts() {
     let script = format!(
         "import {{x as y}} from './a';\nconst n = 'é';\nexport const code = `// ${{n}}\n{LIBRARY}`;"
     );
     fuzz_library("a.ts", "{ file = 'a.ts', export = 'code' }", &script);
+}
+
+fn fuzz_file(name: &str, export: Option<&str>, text: &str) {
+    let project = Project::empty();
+    project.write("l.wgsl", "#define_import_path a::l\nconst K = #{N};\nfn f() {}");
+    project.write("shared/tile.wgsl", "struct Tile { n: u32 }");
+    project.write("m.txt", "const included = 1;");
+    project.write("m.wesl", "public import a::l::K as J; @if(A) fn f() {} @else fn f() { g(); }");
+    let (path, export) = (project.path(name), export.map(Into::into));
+    let file = ShaderFile { path, export, defines: vec!["N=2".into()], ..ShaderFile::default() };
+    fuzz(text, |mutated| {
+        project.write(name, mutated);
+        file.read(drop).map_err(|error| error.to_string()).is_ok()
+    });
+}
+
+const IMPORTING: &str = "#define B 1
+#import a::{l as lib, l::{K, f as g}}
+#import \"l.wgsl\"::f as h
+#import tile
+#ifdef A
+#else if N >= 2
+var<private> t: array<Tile, #{N}u>;
+#endif
+fn f(@builtin(position) K: vec4f) { for (var g = lib::K; g < #B; g++) { h(); } g(); }
+";
+
+#[test]
+fn naga_oil_and_vello() {
+    fuzz_file("a.wgsl", None, IMPORTING);
+}
+
+#[test]
+fn wesl() {
+    let text = "import package::m::{J, f as g}; @if(A) import super::m::*;
+        struct S { @if(A) a: array<f32, 2>, @elif(!B || N) b: f32, @else c: f32 }
+        @if(N) fn f(@if(A) p: S, q: S) {
+            @if(A) if true {} else {} @else { let J = constants::N; g(); }
+            switch J { @if(N) case super::m::J: {} default {} }
+        }";
+    fuzz_file("a.wesl", None, text);
+}
+
+#[test]
+fn rust_strings() {
+    let text = format!(
+        "const Q: char = '\\''; static A: &'static str = \"//\\u{{e9}}\\x41\\\n \\n\";
+        /* /* */ */ pub const CODE: &str = concat!(A, r#\"{IMPORTING}\"#, include_str!(\"m.txt\"));"
+    );
+    fuzz_file("a.rs", Some("CODE"), &text);
 }
 
 #[test]

@@ -6,4 +6,4 @@ mod lines;
 mod tokens;
 
 pub use lines::LineStarts;
-pub use tokens::{enabled_extensions, is_word_character, wgsl_tokens};
+pub use tokens::{block_comment_length, enabled_extensions, is_word_character, wgsl_tokens};

@@ -50,8 +50,8 @@ pub fn enabled_extensions(wgsl: &str) -> Vec<&str> {
     names
 }
 
-/// WGSL's block comments nest, and `//` means nothing inside them.
-fn block_comment_length(text: &[u8]) -> usize {
+/// The length of the block comment that starts a text. They nest, and `//` means nothing in one.
+pub fn block_comment_length(text: &[u8]) -> usize {
     let (mut depth, mut at) = (1, 2);
     while depth > 0 && at < text.len() {
         (depth, at) = match text[at..] {
