@@ -1,6 +1,6 @@
 //! Tables and findings for a terminal or a CI log.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::iter::once;
 
 use comfy_table::{Table, presets};
@@ -11,7 +11,9 @@ use fp64_lab_results::{
 
 use crate::facts::Facts;
 use crate::grid::Grid;
-use crate::news::{State, Subjects, gap_details, gaps, next_steps, reading, subject_heading};
+use crate::news::{
+    State, Subjects, gap_details, gaps, next_steps, reading, stories, subject_heading,
+};
 use crate::order::distinct;
 use crate::repair::repairs;
 use crate::reproduce::reproduce;
@@ -203,21 +205,27 @@ pub fn findings(results: &Results) -> String {
     for (severity, title) in
         [(Severity::Improvement, "Better than recorded"), (Severity::Regression, "Regressions")]
     {
-        let mut by_flavor: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
+        let mut by_subject: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for finding in results.findings_of(severity) {
-            by_flavor.entry(finding.owner()).or_default().push(finding);
+            by_subject.entry(finding.owner()).or_default().push(finding);
         }
-        if !by_flavor.is_empty() {
+        if !by_subject.is_empty() {
             out += &format!("{title}\n");
         }
         if severity == Severity::Regression {
             out.extend(repairs(results).iter().map(|repair| plain(&repair.to_string()) + "\n"));
         }
-        for findings in by_flavor.values() {
-            for finding in findings.iter().take(FINDINGS_SHOWN) {
+        // A shader's finding is repeated on each back end, which would crowd out its others.
+        let stories = stories(results, severity);
+        let leads: HashSet<&String> = stories.iter().map(|story| &story.first.subject).collect();
+        for findings in by_subject.values() {
+            let told =
+                findings.iter().filter(|it| it.shader.is_none() || leads.contains(&it.subject));
+            let shown: Vec<_> = told.take(FINDINGS_SHOWN).collect();
+            for finding in &shown {
                 out += &describe(results, finding, subjects.cell(finding));
             }
-            if let Some(more @ 1..) = findings.len().checked_sub(FINDINGS_SHOWN) {
+            if let more @ 1.. = findings.len() - shown.len() {
                 out += &format!("- and {more} more\n");
             }
         }

@@ -68,8 +68,22 @@ impl CostCell {
         self.verdict == CostVerdict::OverBudget
     }
 
-    /// How this differs from the size that it had, and from the budget unless it `was_over` that.
-    pub(crate) fn compare(&self, was: Option<u64>, was_over: bool) -> Option<(Severity, String)> {
+    /// Whether FXC is only predicted to refuse a shader. One that ships may be known to compile.
+    pub(crate) fn is_doubted(&self) -> bool {
+        self.subject.as_shader().is_some()
+            && self.counts.is_refused()
+            && self.counts.measured.is_none()
+    }
+
+    /// Whether a record that was over budget, and perhaps doubted, excuses its being so now.
+    ///
+    /// None excuses any other code that FXC refuses.
+    pub(crate) fn is_excused(&self, was_over: bool, was_doubted: bool) -> bool {
+        was_over && (!self.counts.is_refused() || (was_doubted && self.is_doubted()))
+    }
+
+    /// How this differs from the size that it had, and from the budget unless that `is_excused`.
+    pub(crate) fn compare(&self, was: Option<u64>, is_excused: bool) -> Option<(Severity, String)> {
         let (size, is_over) = (self.inlined_size, self.is_over_budget());
         let (severity, change) = match was {
             Some(was) if size > was => {
@@ -81,8 +95,6 @@ impl CostCell {
             _ if !is_over => return None,
             _ => (Severity::Known, format!("inlines to {size} operations")),
         };
-        // No record excuses code that FXC refuses.
-        let is_excused = was_over && !self.counts.is_refused();
         let severity = if is_over && !is_excused { Severity::Regression } else { severity };
         Some((severity, if is_over { change + &self.counts.excess() } else { change }))
     }

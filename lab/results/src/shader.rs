@@ -7,7 +7,7 @@ use fp64_lab_kernel::Backend;
 use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::{Subject, Uncounted};
+use crate::{CodeCell, Subject, Uncounted};
 
 /// Stands for every function of a library, which a back end takes or refuses as a whole.
 const WHOLE: &str = "*";
@@ -27,6 +27,8 @@ pub struct ShaderInfo {
     pub counted_on: BTreeSet<Backend>,
     /// What those back ends did not take.
     pub uncounted: Vec<Uncounted>,
+    /// What a reader of its costs must know, such as what stood in for a browser's translator.
+    pub notes: BTreeSet<String>,
     /// How it stands against fast-math, if the run audited it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audit: Option<ShaderAudit>,
@@ -115,25 +117,29 @@ impl ShaderInfo {
         earlier.max_by_key(|(at, _)| *at).map(|(_, function)| function.name.as_str())
     }
 
-    /// The functions that generated code calls by these names.
+    /// The function that generated code calls by this name.
     ///
     /// naga ends some names with `_`, ANGLE starts them with `f_` or `_u`, and both add a suffix to
     /// tell two apart. The longest name that fits is taken.
-    pub fn written_as<'a>(
-        &'a self,
-        names: &'a [String],
-    ) -> impl Iterator<Item = &'a ShaderFunction> {
-        let original = |written: &String| {
-            let forms = [Some(&**written), written.strip_prefix("f_"), written.strip_prefix("_u")];
-            let fits = |function: &&ShaderFunction| {
-                let mut rests =
-                    forms.iter().flatten().filter_map(|it| it.strip_prefix(&function.name));
-                rests.any(|rest| rest.is_empty() || rest.starts_with(['_', '(']))
-            };
-            self.functions.iter().filter(fits).max_by_key(|function| function.name.len())
+    pub fn function_written_as(&self, written: &str) -> Option<&ShaderFunction> {
+        let forms = [Some(written), written.strip_prefix("f_"), written.strip_prefix("_u")];
+        let fits = |function: &&ShaderFunction| {
+            let mut rests = forms.iter().flatten().filter_map(|it| it.strip_prefix(&function.name));
+            rests.any(|rest| rest.is_empty() || rest.starts_with(['_', '(']))
         };
+        self.functions.iter().filter(fits).max_by_key(|function| function.name.len())
+    }
+
+    /// The functions in which a cell of its code differs from the snapshot.
+    pub fn changed_in(&self, cell: &CodeCell) -> Vec<&ShaderFunction> {
+        let changed = cell.changed_functions.iter().filter_map(|it| self.function_written_as(it));
         let mut named = BTreeSet::new();
-        names.iter().filter_map(original).filter(move |function| named.insert(&function.name))
+        changed.filter(|function| named.insert(&function.name)).collect()
+    }
+
+    /// Whether a back end did not take an entry point, or a library's function.
+    pub fn is_refused(&self, function: &str, backend: Backend) -> bool {
+        self.gaps().any(|(name, gap)| gap.backend == backend && [function, WHOLE].contains(&name))
     }
 
     /// Adds what another shard, or another machine, found of the same code.
@@ -141,6 +147,7 @@ impl ShaderInfo {
         other.uncounted.retain(|gap| !self.uncounted.contains(gap));
         self.uncounted.append(&mut other.uncounted);
         self.counted_on.append(&mut other.counted_on);
+        self.notes.append(&mut other.notes);
         self.audit = self.audit.take().or(other.audit);
     }
 }

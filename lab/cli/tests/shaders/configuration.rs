@@ -24,7 +24,7 @@ fn a_table_that_would_check_less_than_it_says_is_refused() {
         ("source = '*.wgsl'", "notes.wgsl:1"),
         ("source = 'scene.wgsl'\ncommand = 'git --version'", "not both"),
         ("source = 'scene.wgsl'\nprove = ['lowets']", "did you mean `lowest`"),
-        ("source = 'scene.wgsl'\nproof = ['lowest']", "did you mean `prove`"),
+        ("source = 'scene.wgsl'\nproves = ['lowest']", "did you mean `prove`"),
         ("command = 'git no-such-command'", "shader `scene`"),
         ("command = 'git init --quiet'", "shader `scene`"),
     ] {

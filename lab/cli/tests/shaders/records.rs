@@ -33,7 +33,7 @@ fn an_entry_point_is_held_to_its_record_and_to_the_budget() {
     let project = accepted(scene());
     change(&project, "scene.wgsl", "+ 0.25", "* a + 0.25");
     for command in ["run", "cost"] {
-        project.expect(1, command).says("cost-paint/hlsl: grew from").says("at scene.wgsl:18:");
+        project.expect(1, command).says("cost-paint/msl: grew from").says("at scene.wgsl:18:");
     }
     project.expect(0, "accept");
     project.edit("fp64-lab.toml", "[shaders", "[budget]\nslow_size = 1\nmax_size = 2\n[shaders");
@@ -86,6 +86,7 @@ fn a_renamed_shader_with_the_same_code_is_only_a_gap() {
 fn what_a_back_end_refuses_fails_until_accepted_and_its_edits_still_show() {
     let project = accepted(scene());
     // Metal has no doubles.
+    project.edit("scene.wgsl", "@group(0)", "enable wgpu_f64;\n@group(0)");
     change(&project, "scene.wgsl", "a * b + 0.25", "f32(f64(a) * f64(b)) + 0.25");
     project.expect(1, "run").says("shader:scene/cost-paint/msl: has no cost");
     project.expect(0, "accept");
@@ -106,4 +107,23 @@ fn a_librarys_function_that_nothing_can_call_is_in_its_snapshot() {
     project.expect(0, "snapshot --accept").says("`read` has a parameter");
     project.edit("scene.wgsl", "vec2(7)", "vec2(8)");
     project.expect(1, "snapshot");
+}
+
+#[test]
+fn a_refusal_that_is_only_predicted_needs_a_record_of_its_own() {
+    let project = scene();
+    project.edit("fp64-lab.toml", "[shaders", "[budget]\nslow_size = 1\nmax_size = 1\n[shaders");
+    let looping = "@fragment fn paint(@location(0) at: vec2f) -> @location(0) vec4f {
+        var sum = 0.0;
+        for (var i = 0; sum < at.x; i++) { sum += abs(sum + at.y); }
+        return vec4f(sum);
+    }";
+    project.write("scene.wgsl", looping);
+    let project = accepted(project);
+    project.expect(0, "run");
+    // FXC must unroll a loop that takes a derivative. The size, and its verdict, stay as they were.
+    change(&project, "scene.wgsl", "abs(", "dpdx(");
+    project.expect(1, "run").says("X3511");
+    project.expect(0, "accept");
+    project.expect(0, "run");
 }

@@ -101,6 +101,10 @@ fn an_edit_to_an_imported_file_is_not_hidden_by_the_cache() {
         project.edit(part, "return a;", "return (a + b) - a - b;");
         let ran = cached();
         assert_eq!(ran.status, 1);
-        ran.says("is now broken").says(&format!("at {part}:2:"));
+        ran.says("is no longer proved, but broken").says(&format!("at {part}:2:"));
+        let results = project.json(1, "snapshot");
+        let named =
+            rows(&results["findings"], &[("message", "differs from its snapshot, in `pick`")]);
+        assert_eq!(named.len(), 4);
     }
 }

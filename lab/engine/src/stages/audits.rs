@@ -104,7 +104,12 @@ fn audited(
     replay: Option<&Replay>,
 ) -> Result<Audited> {
     let arguments = arguments(lab, format!("--flavor={}", flavor.name));
-    Ok(Audited::of(flavor.name.clone(), flavor_subject(lab, flavor, function)?, replay, &arguments)?)
+    Ok(Audited::of(
+        flavor.name.clone(),
+        flavor_subject(lab, flavor, function)?,
+        replay,
+        &arguments,
+    )?)
 }
 
 /// A flavor's operations, or one of them, ready to audit.

@@ -91,6 +91,12 @@ pub fn generate<'a>(
         if let Err(fault) = validate(lab, &cache, generated) {
             generated.code = Err(fault);
         }
+        // glslang judges a GLSL library. What its translators cannot take is their own lack.
+        if let (Language::Glsl, Err(Fault::Failed(why))) = (generated.flavor.language, &generated.code)
+            && generated.backend != Backend::Glsl
+        {
+            generated.code = Err(Fault::Unsupported(why.clone()));
+        }
         progress.advance(1, &generated.flavor.name);
     };
     let (glsl, rest): (Vec<_>, Vec<_>) =

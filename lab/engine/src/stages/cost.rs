@@ -1,22 +1,17 @@
 //! Sizes flavors' operations and shaders' entry points after inlining, and holds them against the budget.
 
 use std::cell::LazyCell;
-use std::cmp::Reverse;
-use std::collections::HashSet;
 
 use anyhow::{Context, Result};
-use fp64_lab_cost::{
-    CallGraph, Inspection, Model, analyse_msl, analyse_spirv, lined_graph, locator,
-};
+use fp64_lab_cost::{CallGraph, GlslTranslators, Model, analyse_msl, analyse_spirv, lined_graph, locator};
 use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_probes::Op;
-use fp64_lab_results::{
-    Baseline, CostCell, CostVerdict, Growth, Results, ShaderInfo, Subject, Uncounted,
-};
+use fp64_lab_results::{Baseline, CostCell, CostVerdict, Growth, Results, Subject, Uncounted};
 use fp64_lab_translate::{Shader, Translation};
 use rayon::prelude::*;
 
-use super::code::{Code, Generated, Valid, translator_of};
+use super::code::{Code, Generated, Valid};
+use super::shader_costs;
 use crate::lab::Lab;
 use crate::selection::Selection;
 
@@ -53,11 +48,9 @@ pub fn measure_and_explain(
         Some(Uncounted::new(&generated.flavor.name, None, generated.backend, fault))
     }));
     for (shader, inspection) in &code.shaders {
-        let cells = shader_cells(lab, &baseline, &shader.info, inspection, explained);
-        results.costs.extend(cells);
         if let Some(info) = results.shaders.iter_mut().find(|it| it.name == shader.info.name) {
             info.counted_on = selection.selected_backends().into_iter().collect();
-            info.uncounted = inspection.uncounted.clone();
+            results.costs.extend(shader_costs::cells(lab, &baseline, info, inspection, explained));
         }
     }
     describe_budget(lab, selection, results);
@@ -69,34 +62,6 @@ pub fn describe_budget(lab: &Lab, selection: &Selection, results: &mut Results) 
     let has_hlsl = selection.selected_backends().contains(&Backend::Hlsl);
     results.cost_detail.budget = Some(lab.config.budget);
     results.cost_detail.fxc_model = has_hlsl.then(|| Model::built_in().clone());
-}
-
-/// A shader's cells, with the back ends of a function side by side.
-fn shader_cells(
-    lab: &Lab,
-    baseline: &Baseline,
-    shader: &ShaderInfo,
-    inspection: &Inspection,
-    explained: CostVerdict,
-) -> Vec<CostCell> {
-    let mut rows: Vec<_> = inspection.costs.iter().collect();
-    // GLSL's overloads share a name, under which the largest is held.
-    rows.sort_by_key(|row| Reverse(row.estimate.inlined_size));
-    let mut named = HashSet::new();
-    rows.retain(|row| named.insert((&row.entry_point, row.backend)));
-    rows.sort_by_cached_key(|row| {
-        (shader.functions.iter().position(|one| one.name == row.entry_point), row.backend)
-    });
-    let cells = rows.into_iter().map(|row| {
-        let mut cell =
-            CostCell::new(shader.subject(), &row.entry_point, row.backend, row.estimate.clone());
-        cell.translator = translator_of(lab, inspection, row.backend);
-        cell.recorded_size = baseline.cost(&cell);
-        let has_grown = cell.recorded_size.is_some_and(|was| was < cell.inlined_size);
-        cell.breakdown = (has_grown || cell.verdict >= explained).then(|| row.breakdown.clone());
-        cell
-    });
-    cells.collect()
 }
 
 fn cells(
@@ -116,9 +81,20 @@ fn cells(
         Language::Wgsl => graph,
         Language::Glsl => graph.named_as_in(&kernel.glsl(), backend),
     };
-    let lined = LazyCell::new(|| {
-        let shader = Shader::parse(&kernel.wgsl(Stage::Compute)).ok()?;
-        lined_graph(&shader, &kernel.entry_point(Stage::Compute))
+    let compilers = lab.tools.compilers.as_ref();
+    let (source, translator) = match flavor.glsl() {
+        Some(glsl) => (&glsl.as_used, compilers.name(backend)),
+        None => (&flavor.source, lab.tools.translator.name()),
+    };
+    let lined = LazyCell::new(|| match flavor.glsl() {
+        Some(glsl) => {
+            let compile = |text: &str, stage| compilers.compile_lifted(text, stage);
+            analyse_spirv(&glsl.spirv("", &compile).ok()?).ok()
+        }
+        None => {
+            let shader = Shader::parse(&kernel.wgsl(Stage::Compute)).ok()?;
+            lined_graph(&shader, &kernel.entry_point(Stage::Compute))
+        }
     });
     let (mut cells, mut costs) = (Vec::new(), Vec::new());
     for &op in flavor.spec.ops.keys() {
@@ -128,13 +104,13 @@ fn cells(
         let estimate = budget.estimate(backend, &cost);
         let mut cell =
             CostCell::new(Subject::flavor(&flavor.name), &op.to_string(), backend, estimate);
-        cell.translator = lab.tools.translator.name().to_owned();
+        cell.translator = translator.to_owned();
         cell.recorded_size = baseline.cost(&cell);
         if cell.verdict >= explained {
             let mut breakdown = root.breakdown(backend);
             breakdown.functions.retain(|share| share.name != wrapper);
             breakdown.calls.retain(|share| share.caller != wrapper);
-            locator(lined.as_ref(), &flavor.source, flavor.language)(&mut breakdown);
+            locator(lined.as_ref(), source, flavor.language)(&mut breakdown);
             cell.breakdown = Some(breakdown);
         }
         cells.push(cell);

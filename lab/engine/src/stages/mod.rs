@@ -4,4 +4,5 @@ pub mod audits;
 pub mod code;
 pub(crate) mod cost;
 mod shader_audits;
+mod shader_costs;
 pub mod snapshots;

@@ -23,6 +23,7 @@ fn sections(results: &Results) -> Vec<Section> {
     let mut sections =
         vec![flavors::overview(results), shaders::overview(results), changes::section(results)];
     sections.extend(flavors::back_ends(results));
+    sections.push(shaders::notes(results));
     sections.extend(shaders::tables(results));
     sections.extend(causes::of_flavors(results));
     sections.extend(files::sections(detail));

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::iter::once;
 
 use fp64_lab_kernel::Backend;
+use fp64_lab_results::join::some_of;
 use fp64_lab_results::{CostCell, Results};
 
 use super::blocks::Section;
@@ -35,7 +36,8 @@ pub(super) fn overview(results: &Results) -> Section {
     }
     section.paragraph(
         "The size of each shader's largest entry point, or of a library's largest function, with \
-         every call inlined. For HLSL, also FXC's predicted time.",
+         every call inlined. For HLSL, also FXC's predicted time. `fp64-lab cost` says what \
+         wrote and counted the code.",
     );
     let backends = backends(shaders.iter().flatten());
     let row = |cells: &Vec<&CostCell>| {
@@ -51,6 +53,17 @@ pub(super) fn overview(results: &Results) -> Section {
         header.chain(backends.iter().map(Backend::to_string)),
         shaders.iter().filter_map(row),
     );
+    section
+}
+
+/// What the shaders' costs rest on, with the shaders of which each note is true.
+pub(super) fn notes(results: &Results) -> Section {
+    let mut section = Section::folded("How the shaders were counted");
+    let notes = results.shaders.iter().flat_map(|it| it.notes.iter().map(|note| (note, &it.name)));
+    section.list(grouped(notes, |(note, _)| *note).iter().map(|alike| {
+        let shaders: Vec<String> = alike.iter().map(|(_, name)| (*name).clone()).collect();
+        format!("{}: {}", some_of(&shaders), alike[0].0)
+    }));
     section
 }
 

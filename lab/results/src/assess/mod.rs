@@ -76,8 +76,7 @@ impl Results {
 
 impl CostCell {
     fn assess(&self, index: &Index, baseline: &Baseline) -> Option<Finding> {
-        let (severity, mut message) =
-            self.compare(baseline.cost(self), baseline.was_over_budget(self))?;
+        let (severity, mut message) = self.compare(baseline.cost(self), baseline.excuses(self))?;
         let location = match index.shader_of(&self.subject) {
             Some(shader) => {
                 // An entry point grows for what it calls, so its own name says too little.
@@ -97,7 +96,7 @@ impl CodeCell {
         let mut message = self.fault()?;
         let location = match index.shader_of(&self.subject) {
             Some(shader) => {
-                let changed: Vec<_> = shader.written_as(&self.changed_functions).collect();
+                let changed = shader.changed_in(self);
                 let names: Vec<_> = changed.iter().map(|one| format!("`{}`", one.name)).collect();
                 message.extend((!names.is_empty()).then(|| format!(", in {}", some_of(&names))));
                 let first = changed.first().copied().or(shader.functions.last());

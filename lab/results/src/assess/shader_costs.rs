@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use crate::names::some_of;
-use crate::{Baseline, CostCell, Finding, Severity, ShaderInfo};
+use crate::{Baseline, CostCell, Finding, Severity, ShaderInfo, Uncounted};
 
 impl ShaderInfo {
     /// A finding for what each back end did not take, and one for the recorded costs that are gone.
     pub(super) fn assess_coverage(&self, cells: &[CostCell], baseline: &Baseline) -> Vec<Finding> {
         let subject = self.subject();
         let record = baseline.costs_of(&subject);
-        let refusal = |((name, gap), id): ((&str, &crate::Uncounted), String)| {
+        let refusal = |((name, gap), id): ((&str, &Uncounted), String)| {
             let accepted = record.and_then(|costs| costs.uncounted.get(name));
             let is_accepted = accepted.is_some_and(|backends| backends.contains(&gap.backend));
             let severity = if is_accepted { Severity::Known } else { Severity::Regression };
@@ -22,10 +22,9 @@ impl ShaderInfo {
         let own = cells.iter().filter(|cell| cell.subject == subject);
         let counted: HashSet<_> = own.map(|cell| (&cell.op, cell.backend)).collect();
         let is_gone = |name: &String, backend| {
-            let is_refused = self.uncounted.iter().any(|gap| {
-                gap.backend == backend && gap.entry_point.as_ref().is_none_or(|it| it == name)
-            });
-            self.counted_on.contains(&backend) && !counted.contains(&(name, backend)) && !is_refused
+            self.counted_on.contains(&backend)
+                && !counted.contains(&(name, backend))
+                && !self.is_refused(name, backend)
         };
         let recorded = record.into_iter().flat_map(|costs| &costs.inlined_size);
         let gone = recorded.filter(|(name, sizes)| sizes.keys().any(|on| is_gone(name, *on)));

@@ -20,6 +20,9 @@ pub(crate) struct Costs {
     /// For each operation, the back ends on which it was over budget when it was accepted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub over_budget: BTreeMap<String, BTreeSet<Backend>>,
+    /// For each of a shader's entry points, the back ends whose compiler was predicted to refuse it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub predicted_refusal: BTreeMap<String, BTreeSet<Backend>>,
     /// For each of a shader's entry points, the back ends that are known not to take it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub uncounted: BTreeMap<String, BTreeSet<Backend>>,
@@ -32,7 +35,7 @@ impl Costs {
             sizes.retain(|backend, _| !backends.contains(backend));
             !sizes.is_empty()
         });
-        for table in [&mut self.over_budget, &mut self.uncounted] {
+        for table in [&mut self.over_budget, &mut self.predicted_refusal, &mut self.uncounted] {
             table.retain(|_, listed| {
                 *listed = &*listed - backends;
                 !listed.is_empty()
@@ -51,6 +54,9 @@ impl Costs {
         over.remove(&cell.backend);
         over.extend(cell.is_over_budget().then_some(cell.backend));
         self.over_budget.retain(|_, backends| !backends.is_empty());
+        if cell.is_doubted() {
+            self.predicted_refusal.entry(cell.op.clone()).or_default().insert(cell.backend);
+        }
     }
 }
 

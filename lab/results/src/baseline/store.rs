@@ -83,6 +83,14 @@ impl Baseline {
         over.is_some_and(|backends| backends.contains(&cell.backend))
     }
 
+    /// Whether a cost cell's record excuses its being over budget.
+    pub(crate) fn excuses(&self, cell: &CostCell) -> bool {
+        let doubted =
+            self.costs.get(&cell.subject).and_then(|it| it.predicted_refusal.get(&cell.op));
+        let was_doubted = doubted.is_some_and(|backends| backends.contains(&cell.backend));
+        cell.is_excused(self.was_over_budget(cell), was_doubted)
+    }
+
     /// Whether this very version of a target has a file.
     pub(crate) fn has_file(&self, target: &Target) -> bool {
         self.targets.contains_key(&record_name(target))

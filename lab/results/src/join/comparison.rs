@@ -217,12 +217,13 @@ impl Comparison<'_> {
         for cell in &new.costs {
             let id = cell.id();
             let was = before.remove(&id);
-            let was_over = was.is_some_and(CostCell::is_over_budget);
+            let is_excused =
+                was.is_some_and(|was| cell.is_excused(was.is_over_budget(), was.is_doubted()));
             let was = was.map(|was| was.inlined_size);
             self.diff.compared += usize::from(was.is_some());
             let fresh = self.fresh_regression(&id, Some(&id));
             let resized = was.filter(|was| *was != cell.inlined_size);
-            let change = resized.and_then(|_| cell.compare(was, was_over));
+            let change = resized.and_then(|_| cell.compare(was, is_excused));
             if let Some(news) = Self::worse_of(change, fresh) {
                 self.push(id, news, self.beneath_code(&cell.subject));
             }
