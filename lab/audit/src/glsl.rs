@@ -15,6 +15,17 @@ use crate::{Callee, Context, Subject, Unit};
 /// A unit that has no program yet, and the function that calls it. `main` needs none.
 type Planned = (Unit, Option<String>);
 
+/// What becomes of a whole shader's functions, other than `main`.
+#[derive(Clone, Copy, PartialEq)]
+enum Helpers {
+    /// They are seen only where `main` calls them, which is all that a proof needs.
+    Inlined,
+    /// Those that `main` reaches are also searched by themselves for witnesses against it.
+    Searched,
+    /// Each has a verdict of its own.
+    Audited,
+}
+
 /// The functions that the lab adds to a shader, one for each kernel.
 struct Plan<'g> {
     glsl: &'g Glsl,
@@ -43,7 +54,7 @@ impl Subject {
     ) -> Result<Self, Diagnostic> {
         match text.language {
             Language::Wgsl => Self::file(&text.source, &text.defines, only),
-            Language::Glsl => Self::glsl(&Glsl::of(text)?, only, compile),
+            Language::Glsl => Self::of_glsl(&Glsl::of(text)?, only, Helpers::Searched, compile),
         }
     }
 
@@ -51,26 +62,26 @@ impl Subject {
     pub fn each_function(text: &ShaderText, compile: Compile) -> Result<Self, Diagnostic> {
         match text.language {
             Language::Wgsl => Self::read(text, None, compile),
-            Language::Glsl => Self::within_glsl(&Glsl::of(text)?, None, true, compile),
+            Language::Glsl => Self::of_glsl(&Glsl::of(text)?, None, Helpers::Audited, compile),
         }
     }
 
     /// The functions of one name or signature; or else a whole shader's `main`, or each function of
     /// a library.
     pub fn glsl(glsl: &Glsl, only: Option<&str>, compile: Compile) -> Result<Self, Diagnostic> {
-        Self::within_glsl(glsl, only, false, compile)
+        Self::of_glsl(glsl, only, Helpers::Inlined, compile)
     }
 
-    fn within_glsl(
+    fn of_glsl(
         glsl: &Glsl,
         only: Option<&str>,
-        with_helpers: bool,
+        helpers: Helpers,
         compile: Compile,
     ) -> Result<Self, Diagnostic> {
         if glsl.functions.is_empty() {
             return Err(Diagnostic::new("the file has no function; does it need a --define?"));
         }
-        let main = glsl.main().filter(|_| !with_helpers);
+        let main = glsl.main().filter(|_| helpers != Helpers::Audited);
         let all = || main.map_or_else(|| glsl.functions.iter().collect(), |main| vec![main]);
         let wanted = only.map_or_else(|| Ok(all()), |name| glsl_functions(glsl, name))?;
         let is_wanted =
@@ -78,6 +89,12 @@ impl Subject {
         let rest: Vec<&Function> = all().into_iter().filter(|x| !is_wanted(x)).collect();
         let mut plan = Plan::new(glsl);
         let (planned, mut rest) = (plan.functions(&wanted)?, plan.functions(&rest)?);
+        let main = glsl.main().filter(|main| helpers == Helpers::Searched && is_wanted(main));
+        let reached = glsl.uses().reached(main.map(|main| main.span.clone()));
+        let is_part = |x: &&Function| {
+            x.name != "main" && reached.binary_search_by_key(&x.span.start, |x| x.start).is_ok()
+        };
+        let parts = plan.functions(&Vec::from_iter(glsl.functions.iter().filter(is_part)))?;
         let mut subject = plan.compile(compile, |lowering| {
             let mut subject = Self::new(glsl.as_used.clone(), lowering.units(planned)?);
             if subject.has_fences() {
@@ -89,6 +106,8 @@ impl Subject {
                 }
                 subject.others.extend(lowering.initialisers());
             }
+            // No proof rests on these, so past a limit `main` is searched alone.
+            subject.parts = lowering.units(parts).unwrap_or_default();
             Ok(subject)
         })?;
         subject.language = Language::Glsl;

@@ -29,6 +29,8 @@ pub struct Subject {
     /// The resources whose values are known.
     pub(crate) resources: Vec<Resource>,
     pub(crate) language: Language,
+    /// Functions that a whole GLSL shader calls, in which witnesses against its `main` are sought.
+    pub(crate) parts: Vec<Unit>,
     line_starts: LineStarts,
 }
 
@@ -116,6 +118,7 @@ impl Subject {
             others_refused: None,
             resources: Vec::new(),
             language: Language::Wgsl,
+            parts: Vec::new(),
             line_starts,
         }
     }

@@ -1,6 +1,6 @@
 //! Tries the proof on each unit, and searches for witnesses where it fails.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fp64_lab_evaluator::ir::{Program, Value};
 use fp64_lab_source::Diagnostic;
@@ -103,8 +103,28 @@ impl<'s> Auditor<'s> {
         if hazards.is_empty() {
             return leaked;
         }
-        let worst = self.find_witnesses(unit, program, &hazards);
+        let in_parts = self.search_parts(program, &hazards);
+        let worst = self.find_witnesses(unit, program, &hazards, in_parts);
         worst.max(leaked).max(self.note_hazards(unit, program, &hazards))
+    }
+
+    /// Tries an entry point's hazards in the function that holds each.
+    ///
+    /// Random uniforms seldom take a whole shader down the path to its exact arithmetic, and its
+    /// outputs are single floats, in which the loss of an error term hardly shows.
+    fn search_parts(&mut self, whole: &Program, hazards: &[Hazard]) -> Verdict {
+        let subject = self.subject;
+        let open: BTreeSet<usize> =
+            hazards.iter().filter_map(|x| subject.offset(whole, x.at)).collect();
+        let mut worst = Verdict::Exposed;
+        for part in &subject.parts {
+            let (Ok(program), Some(span)) = (part.simplified(), &part.span) else { continue };
+            let mut hazards = prove(program, part.context, &self.leaks.likely).hazards;
+            let is_own = |at: usize| span.contains(&at) && open.contains(&at);
+            hazards.retain(|hazard| subject.offset(program, hazard.at).is_some_and(is_own));
+            worst = worst.max(self.find_witnesses(part, program, &hazards, Verdict::Exposed));
+        }
+        worst
     }
 
     /// Finds a unit's hazards, and notes each leak of a word that it relies on.
@@ -184,11 +204,16 @@ impl<'s> Auditor<'s> {
         (self.subject.offset(program, value).map(|at| self.subject.line_start(at)), rule)
     }
 
-    fn find_witnesses(&mut self, unit: &Unit, program: &Program, hazards: &[Hazard]) -> Verdict {
+    fn find_witnesses(
+        &mut self,
+        unit: &Unit,
+        program: &Program,
+        hazards: &[Hazard],
+        mut worst: Verdict,
+    ) -> Verdict {
         let is_rewrite = |hazard: &&Hazard| hazard.rule != Rule::Boundary;
         let mut operations: Vec<Value> = hazards.iter().filter(is_rewrite).map(|x| x.at).collect();
         operations.dedup();
-        let mut worst = Verdict::Exposed;
         if operations.is_empty() {
             return worst;
         }

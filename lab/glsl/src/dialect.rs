@@ -7,6 +7,16 @@ use rustc_hash::FxHashSet;
 
 use crate::{Kind, names, tokens};
 
+pub(crate) const DESKTOP: &str = "desktop or Vulkan GLSL";
+
+/// The message for a construct that shows a text to be in another dialect.
+pub(crate) fn foreign(construct: &str, dialect: &str) -> String {
+    format!(
+        "`{construct}` is {dialect}, and only WebGL's GLSL ES 1.00 and 3.00 are read; port it to \
+         `#version 300 es`, or translate it to WGSL with naga"
+    )
+}
+
 /// A version of GLSL ES. It displays as `#version` spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Version {
@@ -26,15 +36,11 @@ impl Version {
             [number] | [number, "core" | "compatibility"]
                 if *number != "300" && number.parse::<u16>().is_ok() =>
             {
-                "desktop or Vulkan GLSL"
+                DESKTOP
             }
             _ => return Err("expected `#version 100` or `#version 300 es`".to_owned()),
         };
-        Err(format!(
-            "`#version {}` is {language}, and only WebGL's GLSL ES 1.00 and 3.00 are read; \
-             port it to `#version 300 es`, or translate it to WGSL with naga",
-            words.join(" ")
-        ))
+        Err(foreign(&format!("#version {}", words.join(" ")), language))
     }
 
     /// The value of `__VERSION__`.

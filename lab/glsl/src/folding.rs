@@ -197,6 +197,9 @@ impl Folder<'_> {
             let (a, b) = (f64::from(a as f32), f64::from(b));
             a != b && (a - b).abs().partial_cmp(&(LAST_BITS * b.abs())).is_none_or(|x| x.is_gt())
         };
+        if double.is_nan() && single.is_nan() {
+            return;
+        }
         let was_far = operands.iter().any(|x| matches!(*x, Value::Float(a, b) if is_far(a, b)));
         // Libraries differ on a built-in's last bit, even at one precision.
         let is_rough = is_built_in(self.glsl.token(at)) && double != f64::from(single);

@@ -10,6 +10,7 @@ mod folding;
 mod integer;
 mod kernel;
 mod lift;
+mod locate;
 mod names;
 mod parse;
 mod preprocess;

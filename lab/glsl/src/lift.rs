@@ -35,13 +35,18 @@ struct Lifter<'g> {
 
 impl Glsl {
     /// The shader, followed by `extra`, which is ES 3.00 that may declare storage buffers.
-    pub(crate) fn lift(&self, extra: &str) -> Lifted {
+    ///
+    /// The tokens at `built_ins` name a built-in, though the shader has an overload of its own.
+    pub(crate) fn lift(&self, extra: &str, built_ins: &[usize]) -> Lifted {
         let defined = self.functions.iter().map(|function| function.name.as_str()).collect();
         let prefix = self.unused("usr0");
         let mut lifter = Lifter { glsl: self, prefix, defined, stand_ins: BTreeSet::new() };
         let own: Vec<_> = self.tokens.iter().map(|x| (x.kind, x.text(self.text()))).collect();
         let added: Vec<_> = tokens(extra).map(|x| (x.kind, x.text(extra))).collect();
-        let (code, extra) = (lifter.respell(&own, false), lifter.respell(&added, true));
+        let (mut code, extra) = (lifter.respell(&own, false), lifter.respell(&added, true));
+        for &at in built_ins {
+            code[at] = texture_function(own[at].1).map_or(own[at].1.into(), Cow::Owned);
+        }
         let (precision, main) = match self.main() {
             Some(_) => ("", ""),
             None => ("precision highp float;", "void main() {}"),

@@ -4,6 +4,7 @@ use fp64_lab_kernel::Stage;
 use fp64_lab_source::Diagnostic;
 use rustc_hash::FxHashMap;
 
+use crate::dialect::{DESKTOP, foreign};
 use crate::{
     Block, DefaultPrecision, Direction, Function, Global, Glsl, Kind, Length, Parameter, Precision,
     Storage, Struct, Type, Variable, Version, integer,
@@ -115,6 +116,7 @@ impl Parser<'_> {
 
     fn declaration(&mut self) -> Result<()> {
         let start = self.at;
+        self.refuse_desktop()?;
         if self.take("precision") {
             let Some(precision) = self.qualifiers().precision else {
                 return self.expected("`lowp`, `mediump` or `highp`");
@@ -145,6 +147,22 @@ impl Parser<'_> {
         let global = |variable| Global { storage, variable, declaration: declaration.clone() };
         self.glsl.globals.extend(variables.into_iter().map(global));
         Ok(())
+    }
+
+    /// Refuses a declaration that starts as none in WebGL can.
+    fn refuse_desktop(&self) -> Result<()> {
+        let (glsl, start) = (&*self.glsl, self.at);
+        let layout = start..if self.peek(0) == "layout" { glsl.partner(start + 1) } else { start };
+        let is_foreign = |&at: &usize| {
+            matches!(glsl.token(at), "set" | "binding" | "push_constant" | "std430" | "constant_id")
+                || glsl.token(at).starts_with("local_size_")
+        };
+        let is_double =
+            |&at: &usize| matches!(glsl.token(at), "double" | "dvec2" | "dvec3" | "dvec4");
+        match { layout }.find(is_foreign).or((start..start + 2).find(is_double)) {
+            Some(at) => Err(glsl.at_token(at, foreign(glsl.token(at), DESKTOP))),
+            None => Ok(()),
+        }
     }
 
     fn qualifiers(&mut self) -> Qualifiers {

@@ -83,7 +83,15 @@ impl Glsl {
         if stage == Stage::Compute {
             return Err(Diagnostic::new("WebGL has only vertex and fragment shaders"));
         }
-        Self::parse(expanded, version, stage)
+        let mut glsl = Self::parse(expanded, version, stage)?;
+        for at in 0..glsl.tokens.len() {
+            let name = glsl.token(at);
+            if name.starts_with("gl_Max") || name.starts_with("gl_Min") {
+                let message = format!("drivers differ on `{name}`, so they compile different code");
+                glsl.driver_tests.push(glsl.at_token(at, message));
+            }
+        }
+        Ok(glsl)
     }
 
     /// A copy with each span of the expanded text replaced. The spans must be in order and apart.

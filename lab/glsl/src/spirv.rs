@@ -4,8 +4,12 @@ use fp64_lab_kernel::{OUTPUT_BINDING, Stage};
 use fp64_lab_source::{Diagnostic, LineStarts};
 use serde::{Deserialize, Serialize};
 
-use crate::lift::FIRST_LINE;
-use crate::{Glsl, Kind};
+use crate::lift::{FIRST_LINE, Lifted};
+use crate::locate::Locator;
+use crate::{Glsl, Kind, is_built_in};
+
+/// The most calls of built-ins that the shader also overloads. Each costs a run of glslang.
+const MAX_OVERLOADED_CALLS: usize = 64;
 
 const HEADER_WORDS: usize = 5;
 const OP_NAME: u32 = 5;
@@ -37,11 +41,7 @@ impl Glsl {
     /// library gets a `main` that only initialises its globals. The shader's own resources have
     /// the bindings after [`OUTPUT_BINDING`].
     pub fn spirv(&self, extra: &str, compile: Compile) -> Result<Vec<u32>, Diagnostic> {
-        let lifted = self.lift(extra);
-        let words = compile(&lifted.text, self.stage).map_err(|Refusal { line, message }| {
-            let token = line.and_then(|line| self.token_on(line)).unwrap_or(usize::MAX);
-            self.at_token(token, message.replace(&lifted.prefix, ""))
-        })?;
+        let (words, prefix) = self.compile(extra, compile)?;
         let lines = LineStarts::new(self.text());
         let (header, code) = words.split_at(HEADER_WORDS.min(words.len()));
         let added = instructions(code).filter_map(|(opcode, words)| match (opcode, words) {
@@ -49,30 +49,58 @@ impl Glsl {
             _ => None,
         });
         let (added, mut binding) = (Vec::from_iter(added), OUTPUT_BINDING);
-        let mut restored = header.to_vec();
+        let op_line = |file, token: Option<usize>| {
+            let (line, column) = token.map_or((0, 0), |at| {
+                let (line, start) = lines.line_of(self.tokens[at].start);
+                (line, self.tokens[at].start - start + 1)
+            });
+            [4 << 16 | OP_LINE, file, line as u32, column as u32]
+        };
+        let (mut restored, mut locator, mut file) = (header.to_vec(), Locator::new(self), 0);
         for (opcode, instruction) in instructions(code) {
             match (opcode, instruction) {
                 (OP_DECORATE, &[first, id, BINDING, _]) if !added.contains(&id) => {
                     binding += 1;
                     restored.extend([first, id, BINDING, binding]);
                 }
-                (OP_LINE, &[first, file, line, _]) => {
-                    let (line, column) = self.token_on(line as usize).map_or((0, 0), |at| {
-                        let (line, start) = lines.line_of(self.tokens[at].start);
-                        (line, self.tokens[at].start - start + 1)
-                    });
-                    restored.extend([first, file, line as u32, column as u32]);
+                (OP_LINE, &[_, own_file, line, _]) => {
+                    file = own_file;
+                    restored.extend(op_line(file, locator.line(self.token_on(line as usize))));
                 }
-                (OP_NAME, [_, _, _, ..]) => {
-                    restored.extend(renamed(instruction, 2, &lifted.prefix))
-                }
+                (OP_NAME, [_, _, _, ..]) => restored.extend(renamed(instruction, 2, &prefix)),
                 (OP_MEMBER_NAME, [_, _, _, _, ..]) => {
-                    restored.extend(renamed(instruction, 3, &lifted.prefix));
+                    restored.extend(renamed(instruction, 3, &prefix));
                 }
-                _ => restored.extend(instruction),
+                _ => {
+                    if let Some(token) = locator.moved(opcode, instruction) {
+                        restored.extend(op_line(file, Some(token)));
+                    }
+                    restored.extend(instruction);
+                }
             }
         }
         Ok(restored)
+    }
+
+    /// glslang's SPIR-V, and the prefix of the author's names in it.
+    fn compile(&self, extra: &str, compile: Compile) -> Result<(Vec<u32>, String), Diagnostic> {
+        let mut built_ins = Vec::new();
+        loop {
+            let Lifted { text, prefix } = self.lift(extra, &built_ins);
+            let Refusal { line, message } = match compile(&text, self.stage) {
+                Ok(words) => return Ok((words, prefix)),
+                Err(refusal) => refusal,
+            };
+            // ES 1.00 may overload a built-in, and only glslang knows which a call means.
+            let at = line.and_then(|line| self.token_on(line)).unwrap_or(usize::MAX);
+            let name = self.token(at);
+            let is_overloaded = is_built_in(name) && self.functions.iter().any(|x| x.name == name);
+            if !is_overloaded || built_ins.contains(&at) || built_ins.len() >= MAX_OVERLOADED_CALLS
+            {
+                return Err(self.at_token(at, message.replace(&prefix, "")));
+            }
+            built_ins.push(at);
+        }
     }
 
     /// The token that glslang means by a line. It gives a call the line of its closing bracket.

@@ -140,7 +140,8 @@ impl Search<'_> {
             Port::Memory(resource, word) => self.program[resource].word_name(word),
             _ => self.program.input_name(reader).map(str::to_owned),
         };
-        own.or_else(|| self.number(port))
+        // glslang leaves an unused `/*name*/` where it takes a sampler out of a structure.
+        own.or_else(|| self.number(port)).filter(|name| !name.ends_with("*/"))
     }
 
     /// A parameter's name, or another input's number. The padding after the arguments has neither.
