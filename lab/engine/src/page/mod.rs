@@ -4,6 +4,7 @@ mod jobs;
 mod likeness;
 mod older;
 mod read;
+mod removed;
 mod write;
 
 pub(crate) use read::judge_recording;

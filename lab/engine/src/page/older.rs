@@ -1,6 +1,6 @@
 //! Keeps what a page found of code and probes that have since changed, and marks it as such.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use fp64_lab_page::Recording;
 use fp64_lab_results::{Cause, Cell, FlavorInfo, ProbeInfo, Results, older_name};
@@ -10,11 +10,20 @@ use super::jobs::BuiltJob;
 /// For the digest of each of today's jobs, that of the saved job which answers it.
 pub type Sources = HashMap<String, String>;
 
-const UNJUDGED: &str = "not judged: its flavor or its inputs have changed too much since the page \
-                        was written, so only the configuration and the fp64-lab of that time can";
+const CHANGED: &str = "the flavors or the probes have changed too much since the page was written; \
+                       open the file with the configuration of that time";
+const REMOVED: &str =
+    "the configuration no longer has this flavor; declare it again to judge the file's answers";
 
 /// Makes `results`, which were judged with today's flavors and probes, cover the page's instead.
-pub fn mark(recording: &Recording, built: &[&BuiltJob], sources: &Sources, results: &mut Results) {
+///
+/// Gives a note for each flavor that has cells which neither the host nor the page could judge.
+pub fn mark(
+    recording: &Recording,
+    built: &[&BuiltJob],
+    sources: &Sources,
+    results: &mut Results,
+) -> Vec<String> {
     let header = &recording.header;
     let then = header.contents.as_ref();
     results.probes.retain(|probe| header.has_probe(probe));
@@ -44,14 +53,17 @@ pub fn mark(recording: &Recording, built: &[&BuiltJob], sources: &Sources, resul
     let changed = header.probes.iter().filter(|(name, _)| !unchanged.contains(*name));
     let renamed: HashMap<&String, String> =
         changed.map(|(name, digest)| (name, older_name(name, digest))).collect();
+    let mut unjudged: BTreeMap<(&String, &str), BTreeSet<&String>> = BTreeMap::new();
     for (flavor, probe) in open {
+        let why = if results.flavor(flavor).is_some() { CHANGED } else { REMOVED };
         for track in &recording.tracks {
             let own = track.own_verdict(flavor, probe);
             // The page's kernel for a probe that is still today's was not today's.
             older.extend((own.is_some() && unchanged.contains(probe)).then_some(flavor));
             let cell = own.unwrap_or_else(|| {
                 let names = [flavor.as_str(), probe, &track.target.id()];
-                Cell::without_answer(names, Cause::Unsupported, UNJUDGED)
+                unjudged.entry((flavor, why)).or_default().insert(probe);
+                Cell::without_answer(names, Cause::Unsupported, format!("not judged: {why}"))
             });
             results.cells.push(Cell { probe: renamed.get(probe).unwrap_or(probe).clone(), ..cell });
         }
@@ -77,6 +89,11 @@ pub fn mark(recording: &Recording, built: &[&BuiltJob], sources: &Sources, resul
             }
         }
     }
+    let note = |((flavor, why), probes): ((_, _), BTreeSet<_>)| {
+        let (some, all) = (probes.len(), header.probes.len());
+        format!("note: `{flavor}` is not judged on {some} of the page's {all} probes: {why}")
+    };
+    unjudged.into_iter().map(note).collect()
 }
 
 fn as_older(mut flavor: FlavorInfo, digest: &str) -> FlavorInfo {

@@ -4,17 +4,17 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use fp64_lab_flavors::Flavor;
-use fp64_lab_page::{Header, Recording, Track, job_digest};
-use fp64_lab_results::{Cell, Results};
+use fp64_lab_page::{Header, Recording, SavedJob, Track, job_digest};
+use fp64_lab_results::{Cell, Results, Verdict};
 use rayon::prelude::*;
 
 use super::jobs::{self, Attempt, BuiltJob, chromium_target};
-use super::likeness;
 use super::older::{self, Sources};
-use crate::judge;
+use super::{likeness, removed};
 use crate::lab::Lab;
 use crate::plan::{Plan, checked, may_run, require_configured};
 use crate::selection::{FACTS, Selection};
+use crate::{judge, notes};
 
 /// How alike two outputs must be where a probe is gone, whose cases may have lain among the others'.
 const NEARLY_EQUAL: f64 = 0.75;
@@ -46,8 +46,16 @@ pub fn judge_recording(lab: &Lab, recording: &Recording) -> Result<Results> {
             results.facts.extend(judge::facts(facts, &track.target, &output));
         }
     }
-    older::mark(recording, &built, &sources, &mut results);
+    let unjudged = older::mark(recording, &built, &sources, &mut results);
+    for note in &unjudged {
+        notes::note(note);
+    }
 
+    if !unjudged.is_empty() && results.cells.iter().all(|cell| cell.verdict == Verdict::Skipped) {
+        // The page did run, so this is no empty run to refuse. Its headline says that nothing was checked.
+        results.assess(&lab.baseline(&results)?);
+        return Ok(results);
+    }
     let flavors = header.flavors.keys().cloned().collect();
     judge::assess(lab, &Selection { flavors, ..plan.selection().clone() }, &mut results)?;
     Ok(results)
@@ -101,23 +109,37 @@ fn sources(
             let then = contents.jobs.get(&one.planned.flavor.name)?.get(&one.question())?;
             Some((one.digest.clone(), then.clone()))
         }));
-    } else if plan.flavors().len() == header.flavors.len() {
-        // Otherwise the jobs of a flavor that is gone could be taken for another's.
-        let is_intact = |flavor: &Flavor| {
-            header.flavors.get(&flavor.name) == Some(&flavor.digest())
-                && same.iter().any(|one| one.planned.flavor.name == flavor.name)
-        };
-        edited.retain(|BuiltJob { planned, .. }| {
-            !is_intact(planned.flavor) && planned.probes().iter().all(|one| header.has_probe(one))
-        });
-        let known = lab.probe_names()?;
-        let has_every_probe = header.probes.keys().all(|name| known.contains(name));
-        let least = if has_every_probe { 0.0 } else { NEARLY_EQUAL };
-        let facts: Vec<String> = plan.facts().iter().map(|facts| job_digest(&facts.job)).collect();
-        let unclaimed: Vec<_> = (jobs.iter())
-            .filter(|job| !sources.contains_key(&job.digest) && !facts.contains(&job.digest))
-            .collect();
-        sources.extend(likeness::pair(plan.flavors(), &edited, &unclaimed, least));
+        return Ok(sources);
     }
+
+    let is_intact = |flavor: &Flavor| {
+        header.flavors.get(&flavor.name) == Some(&flavor.digest())
+            && same.iter().any(|one| one.planned.flavor.name == flavor.name)
+    };
+    edited.retain(|BuiltJob { planned, .. }| {
+        !is_intact(planned.flavor) && planned.probes().iter().all(|one| header.has_probe(one))
+    });
+    let known = lab.probe_names()?;
+    let has_every_probe = header.probes.keys().all(|name| known.contains(name));
+    let facts: Vec<String> = plan.facts().iter().map(|facts| job_digest(&facts.job)).collect();
+    let of_flavors: Vec<&SavedJob> =
+        jobs.iter().filter(|job| !facts.contains(&job.digest)).collect();
+    let pair = |today: &[&BuiltJob], saved: &[&SavedJob], least| {
+        let unclaimed = saved.iter().copied().filter(|job| !sources.contains_key(&job.digest));
+        likeness::pair(plan.flavors(), today, &Vec::from_iter(unclaimed), least)
+    };
+    let is_removed = |name: &&String| plan.flavors().iter().all(|flavor| flavor.name != **name);
+    let removed: Vec<&String> = header.flavors.keys().filter(is_removed).collect();
+    let mut pairs = Vec::new();
+    if removed.is_empty() {
+        pairs = pair(&edited, &of_flavors, if has_every_probe { 0.0 } else { NEARLY_EQUAL });
+    } else if has_every_probe {
+        // Counting jobs off needs to know how many each flavor had.
+        for (mut today, saved) in removed::runs(lab, plan.flavors(), &removed, built, &of_flavors) {
+            today.retain(|one| edited.iter().any(|other| other.digest == one.digest));
+            pairs.extend(pair(&today, saved, 0.0));
+        }
+    }
+    sources.extend(pairs);
     Ok(sources)
 }
