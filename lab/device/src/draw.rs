@@ -30,7 +30,10 @@ impl<'a> Draw<'a> {
             None => source,
         };
         let [vertex, fragment] = match kernel.language {
-            Language::Glsl => verbatim::modules(gpu, kernel, placed(kernel.glsl())),
+            Language::Glsl => {
+                let own = if stage == Stage::Vertex { kernel.glsl_vertex() } else { kernel.glsl() };
+                verbatim::modules(gpu, kernel, stage, placed(own))
+            }
             Language::Wgsl => {
                 let both = gpu.module(placed(kernel.wgsl(stage)));
                 [both.clone(), both]

@@ -1,12 +1,17 @@
 //! Hands a GLSL kernel to a GL driver as it is, since naga cannot read GLSL ES.
 
-use fp64_lab_kernel::{Kernel, ResourceKind};
+use fp64_lab_kernel::{Kernel, ResourceKind, Stage};
 
 use crate::gpu::Gpu;
 
-/// The vertex shader, and the kernel's `fragment` shader.
-pub(crate) fn modules(gpu: &Gpu, kernel: &Kernel, fragment: String) -> [wgpu::ShaderModule; 2] {
-    let mut sources = [Kernel::GLSL_VERTEX.to_owned(), fragment];
+/// The vertex and the fragment shader, given the kernel's `own` for `stage`.
+pub(crate) fn modules(
+    gpu: &Gpu,
+    kernel: &Kernel,
+    stage: Stage,
+    own: String,
+) -> [wgpu::ShaderModule; 2] {
+    let mut sources = [Kernel::glsl_partner(stage, &own), own];
     let blocks = kernel.resources.iter().filter(|one| one.kind == ResourceKind::Uniform);
     // wgpu cannot assign blocks in code that it did not write. They start in slot 0, which suits
     // one; several need the `binding` qualifier of ES 3.10.
@@ -19,6 +24,9 @@ pub(crate) fn modules(gpu: &Gpu, kernel: &Kernel, fragment: String) -> [wgpu::Sh
                     .replace(&declaration, &format!("layout(binding = {slot}) {declaration}"));
             }
         }
+    }
+    if stage == Stage::Vertex {
+        sources.reverse();
     }
     sources.map(|source| {
         let main =

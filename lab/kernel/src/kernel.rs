@@ -44,7 +44,7 @@ pub enum Language {
     /// WGSL.
     #[default]
     Wgsl,
-    /// GLSL ES 3.00, whose kernels are fragment shaders.
+    /// GLSL ES 3.00, whose kernels are fragment or vertex shaders.
     Glsl,
 }
 

@@ -38,7 +38,8 @@ impl Api {
 pub struct Shader {
     stage: Stage,
     pub(crate) source: String,
-    covering_triangle: &'static str,
+    /// WebGL2's shader for the other stage.
+    partner: String,
     entry_points: BTreeMap<Stage, String>,
     bindings: BTreeMap<String, u32>,
     resources: Vec<Resource>,
@@ -72,10 +73,14 @@ impl Shader {
                 (translation.text().unwrap_or_default().to_owned(), translation.bindings)
             }
         };
+        let partner = match api {
+            Api::Webgpu => String::new(),
+            Api::Webgl2 => Kernel::glsl_partner(stage, &source),
+        };
         Ok(Self {
             stage,
+            partner,
             source,
-            covering_triangle: Kernel::GLSL_VERTEX,
             entry_points: api.stages().iter().map(|&one| (one, kernel.entry_point(one))).collect(),
             bindings,
             resources: kernel.resources.clone(),

@@ -29,8 +29,8 @@ export interface Shader {
   stage: Stage;
   /** A whole WGSL module, or the GLSL of that stage alone. */
   source: string;
-  /** In GLSL, the vertex shader that goes with a fragment shader. */
-  coveringTriangle: string;
+  /** In GLSL, the shader of the other stage. */
+  partner: string;
   /** In WGSL, each stage's function. */
   entryPoints: Record<Stage, string>;
   /** In GLSL, the binding number of each block and sampler. */

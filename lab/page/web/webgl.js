@@ -4,20 +4,6 @@ import { LAYOUT, image, unwritten } from "./kernel.js";
 /** @import { Device, Resource, Shader, Words } from "./types.js" */
 
 /**
- * A fragment shader that stores what a kernel's vertex shader hands it.
- * @param {string} vertexSource
- */
-function passThrough(vertexSource) {
-  const texel = /\bflat\s+out\s+uvec4\s+(\w+)/.exec(vertexSource)?.[1];
-  if (!texel) throw new Error("the vertex shader has no flat uvec4 output");
-  return `#version 300 es
-precision highp int;
-flat in uvec4 ${texel};
-out uvec4 stored;
-void main() { stored = ${texel}; }`;
-}
-
-/**
  * Opens a context on a canvas of its own.
  * @returns {Promise<Device>}
  */
@@ -54,8 +40,8 @@ export async function openWebGl() {
  * @param {WebGLProgram} program
  * @param {Shader} shader
  */
-function link(gl, program, { stage, source, coveringTriangle }) {
-  const sources = stage === "vertex" ? [source, passThrough(source)] : [coveringTriangle, source];
+function link(gl, program, { stage, source, partner }) {
+  const sources = stage === "vertex" ? [source, partner] : [partner, source];
   const parts = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((type, index) => {
     const part = gl.createShader(type);
     if (!part) throw new Error("the context made no shader");
@@ -105,18 +91,28 @@ function bindResources(gl, program, { bindings, resources }, input) {
   const all = [{ ...own, words: input }, ...resources];
   /** @type {(() => void)[]} */
   const frees = [];
+  /** @type {(block: number, words: Words) => void} */
+  const bindBlock = (block, words) => {
+    const buffer = gl.createBuffer();
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, block, buffer);
+    gl.bufferData(gl.UNIFORM_BUFFER, words, gl.STATIC_DRAW);
+    gl.uniformBlockBinding(program, block, block);
+    frees.push(() => gl.deleteBuffer(buffer));
+  };
+  // WebGL2 draws nothing while a block has no buffer, even one that the kernel never reads.
+  for (let block = 0; block < gl.getProgramParameter(program, gl.ACTIVE_UNIFORM_BLOCKS); block++) {
+    const name = gl.getActiveUniformBlockName(program, block) ?? "";
+    if (Object.keys(bindings).includes(name)) continue;
+    const bytes = gl.getActiveUniformBlockParameter(program, block, gl.UNIFORM_BLOCK_DATA_SIZE);
+    bindBlock(block, new Uint32Array(Math.ceil(bytes / 4)));
+  }
   for (const [name, binding] of Object.entries(bindings)) {
     const resource = all.find((candidate) => candidate.binding === binding);
     if (!resource) throw new Error(`the shader reads ${name}, which has no contents`);
     const [words, unit] = [new Uint32Array(resource.words), frees.length];
     if (resource.kind === "Uniform") {
       const block = gl.getUniformBlockIndex(program, name);
-      if (block === gl.INVALID_INDEX) continue;
-      const buffer = gl.createBuffer();
-      gl.bindBufferBase(gl.UNIFORM_BUFFER, unit, buffer);
-      gl.bufferData(gl.UNIFORM_BUFFER, words, gl.STATIC_DRAW);
-      gl.uniformBlockBinding(program, block, unit);
-      frees.push(() => gl.deleteBuffer(buffer));
+      if (block !== gl.INVALID_INDEX) bindBlock(block, words);
     } else {
       gl.activeTexture(gl.TEXTURE0 + unit);
       const texture = createTexture(gl, resource.kind, words);
@@ -145,7 +141,7 @@ function drawTexels(gl, program, shader, input, lanes) {
   gl.useProgram(program);
   const frees = bindResources(gl, program, shader, input);
 
-  // The vertex form places its points in a square. naga flips y, which puts its first row lowest.
+  // The vertex form places its points in a square, with its first row lowest.
   gl.viewport(0, 0, width, width);
   if (shader.stage === "vertex") gl.drawArrays(gl.POINTS, 0, texels);
   else gl.drawArrays(gl.TRIANGLES, 0, 3);

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod emitted;
+mod glsl_stages;
 mod page;
 mod runners;
 #[path = "../support/mod.rs"]

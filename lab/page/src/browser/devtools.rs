@@ -20,47 +20,73 @@ const ADDRESS: &str = "https://fp64-lab.invalid/";
 const LOADED: &str =
     "document.readyState === 'complete' || new Promise(done => addEventListener('load', done))";
 
+/// Gives the file at a path under the page's address, which for the page itself is empty.
+type Site = Box<dyn Fn(&str) -> Option<Vec<u8>> + Send>;
+
 /// A headless Chromium with one tab. Dropping it ends the browser.
 pub struct Browser {
     service: Service<Value>,
     last_id: u64,
     session: Option<Value>,
+    site: Site,
 }
 
 impl Browser {
     /// Starts a browser that shows `html`.
     pub fn show(program: &Path, driver: Driver, html: &str) -> Result<Self, Fault> {
+        let html = html.to_owned();
+        Self::visit(program, driver, move |path| path.is_empty().then(|| html.clone().into_bytes()))
+    }
+
+    /// Starts a browser on a page of several files. `site` gives each by its path, and the page
+    /// itself for the empty path. The browser gets them while a command or an expression is awaited.
+    pub fn visit(
+        program: &Path,
+        driver: Driver,
+        site: impl Fn(&str) -> Option<Vec<u8>> + Send + 'static,
+    ) -> Result<Self, Fault> {
         let service = launch::start(program, driver.flags())?;
-        let mut browser = Self { service, last_id: 0, session: None };
-        browser.open(html)?;
+        let mut browser = Self { service, last_id: 0, session: None, site: Box::new(site) };
+        browser.open()?;
         Ok(browser)
     }
 
-    /// Answers the browser's request for [`ADDRESS`] over the pipe. A file would not do: Chromium as
-    /// a snap, which is what Ubuntu installs, has a temporary folder of its own.
-    fn open(&mut self, html: &str) -> Result<(), Fault> {
+    fn open(&mut self) -> Result<(), Fault> {
+        // Asked of the browser and not of the tab, this covers the requests of workers too.
+        self.command(
+            "Fetch.enable",
+            json!({ "patterns": [{ "urlPattern": format!("{ADDRESS}*") }] }),
+        )?;
         let tab = self.command("Target.createTarget", json!({ "url": "about:blank" }))?;
         let attach = json!({ "targetId": tab["targetId"], "flatten": true });
         self.session = Some(self.command("Target.attachToTarget", attach)?["sessionId"].take());
         self.command("Inspector.enable", json!({}))?;
-        self.command("Fetch.enable", json!({ "patterns": [{ "urlPattern": ADDRESS }] }))?;
-        let navigation = self.send("Page.navigate", json!({ "url": ADDRESS }))?;
-        let is_request = |message: &Value| message["method"] == "Fetch.requestPaused";
-        let mut message = self.wait(START_LIMIT, |it| is_request(it) || it["id"] == navigation)?;
-        if is_request(&message) {
-            let response = json!({
-                "requestId": message["params"]["requestId"],
-                "responseCode": 200,
-                "responseHeaders": [{ "name": "Content-Type", "value": "text/html; charset=utf-8" }],
-                "body": BASE64_STANDARD.encode(html),
-            });
-            self.send("Fetch.fulfillRequest", response)?;
-            message = self.wait(START_LIMIT, |it| it["id"] == navigation)?;
-        }
-        if let Some(why) = message["result"].get("errorText").or(message.get("error")) {
+        if let Some(why) =
+            self.command("Page.navigate", json!({ "url": ADDRESS }))?.get("errorText")
+        {
             return Err(Fault::Failed(format!("Chromium cannot open the page: {why}")));
         }
         self.evaluate(LOADED, START_LIMIT).map(drop)
+    }
+
+    /// Answers a request under [`ADDRESS`] over the pipe. A file would not do: Chromium as a snap,
+    /// which is what Ubuntu installs, has a temporary folder of its own.
+    fn answer(&mut self, request: &Value) -> Result<(), Fault> {
+        let url = request["request"]["url"].as_str().unwrap_or_default();
+        let path = url.trim_start_matches(ADDRESS).split('?').next().unwrap_or_default();
+        let body = (self.site)(path);
+        let media_type = match path.rsplit('.').next() {
+            Some("") => "text/html; charset=utf-8",
+            Some("js" | "mjs") => "text/javascript; charset=utf-8",
+            _ => "application/octet-stream",
+        };
+        let response = json!({
+            "requestId": request["requestId"],
+            "responseCode": if body.is_some() { 200 } else { 404 },
+            "responseHeaders": [{ "name": "Content-Type", "value": media_type }],
+            "body": BASE64_STANDARD.encode(body.unwrap_or_default()),
+        });
+        self.send("Fetch.fulfillRequest", response).map(drop)
     }
 
     /// Sends a DevTools command that should not take long, and gives its result.
@@ -87,7 +113,14 @@ impl Browser {
         limit: Duration,
     ) -> Result<Value, Fault> {
         let id = self.send(method, params)?;
-        let mut reply = self.wait(limit, |message| message["id"] == id)?;
+        let is_request = |message: &Value| message["method"] == "Fetch.requestPaused";
+        let mut reply = loop {
+            let message = self.wait(limit, |it| it["id"] == id || is_request(it))?;
+            if !is_request(&message) {
+                break message;
+            }
+            self.answer(&message["params"])?;
+        };
         match reply["error"]["message"].as_str() {
             Some(why) => Err(Fault::Failed(format!("Chromium refused {method}: {why}"))),
             None => Ok(reply["result"].take()),
@@ -99,9 +132,9 @@ impl Browser {
         self.last_id += 1;
         let mut command = json!({ "id": self.last_id, "method": method });
         command["params"] = params;
-        // The browser itself answers for the system, and the tab for all else.
-        if let Some(session) = self.session.as_ref().filter(|_| !method.starts_with("SystemInfo."))
-        {
+        // The browser itself answers for the system and for requests, and the tab for all else.
+        let is_for_browser = ["SystemInfo.", "Fetch."].iter().any(|it| method.starts_with(it));
+        if let Some(session) = self.session.as_ref().filter(|_| !is_for_browser) {
             command["sessionId"] = session.clone();
         }
         let mut bytes = serde_json::to_vec(&command).map_err(Fault::failed)?;

@@ -7,6 +7,7 @@ use fp64_lab_device::{Adapter, Api, Reply, Request};
 use fp64_lab_fxc::Product;
 use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_results::{Target, slug};
+use fp64_lab_translate::Dialect;
 
 use crate::row::{Found, Unavailable};
 use crate::tools::DXC_LIBRARIES;
@@ -160,10 +161,11 @@ impl Runner for Device {
 
     fn run(&self, task: &Task) -> Outcome {
         let kernel = &task.job.kernel;
-        if kernel.language == Language::Glsl
-            && (self.adapter.api, self.stage) != (Api::Gl, Stage::Fragment)
-        {
-            return Err(Task::glsl_only());
+        if kernel.language == Language::Glsl {
+            if self.adapter.api != Api::Gl {
+                return Err(Task::glsl_only());
+            }
+            task.translate(self.stage, Dialect::GlslEs300)?;
         }
         let (adapter, job) = (self.adapter.clone(), task.job.clone());
         match self.tools.stack.ask(&Request::Run { adapter, stage: self.stage, job })? {
