@@ -41,6 +41,8 @@ impl ShaderSpec {
     /// The shaders of the table `name`, in a configuration in `folder`. There is at least one.
     pub(crate) fn declared(&self, name: &str, folder: &Path) -> Result<Vec<Declared>> {
         ensure!(!name.trim().is_empty(), "it needs a name");
+        let is_blank = |part: &Part| part.file().as_os_str().is_empty();
+        ensure!(!self.source.iter().any(is_blank), "its `source` has an empty path");
         let is_glob = |part: &Part| is_pattern(part.file()) && !folder.join(part.file()).exists();
         let globs: Vec<usize> =
             (0..self.source.len()).filter(|at| is_glob(&self.source[*at])).collect();

@@ -6,7 +6,7 @@ use std::iter::once;
 use comfy_table::{Table, presets};
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::{
-    Cell, CodeCell, CodeStatus, Finding, MissingRunner, Results, Severity, Target,
+    Cell, CodeCell, CodeStatus, Finding, MissingRunner, Results, Severity, Subject, Target,
 };
 
 use crate::facts::Facts;
@@ -23,6 +23,8 @@ pub use fp64_lab_source::plain;
 const COLUMNS: usize = 9;
 /// Findings shown for each flavor and severity.
 const FINDINGS_SHOWN: usize = 6;
+/// The same for each shader, whose findings are of more kinds.
+const SHADER_FINDINGS_SHOWN: usize = 12;
 const CELLS_SHOWN: usize = 100;
 const INPUT_CHARACTERS_SHOWN: usize = 80;
 /// Shaders of which one diff is shown.
@@ -218,10 +220,11 @@ pub fn findings(results: &Results) -> String {
         // A shader's finding is repeated on each back end, which would crowd out its others.
         let stories = stories(results, severity);
         let leads: HashSet<&String> = stories.iter().map(|story| &story.first.subject).collect();
-        for findings in by_subject.values() {
-            let told =
-                findings.iter().filter(|it| it.shader.is_none() || leads.contains(&it.subject));
-            let shown: Vec<_> = told.take(FINDINGS_SHOWN).collect();
+        for (owner, findings) in &by_subject {
+            let is_shader = matches!(owner, Some(Subject::Shader(_)));
+            let told = findings.iter().filter(|it| !is_shader || leads.contains(&it.subject));
+            let shown: Vec<_> =
+                told.take(if is_shader { SHADER_FINDINGS_SHOWN } else { FINDINGS_SHOWN }).collect();
             for finding in &shown {
                 out += &describe(results, finding, subjects.cell(finding));
             }

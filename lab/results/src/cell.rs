@@ -178,8 +178,10 @@ impl Cell {
     pub fn outcome(&self) -> String {
         match (self.verdict, self.bits, &self.message) {
             (Verdict::Pass, Some(bits), _) => format!("passes with {bits:.1} bits"),
-            (Verdict::Fail, Some(bits), _) => {
-                format!("fails {} of {} cases, keeping {bits:.1} bits", self.failed, self.judged)
+            (Verdict::Fail, Some(bits), advice) => {
+                let (failed, judged) = (self.failed, self.judged);
+                let advice = advice.as_ref().map(|text| format!("; {text}")).unwrap_or_default();
+                format!("fails {failed} of {judged} cases, keeping {bits:.1} bits{advice}")
             }
             (verdict, _, message) => message.clone().unwrap_or_else(|| verdict.to_string()),
         }

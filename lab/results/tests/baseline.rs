@@ -220,7 +220,7 @@ fn costs_and_audits_in_format_1_are_read_and_rewritten() {
     let recorded = [Backend::Hlsl, Backend::Msl].map(|backend| {
         let counts = Default::default();
         let estimate = Estimate { inlined_size: 0, verdict: CostVerdict::Ok, counts };
-        let cell = CostCell::new("a/cost-b", "add", backend, estimate);
+        let cell = CostCell::new(Subject::flavor("a/cost-b"), "add", backend, estimate);
         (now.cost(&cell), now.was_over_budget(&cell))
     });
     assert_eq!(recorded, [(Some(16), true), (Some(8), false)]);

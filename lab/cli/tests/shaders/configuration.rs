@@ -15,6 +15,7 @@ fn a_table_that_would_check_less_than_it_says_is_refused() {
     for (table, said) in [
         ("", "needs a `source` or a `command`"),
         ("source = []", "needs a `source` or a `command`"),
+        ("source = ''", "empty path"),
         ("source = 'shaders/*.wgsl'", "matches no file"),
         ("source = '*.wgsl'\nexclude = ['*']", "is left out"),
         ("source = 'scene.wgsl'\nexclude = ['x']", "`exclude` needs"),

@@ -108,3 +108,23 @@ fn an_edit_to_an_imported_file_is_not_hidden_by_the_cache() {
         assert_eq!(named.len(), 4);
     }
 }
+
+#[test]
+fn a_helper_of_a_glsl_shader_is_held_to_its_results_but_may_be_rewritten() {
+    let project = Project::empty();
+    let shader = "#version 300 es
+        in vec2 at;
+        vec2 twice(vec2 a) { return a * 2.0; }
+        float twice(float a) { return a; }
+        void main() { gl_Position = vec4(twice(at), twice(at.x), 1.0); }";
+    project.write("scene.vert", shader);
+    project.write("fp64-lab.toml", &CONFIG.replace("wgsl", "vert"));
+    let project = accepted(project);
+    change(&project, "scene.vert", "a * 2.0", "2.0 * a");
+    project.expect(0, "run");
+    change(&project, "scene.vert", "2.0 * a", "vec2(2.0 * a.x, 0.0)");
+    project.expect(1, "run").says("results-twice(vec2): agrees with").says("at scene.vert:3:");
+
+    project.edit("fp64-lab.toml", "source", "prove = ['twice']\nsource");
+    project.expect(1, "run").says("prove-twice: must be proved");
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
 use fp64_lab_flavors::Flavor;
+use fp64_lab_results::join::some_of;
 use fp64_lab_source::did_you_mean;
 use rayon::prelude::*;
 
@@ -99,7 +100,9 @@ impl Table<'_> {
             }
         }
         if errors.len() > 1 {
-            errors.iter().take(ERRORS_DRAWN).for_each(|(_, error)| draw(&error.to_string()));
+            for (_, error) in errors.iter().take(ERRORS_DRAWN) {
+                error.to_string().lines().for_each(note);
+            }
             let names: Vec<&str> = errors.iter().map(|(name, _)| name.as_str()).collect();
             bail!(
                 "{} shaders cannot be read; repair them, or list their files under `exclude`: {}",
@@ -131,15 +134,14 @@ impl Table<'_> {
             let hint = did_you_mean(name, known);
             bail!("shader `{table}`: `prove` names `{name}`, and there is no such function{hint}");
         }
-        for define in shaders.iter().take(1).flat_map(|first| &first.text.idle_defines) {
-            if shaders.iter().all(|shader| shader.text.idle_defines.contains(define)) {
-                note(format!("note: no condition in shader `{table}` tests `{define}`"));
-            }
+        let is_idle =
+            |define: &&String| shaders.iter().all(|it| it.text.idle_defines.contains(define));
+        let idle =
+            shaders.iter().take(1).flat_map(|first| &first.text.idle_defines).filter(is_idle);
+        let idle: Vec<String> = idle.map(|define| format!("`{define}`")).collect();
+        if !idle.is_empty() {
+            note(format!("note: no condition in shader `{table}` tests {}", some_of(&idle)));
         }
         Ok(())
     }
-}
-
-fn draw(diagnostic: &str) {
-    diagnostic.lines().for_each(note);
 }

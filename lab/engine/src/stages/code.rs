@@ -92,7 +92,8 @@ pub fn generate<'a>(
             generated.code = Err(fault);
         }
         // glslang judges a GLSL library. What its translators cannot take is their own lack.
-        if let (Language::Glsl, Err(Fault::Failed(why))) = (generated.flavor.language, &generated.code)
+        if let (Language::Glsl, Err(Fault::Failed(why))) =
+            (generated.flavor.language, &generated.code)
             && generated.backend != Backend::Glsl
         {
             generated.code = Err(Fault::Unsupported(why.clone()));

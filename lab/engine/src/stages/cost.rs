@@ -3,7 +3,9 @@
 use std::cell::LazyCell;
 
 use anyhow::{Context, Result};
-use fp64_lab_cost::{CallGraph, GlslTranslators, Model, analyse_msl, analyse_spirv, lined_graph, locator};
+use fp64_lab_cost::{
+    CallGraph, GlslTranslators, Model, analyse_msl, analyse_spirv, lined_graph, locator,
+};
 use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_probes::Op;
 use fp64_lab_results::{Baseline, CostCell, CostVerdict, Growth, Results, Subject, Uncounted};
