@@ -15,6 +15,7 @@ pub struct Task {
     pub job: Job,
     compute_shader: OnceLock<Result<Shader, Fault>>,
     spirv: OnceLock<Result<Vec<u32>, Fault>>,
+    glsl_vertex: OnceLock<Result<Translation, Fault>>,
     program: OnceLock<Result<Program, Fault>>,
     inlined_size: OnceLock<u64>,
 }
@@ -42,6 +43,7 @@ impl Task {
             job,
             compute_shader: OnceLock::new(),
             spirv: OnceLock::new(),
+            glsl_vertex: OnceLock::new(),
             program: OnceLock::new(),
             inlined_size: OnceLock::new(),
         }
@@ -49,15 +51,20 @@ impl Task {
 
     /// The fault of a runner that cannot take a GLSL library.
     pub fn glsl_only() -> Fault {
-        Fault::Unsupported("a GLSL library runs only as a GLSL ES fragment shader".to_owned())
+        Fault::Unsupported(
+            "a GLSL library runs only as a GLSL ES fragment or vertex shader".to_owned(),
+        )
     }
 
     /// The kernel in one dialect, with its body in `stage`.
     pub fn translate(&self, stage: Stage, dialect: Dialect) -> Result<Translation, Fault> {
         let kernel = &self.job.kernel;
         if kernel.language == Language::Glsl {
-            let is_its_own = (stage, dialect) == (Stage::Fragment, Dialect::GlslEs300);
-            return is_its_own.then(|| verbatim(kernel)).ok_or_else(Self::glsl_only);
+            return match (stage, dialect) {
+                (Stage::Fragment, Dialect::GlslEs300) => Ok(verbatim(kernel)),
+                (Stage::Vertex, Dialect::GlslEs300) => self.glsl_vertex(),
+                _ => Err(Self::glsl_only()),
+            };
         }
         let parse = || Shader::parse(&kernel.wgsl(stage)).map_err(Fault::failed);
         let shader = match stage {
@@ -67,15 +74,32 @@ impl Task {
         shader.translate(&kernel.entry_point(stage), dialect).map_err(Fault::from)
     }
 
+    /// A GLSL kernel's vertex shader, unless its library is valid only in a fragment shader.
+    fn glsl_vertex(&self) -> Result<Translation, Fault> {
+        let check = || {
+            let kernel = &self.job.kernel;
+            let source = kernel.glsl_vertex();
+            if let Err(why) =
+                compile_glsl_with_lines(&source, Stage::Vertex, &kernel.glsl_bindings())
+            {
+                self.spirv()?;
+                let why = format!("the library is valid only in a fragment shader: {why}");
+                return Err(Fault::Unsupported(why));
+            }
+            Ok(Translation { code: Code::Text(source), ..verbatim(kernel) })
+        };
+        once(&self.glsl_vertex, check).cloned()
+    }
+
     /// The kernel as SPIR-V: naga's compute shader, or glslang's fragment shader for GLSL.
     pub fn spirv(&self) -> Result<&[u32], Fault> {
         let kernel = &self.job.kernel;
         let translate = || match kernel.language {
-            Language::Wgsl => Ok(self
-                .translate(Stage::Compute, Dialect::Spirv)?
-                .words()
-                .unwrap_or_default()
-                .to_vec()),
+            Language::Wgsl => {
+                let parse = || Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(Fault::failed);
+                let shader = once(&self.compute_shader, parse)?;
+                Ok(shader.spirv_for_analysis(&kernel.entry_point(Stage::Compute))?)
+            }
             Language::Glsl => {
                 compile_glsl_with_lines(&kernel.glsl(), Stage::Fragment, &kernel.glsl_bindings())
                     .map_err(Fault::failed)
