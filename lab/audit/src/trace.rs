@@ -18,7 +18,7 @@ const MAX_STEPS: usize = 1 << 20;
 const KEPT_PASSES: (usize, usize) = (2, 16);
 
 /// Where a value enters or leaves a program. A rewrite keeps these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Port {
     /// A word of a resource.
     Memory(ResourceId, u32),

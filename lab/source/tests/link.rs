@@ -297,6 +297,7 @@ fn cycles_end_and_growth_is_refused() {
         "a.wgsl:1",
         "32 names",
     );
+    refuses(&[("a.wesl", &"import a::*;".repeat(65))], "", "a.wesl:1", "64 imports");
     let chain =
         Vec::from_iter((0..70).map(|n| (format!("m{n}.wgsl"), format!("#import m{}", n + 1))));
     let chain = Vec::from_iter(chain.iter().map(|(name, text)| (name.as_str(), text.as_str())));

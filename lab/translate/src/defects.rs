@@ -44,13 +44,13 @@ pub struct Defect {
 pub enum DefectKind {
     /// An argument such as `&out.color`.
     #[error(
-        "naga's SPIR-V writer panics on a pointer to a member or an element as an argument. The \
-         WGSL is valid, but wgpu cannot run it on Vulkan; pass a variable of its own, and copy it back"
+        "naga's SPIR-V writer panics on a pointer to a member or an element as an argument. WGSL \
+         allows it, but wgpu cannot run it on Vulkan; pass a variable of its own, and copy it back"
     )]
     PartPointer,
     /// A `texture_external`.
     #[error(
-        "naga's SPIR-V writer panics on `texture_external`. The WGSL is valid, but wgpu refuses it \
+        "naga's SPIR-V writer panics on `texture_external`. WGSL allows it, but wgpu refuses it \
          on Vulkan; use a `texture_2d<f32>` there"
     )]
     ExternalTexture,

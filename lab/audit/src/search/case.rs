@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fp64_lab_evaluator::ir::{Type, Value};
+use rustc_hash::FxHashMap;
 
 use crate::Bound;
 use crate::graph::number;
@@ -17,6 +18,8 @@ pub struct Case {
     pub lane: Lane,
     /// Each input's bits, and an operation that reads it.
     pub read: BTreeMap<Port, (u64, Value)>,
+    /// The same bits, for the many reruns, which need no order.
+    given: FxHashMap<Port, u64>,
     pub strict: Trace,
     /// The sum of the magnitudes of the arguments' words, read as floats.
     operands: f64,
@@ -46,12 +49,13 @@ impl Case {
         });
         let arguments = read.iter().filter(|(port, _)| inputs.is_argument(**port));
         let operands = arguments.map(|(_, &(bits, _))| number(Type::F32, bits).abs()).sum();
-        Self { lane, read, strict, operands }
+        let given = read.iter().map(|(&port, &(bits, _))| (port, bits)).collect();
+        Self { lane, read, given, strict, operands }
     }
 
     /// Runs a rewriting of the program on the same inputs.
     pub fn rerun(&self, rewritten: &Tracer) -> Trace {
-        rewritten.run(|port, _| self.read.get(&port).map_or(0, |&(bits, _)| bits))
+        rewritten.run(|port, _| self.given.get(&port).copied().unwrap_or(0))
     }
 }
 

@@ -64,6 +64,11 @@ fn a_uniform_word_may_not_reach_a_condition_made_of_uniforms() {
 }
 
 #[test]
+fn workgroup_memory_and_atomics_are_held_to_the_rules_of_a_buffer() {
+    check("shared-memory.wgsl");
+}
+
+#[test]
 fn an_assumption_names_its_own_line() {
     let wgsl = "@group(0) @binding(0) var fence: texture_2d<u32>;
         fn pin(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) + textureLoad(fence, vec2i(), 0).x); }

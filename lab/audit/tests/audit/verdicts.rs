@@ -122,10 +122,10 @@ fn a_proof_names_the_overrides_that_it_took_at_their_defaults() {
 #[test]
 fn what_cannot_be_followed_is_named() {
     let shared =
-        "var<workgroup> slot: f32;\nfn f(a: f32) -> f32 { slot = pin(a); return pin(slot); }";
+        "\nfn f(a: f32) -> f32 { return pin(subgroupBroadcastFirst(pin(a))); }";
     let answer = audit(&[shared, FENCE].concat(), None);
     assert_eq!(answer.verdict, Unknown);
-    assert_eq!(answer.findings[0].message, "cannot follow workgroup memory");
+    assert_eq!(answer.findings[0].message, "cannot follow OpGroupNonUniformBroadcastFirst");
     assert_eq!(line(&answer.findings[0]), 2);
 
     let unseen = "fn other(t: texture_2d<f32>) -> bool { return fp64_fence.x == 0u; }";

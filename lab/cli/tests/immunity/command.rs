@@ -29,7 +29,7 @@ fn the_answer_names_the_overrides_of_a_file_or_a_flavor() {
 
 #[test]
 fn an_unknown_verdict_is_a_failure() {
-    let shared = "var<workgroup> slot: f32; fn f(a: f32) -> f32 { slot = a; return slot; }";
+    let shared = "fn f(a: f32) -> f32 { return subgroupBroadcastFirst(a); }";
     assert_eq!(audit(shared, "")["verdict"], "unknown");
 }
 

@@ -14,6 +14,7 @@ impl Lowerer<'_> {
         let mut extent = |extent| self.builder.push(Op::Extent(image, extent), Type::I32);
         Ok(Some(match (instruction.opcode(), &instruction.words[1..]) {
             (Opcode::ImageQueryLevels, _) => vec![extent(Extent::Levels)],
+            (Opcode::ImageQuerySize, _) => [Extent::Width, Extent::Height].map(extent).to_vec(),
             (Opcode::ImageQuerySizeLod, &[level]) => {
                 let (sizes, level) =
                     ([Extent::Width, Extent::Height].map(extent), self.index(level)?);

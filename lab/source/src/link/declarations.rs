@@ -8,6 +8,8 @@ use super::references::{Locals, Reference, scan};
 use super::tokens::{Groups, Tokens, is_word};
 use crate::{Diagnostic, Source};
 
+/// Each use of a name is tried against all of its imports, and against every `*`.
+const MAX_NAMESAKES: usize = 64;
 const STAGES: [&str; 5] = ["vertex", "fragment", "compute", "mesh", "task"];
 /// Words of WESL and naga_oil that say who may use a declaration.
 const VISIBILITIES: [&str; 3] = ["public", "private", "virtual"];
@@ -40,7 +42,7 @@ impl Contents {
         let tokens = Tokens::new(source);
         let groups = Groups::new(&tokens)?;
         let (mut contents, mut at) = (Self::default(), 0);
-        contents.import(imports, false);
+        contents.import(imports, false)?;
         while at < tokens.len() {
             at = match tokens.get(at) {
                 ";" => at + 1,
@@ -50,10 +52,17 @@ impl Contents {
         Ok(contents)
     }
 
-    fn import(&mut self, imports: Vec<Import>, is_public: bool) {
+    fn import(&mut self, imports: Vec<Import>, is_public: bool) -> Result<(), Diagnostic> {
         for import in imports {
-            self.imports.entry(import.name.clone()).or_default().push((import, is_public));
+            let same = self.imports.entry(import.name.clone()).or_default();
+            if same.len() >= MAX_NAMESAKES {
+                let message =
+                    format!("this passes the limit of {MAX_NAMESAKES} imports of one name");
+                return Err(import.site.error(message));
+            }
+            same.push((import, is_public));
         }
+        Ok(())
     }
 
     /// Reads what starts at a token, and gives the index after it.
@@ -92,7 +101,7 @@ impl Contents {
         let end = groups.after(close);
         let name = match keyword {
             "import" => {
-                self.import(imports::parse(tokens, at + 1..end)?, is_public);
+                self.import(imports::parse(tokens, at + 1..end)?, is_public)?;
                 return Ok(end);
             }
             "enable" | "requires" | "diagnostic" => {
