@@ -22,6 +22,9 @@ fn library(Found { place, ops, uniforms, arguments, measured, .. }: &Found) -> S
         let is_poor = measured.poor().any(|(poor, _)| poor == *op);
         let remark = match (is_poor, measured.is_relative_to_operands(*op)) {
             (true, _) => ", which is no better than f32, so it will fail",
+            _ if measured.unnormalised.contains(op) => {
+                ", but leaves a low word too large for the next operation, so it will fail"
+            }
             (_, true) => " of its operands, and fewer of a result that cancels",
             _ => "",
         };

@@ -63,6 +63,11 @@ impl Setup<'_> {
         let is_pinned = Path::new(Pin::PATH).exists();
         let pin = if is_pinned { None } else { self.pin(&mut outcome)? };
         match &lab.config.file {
+            Some(file) if lab.config.flavors.is_empty() && lab.config.shaders.is_empty() => bail!(
+                "{} declares no flavor and no shader, so the workflows would test nothing of \
+                 yours; declare one, or remove the file for init to search",
+                file.display()
+            ),
             Some(file) => outcome.kept.push(file.clone()),
             None => self.configure(lab, &mut outcome)?,
         }

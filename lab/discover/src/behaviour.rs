@@ -35,7 +35,7 @@ pub(crate) struct Match {
     /// It is code for pairs, where ordinary code for vectors or complex numbers only looks like it.
     pub(crate) is_for_pairs: bool,
     /// It takes values two at a time.
-    is_packed: bool,
+    pub(crate) is_packed: bool,
 }
 
 impl Match {
@@ -127,8 +127,8 @@ impl Subject<'_> {
 ///
 /// A sum of vectors or a product of complex numbers does neither, though it is right to 24 bits.
 fn moves_bits_between_words(bench: &Bench, op: Op) -> bool {
-    let plain = [1.1_f32, 0.0, 1.3e-3, 0.0].map(f32::to_bits);
-    let overlapping = [1.0_f32, 2.0, 4.0, 0.5].map(f32::to_bits);
+    let plain = [1.1_f32, 0.0, 1.3e-3, 0.0, 0.5, 0.0].map(f32::to_bits);
+    let overlapping = [1.0_f32, 2.0, 4.0, 0.5, 0.5, 0.0].map(f32::to_bits);
     let lanes = [&plain, &overlapping].map(|lane| &lane[..2 * op.arity()]);
     bench.run(op, lanes).is_some_and(|results| {
         let [[_, error_term], [high, low]] = [0, 1].map(|at| results[at].map(f32::from_bits));

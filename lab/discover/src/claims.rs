@@ -1,8 +1,8 @@
 //! The accuracy that a library can claim, from what it keeps on the reference.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use fp64_lab_probes::{Claim, Op, RelativeTo};
+use fp64_lab_probes::{Claim, Op, Reason, RelativeTo};
 
 use crate::bench::Bench;
 use crate::samples::Samples;
@@ -24,20 +24,32 @@ pub struct Measured {
     pub bits: BTreeMap<Op, f64>,
     /// What those of `add` and `sub` are relative to.
     pub relative_to: RelativeTo,
+    /// The operations that leave a low word too large for the next one to use, and so fail.
+    pub unnormalised: BTreeSet<Op>,
 }
 
 impl Measured {
     pub(crate) fn on(bench: &Bench, samples: &Samples) -> Self {
+        let mut unnormalised = BTreeSet::new();
         let measure = |op: Op| {
             let cases = samples.sweep(op)?;
-            let of_result = bench.judge(op, &cases, RelativeTo::Result)?.bits;
-            Some((op, [of_result, bench.bits(op, &cases)]))
+            let results = bench.run(op, cases.lanes())?;
+            // Under so loose a claim, only the other rules can fail a case.
+            let judgements = [RelativeTo::Result, RelativeTo::Operands].map(|relative_to| {
+                let claim = Claim { bits: [(op, 1.0)].into(), relative_to, ..Claim::default() };
+                cases.judge(&claim, |case| results[case])
+            });
+            if judgements[1].worst.iter().any(|worst| worst.reason == Reason::NotNormalised) {
+                unnormalised.insert(op);
+            }
+            Some((op, judgements.map(|judgement| judgement.bits)))
         };
         let both: Vec<(Op, [f64; 2])> = Op::BASIC.into_iter().filter_map(measure).collect();
         let is_sloppy = both.iter().any(|(_, [result, operands])| operands - result > SLOPPY_GAP);
         Self {
             bits: both.into_iter().map(|(op, bits)| (op, bits[usize::from(is_sloppy)])).collect(),
             relative_to: if is_sloppy { RelativeTo::Operands } else { RelativeTo::Result },
+            unnormalised,
         }
     }
 

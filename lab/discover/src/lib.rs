@@ -71,7 +71,7 @@ pub fn discover(lab: &Lab, path: &Path) -> Result<Discovery> {
         |one: &Candidate| examine(lab, &samples, one, folder.as_deref(), one.part.file() == path);
     let examined: Vec<Examined> = candidates.par_iter().map(examine_one).collect();
     let (mut discovery, mut libraries, mut shaders) =
-        (Discovery::default(), Vec::new(), Vec::new());
+        (Discovery::default(), Vec::new(), Vec::<Place>::new());
     for one in examined {
         libraries.extend(one.library);
         shaders.extend(one.shader);
@@ -80,8 +80,12 @@ pub fn discover(lab: &Lab, path: &Path) -> Result<Discovery> {
     // Built-in flavors serve as controls, so no table may hide one.
     let mut names = Names::avoiding(fp64_lab_flavors::built_in()?.into_keys());
     discovery.choose(libraries, &mut names);
-    let named = |place: Place| Shader { name: names.for_part(&place.part, "shader"), place };
-    discovery.shaders = shaders.into_iter().map(named).collect();
+    for in_file in shaders.chunk_by(|one, next| one.part.file() == next.part.file()) {
+        discovery.shaders.extend(in_file.iter().map(|place| Shader {
+            name: names.for_part(&place.part, "shader", in_file.len() > 1),
+            place: place.clone(),
+        }));
+    }
     discovery.near_misses.sort_by_key(|miss| miss.kind);
     Ok(discovery)
 }
@@ -102,7 +106,7 @@ impl Discovery {
                     format!("init takes {MAX_LIBRARIES} libraries; name this one with --library")
                 }
                 None => {
-                    let name = names.for_part(&found.place.part, "library");
+                    let name = names.for_part(&found.place.part, "library", false);
                     self.libraries.push(Found { name, ..found });
                     languages.push(language);
                     continue;

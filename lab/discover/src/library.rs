@@ -158,9 +158,9 @@ impl Subject<'_> {
             if core().any(Match::is_accurate) {
                 return Ok((layout, matches));
             }
-            if let Some(Match { op, function, bits, .. }) =
-                core().next().filter(|_| layout == Layout::HiLo)
-            {
+            // Code that unpacks a colour can pass for a rough sum of two pairs in one `vec4`.
+            let rough = core().find(|one| layout == Layout::HiLo && !one.is_packed);
+            if let Some(Match { op, function, bits, .. }) = rough {
                 why = Reason::Inaccurate { function: function.clone(), op: *op, bits: *bits };
             }
         }
@@ -197,8 +197,8 @@ impl Subject<'_> {
             let mut varied = found.clone();
             varied.adopt(&bench);
             varied.adopt(plain);
+            varied.variants.push((define, measured));
             if self.flavor(&varied).is_ok_and(|one| one.resources().is_ok()) {
-                varied.variants.push((define, measured));
                 *found = varied;
             }
         }

@@ -39,8 +39,14 @@ impl Names {
         Self(taken.into_iter().collect())
     }
 
-    /// A name from the file's, with more of its path or its export's name where that is taken.
-    pub(crate) fn for_part(&mut self, part: &Part, fallback: &str) -> String {
+    /// A name from the file's, with more of its path or its export's name where that is taken,
+    /// or where the file holds several.
+    pub(crate) fn for_part(
+        &mut self,
+        part: &Part,
+        fallback: &str,
+        is_one_of_several: bool,
+    ) -> String {
         let text =
             |name: Option<&std::ffi::OsStr>| key(&name.unwrap_or_default().to_string_lossy());
         let file = part.file();
@@ -55,7 +61,8 @@ impl Names {
         let longer =
             [format!("{stem}-{detail}"), format!("{folder}-{stem}")].map(|name| key(&name));
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
-        let mut tried = [stem.to_owned()].into_iter().chain(longer).chain(numbered);
+        let mut tried =
+            (!is_one_of_several).then(|| stem.to_owned()).into_iter().chain(longer).chain(numbered);
         tried.find(|name| self.0.insert(name.clone())).unwrap_or_default()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use fp64_lab_probes::Op;
-use fp64_lab_source::{Diagnostic, is_word_character, wgsl_tokens};
+use fp64_lab_source::{Diagnostic, wgsl_tokens};
 use serde::Serialize;
 
 /// A source that was left out.
@@ -78,29 +78,33 @@ pub(crate) fn in_one_line(error: &anyhow::Error) -> String {
     text.lines().next().unwrap_or_default().to_owned()
 }
 
-/// Whether code takes an operand back out of a sum, as in `s = a + b` and then `s - a`,
-/// or names the algorithm that does.
+/// Whether code finds what a sum lost, as in `s = a + b` and then `b - (s - a)`, or names the
+/// algorithm that does.
 ///
 /// This is all that can be seen of a library that does not compile.
 pub(crate) fn has_error_term(text: &str) -> bool {
     let tokens: Vec<&str> = wgsl_tokens(text).map(|(_, token)| token).collect();
-    let is_name = |token: &str| token.starts_with(is_word_character);
-    let mut sums = BTreeSet::new();
-    (0..tokens.len()).any(|at| {
-        match tokens[at..] {
-            [name, "(", ..] if name.to_lowercase().replace('_', "").contains("twosum") => {
-                return true;
-            }
-            ["}", ..] => sums.clear(),
-            [sum, "=", "(", first, "+", ..]
-            | [sum, "=", first, "+", ..]
-            | [sum, "=", first, ".", _, "+", ..]
-                if is_name(first) && sum != first =>
-            {
-                sums.insert((sum, first));
-            }
-            _ => {}
+    let is_two_sum = |name: &str| name.to_lowercase().replace('_', "").contains("twosum");
+    // Within one function: each sum with its first operand, and each name for their difference.
+    let (mut sums, mut kept) = (BTreeSet::new(), BTreeSet::new());
+    (0..tokens.len()).any(|at| match tokens[at..] {
+        [name, "(", ..] if is_two_sum(name) => true,
+        ["-", "(", sum, "-", first, ..] => sums.contains(&(sum, first)),
+        ["-", name, ..] => kept.contains(name),
+        [name, "=", sum, "-", first, ..] if sums.contains(&(sum, first)) => {
+            kept.insert(name);
+            false
         }
-        matches!(tokens[at..], [sum, "-", operand, ..] if sums.contains(&(sum, operand)))
+        [sum, "=", "(", first, "+", ..]
+        | [sum, "=", first, "+", ..]
+        | [sum, "=", first, ".", _, "+", ..] => {
+            sums.extend((sum != first).then_some((sum, first)));
+            false
+        }
+        ["}", ..] => {
+            (sums, kept) = Default::default();
+            false
+        }
+        _ => false,
     })
 }

@@ -26,6 +26,13 @@ defines = ["FENCED"]
 ops = { add = "nudged" }
 uniforms = { "knobs.one" = 1.0 }
 range = [1e-3, 1e3]
+
+[flavors.sloppy]
+source = ["mine.wgsl", "flawed.wgsl"]
+defines = ["FENCED"]
+ops = { add = "sloppy" }
+uniforms = { "knobs.one" = 1.0 }
+relative_to = "operands"
 "#;
 
 const FLAWED_LIBRARY: &str = "
@@ -37,6 +44,10 @@ fn negative_zero(a: Pair, b: Pair) -> Pair {
     let sum = plus(a, Pair(-b.hi, -b.lo));
     let sign = select(0u, 0x80000000u, sum.hi == 0.0);
     return Pair(bitcast<f32>(bitcast<u32>(sum.hi) | sign), sum.lo);
+}
+fn sloppy(a: Pair, b: Pair) -> Pair {
+    let high = two_sum(a.hi, b.hi);
+    return two_sum(high.hi, keep(keep(high.lo + keep(a.lo)) + keep(b.lo)));
 }
 fn nudged(a: Pair, b: Pair) -> Pair {
     let sum = plus(a, b);
@@ -87,7 +98,8 @@ fn the_page_and_the_host_give_the_same_verdicts() {
     let project = Project::with_library();
     project.write("fp64-lab.toml", &[CONFIG, FLAWED].concat());
     project.write("flawed.wgsl", FLAWED_LIBRARY);
-    let flavors = ["mine", "unguarded", "flawed", "misrounded", "f32", "fenced", "soft-f64"];
+    let flavors =
+        ["mine", "unguarded", "flawed", "misrounded", "sloppy", "f32", "fenced", "soft-f64"];
     let probes = [
         "add",
         "add-ties",
@@ -108,6 +120,8 @@ fn the_page_and_the_host_give_the_same_verdicts() {
 
     let results = assert_host_agrees(&project, &verdicts);
     assert_eq!(results["targets"].as_array().unwrap().len(), 5);
+    let sloppy = rows(&results["cells"], &[("flavor", "sloppy"), ("probe", "add")]);
+    assert!(sloppy.iter().all(|cell| cell["verdict"] == "pass"), "{sloppy:?}");
     let results = results.to_string();
     for reason in ["within tol", "beyond tol", "not finite", "overlaps", "rounded", "wrong sign"] {
         assert!(results.contains(reason), "no case is `{reason}`");

@@ -53,7 +53,7 @@ fn a_sloppy_sum_passes_where_it_works_and_fails_where_it_collapses() {
     assert!(kept > 45.0 && (20.0..26.0).contains(&left), "{kept} and {left}");
     assert_eq!(project.json(1, "audit --flavor mine")["verdict"], "broken");
     project.edit("fp64-lab.toml", "'operands'", "'result'");
-    assert_eq!(sweep(&project, "strict").0, "fail");
+    project.expect(1, "probe --probe add --runner strict").says("it passes with relative_to");
 }
 
 #[test]
@@ -62,12 +62,15 @@ fn reordering_a_sloppy_sums_low_words_is_within_its_claim() {
         fn k(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | zero); }
         fn plus(a: vec2f, b: vec2f) -> vec2f {
             let s = k(k(a.x) + k(b.x)); let v = k(s - k(a.x));
-            let e = k(k(k(k(a.x) - k(s - v)) + k(k(b.x) - v)) + k(a.y) + k(b.y));
+            let lost = k(k(k(a.x) - k(s - v)) + k(k(b.x) - v)); let part = k(k(a.y) * 0.3);
+            let e = k(lost + k(part + k(b.y) + k(k(a.y) - part)));
             let hi = k(s + e);
             return vec2f(hi, k(e - k(hi - s)));
         }";
     let project = project(fenced, "uniforms.zero = 0");
     assert_eq!(project.json(1, "audit --flavor mine")["verdict"], "exposed");
+    project.edit("fp64-lab.toml", "'operands'", "'result'");
+    assert_eq!(project.json(1, "audit --flavor mine")["verdict"], "broken");
 }
 
 #[test]
@@ -154,7 +157,7 @@ fn the_audit_gives_every_function_its_guards_value() {
     );
     for source in [source, &glsl] {
         let audit = project(source, "arguments.one = 1").json(1, "audit --flavor mine");
-        rows(&audit["functions"], &[("name", "two_sum"), ("verdict", "broken")]);
+        rows(&audit["subjects"][0]["functions"], &[("name", "two_sum"), ("verdict", "broken")]);
     }
 }
 

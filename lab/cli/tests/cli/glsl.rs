@@ -56,7 +56,7 @@ fn a_glsl_library_runs_where_glsl_can_and_is_skipped_elsewhere() {
     ] {
         rows(&results["cells"], &[("flavor", flavor), ("target", target), ("verdict", verdict)]);
     }
-    assert_eq!(rows(&results["costs"], &[("flavor", "bare")])[0]["backend"], "glsl");
+    rows(&results["costs"], &[("flavor", "bare"), ("backend", "glsl")]);
     rows(&project.json(0, "cost")["shaders"], &[("backend", "glsl"), ("verdict", "ok")]);
 }
 

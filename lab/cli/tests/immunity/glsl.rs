@@ -45,7 +45,8 @@ fn conditions_take_the_branch_that_a_browser_takes() {
     }
     let by_driver =
         LIBRARY.replace("/* fence */", "\n#ifndef GL_EXT_gpu_shader5\nreturn x;\n#endif\n");
-    assert_eq!(audit(1, &by_driver)["verdict"], "unknown");
+    assert_eq!(audit(1, &by_driver)["verdict"], "broken");
+    assert_eq!(audit(1, &by_driver.replace("#ifndef", "#ifdef"))["verdict"], "unknown");
     let continued = by_driver.replace("GL_EXT_gpu_shader5", "VUL\\\nKAN");
     assert_eq!(audit(1, &continued)["verdict"], "broken");
 }

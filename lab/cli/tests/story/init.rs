@@ -105,6 +105,9 @@ fn with_nothing_to_test_nothing_is_written_and_near_misses_are_told() {
     ran.says("rough.glsl: `sum` computes add, but keeps only 2");
     assert!(!ran.err.contains("move.wgsl") && !ran.err.contains("fp64.wgsl"), "{}", ran.err);
     assert!(!project.path(".github").exists() && !project.path("fp64-lab.toml").exists());
+    project.write("fp64-lab.toml", "runners = ['strict']");
+    project.expect(2, "init").says("declares no flavor and no shader");
+    assert!(!project.path(".github").exists());
 }
 
 #[test]

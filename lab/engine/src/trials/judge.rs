@@ -1,11 +1,15 @@
 //! The one judge: it turns what a trial's oracle says of each case into a cell.
 
 use fp64_lab_flavors::Flavor;
-use fp64_lab_probes::{Cases, Claim, Judgement, Subnormals, Tally, Unjudged, digest};
+use fp64_lab_probes::{
+    Cases, Claim, Format, Judgement, RelativeTo, Subnormals, Tally, Unjudged, digest,
+};
 use fp64_lab_results::{Cause, Cell, Evidence, Sample, Target, Verdict};
 
 /// Why a probe of several functions does not cover a flavor.
 pub const HAS_NONE: &str = "the flavor has none of these functions";
+/// What to do about a sum that is accurate only beside its operands.
+const SLOPPY: &str = "it passes with relative_to = \"operands\"";
 /// The most samples that a failing cell keeps.
 pub const SAMPLES: usize = 3;
 
@@ -68,6 +72,13 @@ impl<'a> Judge<'a> {
         }
         let is_control = self.flavor.spec.control;
         let shown = if found.passed() || is_control { 1 } else { SAMPLES };
+        // Only the reference speaks for the library itself. Elsewhere a compiler may be at fault.
+        let is_sloppy = failed > 0 && !is_control && self.claim.subnormals == Subnormals::Kept && {
+            let looser = Claim { relative_to: RelativeTo::Operands, ..self.claim.clone() };
+            self.claim.contract.is_none()
+                && cases.format() == Format::DoubleSingle
+                && cases.judge(&looser, result).passed()
+        };
         let worst = found.worst.iter().take(shown).map(|worst| Sample {
             error: finite(worst.error),
             tolerance: finite(worst.tolerance),
@@ -76,6 +87,7 @@ impl<'a> Judge<'a> {
         let judgement = Judgement { judged, failed, unjudged, bits, worst: worst.collect() };
         Cell {
             bits: Some(tenths(bits)),
+            message: is_sloppy.then(|| SLOPPY.to_owned()),
             must_fail: is_control && cases.exposes_f32(self.claim.subnormals),
             ..self.cell(probe, judgement, (0..cases.len()).flat_map(result))
         }
