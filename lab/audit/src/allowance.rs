@@ -32,6 +32,14 @@ pub fn check_passed(scalars: usize) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// Refuses functions whose sizes, once inlined, come to too much.
+pub fn check_inlined(sizes: impl Iterator<Item = u64>) -> Result<(), Diagnostic> {
+    if sizes.fold(0, u64::saturating_add) > MAX_INLINED_SIZE {
+        return Err(past(MAX_INLINED_SIZE, "inlined expressions and statements"));
+    }
+    Ok(())
+}
+
 impl Allowance {
     /// Refuses functions that inline to too much, before any of them is translated.
     pub fn for_functions<'n>(
@@ -40,11 +48,7 @@ impl Allowance {
     ) -> Result<Self, Diagnostic> {
         let sizes = shader.inlined_sizes();
         let sizes = names.filter_map(|name| sizes.get(name.as_str()).copied());
-        let total = sizes.fold(0, u64::saturating_add);
-        if total > MAX_INLINED_SIZE {
-            return Err(past(MAX_INLINED_SIZE, "inlined expressions and statements"));
-        }
-        Ok(Self::default())
+        check_inlined(sizes).map(|()| Self::default())
     }
 
     /// Lowers SPIR-V for its place in a shader, unless too much has been already.

@@ -34,7 +34,7 @@ pub struct Unit {
     /// For an operation on pairs, the relative error that its library claims.
     pub(crate) bound: Option<crate::Bound>,
     /// Reasons why a driver may compile other code than the program.
-    pub(crate) doubts: Vec<Diagnostic>,
+    pub(crate) doubts: Vec<(crate::Rule, Diagnostic)>,
     /// The bytes at which it has a constant whose last bits depend on the compiler.
     pub(crate) folded: Vec<usize>,
 }

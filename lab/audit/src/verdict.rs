@@ -139,10 +139,10 @@ impl<'s> Auditor<'s> {
             }
         };
         let mut leaked = Verdict::Proved;
-        for doubt in &unit.doubts {
-            let key = (doubt.location.as_ref().map(|location| location.line), Rule::Unfollowed);
-            self.note(key, unit, Verdict::Unknown, doubt, None);
-            leaked = Verdict::Unknown;
+        for &(rule, ref doubt) in &unit.doubts {
+            let key = (doubt.location.as_ref().map(|location| location.line), rule);
+            self.note(key, unit, verdict_of(rule), doubt, None);
+            leaked = leaked.max(verdict_of(rule));
         }
         for (rule, diagnostic) in self.harmful_leaks(program, unit.context) {
             let key = (diagnostic.location.as_ref().map(|location| location.line), rule);

@@ -27,13 +27,15 @@ pub fn glsl_functions<'g>(glsl: &'g Glsl, name: &str) -> Result<Vec<&'g Function
 /// Adds a call of a function, by the name that the kernel's library has for it.
 ///
 /// An `out` parameter takes no argument. It and an `inout` are written after the result.
+/// With `samplers`, a sampler parameter gets a uniform of its own, which only an analysis can bind.
 pub fn add_glsl_call(
     kernel: &mut Kernel,
     glsl: &Glsl,
     function: &Function,
     name: &str,
+    samplers: bool,
 ) -> Result<Call, Diagnostic> {
-    write_call(kernel, glsl, function, name).map_err(|why| {
+    write_call(kernel, glsl, function, name, samplers).map_err(|why| {
         let message = format!("`{}` cannot be called by itself: {why}", function.name);
         glsl.as_used.diagnostic(Some(function.name_span.clone()), message)
     })
@@ -44,6 +46,7 @@ fn write_call(
     glsl: &Glsl,
     function: &Function,
     name: &str,
+    samplers: bool,
 ) -> Result<Call, Unpassable> {
     let stem = format!("{}call{}", kernel.prefix, kernel.body.lines().count());
     let (parameters, returned, written) = Default::default();
@@ -52,6 +55,15 @@ fn write_call(
     for (number, glsl::Parameter { direction, variable }) in function.parameters.iter().enumerate()
     {
         let (local, mut words) = (format!("{stem}_{number}"), Vec::new());
+        if samplers && matches!(variable.ty, Type::Sampler(_)) {
+            _ = writeln!(
+                kernel.helpers,
+                "uniform {};",
+                variable.ty.declare(Precision::High, &local)
+            );
+            arguments.push(local);
+            continue;
+        }
         let scalars = glsl.words(&variable.name, &variable.ty)?;
         let place = |word: &glsl::Word| format!("{local}{}", &word.path[variable.name.len()..]);
         _ = writeln!(kernel.body, "    {};", variable.ty.declare(Precision::High, &local));

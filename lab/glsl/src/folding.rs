@@ -6,18 +6,29 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Glsl, Kind, Scalar, Type, integer, is_built_in};
+use crate::{Glsl, Kind, Precision, Scalar, Type, integer, is_built_in};
 
 /// The relative difference that a few roundings explain.
-const LAST_BITS: f64 = 4.0 * f32::EPSILON as f64;
+const LAST_BITS: f64 = 16.0 * f32::EPSILON as f64;
 
-/// An operation on constants that compilers may fold to different values.
+/// A constant to which compilers may give different values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Folded {
     /// The place of its operator or its name, among the tokens.
     pub at: usize,
-    /// Its value in double and in single precision, if those differ in more than the last bits.
-    pub values: Option<(f32, f32)>,
+    /// How they may differ.
+    pub spread: Spread,
+}
+
+/// How far apart the values of a constant may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spread {
+    /// By a few roundings.
+    LastBits,
+    /// Further: these are its values in double and in single precision.
+    Wide(f32, f32),
+    /// It is `mediump` or `lowp`, which glslang forgets when it puts the value in place of the name.
+    Reduced,
 }
 
 #[derive(Clone, Copy)]
@@ -36,13 +47,20 @@ struct Folder<'g> {
     /// Each name's declarations, with the place at which the scope of each ends.
     names: FxHashMap<&'g str, Vec<(usize, Value)>>,
     found: Vec<Folded>,
+    /// The precision statements in force, each with the type that it is for.
+    defaults: Vec<(&'g str, Precision)>,
 }
 
 impl Glsl {
-    /// The operations on constants that may round differently in each compiler, in order.
+    /// The constants that may be different in each compiler, in order.
     pub fn folded(&self) -> Vec<Folded> {
-        let mut folder =
-            Folder { glsl: self, at: 0, names: FxHashMap::default(), found: Vec::new() };
+        let mut folder = Folder {
+            glsl: self,
+            at: 0,
+            names: FxHashMap::default(),
+            found: Vec::new(),
+            defaults: Vec::new(),
+        };
         folder.list(self.tokens.len());
         folder.found.sort_by_key(|folded| folded.at);
         folder.found
@@ -53,21 +71,33 @@ impl Folder<'_> {
     /// Reads any code up to a place, and gives the values between its commas.
     fn list(&mut self, end: usize) -> Vec<Value> {
         let (glsl, mut values, mut is_const) = (self.glsl, Vec::new(), false);
+        let (outer_defaults, mut is_reduced) = (self.defaults.len(), false);
         while self.at < end {
             let start = self.at;
             match glsl.token(start) {
-                "const" => is_const = true,
+                "const" => (is_const, is_reduced) = (true, self.is_reduced(start + 1)),
+                "precision" => {
+                    let precision = Precision::named(glsl.token(start + 1));
+                    self.defaults.extend(precision.map(|it| (glsl.token(start + 2), it)));
+                }
                 ";" | "{" => is_const = false,
                 _ => {}
             }
             let before = start.checked_sub(1).map_or("", |before| glsl.token(before));
             let is_declared = glsl.tokens[start].kind == Kind::Word
-                && (Type::built_in(before).is_some() || (is_const && before == ","))
+                && (Type::built_in(before).is_some() || (is_const && matches!(before, "," | "]")))
                 && glsl.token(start + 1) != "(";
             if is_declared {
-                let has_value = is_const && glsl.token(start + 1) == "=";
-                self.at += 1 + usize::from(has_value);
+                let is_array = glsl.token(start + 1) == "[";
+                let after = if is_array { glsl.partner(start + 1) + 1 } else { start + 1 };
+                let has_value = is_const && glsl.token(after) == "=";
+                self.at = after + usize::from(has_value);
                 let value = if has_value { self.sum(end) } else { Value::Other };
+                // Every precision holds a small integer.
+                let is_small = matches!(value, Value::Integer(-255..=255));
+                if has_value && is_reduced && !is_small {
+                    self.found.push(Folded { at: start, spread: Spread::Reduced });
+                }
                 // A parameter lasts to the end of the body that follows it.
                 let scope = if glsl.token(end + 1) == "{" { glsl.partner(end + 1) } else { end };
                 self.names.entry(glsl.token(start)).or_default().push((scope, value));
@@ -78,7 +108,26 @@ impl Folder<'_> {
                 self.at = self.at.max(start + 1);
             }
         }
+        self.defaults.truncate(outer_defaults);
         values
+    }
+
+    /// Whether the type at a place, with or without a precision before it, is less than `highp`.
+    fn is_reduced(&self, at: usize) -> bool {
+        let default = || {
+            let ty = match Type::built_in(self.glsl.token(at))? {
+                Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _) => return None,
+                Type::Scalar(Scalar::Float)
+                | Type::Vector(Scalar::Float, _)
+                | Type::Matrix { .. } => "float",
+                _ => "int",
+            };
+            let stated = self.defaults.iter().rfind(|(of, _)| *of == ty).map(|&(_, it)| it);
+            stated.or(self.glsl.default_precision(ty, 0))
+        };
+        Precision::named(self.glsl.token(at))
+            .or_else(default)
+            .is_some_and(|it| it < Precision::High)
     }
 
     fn sum(&mut self, end: usize) -> Value {
@@ -185,7 +234,7 @@ impl Folder<'_> {
             _ => (None, None),
         };
         let Some((double, single)) = double.zip(single) else {
-            self.found.push(Folded { at, values: None });
+            self.found.push(Folded { at, spread: Spread::LastBits });
             return Constant;
         };
         self.note(at, double, single as f32, operands);
@@ -204,8 +253,8 @@ impl Folder<'_> {
         // Libraries differ on a built-in's last bit, even at one precision.
         let is_rough = is_built_in(self.glsl.token(at)) && double != f64::from(single);
         if !was_far && (is_rough || double as f32 != single) {
-            let values = is_far(double, single).then_some((double as f32, single));
-            self.found.push(Folded { at, values });
+            let wide = is_far(double, single).then_some(Spread::Wide(double as f32, single));
+            self.found.push(Folded { at, spread: wide.unwrap_or(Spread::LastBits) });
         }
     }
 }

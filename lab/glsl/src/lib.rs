@@ -25,7 +25,7 @@ pub use declarations::{
     Storage, Struct, Type, Variable,
 };
 pub use dialect::Version;
-pub use folding::Folded;
+pub use folding::{Folded, Spread};
 pub use names::{is_built_in, is_later_name, is_type_name};
 pub use reach::Uses;
 pub use shader::{Glsl, Options};

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use fp64_lab_kernel::Stage;
 use rustc_hash::FxHashSet;
 
-use crate::{Glsl, Kind, Version, names, tokens};
+use crate::{Function, Glsl, Kind, Parameter, Type, Version, names, tokens};
 
 /// WebGL 1 lets a global's initialiser read a uniform.
 const HEADER: &str = "#version 310 es
@@ -44,6 +44,12 @@ impl Glsl {
         let own: Vec<_> = self.tokens.iter().map(|x| (x.kind, x.text(self.text()))).collect();
         let added: Vec<_> = tokens(extra).map(|x| (x.kind, x.text(extra))).collect();
         let (mut code, extra) = (lifter.respell(&own, false), lifter.respell(&added, true));
+        // glslang crashes on a call of a function with no body, from one that `main` does not reach.
+        let bodies: FxHashSet<String> = self.functions.iter().map(overload).collect();
+        for idle in self.prototypes.iter().filter(|declared| !bodies.contains(&overload(declared)))
+        {
+            code[self.token_at(idle.span.start)..self.token_at(idle.span.end)].fill("".into());
+        }
         for &at in built_ins {
             code[at] = texture_function(own[at].1).map_or(own[at].1.into(), Cow::Owned);
         }
@@ -56,6 +62,15 @@ impl Glsl {
         let text = format!("{HEADER}{precision}{stand_ins}\n{code}\n{extra} {main}\n");
         Lifted { text, prefix: lifter.prefix }
     }
+}
+
+/// A function's signature, however the lengths of its arrays are spelt.
+fn overload(function: &Function) -> String {
+    let spell = |parameter: &Parameter| match &parameter.variable.ty {
+        Type::Array(element, length) => format!("{element}[{:?}],", length.value),
+        ty => format!("{ty},"),
+    };
+    format!("{}({})", function.name, String::from_iter(function.parameters.iter().map(spell)))
 }
 
 /// What ES 3.00 calls one of the texture functions of 1.00.
@@ -81,6 +96,12 @@ impl Lifter<'_> {
             starts_statement = word == ";" || (!is_extra && word == "}" && self.ends_function(at));
             if is_dropping {
                 is_dropping = word != ";";
+                return "".into();
+            }
+            // Extensions add these, and leave them free as names.
+            if matches!(word, "noperspective" | "sample")
+                && matches!(text(at + 1), "in" | "out" | "centroid")
+            {
                 return "".into();
             }
             let is_added_keyword = is_extra && matches!(word, "readonly" | "writeonly" | "buffer");
@@ -122,7 +143,7 @@ impl Lifter<'_> {
             _ if !is_own => format!("{}{word}", self.prefix).into(),
             "varying" if self.glsl.stage == Stage::Vertex => "out".into(),
             "attribute" | "varying" => "in".into(),
-            "invariant" | "noperspective" | "sample" => "".into(),
+            "invariant" => "".into(),
             "samplerExternalOES" => "sampler2D".into(),
             _ => texture_function(word).map_or(word.into(), Cow::Owned),
         }

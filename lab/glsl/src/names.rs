@@ -9,7 +9,7 @@ use crate::{Scalar, Type, Version};
 const KEYWORDS: &str = "const uniform break continue do for while if else in out inout true false \
     lowp mediump highp precision invariant discard return struct";
 const KEYWORDS_100: &str = "attribute varying";
-const KEYWORDS_300: &str = "layout centroid flat smooth switch case default noperspective sample";
+const KEYWORDS_300: &str = "layout centroid flat smooth switch case default";
 
 const FUNCTIONS: &str = "radians degrees sin cos tan asin acos atan pow exp log exp2 log2 sqrt \
     inversesqrt abs sign floor ceil fract mod min max clamp mix step smoothstep length distance \

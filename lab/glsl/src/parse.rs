@@ -291,15 +291,17 @@ impl Parser<'_> {
             }
             parameters.push(self.parameter()?);
         }
-        if self.peek(0) != "{" {
-            return self.expect(";");
+        let (open, has_body) = (self.at, self.peek(0) == "{");
+        if has_body {
+            self.step()
+        } else {
+            self.expect(";")?
         }
-        let open = self.at;
-        self.step();
         let (span, body, result_precision) = (self.since(start), self.since(open), precision);
         let function =
             Function { name, name_span, result, result_precision, parameters, span, body };
-        self.glsl.functions.push(function);
+        let list = if has_body { &mut self.glsl.functions } else { &mut self.glsl.prototypes };
+        list.push(function);
         Ok(())
     }
 

@@ -30,6 +30,8 @@ pub struct Glsl {
     pub source: Source,
     /// The same text for messages: a token from a macro's body maps to the macro's outermost use.
     pub as_used: Source,
+    /// The same text for edits: all that a macro's outermost call gave stands for that whole call.
+    pub as_called: Source,
     /// Its version, as stated or as the code tells.
     pub version: Version,
     /// Its stage, as given or as the code tells.
@@ -52,6 +54,8 @@ pub struct Glsl {
     pub included: Vec<PathBuf>,
     /// The `#extension` and `#pragma` lines, and `#version`.
     pub(crate) directives: Vec<Range<usize>>,
+    /// The functions that are declared with no body. The span of each body is its `;`.
+    pub(crate) prototypes: Vec<Function>,
     partners: Vec<usize>,
 }
 
@@ -84,13 +88,13 @@ impl Glsl {
             return Err(Diagnostic::new("WebGL has only vertex and fragment shaders"));
         }
         let mut glsl = Self::parse(expanded, version, stage)?;
-        for at in 0..glsl.tokens.len() {
+        let is_limit =
+            |&at: &usize| ["gl_Max", "gl_Min"].iter().any(|x| glsl.token(at).starts_with(x));
+        let limit = (0..glsl.tokens.len()).find(is_limit).map(|at| {
             let name = glsl.token(at);
-            if name.starts_with("gl_Max") || name.starts_with("gl_Min") {
-                let message = format!("drivers differ on `{name}`, so they compile different code");
-                glsl.driver_tests.push(glsl.at_token(at, message));
-            }
-        }
+            glsl.at_token(at, format!("drivers differ on `{name}`, so they compile different code"))
+        });
+        glsl.driver_tests.extend(limit);
         Ok(glsl)
     }
 
@@ -98,6 +102,7 @@ impl Glsl {
     pub fn edited(&self, edits: Vec<(Range<usize>, String)>) -> Result<Self, Diagnostic> {
         let expanded = Expanded {
             source: self.source.replaced(edits.iter().cloned()),
+            as_called: self.as_called.replaced(edits.iter().cloned()),
             as_used: self.as_used.replaced(edits),
             version: Some(self.version),
             driver_tests: self.driver_tests.clone(),
@@ -107,7 +112,7 @@ impl Glsl {
     }
 
     fn parse(expanded: Expanded, version: Version, stage: Stage) -> Result<Self, Diagnostic> {
-        let Expanded { source, as_used, driver_tests, included, .. } = expanded;
+        let Expanded { source, as_used, as_called, driver_tests, included, .. } = expanded;
         let (mut tokens, mut directives, mut open) = (Vec::new(), Vec::new(), None);
         for token in with_line_breaks(source.text()) {
             match (token.text(source.text()), open) {
@@ -120,6 +125,7 @@ impl Glsl {
         let mut glsl = Self {
             source,
             as_used,
+            as_called,
             version,
             stage,
             tokens,
@@ -131,6 +137,7 @@ impl Glsl {
             driver_tests,
             included,
             directives,
+            prototypes: Vec::new(),
             partners: Vec::new(),
         };
         glsl.partners = parse::partners(&glsl)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lift::{FIRST_LINE, Lifted};
 use crate::locate::Locator;
-use crate::{Glsl, Kind, is_built_in};
+use crate::{Glsl, Kind, is_built_in, names};
 
 /// The most calls of built-ins that the shader also overloads. Each costs a run of glslang.
 const MAX_OVERLOADED_CALLS: usize = 64;
@@ -97,10 +97,30 @@ impl Glsl {
             let is_overloaded = is_built_in(name) && self.functions.iter().any(|x| x.name == name);
             if !is_overloaded || built_ins.contains(&at) || built_ins.len() >= MAX_OVERLOADED_CALLS
             {
-                return Err(self.at_token(at, message.replace(&prefix, "")));
+                let message = message.trim_start_matches("'' : ").replace(&prefix, "");
+                return Err(self.unknown_type(at).unwrap_or_else(|| self.at_token(at, message)));
             }
             built_ins.push(at);
         }
+    }
+
+    /// The better message if glslang stops at a declaration, which it calls a syntax error, because
+    /// the type is not declared.
+    fn unknown_type(&self, at: usize) -> Option<Diagnostic> {
+        let is_authors = |at: usize| {
+            self.tokens.get(at).is_some_and(|token| token.kind == Kind::Word)
+                && names::own(self.token(at)).is_none()
+        };
+        let is_declared =
+            |name| (1..at).any(|x| self.token(x - 1) == "struct" && self.token(x) == name);
+        let is_unknown =
+            |&ty: &usize| is_authors(ty) && is_authors(ty + 1) && !is_declared(self.token(ty));
+        let ty = [at.checked_sub(1)?, at].into_iter().find(is_unknown)?;
+        let name = self.token(ty);
+        Some(self.at_token(
+            ty,
+            format!("`{name}` is not a type; does it need an #include or a --define?"),
+        ))
     }
 
     /// The token that glslang means by a line. It gives a call the line of its closing bracket.

@@ -112,6 +112,8 @@ fn reduced_precision_is_never_proved_wherever_it_comes_from() {
         ("a.glsl", format!("{}{FENCED}", UNIFORM.replace("precision highp int;", ""))),
         ("a.glsl", format!("{}{FENCED}", TEXEL.replace("highp usampler2D", "lowp usampler2D"))),
         ("a.glsl", "mediump float f(float x) { return x; }".into()),
+        ("a.glsl", "const mediump float K = 0.1; float f() { return K; }".into()),
+        ("a.glsl", "int f() { const int K = 100000; return K; }".into()),
         ("a.glsl", "float f(const mediump float x) { return x; }".into()),
         ("a.glsl", "struct S { lowp float x; }; S s; void f(float x) { s.x = x; }".into()),
         ("a.glsl", "uniform sampler2D t; vec4 f() { return texture(t, vec2(0)); }".into()),
@@ -193,6 +195,14 @@ void main() { gl_Position = vec4(fma(float(gl_VertexID), float(gl_InstanceID), 1
 }
 
 #[test]
+fn a_function_that_takes_a_sampler_is_audited_unless_a_fence_word_could_be_passed() {
+    let function = "float f(highp sampler2D t) { return texture(t, vec2(0)).x * 3.0 + 1.5; }";
+    assert_eq!(audit("a.glsl", function, None).verdict, Verdict::Exposed);
+    let fenced = audit("a.glsl", &format!("{TEXEL}{FENCED}{function}"), None);
+    assert!(fenced.functions.iter().all(|x| x.verdict == Verdict::Unknown), "{fenced:#?}");
+}
+
+#[test]
 fn overloads_are_audited_apart() {
     let text = "float f(float a) { return a; } float f(vec2 a) { return a.x + a.y; }";
     let verdicts = |only| {
@@ -207,4 +217,15 @@ fn overloads_are_audited_apart() {
 fn glslangs_complaint_is_at_the_authors_line_with_the_authors_names() {
     let project = project("a.glsl", "#define TWICE (2.0 * missing)\n\nfloat f() { return TWICE; }");
     project.expect(2, "audit a.glsl").says("'missing' : undeclared identifier").says("a.glsl:3:20");
+    project.write("a.glsl", "float map(float x);\nfloat f() { return map(1.0); }");
+    project.expect(2, "audit a.glsl").says("'map' : no matching").says("a.glsl:2:20");
+    project.write("a.glsl", "float f(Ray ray) { return ray.t; }");
+    project.expect(2, "audit a.glsl").says("`Ray` is not a type").says("a.glsl:1:9");
+}
+
+#[test]
+fn calls_that_inline_to_too_much_are_refused() {
+    let calls = |n: usize| format!("void f{n}() {{ f{0}(); f{0}(); }}\n", n.min(18) - 1);
+    let text = format!("void f0() {{}}\n{}", String::from_iter((1..60).map(calls)));
+    project("a.glsl", &text).expect(2, "audit a.glsl").says("limit of");
 }

@@ -36,7 +36,8 @@ impl GlslCall {
         }
         let library = glsl.for_kernel([function]);
         let mut kernel = Kernel { language: Language::Glsl, ..Kernel::over(library.text()) };
-        let call = add_glsl_call(&mut kernel, &glsl, function, &glsl.name_in_kernel(function))?;
+        let call =
+            add_glsl_call(&mut kernel, &glsl, function, &glsl.name_in_kernel(function), false)?;
         let mut globals = match globals_of(lab, &kernel, library.text()) {
             Ok(globals) => globals,
             Err(fault) => bail!("`{name}` cannot run outside its own shader: {fault}"),

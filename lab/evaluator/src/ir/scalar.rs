@@ -27,6 +27,7 @@ pub enum Type {
 
 impl Type {
     /// Whether it takes two words.
+    #[inline]
     pub fn is_wide(self) -> bool {
         matches!(self, Self::I64 | Self::F64)
     }
@@ -47,6 +48,7 @@ impl Type {
     }
 
     /// Whether it is a float of any width.
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }

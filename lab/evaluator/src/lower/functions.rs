@@ -17,6 +17,11 @@ impl Functions<'_> {
         Ok(work(&Functions(Module::new(&instructions)?)))
     }
 
+    /// The instructions that lowering a function would visit. One that would be refused has none.
+    pub fn inlined_size(&self, name: &str) -> usize {
+        self.0.function_named(name).and_then(|at| self.0.inlined_size(at).ok()).unwrap_or(0)
+    }
+
     /// As [`Program::lower_for_analysis`].
     pub fn entry_point(&self) -> Result<Program> {
         Program::lower_compactly(&self.0, self.0.entry, Privates::Initialized)

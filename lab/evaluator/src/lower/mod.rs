@@ -35,7 +35,8 @@ use self::shape::{Shape, ShapeKind};
 use self::{module::Module, parse::Instruction, place::Pointer, slots::Slots};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Builder, Interface, Op, Opaque, Program, ResourceId, Scope, ScopeId, ScopeKind, Site, Type, Value,
+    Builder, Interface, Op, Opaque, Program, ResourceId, Scope, ScopeId, ScopeKind, Site, Type,
+    Value,
 };
 use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES, MAX_SELECTS};
 
@@ -77,7 +78,7 @@ impl Program {
         privates: Privates,
         large: LargeVariables,
     ) -> Result<Self> {
-        module.check_inlined_size(entry)?;
+        module.inlined_size(entry)?;
         let mut lowerer = Lowerer::new(module, entry, privates, large);
         lowerer.entry_point()?;
         Ok(Self {
@@ -244,12 +245,22 @@ impl<'m> Lowerer<'m> {
 
     /// Tells analyses if a value or a variable, or a member of it, is `mediump` or `lowp`.
     fn mark_precision(&mut self, id: Word, shape: &Shape) {
-        let (module, relaxed) = (self.module, Decoration::RelaxedPrecision);
         let members = if let ShapeKind::Struct(members) = &shape.kind { members.len() } else { 0 };
-        let is_relaxed = |n: usize| module.member_decoration(shape.id, n as u32, relaxed).is_some();
-        if self.is_analysed()
-            && (module.decoration(id, relaxed).is_some() || (0..members).any(is_relaxed))
+        if self.module.decoration(id, Decoration::RelaxedPrecision).is_some()
+            || (0..members).any(|member| self.is_relaxed_member(shape, member))
         {
+            self.mark_reduced_precision();
+        }
+    }
+
+    fn is_relaxed_member(&self, shape: &Shape, member: usize) -> bool {
+        self.module
+            .member_decoration(shape.id, member as u32, Decoration::RelaxedPrecision)
+            .is_some()
+    }
+
+    fn mark_reduced_precision(&mut self) {
+        if self.is_analysed() {
             self.builder.push(Op::opaque(Opaque::REDUCED_PRECISION, Vec::new()), Type::Void);
         }
     }

@@ -117,10 +117,11 @@ impl<'m> Module<'m> {
         self.decorations.get(&(id, Some(member), decoration as Word)).copied()
     }
 
-    /// Refuses a call graph that is too large or too deep to inline, without inlining it.
-    pub fn check_inlined_size(&self, entry: usize) -> Result<()> {
+    /// A function's instructions once inlined, unless it is too large or too deep to inline.
+    pub fn inlined_size(&self, entry: usize) -> Result<usize> {
         let inlined = self.measure(entry, 0, &mut vec![None; self.functions.len()])?;
-        Error::check(inlined.instructions, MAX_INLINED_INSTRUCTIONS, "instructions once inlined")
+        Error::check(inlined.instructions, MAX_INLINED_INSTRUCTIONS, "instructions once inlined")?;
+        Ok(inlined.instructions)
     }
 
     fn measure(

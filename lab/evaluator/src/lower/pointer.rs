@@ -68,6 +68,9 @@ impl Lowerer<'_> {
                 _ => 0,
             };
             let part = Rc::clone(shape.part(member)?.0);
+            if self.is_relaxed_member(&shape, member) {
+                self.mark_reduced_precision();
+            }
             match &mut place {
                 Place::Slots { choices, .. } => *choices = self.choose(choices, &shape, index)?,
                 Place::Memory(address) => *address = self.address(*address, &shape, index)?,

@@ -21,7 +21,8 @@ pub(super) struct Group {
     has_else: bool,
     /// Some branch holds more than `#extension` lines.
     has_content: bool,
-    driver_tests: Vec<Diagnostic>,
+    /// The first of its conditions on which drivers differ.
+    driver_test: Option<Diagnostic>,
 }
 
 impl Preprocessor<'_> {
@@ -63,7 +64,7 @@ impl Preprocessor<'_> {
                 is_decided: !self.is_active(),
                 has_else: false,
                 has_content: false,
-                driver_tests: Vec::new(),
+                driver_test: None,
             },
             "elif" | "else" | "endif" => match self.groups.pop() {
                 Some(group) if self.groups.len() >= outer => group,
@@ -74,7 +75,7 @@ impl Preprocessor<'_> {
         if name == "endif" {
             if group.has_content {
                 self.note_content();
-                self.driver_tests.append(&mut group.driver_tests);
+                self.driver_tests.extend(group.driver_test);
             }
             return Ok(true);
         }
@@ -103,7 +104,7 @@ impl Preprocessor<'_> {
                     "drivers differ on `{name}`, so they compile different code; \
                      choose with --define {name} or --define {name}=false"
                 );
-                group.driver_tests.push(self.at(condition[at].written, message));
+                group.driver_test.get_or_insert_with(|| self.at(condition[at].written, message));
                 (name == HIGH_PRECISION).into()
             })
         };

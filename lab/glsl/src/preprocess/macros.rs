@@ -28,6 +28,7 @@ pub(super) fn given(defines: &Defines) -> FxHashMap<Rc<str>, Rc<Macro>> {
             kind: token.kind,
             written: Place { file: 0, start: 0, end: 0 },
             used: None,
+            call: None,
             is_spaced: true,
             starts_line: false,
             is_final: false,
@@ -131,7 +132,7 @@ impl Preprocessor<'_> {
                     output.push(name);
                     continue;
                 }
-                let mut arguments = self.arguments(&name, &found, &mut input, open)?;
+                let (mut arguments, last) = self.arguments(&name, &found, &mut input, open)?;
                 if depth >= MAX_DEPTH {
                     let message = format!("macros are nested deeper than the limit of {MAX_DEPTH}");
                     return self.error(&name, message);
@@ -140,7 +141,9 @@ impl Preprocessor<'_> {
                     *argument =
                         self.scan(std::mem::take(argument), is_condition, open, depth + 1)?;
                 }
-                let expansion = self.substitute(&name, &found, &arguments)?;
+                let mut expansion = self.substitute(&name, &found, &arguments)?;
+                let call = Place { end: last.end, ..name.call.unwrap_or(name.written) };
+                expansion.iter_mut().for_each(|lexeme| lexeme.call = Some(call));
                 open.insert(name.text.clone());
                 input.push(Item::End(name.text));
                 input.extend(expansion.into_iter().rev().map(Item::Lexeme));
@@ -166,15 +169,16 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Takes the arguments that follow a macro's name.
+    /// Takes the arguments that follow a macro's name, and gives the place where its call ends.
     fn arguments(
         &mut self,
         name: &Lexeme,
         called: &Macro,
         input: &mut Vec<Item>,
         open: &mut Open,
-    ) -> Result<Vec<Vec<Lexeme>>> {
-        let Some(parameters) = &called.parameters else { return Ok(Vec::new()) };
+    ) -> Result<(Vec<Vec<Lexeme>>, Place)> {
+        let mut last = name.call.unwrap_or(name.written);
+        let Some(parameters) = &called.parameters else { return Ok((Vec::new(), last)) };
         next(input, open);
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         loop {
@@ -182,6 +186,7 @@ impl Preprocessor<'_> {
                 return self.error(name, format!("the arguments of `{}` have no `)`", name.text));
             };
             self.spend(1, name)?;
+            last = lexeme.call.unwrap_or(lexeme.written);
             match (&*lexeme.text, depth) {
                 (")", 0) => break,
                 (",", 0) => arguments.push(std::mem::take(&mut current)),
@@ -199,7 +204,7 @@ impl Preprocessor<'_> {
             let message = format!("`{}` takes {wanted} argument(s), not {given}", name.text);
             return self.error(name, message);
         }
-        Ok(arguments)
+        Ok((arguments, last))
     }
 
     /// A macro's body, with the arguments in place of its parameters.

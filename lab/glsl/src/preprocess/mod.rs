@@ -30,6 +30,8 @@ pub(crate) struct Expanded {
     pub source: Source,
     /// Mapped to where each token was used.
     pub as_used: Source,
+    /// With each outermost call of a macro as one piece.
+    pub as_called: Source,
     /// What its `#version` says.
     pub version: Option<Version>,
     pub driver_tests: Vec<Diagnostic>,
@@ -52,6 +54,8 @@ struct Lexeme {
     written: Place,
     /// The outermost use of the macro whose body holds it.
     used: Option<Place>,
+    /// The outermost call that it came from, as body or as argument, through its `)`.
+    call: Option<Place>,
     /// White space or a comment is before it.
     is_spaced: bool,
     starts_line: bool,
@@ -65,6 +69,8 @@ struct Preprocessor<'a> {
     assumed: Version,
     stated: Option<Version>,
     files: Vec<Source>,
+    /// For each file, the byte at which each later line starts, with continued lines joined.
+    line_starts: Vec<Vec<usize>>,
     included: Vec<PathBuf>,
     /// The files that said `#pragma once`.
     once: FxHashSet<PathBuf>,
@@ -87,6 +93,7 @@ pub(crate) fn expand(source: &Source, options: &Options, assumed: Version) -> Re
         assumed,
         stated: None,
         files: Vec::new(),
+        line_starts: Vec::new(),
         included: Vec::new(),
         once: FxHashSet::default(),
         macros: macros::given(options.defines),
@@ -131,6 +138,12 @@ impl Preprocessor<'_> {
         let joined = source.replaced(continuations.map(|(at, _)| (at..at + 2, String::new())));
         let (text, file, outer) = (joined.text().to_owned(), self.files.len(), self.groups.len());
         self.files.push(joined);
+        let length = |line: &str| line.strip_suffix("\\\n").unwrap_or(line).len();
+        let ends = source.text().split_inclusive('\n').scan(0, |end, line| {
+            *end += length(line);
+            Some(*end)
+        });
+        self.line_starts.push(ends.collect());
         let (mut line, mut last_end) = (Vec::new(), 0);
         for Token { kind, start, end } in with_line_breaks(&text) {
             if &text[start..end] == "\n" {
@@ -142,6 +155,7 @@ impl Preprocessor<'_> {
                 kind,
                 written: Place { file, start, end },
                 used: None,
+                call: None,
                 is_spaced: start > last_end,
                 starts_line: line.is_empty(),
                 is_final: false,
@@ -247,7 +261,7 @@ impl Preprocessor<'_> {
     }
 
     fn line_number(&self, place: Place) -> i64 {
-        self.files[place.file].locate(place.start).map_or(0, |at| at.line as i64)
+        1 + self.line_starts[place.file].partition_point(|&start| start <= place.start) as i64
     }
 
     fn renumber(&mut self, directive: &Lexeme, rest: &[Lexeme]) -> Result<()> {

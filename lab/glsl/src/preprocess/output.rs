@@ -1,12 +1,15 @@
 //! Puts the expanded tokens together as text.
 
+use std::ops::Range;
+
 use fp64_lab_source::{MAX_BYTES, Source};
 
-use super::{Expanded, Lexeme, Preprocessor, Result};
+use super::{Expanded, Lexeme, Place, Preprocessor, Result};
 
 impl Preprocessor<'_> {
     pub(super) fn finish(self) -> Result<Expanded> {
         let (mut source, mut as_used) = (Source::default(), Source::default());
+        let mut calls: Vec<(Range<usize>, Place)> = Vec::new();
         let mut rest = &self.output[..];
         let mut before: Option<&Lexeme> = None;
         while let [first, ..] = rest {
@@ -19,6 +22,7 @@ impl Preprocessor<'_> {
             let gap = before.map_or("", |before| gap(before, first));
             source.stand_in(file, span.start..span.start, gap);
             as_used.stand_in(user, used.start..used.start, gap);
+            let start = source.text().len();
             if self.is_verbatim(first) {
                 source.copy(file, span.clone());
             } else {
@@ -29,6 +33,11 @@ impl Preprocessor<'_> {
             } else {
                 let text = &source.text()[as_used.text().len()..];
                 as_used.stand_in(user, usage, text);
+            }
+            if let Some(call) = first.call {
+                let is_same = |(_, open): &mut (_, Place)| (open.file, open.start) == (call.file, call.start);
+                let start = calls.pop_if(is_same).map_or(start, |(span, _)| span.start);
+                calls.push((start..source.text().len(), call));
             }
             if source.text().len() > MAX_BYTES {
                 let message =
@@ -41,8 +50,16 @@ impl Preprocessor<'_> {
             source.stand_in(&self.files[last.file], last.start..last.start, "\n");
             as_used.stand_in(&self.files[last.file], last.start..last.start, "\n");
         }
+        let (mut as_called, mut copied) = (Source::default(), 0);
+        for (span, call) in calls {
+            as_called.copy(&as_used, copied..span.start);
+            let written = call.start..call.end.max(call.start);
+            as_called.stand_in(&self.files[call.file], written, &source.text()[span.clone()]);
+            copied = span.end;
+        }
+        as_called.copy(&as_used, copied..as_used.text().len());
         let Self { stated: version, driver_tests, included, .. } = self;
-        Ok(Expanded { source, as_used, version, driver_tests, included })
+        Ok(Expanded { source, as_used, as_called, version, driver_tests, included })
     }
 
     fn is_verbatim(&self, Lexeme { text, written, .. }: &Lexeme) -> bool {

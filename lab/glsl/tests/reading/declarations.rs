@@ -1,4 +1,4 @@
-use fp64_lab_glsl::{Direction, Precision, Storage, Unpassable, Version};
+use fp64_lab_glsl::{Direction, Precision, Spread, Storage, Unpassable, Version};
 use fp64_lab_kernel::Stage;
 
 use crate::{assert_refused, read};
@@ -82,7 +82,9 @@ fn constants_that_compilers_fold_differently_are_found() {
         let start = "const float PI = 3.14159265358979, HIGH = 3.1415927;";
         let glsl = read(&format!("{start} float f(float x) {{ {body} }}"));
         Vec::from_iter(
-            glsl.folded().iter().map(|x| (glsl.token(x.at).to_owned(), x.values.is_some())),
+            glsl.folded()
+                .iter()
+                .map(|x| (glsl.token(x.at).to_owned(), matches!(x.spread, Spread::Wide(..)))),
         )
     };
     assert_eq!(folded("return x * (1.0 / 255.0) + 2.0 * PI - -HIGH;"), []);
