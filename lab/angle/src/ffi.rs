@@ -1,4 +1,4 @@
-//! One run of the translator, with the options and limits of Chromium's WebGL2 on Direct3D 11.
+//! One run of the translator, with the options and limits of Chromium's WebGL on Direct3D 11.
 //!
 //! mozangle's safe wrapper cannot ask for HLSL.
 
@@ -65,7 +65,12 @@ pub(crate) fn translate(glsl: &str, stage: Stage) -> Result<String, Error> {
     if !*started {
         return Err(no_start());
     }
-    let spec = ffi::ShShaderSpec::SH_WEBGL2_SPEC as c_int;
+    // Only WebGL 1 lets ES 1.00 write several colours.
+    let spec = match glsl.trim_start_matches('#').split_whitespace().take(2).eq(["version", "300"])
+    {
+        true => ffi::ShShaderSpec::SH_WEBGL2_SPEC as c_int,
+        false => ffi::ShShaderSpec::SH_WEBGL_SPEC as c_int,
+    };
     let output = ffi::ShShaderOutput::SH_HLSL_4_1_OUTPUT as c_int;
     // SAFETY: the translator is initialised, and this thread holds its lock. The code and the log
     // belong to the handle, and are copied before it is destroyed.

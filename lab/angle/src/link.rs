@@ -11,7 +11,8 @@ use regex::Regex;
 use crate::pattern;
 
 /// As in `static nointerpolation uint2 _cell[3] = `.
-static STATIC: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m-u)^static +((?:\w+ +)*?)(\w+) (\w+)((?:\[\d+\])*) ="));
+static STATIC: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m-u)^static +((?:\w+ +)*?)(\w+) (\w+)((?:\[\d+\])*) ="));
 
 /// One input or output.
 struct Variable<'a> {

@@ -8,7 +8,7 @@ use fp64_lab_kernel::Backend;
 use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallGraph, Root};
+use crate::{CallGraph, Cost, Root};
 
 /// Below this size no compiler is slow, so there is nothing to advise.
 const SMALL: u64 = 200;
@@ -82,6 +82,13 @@ pub enum Advice {
         /// Its iterations. Where they are unknown it is counted once, and FXC may refuse it.
         iterations: Option<u64>,
     },
+    /// FXC chooses to unroll a loop of plain arithmetic. This concerns HLSL alone.
+    ChosenUnroll {
+        /// The function that holds the loop.
+        function: String,
+        /// Its iterations.
+        iterations: u64,
+    },
 }
 
 impl fmt::Display for Advice {
@@ -105,6 +112,11 @@ impl fmt::Display for Advice {
                 }
                 write!(formatter, "; move derivatives and writes to `vector[i]` out of it")
             }
+            Self::ChosenUnroll { function, iterations } => write!(
+                formatter,
+                "FXC unrolls a loop in `{function}` {iterations} times; it keeps one whose count \
+                 comes from a uniform"
+            ),
         }
     }
 }
@@ -176,11 +188,31 @@ impl Root<'_> {
         functions.sort_by_key(|share| Reverse(share.total));
         calls.sort_by_key(|share| Reverse(share.total));
         let size = inlined_sizes.last().copied().unwrap_or(0);
-        let advice = [forced, advise(size, &functions, &calls)].concat();
+        let chosen = if backend == Backend::Hlsl { self.chosen_unrolls() } else { Vec::new() };
+        let advice = [forced, chosen, advise(size, &functions, &calls)].concat();
         // Copies, since a library has a breakdown for each function and none may keep room for all.
         let functions = functions.iter().take(SHARES_KEPT).cloned().collect();
         let calls = calls.iter().take(SHARES_KEPT).cloned().collect();
         Breakdown { functions, calls, advice }
+    }
+
+    /// The longest loop that FXC unrolls by choice in each function, if unrolling doubles the size.
+    fn chosen_unrolls(&self) -> Vec<Advice> {
+        let reached = self.functions.iter().zip(self.reach()).filter(|(_, reach)| reach.copies > 0);
+        let longest =
+            reached.filter_map(|(it, _)| Some((*it.chosen_loops.iter().max()?, &it.name)));
+        let mut loops: Vec<(u64, &String)> = longest.collect();
+        let matters =
+            |cost: Cost| cost.unrolled.size() >= SMALL.max(cost.inlined.size().saturating_mul(2));
+        if loops.is_empty() || !matters(self.cost()) {
+            return Vec::new();
+        }
+        loops.sort_by_key(|(iterations, _)| Reverse(*iterations));
+        let advice = |(iterations, name): (u64, &String)| Advice::ChosenUnroll {
+            function: name.clone(),
+            iterations,
+        };
+        loops.into_iter().take(3).map(advice).collect()
     }
 }
 

@@ -73,7 +73,7 @@ impl CostVerdict {
 /// One shader's cost on one back end, held against the budget.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
-    /// Operations after inlining and, in HLSL, the unrolling that FXC forces.
+    /// Operations after inlining and, in HLSL, the unrolling that FXC does.
     pub inlined_size: u64,
     /// How it compares with the budget.
     pub verdict: CostVerdict,

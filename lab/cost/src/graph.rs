@@ -35,6 +35,8 @@ pub(crate) struct Function {
     pub privates: BTreeMap<u32, u64>,
     /// The iterations, where they are known, of each loop that FXC has to unroll.
     pub forced_loops: Vec<Option<u64>>,
+    /// The iterations of each loop that FXC unrolls by choice.
+    pub chosen_loops: Vec<u64>,
     /// What FXC refuses in it, whoever calls it.
     pub refusals: Vec<FxcLimit>,
 }
@@ -59,7 +61,7 @@ pub(crate) struct Call {
 pub struct Cost {
     /// The operations after inlining.
     pub inlined: Work,
-    /// The operations after inlining and the unrolling that FXC forces. MSL has none of that.
+    /// The operations after inlining and the unrolling that FXC does. MSL has none of that.
     pub unrolled: Work,
     /// The calls that were inlined.
     pub calls: u64,

@@ -71,7 +71,8 @@ impl Facts {
         for (index, fact) in File::read(list)?.fact.into_iter().enumerate() {
             let mut arguments = Vec::new();
             for argument in &fact.arguments {
-                let value = parse_number(argument).map_err(|why| Diagnostic::new(why.to_string()))?;
+                let value =
+                    parse_number(argument).map_err(|why| Diagnostic::new(why.to_string()))?;
                 arguments.push(format!("uintBitsToFloat({})", kernel.input(lane.len())));
                 lane.push((value as f32).to_bits());
             }
@@ -115,11 +116,10 @@ impl Facts {
         output: Option<&'a [u32]>,
     ) -> impl Iterator<Item = (&'a str, Option<bool>)> {
         self.calls.iter().map(move |(fact, returned)| {
-            let written = output
-                .filter(|lane| returned.iter().all(|word| lane[word.index] != UNWRITTEN));
-            let is_right = |lane| {
-                returned.iter().map(|word| word.value(lane)).eq(fact.right.iter().copied())
-            };
+            let written =
+                output.filter(|lane| returned.iter().all(|word| lane[word.index] != UNWRITTEN));
+            let is_right =
+                |lane| returned.iter().map(|word| word.value(lane)).eq(fact.right.iter().copied());
             (fact.name.as_str(), written.map(|lane| is_right(lane) == (fact.when == When::Right)))
         })
     }

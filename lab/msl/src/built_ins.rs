@@ -1,7 +1,8 @@
-//! Spells out `inverse`, `outerProduct` and `modf`, which naga cannot take from SPIR-V to MSL.
+//! Supplies `inverse`, `outerProduct` and `modf`, which naga cannot take from SPIR-V to MSL.
 
 use std::collections::HashMap;
 
+use naga::{Expression, MathFunction, Module, PredeclaredType, Scalar, VectorSize};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
 
@@ -11,27 +12,33 @@ pub(crate) fn spell_out(editor: &mut Editor) {
     let mut inverses = HashMap::new();
     editor.rewrite(|editor, instruction| {
         let ty = instruction.result_type?;
-        let calls = |function: Glsl| {
-            instruction.operands.get(1) == Some(&Operand::LiteralExtInstInteger(function as u32))
-        };
+        let inversion = Operand::LiteralExtInstInteger(Glsl::MatrixInverse as u32);
         let (op, operands) = if instruction.class.opcode == Op::OuterProduct {
             (Op::CompositeConstruct, outer_columns(editor, instruction)?)
-        } else if calls(Glsl::MatrixInverse) {
+        } else if instruction.operands.get(1) == Some(&inversion) {
             let function = *inverses.entry(ty).or_insert_with(|| inverse(editor, ty));
             (Op::FunctionCall, vec![function, id_at(instruction, 2)?])
-        } else if calls(Glsl::Modf) {
-            let value = id_at(instruction, 2)?;
-            let truncate = Operand::LiteralExtInstInteger(Glsl::Trunc as u32);
-            let set = instruction.operands[0].clone();
-            let whole = editor.emit(Op::ExtInst, ty, vec![set, truncate, Operand::IdRef(value)]);
-            editor.effect(Op::Store, &[id_at(instruction, 3)?, whole]);
-            (Op::FSub, vec![value, whole])
         } else {
             return None;
         };
         *instruction = Instruction::new(op, Some(ty), instruction.result_id, ids(&operands));
         Some(())
     });
+}
+
+/// naga's reader leaves out the types that `modf` returns, without which its module is invalid.
+pub(crate) fn declare_modf(module: &mut Module) {
+    let is_modf = |it: &Expression| matches!(it, Expression::Math { fun: MathFunction::Modf, .. });
+    let calls_it =
+        |function: &naga::Function| function.expressions.iter().any(|(_, it)| is_modf(it));
+    if module.functions.iter().any(|(_, function)| calls_it(function)) {
+        for size in [None, Some(VectorSize::Bi), Some(VectorSize::Tri), Some(VectorSize::Quad)] {
+            module.generate_predeclared_type(PredeclaredType::ModfResult {
+                size,
+                scalar: Scalar::F32,
+            });
+        }
+    }
 }
 
 fn extract(editor: &mut Editor, ty: Word, from: Word, path: &[usize]) -> Word {

@@ -75,6 +75,7 @@ pub fn from_spirv(words: &[u32], uniforms: Uniforms) -> Result<Translation, Erro
         other => refused(other),
     })?;
     compact(&mut module, KeepUnused::No);
+    built_ins::declare_modf(&mut module);
     if uniforms == Uniforms::Std140 {
         require_metals_layout(&module)?;
     }

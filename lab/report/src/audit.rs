@@ -58,7 +58,8 @@ impl<'a> Answer<'a> {
     /// The findings, a table of verdicts, and then what those do not cover.
     pub fn text(&self) -> String {
         let is_open_to_fast_math = |each: &Audited| {
-            let is_rewritten = |x: &Function| matches!(x.verdict, Verdict::Exposed | Verdict::Broken);
+            let is_rewritten =
+                |x: &Function| matches!(x.verdict, Verdict::Exposed | Verdict::Broken);
             each.language == Language::Glsl && each.audit.functions.iter().any(is_rewritten)
         };
         let repair = if self.audits.iter().any(is_open_to_fast_math) { ISNAN_REPAIR } else { "" };

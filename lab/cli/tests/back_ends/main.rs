@@ -11,3 +11,4 @@ mod harness;
 mod khronos;
 #[cfg(unix)]
 mod planted;
+mod webgl;

@@ -8,6 +8,7 @@ pub mod support;
 mod files;
 mod flavors;
 mod fxc;
+mod glsl;
 mod measured;
 
 use serde_json::Value;

@@ -144,6 +144,17 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// The value of a 32-bit constant, whether an integer or a float.
+    pub fn number(&self, id: Word) -> Option<f64> {
+        let (value, ty) = (self.definition(id)?, self.type_of(id)?);
+        match (value.class.opcode, ty.class.opcode, &value.operands[..]) {
+            (Op::Constant, Op::TypeFloat, &[Operand::LiteralBit32(bits)]) => {
+                Some(f32::from_bits(bits).into())
+            }
+            _ => self.integer(id).map(|integer| integer as f64),
+        }
+    }
+
     /// Where a pointer points.
     pub fn storage(&self, pointer: Word) -> Option<StorageClass> {
         match self.type_of(pointer)?.operands.first()? {

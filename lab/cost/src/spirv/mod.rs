@@ -93,6 +93,7 @@ impl<'a> Counter<'a> {
             refusals: refusals.into_iter().flatten().collect(),
             live: Some(live.iter().copied().max().unwrap_or(0)),
             forced_loops: unrolling.forced.values().copied().collect(),
+            chosen_loops: unrolling.chosen.values().copied().collect(),
             ..Function::default()
         };
         let mut place = None;

@@ -1,8 +1,11 @@
-//! The loops that FXC has to unroll, and how often.
+//! The loops that FXC unrolls, and how often.
 //!
-//! There are three causes: `[unroll]`; a write at an index that varies to a local vector, matrix or
+//! Three things force it: `[unroll]`; a write at an index that varies to a local vector, matrix or
 //! array in a struct, which its registers cannot address (X3550); and a derivative in a loop that
 //! some pixels leave before others (X3570). The second forces every loop around that one too.
+//!
+//! It also chooses to unroll a loop of plain arithmetic that has a constant count. That is common in
+//! GLSL, and never happens to naga's loops, which have a second exit.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::facts::Facts;
 use super::flow::{Flow, Place, Step};
-use super::kinds::between;
+use super::kinds::{between, keeps_loop};
 use super::operands::{callee, id_at, ids};
 use super::sources::Sources;
 use super::values::Values;
@@ -20,10 +23,15 @@ use super::values::Values;
 /// FXC gives up on unrolling after this many iterations (X3511).
 const MOST_ITERATIONS: u64 = 1024;
 
+/// The most iterations that FXC unrolls by choice.
+const MOST_CHOSEN_ITERATIONS: u64 = 253;
+
 /// What a function has that may make FXC unroll a loop around a call of it.
 #[derive(Clone, Default)]
 pub(super) struct Causes {
     derivative: bool,
+    /// Whether it has something for which FXC does not choose to unroll such a loop.
+    keeps_loop: bool,
     /// Whether a write forces one of its loops.
     forced_loop: bool,
     /// The positions of the parameters that choose a written component.
@@ -36,6 +44,8 @@ pub(super) struct Causes {
 pub(super) struct Unrolling {
     /// The iterations, where they are known, of each forced loop.
     pub forced: BTreeMap<usize, Option<u64>>,
+    /// The iterations of each loop that FXC unrolls by choice.
+    pub chosen: BTreeMap<usize, u64>,
     pub for_callers: Causes,
     /// Whether a component is written at an index that no unrolling makes constant.
     pub has_unaddressable_write: bool,
@@ -71,8 +81,15 @@ impl Unrolling {
         };
         let mut forced: Vec<bool> = flow.loops.iter().map(|each| each.asks_to_unroll).collect();
         let mut has_derivative = vec![false; flow.loops.len()];
+        let mut kept = vec![false; flow.loops.len()];
+        flow.loops.iter().filter_map(|each| each.parent).for_each(|parent| kept[parent] = true);
+        unrolling.for_callers.keeps_loop = !flow.loops.is_empty();
         for step in &flow.steps {
             let called = callee(step.instruction).and_then(|id| callees.get(&id));
+            if called.is_some_and(|c| c.keeps_loop) || keeps_loop(step.instruction) {
+                unrolling.for_callers.keeps_loop = true;
+                step.place.in_loop.into_iter().for_each(|index| kept[index] = true);
+            }
             if called.is_some_and(|c| c.derivative) || is_derivative(step.instruction.class.opcode)
             {
                 unrolling.for_callers.derivative = true;
@@ -119,6 +136,12 @@ impl Unrolling {
                     _ => {}
                 }
                 copies = copies.saturating_mul(iterations.unwrap_or(1).max(1));
+            } else if let Some(Counter { iterations: Some(count), .. }) = exits[index].counter
+                && (1..=MOST_CHOSEN_ITERATIONS).contains(&count)
+                && !kept[index]
+            {
+                unrolling.chosen.insert(index, count);
+                copies = copies.saturating_mul(count);
             }
             unrolling.copies.push(copies);
         }
@@ -132,7 +155,7 @@ impl Unrolling {
 
     /// Whether the loop is gone once FXC has unrolled it.
     pub fn removes(&self, index: usize) -> bool {
-        self.forced.get(&index).is_some_and(Option::is_some)
+        self.forced.get(&index).is_some_and(Option::is_some) || self.chosen.contains_key(&index)
     }
 }
 
@@ -222,11 +245,11 @@ impl<'a> Reader<'a> {
         let (Some(update), None) = (inside.next(), inside.next()) else { return None };
         let stride = self.stride(variable, update.value?)?;
 
-        let mut value = self.integer(start.value?)?;
+        let mut value = self.number(start.value?)?;
         let mut iterations = 0;
         while iterations <= MOST_ITERATIONS {
             let side =
-                |id| if self.loaded(id) == Some(variable) { Some(value) } else { self.integer(id) };
+                |id| if self.loaded(id) == Some(variable) { Some(value) } else { self.number(id) };
             if compare(test.class.opcode, side(left)?, side(right)?)? != stays_when {
                 return Some(Counter { variable, iterations: Some(iterations) });
             }
@@ -236,14 +259,16 @@ impl<'a> Reader<'a> {
     }
 
     /// What `update` adds to the variable.
-    fn stride(&self, variable: Word, update: Word) -> Option<i64> {
+    fn stride(&self, variable: Word, update: Word) -> Option<f64> {
         let sum = self.producer(update)?;
-        let amount = self.integer(id_at(sum, 1)?)?;
+        let amount = self.number(id_at(sum, 1)?)?;
         match sum.class.opcode {
             _ if self.loaded(id_at(sum, 0)?)? != variable => None,
             // naga's HLSL adds signed numbers as unsigned ones.
-            Op::IAdd => Some((amount as i32).into()),
-            Op::ISub => Some(-i64::from(amount as i32)),
+            Op::IAdd => Some((amount as i64 as i32).into()),
+            Op::ISub => Some(-f64::from(amount as i64 as i32)),
+            Op::FAdd => Some(amount),
+            Op::FSub => Some(-amount),
             _ => None,
         }
     }
@@ -256,19 +281,19 @@ impl<'a> Reader<'a> {
         id_at(self.producer(id).filter(|value| value.class.opcode == Op::Load)?, 0)
     }
 
-    fn integer(&self, id: Word) -> Option<i64> {
-        self.facts.integer(self.values.original(id))
+    fn number(&self, id: Word) -> Option<f64> {
+        self.facts.number(self.values.original(id))
     }
 }
 
-fn compare(opcode: Op, left: i64, right: i64) -> Option<bool> {
+fn compare(opcode: Op, left: f64, right: f64) -> Option<bool> {
     Some(match opcode {
         Op::IEqual => left == right,
         Op::INotEqual => left != right,
-        Op::ULessThan | Op::SLessThan => left < right,
-        Op::ULessThanEqual | Op::SLessThanEqual => left <= right,
-        Op::UGreaterThan | Op::SGreaterThan => left > right,
-        Op::UGreaterThanEqual | Op::SGreaterThanEqual => left >= right,
+        Op::ULessThan | Op::SLessThan | Op::FOrdLessThan => left < right,
+        Op::ULessThanEqual | Op::SLessThanEqual | Op::FOrdLessThanEqual => left <= right,
+        Op::UGreaterThan | Op::SGreaterThan | Op::FOrdGreaterThan => left > right,
+        Op::UGreaterThanEqual | Op::SGreaterThanEqual | Op::FOrdGreaterThanEqual => left >= right,
         _ => return None,
     })
 }

@@ -60,7 +60,9 @@ fn in_users_names(shader: &ShaderInfo, mut breakdown: Breakdown) -> Breakdown {
     let advised = advice.iter_mut().flat_map(|advice| match advice {
         Advice::CallInLoop { calls, .. } => vec![&mut calls.caller, &mut calls.callee],
         Advice::Shrink(share) => vec![&mut share.name],
-        Advice::ForcedUnroll { function, .. } => vec![function],
+        Advice::ForcedUnroll { function, .. } | Advice::ChosenUnroll { function, .. } => {
+            vec![function]
+        }
     });
     let called = calls.iter_mut().flat_map(|share| [&mut share.caller, &mut share.callee]);
     for name in functions.iter_mut().map(|share| &mut share.name).chain(called).chain(advised) {
