@@ -125,6 +125,15 @@ fn a_helper_of_a_glsl_shader_is_held_to_its_results_but_may_be_rewritten() {
     change(&project, "scene.vert", "2.0 * a", "vec2(2.0 * a.x, 0.0)");
     project.expect(1, "run").says("results-twice(vec2): agrees with").says("at scene.vert:3:");
 
+    // With its results lost from the baseline, the run says that it could not compare them.
+    project.edit(
+        "baseline/audits.toml",
+        "[shaders.scene.results]\n\"twice(vec2)\"",
+        "[shaders.scene.results]\nother",
+    );
+    change(&project, "scene.vert", "vec2(2.0 * a.x, 0.0)", "2.0 * a");
+    project.expect(0, "run").says("has results with no record: its audit");
+
     project.edit("fp64-lab.toml", "source", "prove = ['twice']\nsource");
     project.expect(1, "run").says("prove-twice: must be proved");
 }

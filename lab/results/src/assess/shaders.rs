@@ -69,10 +69,15 @@ impl ShaderInfo {
         findings
     }
 
-    /// Whether a record has a verdict for each function that was audited.
+    /// Whether a record has each verdict and each result that accepting the audit would store.
     pub(super) fn is_covered_by(&self, record: Option<&ShaderRecord>) -> bool {
-        let mut functions = self.audit.iter().flat_map(|own| &own.audit.functions);
-        functions.all(|one| record.is_some_and(|record| record.verdicts.contains_key(&one.name)))
+        let Some(due) = ShaderRecord::of(self).filter(|due| !due.verdicts.is_empty()) else {
+            return true;
+        };
+        record.is_some_and(|record| {
+            due.verdicts.keys().all(|name| record.verdicts.contains_key(name))
+                && due.results.keys().all(|name| record.results.contains_key(name))
+        })
     }
 
     fn verdict(
