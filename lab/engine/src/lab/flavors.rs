@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow};
-use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, FlavorSpec};
+use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, FlavorSpec, in_flavor};
 use fp64_lab_kernel::Language;
-use fp64_lab_probes::DEFAULT_BITS;
+use fp64_lab_probes::{DEFAULT_BITS, RelativeTo};
 use fp64_lab_report::command_line;
 use fp64_lab_results::{FlavorInfo, slug};
-use fp64_lab_source::{Part, Root, did_you_mean};
+use fp64_lab_source::{Diagnostic, Part, Root, did_you_mean};
 use rayon::prelude::*;
 
 use super::{Lab, glsl};
@@ -50,12 +50,18 @@ impl Lab {
             Some(spec) => (spec, Root::Folder(self.config.folder().to_owned())),
             None => (&self.built_in[name], BUILT_IN_ROOT),
         };
-        let mut flavor = Flavor::load(name, spec.clone(), &root)?;
-        if flavor.language == Language::Glsl {
-            glsl::admit(self, &mut flavor)?;
-        }
+        let flavor = self.admit(Flavor::load(name, spec.clone(), &root)?);
+        let flavor = flavor.map_err(|error| in_flavor(name, error))?;
         for define in &flavor.idle_defines {
             notes::note(format!("note: no condition in flavor `{name}` tests `{define}`"));
+        }
+        Ok(flavor)
+    }
+
+    /// Makes a flavor ready to run, which for GLSL takes glslang.
+    pub fn admit(&self, mut flavor: Flavor) -> Result<Flavor, Diagnostic> {
+        if flavor.language == Language::Glsl {
+            glsl::admit(self, &mut flavor)?;
         }
         Ok(flavor)
     }
@@ -101,6 +107,8 @@ impl Lab {
         let file = self.config.folder().join(part.file()).display().to_string();
         let mut words = vec!["harden".to_owned(), file];
         words.extend(spec.defines.iter().map(|(name, value)| format!("--define={name}={value}")));
+        let folders = spec.include.iter().map(|folder| self.config.folder().join(folder));
+        words.extend(folders.map(|folder| format!("--include={}", folder.display())));
         match part {
             Part::File(_) => words.push("--in-place".to_owned()),
             Part::Export { export, .. } => {
@@ -125,6 +133,7 @@ impl Lab {
             control: spec.control,
             canary: spec.canary,
             bits: spec.ops.keys().map(|op| (op.to_string(), claim(op))).collect(),
+            relative_to_operands: spec.relative_to == RelativeTo::Operands,
             locations: own_ops
                 .filter_map(|op| Some((op.to_string(), flavor.location(*op)?)))
                 .collect(),
