@@ -55,6 +55,11 @@ pub(crate) struct Operation {
 }
 
 impl Flavor {
+    /// Its GLSL as a browser's preprocessor leaves it.
+    pub fn glsl(&self) -> Option<&Glsl> {
+        self.glsl.as_ref()
+    }
+
     /// Reads the source and checks it against the configuration.
     pub fn load(name: &str, spec: FlavorSpec, root: &Root) -> Result<Self, Diagnostic> {
         let library = spec.check().and_then(|()| Library::read(&spec, root));

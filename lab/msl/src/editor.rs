@@ -8,6 +8,9 @@ use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass, Word};
 
 use crate::Error;
 
+/// No device passes an array this long between stages. A longer one is left whole, for naga to refuse.
+const LONGEST_ARRAY: u32 = 128;
+
 pub(crate) struct Editor {
     pub module: Module,
     /// The instructions that [`Editor::emit`] has written, and that no block holds yet.
@@ -72,7 +75,9 @@ impl Editor {
         match (declaration.class.opcode, &declaration.operands[..]) {
             (Op::TypeStruct, members) => members.iter().filter_map(Operand::id_ref_any).collect(),
             (Op::TypeArray, &[Operand::IdRef(element), Operand::IdRef(id)]) => match length(id) {
-                Some(&Operand::LiteralBit32(length)) => vec![element; length as usize],
+                Some(&Operand::LiteralBit32(length @ ..=LONGEST_ARRAY)) => {
+                    vec![element; length as usize]
+                }
                 _ => Vec::new(),
             },
             (

@@ -100,7 +100,8 @@ fn bad_input_is_refused_by_name() {
     project.expect(2, "cost bad.wgsl").says("bad.wgsl:2");
     project.expect(2, "cost empty.wgsl").says("empty.wgsl has no entry point");
     project.expect(2, "cost absent.wgsl").says("cannot read absent.wgsl");
-    project.expect(2, "cost empty.wgsl -D A=b").says("`A=b`");
+    project.write("tests.wgsl", "#if A\n#endif\nfn f() {}");
+    project.expect(2, "cost tests.wgsl -D A=b").says("`A`, whose value `b` is not a number");
     project.expect(2, "cost empty.wgsl --flavor naive").says("--flavor");
     project.expect(2, "cost --op dvi").says("`div`");
     project.write("fp64-lab.toml", "[budget]\nmax_fxc_seconds = nan");
