@@ -71,8 +71,7 @@ fn changes_that_a_pull_request_has_accepted_are_still_shown_to_its_reviewer() {
     let review = |old: &str, new: &str| {
         hub.repository.edit("src/pairs.ts", old, new);
         hub.repository.expect(0, "snapshot --accept");
-        let probes = if new == UNGUARDED { "" } else { "--probe add" };
-        hub.repository.expect(0, &format!("accept --runner strict --flavor pairs {probes}"));
+        hub.repository.expect(0, "accept --runner strict --flavor pairs");
         let job = hub.pull_request(0);
         let written = job.checkout.read("fp64-lab-out/jobs/pull-request/summary.md");
         assert!(job.checkout.read(".git/summary").starts_with(&written));
