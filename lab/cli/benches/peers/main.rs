@@ -8,23 +8,27 @@
     reason = "a benchmark prints, and stops at a fault"
 )]
 
+#[path = "../../tests/engines/scenes.rs"]
+mod scenes;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 
 mod automation;
 mod commands;
+mod engines;
 mod evaluator;
 mod javascript;
 mod scaling;
 mod timing;
 
 fn main() {
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 8] = [
         ("snapshots", commands::snapshots),
         ("strict", evaluator::against_node),
         ("rerun", commands::rerun),
         ("start-up", commands::start_up),
         ("commands", commands::the_rest),
+        ("engines", engines::audit_and_cost),
         ("automation", automation::every_command),
         ("scaling", scaling::tenfold),
     ];

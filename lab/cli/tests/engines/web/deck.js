@@ -11,7 +11,7 @@ export function load(version) {
 }
 
 /** One `Deck`, which shows one layer at a time. */
-export class View {
+class View {
   /** @type {Error | undefined} */
   #error;
   #isLoaded = false;
@@ -53,14 +53,15 @@ export class View {
  * A dot that is projected with emulated doubles.
  * @param {any} deck
  * @param {number[]} position
+ * @param {number} radius In pixels.
  */
-export function fp64Dot(deck, position) {
+function fp64Dot(deck, position, radius = 6) {
   return new deck.ScatterplotLayer({
     id: "fp64",
     data: [position],
     getPosition: (/** @type {number[]} */ point) => point,
     radiusUnits: "pixels",
-    getRadius: 6,
+    getRadius: radius,
     coordinateSystem: "lnglat",
     extensions: [new deck.Fp64Extension()],
   });
@@ -76,7 +77,8 @@ function layers(deck) {
   const hops = { data: [{ sourcePosition: PLACE, targetPosition: near(1, 1) }] };
   const paths = { data: [{ path: RING }] };
   const polygons = { data: [{ polygon: RING }] };
-  const icons = { iconAtlas: picture(), iconMapping: { square: { x: 0, y: 0, width: 16, height: 16 } } };
+  const square = { x: 0, y: 0, width: 16, height: 16 };
+  const icons = { iconAtlas: picture(), iconMapping: { square } };
   /** @type {Record<string, [any, object, any?]>} */
   const scenes = {
     scatterplot: [deck.ScatterplotLayer, points],
@@ -104,7 +106,8 @@ function layers(deck) {
  */
 export async function tour(version) {
   const deck = await load(version);
-  const showAll = async (/** @type {"webgl" | "webgpu"} */ type, /** @type {[string, any][]} */ scenes) => {
+  /** @type {(type: "webgl" | "webgpu", scenes: [string, any][]) => Promise<void>} */
+  const showAll = async (type, scenes) => {
     const view = new View(deck, type);
     for (const [name, layer] of scenes) {
       begin(name);
@@ -122,11 +125,12 @@ export async function tour(version) {
  * Draws the fp64 dot alone at the middle of a close view, and measures what was drawn.
  * @param {any} deck
  * @param {number[]} position
+ * @param {number} radius
  * @returns {Promise<{ area: number, offset: number }>} In pixels. The offset is from the middle.
  */
-export async function measureDot(deck, position) {
+export async function measureDot(deck, position, radius) {
   const view = new View(deck, "webgl", { longitude: position[0], latitude: position[1], zoom: 17 });
-  await view.show(fp64Dot(deck, position));
+  await view.show(fp64Dot(deck, position, radius));
   view.deck.redraw("to be read");
   const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(SIZE, SIZE).getContext("2d")

@@ -1,4 +1,4 @@
-// Stands between an engine and the browser, to record the shaders that it assembles or to replace them.
+// Stands between an engine and the browser, to record or replace the shaders that it assembles.
 
 /** @typedef {{ name: string, extension: "vert" | "frag" | "wgsl", text: string }} Shader */
 
@@ -58,9 +58,10 @@ export function skipDraws() {
   GPUQueue.prototype.submit = () => undefined;
   // Headless Chromium loses a WebGPU device that presents to a canvas.
   GPUCanvasContext.prototype.getCurrentTexture = function () {
-    const { device, format, usage } = /** @type {GPUCanvasConfiguration} */ (this.getConfiguration());
+    const configuration = /** @type {GPUCanvasConfiguration} */ (this.getConfiguration());
+    const { device, format, usage = GPUTextureUsage.RENDER_ATTACHMENT } = configuration;
     const size = [this.canvas.width, this.canvas.height];
-    return device.createTexture({ size, format, usage: usage ?? GPUTextureUsage.RENDER_ATTACHMENT });
+    return device.createTexture({ size, format, usage });
   };
 }
 

@@ -1,0 +1,10 @@
+//! The shaders that real engines assemble, taken from them in a real Chromium.
+//!
+//! The engines are the npm packages of `matrix/engines`. The scenes that drive them are in `web/`.
+
+#![cfg(test)]
+
+mod reading;
+mod scenes;
+#[path = "../support/mod.rs"]
+pub mod support;
