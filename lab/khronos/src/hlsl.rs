@@ -27,15 +27,15 @@ static BUFFER_SIZE: LazyLock<Regex> = LazyLock::new(|| {
 const LDEXP: &str = "#define ldexp(x, e) ((x) * exp2(e))\n#line 1\n";
 
 /// HLSL that means to glslang what the original means to Microsoft's compilers.
-pub(crate) struct Respelt {
+pub(crate) struct RewrittenHlsl {
     pub source: String,
     /// Whether a function may be called from a global's initialiser alone.
     pub has_global_calls: bool,
 }
 
-pub(crate) fn respell(source: &str) -> Respelt {
+pub(crate) fn respell(source: &str) -> RewrittenHlsl {
     let mended = wrap_array_casts(&shield_bitcasts(&size_in_bytes(source)));
-    Respelt {
+    RewrittenHlsl {
         source: format!("{LDEXP}{}", separate_global_calls(&mended)),
         has_global_calls: CALLING_GLOBAL.is_match(source),
     }

@@ -1,7 +1,8 @@
 //! What `fp64-lab harden` answers.
 
-use fp64_lab_audit::harden::{FenceResource, Hardened};
+use fp64_lab_audit::harden::Hardened;
 use fp64_lab_audit::{Verdict, assumptions_text, findings_text};
+use fp64_lab_source::Language;
 use serde_json::{Value, json};
 
 use crate::terminal;
@@ -11,15 +12,18 @@ pub fn json(hardened: &Hardened, with_text: bool) -> Value {
     let cost = hardened.work.iter().map(|(function, work)| {
         json!({ "function": function, "float_operations": work.float_operations, "fences": work.fences })
     });
+    let text_in = |language| (with_text && hardened.language == language).then_some(&hardened.text);
     json!({
         "verdict": hardened.verdict(),
         "fences": hardened.fences,
-        "binding": hardened.binding.as_ref().map(FenceResource::declaration),
+        "binding": hardened.binding.as_ref().map(|binding| &binding.declaration),
         "cost": cost.collect::<Vec<_>>(),
         "assumptions": hardened.assumptions,
         "through_callers": hardened.through_callers,
         "findings": hardened.remaining,
-        "wgsl": with_text.then_some(&hardened.text),
+        "changed": hardened.changed,
+        "wgsl": text_in(Language::Wgsl),
+        "glsl": text_in(Language::Glsl),
     })
 }
 
@@ -39,12 +43,16 @@ pub fn summary(hardened: &Hardened, fence_word: Option<&str>) -> String {
         text += "\n";
     }
     if let Some(resource) = &hardened.binding {
-        text += &format!("Bind zeros to: {}\n", resource.declaration());
-        text += &format!("{}\n", resource.home.how_to_bind());
+        text += &format!("Bind zeros to: {}\n", resource.declaration);
+        text += &format!("{}\n", resource.how_to_bind);
     }
     if let Some(word) = fence_word.filter(|_| hardened.fences > 0) {
         text +=
             &terminal::plain(&format!("Results are wrong unless this is 0 at run time: {word}"));
+        text += "\n";
+    }
+    for file in &hardened.changed {
+        text += &terminal::plain(&format!("Changed {}", file.display()));
         text += "\n";
     }
     let outcome = match hardened.verdict() {

@@ -7,9 +7,8 @@ use fp64_lab_audit::Verdict::Proved;
 use fp64_lab_results::{Evidence, Finding, FlavorInfo, Results, Severity, Verdict};
 use fp64_lab_source::quoted;
 
-/// For GLSL, which `harden` does not read, and for results that do not say where the source is.
-const WITHOUT_COMMAND: &str = "`fp64-lab harden` repairs WGSL; for GLSL, \
-    `fp64-lab emit fenced --backend glsl` writes a library that holds";
+/// For GLSL in several parts, and for results that do not say where the source is.
+const WITHOUT_COMMAND: &str = "`fp64-lab harden FILE --in-place` adds the fences that a file needs";
 
 /// A flavor of the user's own that fails the run for want of fences.
 pub(crate) struct Repair<'a> {

@@ -162,6 +162,63 @@ impl Source {
         kept
     }
 
+    /// Each piece, with the bytes of the text that it is.
+    fn runs(&self) -> impl Iterator<Item = (&Piece, Range<usize>)> {
+        let ends = self.pieces.iter().skip(1).map(|piece| piece.start).chain([self.text.len()]);
+        self.pieces.iter().zip(ends).map(|(piece, end)| (piece, piece.start..end))
+    }
+
+    /// The edits that made this source from one file of `length` bytes.
+    pub fn changes(&self, length: usize) -> Vec<(Range<usize>, String)> {
+        let (mut edits, mut kept) = (Vec::new(), 0);
+        for (piece, span) in self.runs() {
+            let end = if piece.verbatim { piece.offset } else { piece.offset + piece.replaces };
+            let (text, end) =
+                (if piece.verbatim { "" } else { &self.text[span.clone()] }, end.max(kept));
+            edits.extend((end > kept || !text.is_empty()).then(|| (kept..end, text.to_owned())));
+            kept = if piece.verbatim { end + span.len() } else { end };
+        }
+        edits.extend((kept < length).then(|| (kept..length, String::new())));
+        edits
+    }
+
+    /// The bytes of the text from the first to the last that a file gave.
+    pub fn extent_of(&self, file: &Path) -> Option<Range<usize>> {
+        let own = self.runs().filter(|(piece, _)| piece.file.path == file).map(|(_, span)| span);
+        own.reduce(|first, last| first.start..last.end)
+    }
+
+    /// The byte of the text at which a byte of a file stands, or would follow.
+    pub(crate) fn offset_of(&self, file: &Path, offset: usize) -> Option<usize> {
+        self.runs().find_map(|(piece, span)| {
+            let into = offset.checked_sub(piece.offset)?;
+            let at = match piece.verbatim {
+                true => (into <= span.len()).then_some(span.start + into),
+                false => (into == piece.replaces)
+                    .then_some(span.end)
+                    .or((into == 0).then_some(span.start)),
+            };
+            at.filter(|_| piece.file.path == file)
+        })
+    }
+
+    /// The bytes around one that stand for other text in a file, if it is among such.
+    pub(crate) fn stand_in_at(&self, offset: usize) -> Option<Range<usize>> {
+        let index = self.piece_index(offset).filter(|&index| !self.pieces[index].verbatim)?;
+        let end = self.pieces.get(index + 1).map_or(self.text.len(), |next| next.start);
+        Some(self.pieces[index].start..end)
+    }
+
+    /// The whole of the file that a byte came from.
+    pub(crate) fn file_text(&self, offset: usize) -> Option<&str> {
+        self.trace(offset).map(|(file, _)| file.text.as_str())
+    }
+
+    /// What the user wrote for a span, as [`Self::written`] finds it.
+    pub fn written_text(&self, span: Range<usize>) -> Option<&str> {
+        self.file_text(span.start)?.get(self.written(span)?.1)
+    }
+
     fn piece_index(&self, offset: usize) -> Option<usize> {
         self.pieces.partition_point(|piece| piece.start <= offset).checked_sub(1)
     }

@@ -6,14 +6,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Value};
-use fp64_lab_source::{Source, wgsl_tokens};
+use fp64_lab_source::{Edit, Source, wgsl_tokens};
 
 use crate::Subject;
 use crate::graph::constant;
 use crate::harden::syntax::{Tokens, call_end};
 
-/// The source of `subject` with each such `clamp` that it reaches written out, if there is one.
-pub fn written_out(whole: &Source, subject: &Subject) -> Option<Source> {
+/// The edits that write out each such `clamp` that `subject` reaches, if there is one.
+pub fn written_out(whole: &Source, subject: &Subject) -> Option<Vec<Edit>> {
     let mut open: HashSet<(&Path, usize)> = HashSet::new();
     for program in subject.units.iter().filter_map(|unit| unit.simplified().ok()) {
         let calls = program.operations().filter(|&(value, _)| has_open_bounds(program, value));
@@ -42,7 +42,7 @@ pub fn written_out(whole: &Source, subject: &Subject) -> Option<Source> {
     }
     edits.sort_by_key(|(span, _)| span.start);
     let is_possible = !edits.is_empty() && !is_shadowed;
-    is_possible.then(|| whole.replaced(edits.into_iter().map(|(span, new)| (span, new.to_owned()))))
+    is_possible.then(|| edits.into_iter().map(|(span, new)| (span, new.to_owned())).collect())
 }
 
 /// Whether it ends a built-in `min(max(x, low), high)` whose bounds are not both literals.

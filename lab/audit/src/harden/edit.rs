@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use fp64_lab_source::{Source, is_word_character};
+use fp64_lab_source::is_word_character;
 
-use crate::harden::helpers::Helpers;
+use crate::harden::fencing::Fencing;
 use crate::harden::sites::{Assignment, Part, Shape, Site};
 use crate::harden::syntax::{Tokens, grouping_brackets};
 
@@ -26,14 +26,13 @@ impl Edit {
     }
 }
 
-/// The source with a fence at each site. `label` gives text to put before a fence's call.
-pub fn fenced(
-    whole: &Source,
+/// The edits that put a fence at each site. `label` gives text to put before a fence's call.
+pub fn fences(
+    text: &str,
     sites: &[&Site],
-    helpers: &Helpers,
+    helpers: &dyn Fencing,
     label: impl Fn(usize) -> String,
-) -> Source {
-    let text = whole.text();
+) -> Vec<fp64_lab_source::Edit> {
     let call = |index: usize| format!("{}{}", label(index), helpers.function(sites[index]));
     let mut edits = Vec::new();
     let mut assignments: Vec<&Assignment> = Vec::new();
@@ -81,11 +80,5 @@ pub fn fenced(
             first.text.insert(0, ' ');
         }
     }
-
-    let mut fenced = whole.replaced(edits.into_iter().map(|edit| (edit.span, edit.text)));
-    let declarations = helpers.text(sites);
-    if !declarations.is_empty() {
-        fenced.append(&Source::from_text("<fences>", declarations));
-    }
-    fenced
+    edits.into_iter().map(|edit| (edit.span, edit.text)).collect()
 }

@@ -1,22 +1,24 @@
-//! Adds to WGSL the fences that make it immune to fast-math.
+//! Adds to WGSL or GLSL the fences that make it immune to fast-math.
 //!
 //! Every float operation and operand gets a fence, and each that the audit's proof can do without
 //! is taken away again. What is left is written into the user's own text, which is validated and
 //! audited afresh.
 
 mod clamps;
-mod code;
+mod draft;
 mod edit;
 mod fences;
+mod fencing;
 mod file;
-mod helpers;
+mod glsl;
+mod homes;
 mod obstacles;
 mod paths;
 mod prune;
-mod resource;
 mod sites;
 mod syntax;
+mod wgsl;
 
 pub use self::fences::{Hardened, Request, harden};
+pub use self::fencing::Binding;
 pub use self::file::{Destination, harden_file};
-pub use self::resource::FenceResource;

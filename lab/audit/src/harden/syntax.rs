@@ -103,7 +103,9 @@ impl<'t> Tokens<'t> {
 
     /// Whether it needs brackets to be an operand.
     pub fn has_operator(&self) -> bool {
-        ["+", "-", "*", "/", "%"].iter().any(|operator| self.split(operator).is_some())
+        ["+", "-", "*", "/", "%", "?", "=", "+=", "-=", "*=", "/="]
+            .iter()
+            .any(|operator| self.split(operator).is_some())
     }
 }
 

@@ -133,7 +133,7 @@ impl Cli {
             Command::Eval(args) => args.run(&lab()?, selection),
             Command::Call(args) => args.run(&lab()?, selection),
             Command::Audit(args) => args.run(&lab()?, selection),
-            Command::Harden(args) => args.run(),
+            Command::Harden(args) => args.run(&lab()?),
             Command::Emit(args) => args.run(&lab()?),
             Command::Completions(args) => args.run(),
             Command::Bench(args) => args.run(&lab()?, selection),

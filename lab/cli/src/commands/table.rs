@@ -41,7 +41,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
         "Check or repair a shader",
         &[
             ("audit", &[SUBJECTS, LIMITS, &[Format]]),
-            ("harden", &[&[Format]]),
+            ("harden", &[LIMITS, &[Format]]),
             ("cost", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Format]]),
             ("call", &[RUNNERS, LIMITS, &[Config, Format]]),
         ],

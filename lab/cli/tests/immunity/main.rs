@@ -9,6 +9,7 @@ mod command;
 mod flavors;
 mod glsl;
 mod harden;
+mod in_place;
 mod library;
 mod runner;
 

@@ -2,7 +2,7 @@
 
 use fp64_lab_audit::harden::{Request, harden};
 use fp64_lab_runners::Task;
-use fp64_lab_source::{Defines, Source};
+use fp64_lab_source::{Defines, ShaderText, Source};
 use rayon::prelude::*;
 
 use crate::case::{Case, job};
@@ -20,9 +20,10 @@ fn hardening_a_generated_program_proves_it_and_changes_no_bit() {
     let unfenced = cases.map(|it| it.without_fences()).filter(|it| !is_proved(it));
     unfenced.take(PROGRAMS).collect::<Vec<Case>>().par_iter().for_each(|case| {
         let run = |text: &str| {
-            let (whole, defines) = (&Source::from_text("", text), &Defines::default());
-            let function = Some("subject");
-            harden(Request { whole, defines, function, fence_word: None, fence_in: None }).unwrap()
+            let shader =
+                &ShaderText::of_wgsl(Source::from_text("", text), Defines::default()).unwrap();
+            let (function, compile) = (Some("subject"), &fp64_lab_khronos::compile_lifted);
+            harden(Request { shader, function, fence_word: None, fence_in: None, compile }).unwrap()
         };
         let hardened = run(&case.wgsl());
         let text = &hardened.text;

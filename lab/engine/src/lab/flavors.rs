@@ -89,32 +89,28 @@ impl Lab {
         loaded.into_iter().collect()
     }
 
-    /// The command that adds fences to a flavor, if it is the user's own WGSL.
+    /// The command that adds fences to a flavor, if it is the user's own.
     fn harden_command(&self, flavor: &Flavor) -> Option<String> {
         let spec = self.config.flavors.get(&flavor.name)?;
-        if flavor.language != Language::Wgsl {
-            return None;
-        }
-        let copy = format!("{}-hardened.wgsl", slug(&flavor.name));
         let [part] = &spec.source[..] else {
+            let copy = format!("{}-hardened.wgsl", slug(&flavor.name));
             // `harden` reads one file, and `emit` joins the parts into one.
             let config = self.settings.config.iter().map(|at| format!("--config={}", at.display()));
             let emit: Vec<String> =
                 ["emit".to_owned(), flavor.name.clone()].into_iter().chain(config).collect();
             let emit = command_line(emit.iter().map(String::as_str));
-            return Some(format!("{emit} > {copy} && fp64-lab harden {copy} --in-place"));
+            let command = format!("{emit} > {copy} && fp64-lab harden {copy} --in-place");
+            return (flavor.language == Language::Wgsl).then_some(command);
         };
         let file = self.config.folder().join(part.file()).display().to_string();
         let mut words = vec!["harden".to_owned(), file];
-        words.extend(spec.defines.iter().map(|(name, value)| format!("--define={name}={value}")));
+        words.extend(spec.defines.macros().map(|(name, text)| format!("--define={name}={text}")));
         let folders = spec.include.iter().map(|folder| self.config.folder().join(folder));
         words.extend(folders.map(|folder| format!("--include={}", folder.display())));
-        match part {
-            Part::File(_) => words.push("--in-place".to_owned()),
-            Part::Export { export, .. } => {
-                words.extend([format!("--export={export}"), "-o".to_owned(), copy]);
-            }
+        if let Part::Export { export, .. } = part {
+            words.push(format!("--export={export}"));
         }
+        words.push("--in-place".to_owned());
         Some(command_line(words.iter().map(String::as_str)))
     }
 

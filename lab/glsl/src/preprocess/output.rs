@@ -35,7 +35,8 @@ impl Preprocessor<'_> {
                 as_used.stand_in(user, usage, text);
             }
             if let Some(call) = first.call {
-                let is_same = |(_, open): &mut (_, Place)| (open.file, open.start) == (call.file, call.start);
+                let is_same =
+                    |(_, open): &mut (_, Place)| (open.file, open.start) == (call.file, call.start);
                 let start = calls.pop_if(is_same).map_or(start, |(span, _)| span.start);
                 calls.push((start..source.text().len(), call));
             }

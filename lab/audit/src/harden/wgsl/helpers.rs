@@ -1,10 +1,13 @@
-//! The declarations that fences need, named so that they clash with nothing.
+//! The WGSL declarations that fences need, named so that they clash with nothing.
 
 use std::cmp::Reverse;
 
-use fp64_lab_source::{Source, wgsl_tokens};
+use fp64_lab_call::FenceHome;
+use fp64_lab_source::{Edit, Source, wgsl_tokens};
 
-use crate::harden::resource::FenceResource;
+use super::code::Code;
+use super::resource::FenceResource;
+use crate::harden::fencing::{ADDED, Binding, Declarations, Fencing, ORED};
 use crate::harden::sites::{Part, Site};
 use crate::harden::syntax::mentions;
 
@@ -14,20 +17,11 @@ const CHANNELS: &str = "xyz";
 /// serve in two forms.
 const SPARE_CHANNELS: &str = "zyw";
 
-const ADDED: &str = "\
-// Fences against fast-math: each adds to a float's bits a zero that the compiler cannot see.
-// Results (pin), operands (hold) and what min or max chose (pick) each have a zero of their own,
-// since one word that is added twice can cancel.
-// Never compare those words or branch on them, since one test undoes every fence.";
-const ORED: &str = "\
-// Fences against fast-math: each ORs a float's bits with a zero that the compiler cannot see.
-// Never compare that word or branch on it, since one test undoes every fence.";
-
 /// Where fences get their zeros.
 #[derive(Clone, Copy)]
-pub enum Words<'a> {
+enum Words<'a> {
     /// Three words of a resource, which are added.
-    Resource(&'a FenceResource),
+    Resource,
     /// The user's expression. It is ORed, since one word must fence a value any number of times.
     Expression(&'a str),
 }
@@ -36,6 +30,8 @@ pub enum Words<'a> {
 pub struct Helpers<'a> {
     /// The tokens of the code that is compiled, in which a declaration may be reused.
     active: String,
+    whole: &'a Source,
+    resource: FenceResource,
     words: Words<'a>,
     stem: String,
 }
@@ -46,8 +42,11 @@ fn spaced(text: &str) -> String {
 }
 
 impl<'a> Helpers<'a> {
-    pub fn new(whole: &Source, active: &str, words: Words<'a>) -> Self {
-        let mut helpers = Self { active: spaced(active), words, stem: "fp64".to_owned() };
+    /// Those that the source has, or else new ones that read from `home`.
+    pub fn new(whole: &'a Source, code: &Code, home: FenceHome, word: Option<&'a str>) -> Self {
+        let (active, resource) = (spaced(code.active.text()), FenceResource::of(whole, code, home));
+        let words = word.map_or(Words::Resource, Words::Expression);
+        let mut helpers = Self { active, whole, resource, words, stem: "fp64".to_owned() };
         let widths = |part| (1..=4).map(move |width| (part, width));
         let all: Vec<_> =
             [Part::Result, Part::Choice, Part::Operand].into_iter().flat_map(widths).collect();
@@ -58,16 +57,10 @@ impl<'a> Helpers<'a> {
         helpers
     }
 
-    /// The function that fences a site.
-    pub fn function(&self, site: &Site) -> String {
-        self.name(site.part, site.shape.width())
-    }
-
     fn name(&self, part: Part, width: usize) -> String {
-        let verb = match (self.words, part) {
-            (Words::Resource(_), Part::Operand) => "hold",
-            (Words::Resource(_), Part::Choice) => "pick",
-            _ => "pin",
+        let verb = match self.words {
+            Words::Resource => part.verb(),
+            Words::Expression(_) => Part::Result.verb(),
         };
         let width = if width == 1 { String::new() } else { width.to_string() };
         format!("{}_{verb}{width}", self.stem)
@@ -86,7 +79,8 @@ impl<'a> Helpers<'a> {
         };
         match self.words {
             Words::Expression(word) => function("word", "u32", word),
-            Words::Resource(FenceResource { name, home, .. }) => {
+            Words::Resource => {
+                let FenceResource { name, home, .. } = &self.resource;
                 let [usual, spare] = [CHANNELS, SPARE_CHANNELS].map(|lanes| {
                     function("words", "vec3u", &format!("{}.{lanes}", home.read(name)))
                 });
@@ -120,22 +114,38 @@ impl<'a> Helpers<'a> {
         all.retain(|(_, text)| !self.declares(text));
         all
     }
+}
 
-    /// The text to append for fences at these sites. At the end, it moves no line.
-    pub fn text(&self, sites: &[&Site]) -> String {
+impl Fencing for Helpers<'_> {
+    fn function(&self, site: &Site) -> String {
+        self.name(site.part, site.shape.width())
+    }
+
+    fn binding(&self) -> Binding {
+        let FenceResource { home, is_declared, .. } = self.resource;
+        let declaration = self.resource.declaration();
+        Binding { declaration, how_to_bind: home.how_to_bind(), home, is_declared }
+    }
+
+    fn moved(&self, home: FenceHome) -> Vec<Edit> {
+        self.resource.moved(self.whole.text(), home)
+    }
+
+    fn declarations(&self, sites: &[&Site]) -> Declarations {
         let mut fences: Vec<_> = sites.iter().map(|site| (site.part, site.shape.width())).collect();
         fences.sort_by_key(|&(part, width)| (Reverse(part), width));
         fences.dedup();
         let (comment, resource) = match self.words {
-            Words::Resource(resource) => (ADDED, Some(resource).filter(|x| !x.is_declared)),
+            Words::Resource => (ADDED, Some(&self.resource).filter(|x| !x.is_declared)),
             Words::Expression(_) => (ORED, None),
         };
         let variable = resource.map(|x| format!("// {}\n{}", x.home.contents(), x.declaration()));
         let functions = self.missing(&fences).into_iter().map(|(_, text)| text);
         let parts: Vec<String> = variable.into_iter().chain(functions).collect();
         if sites.is_empty() || parts.is_empty() {
-            return String::new();
+            return Declarations::default();
         }
-        format!("\n{comment}\n\n{}\n", parts.join("\n\n"))
+        let last = format!("\n{comment}\n\n{}\n", parts.join("\n\n"));
+        Declarations { last, ..Declarations::default() }
     }
 }

@@ -1,15 +1,13 @@
 //! The resource that holds the fence words: its name, its kind and its binding.
 
-use std::ops::Range;
-
 use fp64_lab_call::{FENCE_WORD, FenceHome};
-use fp64_lab_source::{Source, wgsl_tokens};
+use fp64_lab_source::{Edit, Source, wgsl_tokens};
 use naga::{
     AddressSpace, GlobalVariable, ImageClass, ImageDimension, Scalar, ScalarKind, TypeInner,
     VectorSize,
 };
 
-use crate::harden::code::{Code, FIRST_AUTO_BINDING};
+use super::code::{Code, FIRST_AUTO_BINDING};
 use crate::harden::syntax::{call_end, mentions};
 
 /// WebGPU's default `maxBindingsPerBindGroup`.
@@ -56,11 +54,10 @@ impl FenceResource {
         format!("@group({}) @binding({binding}) {}", self.group, self.home.declaration(&self.name))
     }
 
-    /// The source that declares it, with the declaration and each read changed to another `home`.
-    pub(super) fn moved(&self, whole: &Source, home: FenceHome) -> Source {
-        let text = whole.text();
+    /// The edits of a text that declares it, which change that and each read to another `home`.
+    pub(super) fn moved(&self, text: &str, home: FenceHome) -> Vec<Edit> {
         let tokens: Vec<(usize, &str)> = wgsl_tokens(text).collect();
-        let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+        let mut edits: Vec<Edit> = Vec::new();
         for (index, &(at, _)) in tokens.iter().enumerate().filter(|(_, x)| x.1 == self.name) {
             let edit = match tokens[..index] {
                 [.., (start, "var")] | [.., (start, "var"), (_, "<"), (_, "uniform"), (_, ">")] => {
@@ -79,11 +76,12 @@ impl FenceResource {
                 (span, new + &line_ends)
             }));
         }
-        let moved = whole.replaced(edits);
         let comment = |home: FenceHome| format!("// {}\n@group", home.contents());
         let old = comment(self.home);
-        let stale = moved.text().match_indices(&old).map(|(at, _)| at..at + old.len());
-        moved.replaced(stale.map(|span| (span, comment(home))))
+        let stale = text.match_indices(&old).map(|(at, _)| at..at + old.len());
+        edits.extend(stale.map(|span| (span, comment(home))));
+        edits.sort_by_key(|(span, _)| span.start);
+        edits
     }
 }
 

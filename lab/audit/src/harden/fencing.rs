@@ -1,0 +1,68 @@
+//! What differs between the languages in how a fence is written.
+
+use fp64_lab_call::FenceHome;
+use fp64_lab_source::Edit;
+
+use crate::harden::sites::Site;
+
+/// The comments on fences that add a word, and on those that OR one.
+pub const ADDED: &str = "\
+// Fences against fast-math: each adds to a float's bits a zero that the compiler cannot see.
+// Results (pin), operands (hold) and what min or max chose (pick) each have a zero of their own,
+// since one word that is added twice can cancel.
+// Never compare those words or branch on them, since one test undoes every fence.";
+pub const ORED: &str = "\
+// Fences against fast-math: each ORs a float's bits with a zero that the compiler cannot see.
+// Never compare that word or branch on it, since one test undoes every fence.";
+
+/// The fence functions of one shader, which it may not have declared yet.
+pub trait Fencing {
+    /// The function that fences a site.
+    fn function(&self, site: &Site) -> String;
+    /// What fences at these sites need and the shader lacks.
+    fn declarations(&self, sites: &[&Site]) -> Declarations;
+    /// Functions of the same names for what is not a float, if sites are found without their types.
+    fn for_other_types(&self) -> String {
+        String::new()
+    }
+    /// The resource that holds the words.
+    fn binding(&self) -> Binding;
+    /// The edits that move the words of a shader that declares them to another `home`.
+    fn moved(&self, home: FenceHome) -> Vec<Edit>;
+}
+
+/// Text to put around a shader's own.
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    /// What goes before its functions, since GLSL needs a declaration before its use.
+    pub first: String,
+    /// What goes at its end, where it moves no line.
+    pub last: String,
+    /// The lines around `first` in a file, which let files that each have it be joined.
+    pub guard: (String, String),
+}
+
+impl Declarations {
+    /// `first`, as it is written into a file.
+    pub fn guarded(&self) -> String {
+        let (open, close) = &self.guard;
+        if self.first.is_empty() {
+            String::new()
+        } else {
+            [open, &self.first, close].map(String::as_str).concat()
+        }
+    }
+}
+
+/// The resource that holds the fence words.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// Its declaration.
+    pub declaration: String,
+    /// What the host must do about it.
+    pub how_to_bind: &'static str,
+    /// Its kind.
+    pub home: FenceHome,
+    /// Whether the shader declared it already.
+    pub(super) is_declared: bool,
+}

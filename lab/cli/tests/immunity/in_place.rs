@@ -1,0 +1,212 @@
+//! `harden` of GLSL, and of shaders that live in strings and across imports.
+
+use crate::support::{Project, rows};
+
+const GLSL_SUM: &str = "\
+vec2 sum(float a, float b) {
+    float high = a + b; // rounded
+    return vec2(high, b - (high - a));
+}
+";
+
+const WGSL_SUM: &str = "\
+fn sum(a: f32, b: f32) -> vec2f {
+    let high = a + b;
+    return vec2f(high, b - (high - a));
+}
+";
+
+/// Every kind of statement, with integers, matrices and a structure among the floats.
+const STATEMENTS: &str = "\
+#define HALF 0.5
+#define MEAN(a, b) ((a + b) * HALF)
+#define SCALE (k * k)
+precision highp int;
+struct Pair { float hi; float lo; };
+const float THIRD = 0.25 * 2.0;
+void step_on(inout vec3 v, float k, int n, out Pair p) {
+    const float TWO = 1.0 + 1.0;
+    float sums[2 + 1];
+    mat2 m = mat2(k);
+    for (int i = 0; i < 1 + 2; i += 1) sums[i] = v[i] * TWO - THIRD;
+    switch (n + 1) { case 1 + 1: v.x += k > 1.0 ? k : -k; break; default: v *= SCALE; }
+    do v.yz -= floor(v.xy * 2.5) + m[0]; while (n == 100);
+    p = Pair(MEAN(v.x, sums[1]) - v.x, clamp(v.y, -k, k) + float(n));
+    if (p == Pair(1.0, 2.0)) v.z = 0.0;
+}
+";
+
+fn values(project: &Project, call: &str, runner: &str) -> serde_json::Value {
+    let answer = project.json(0, &format!("call {call} --runner {runner}"));
+    let result = rows(&answer["results"], &[("runner", runner)])[0];
+    serde_json::json!([result["values"], result["written"]])
+}
+
+#[test]
+fn glsl_keeps_its_comments_and_its_error_term_under_fast_math() {
+    let project = Project::empty();
+    project.write("in.glsl", GLSL_SUM);
+    project.expect(0, "harden in.glsl -o out.glsl").says("uniform highp usampler2D fp64_fence;");
+    let out = project.read("out.glsl");
+    assert!(out.contains("fp64_pin(fp64_hold(a) + fp64_hold(b)); // rounded"), "{out}");
+    project.expect(0, "audit out.glsl");
+    assert_eq!(project.expect(0, "harden out.glsl").out, out);
+
+    let right = values(&project, "in.glsl sum 1e10 1", "strict");
+    assert_ne!(values(&project, "in.glsl sum 1e10 1", "fast-math"), right);
+    assert_eq!(values(&project, "out.glsl sum 1e10 1", "fast-math"), right);
+}
+
+#[test]
+fn every_statement_is_hardened_with_no_bit_changed() {
+    let project = Project::empty();
+    project.write("in.glsl", &STATEMENTS.replace("p == Pair(1.0, 2.0)", "p.hi == 1.0"));
+    project.expect(0, "harden in.glsl -o out.glsl");
+    let out = project.read("out.glsl");
+    assert!(out.contains("#define MEAN(a, b) ((a + b) * HALF)") && out.contains("* TWO"), "{out}");
+    for n in [1, 2] {
+        let call = |file| format!("{file} step_on 1.3,1e8,-0.7 1.1 {n}");
+        let right = values(&project, &call("in.glsl"), "strict");
+        assert_eq!(values(&project, &call("out.glsl"), "fast-math"), right);
+    }
+
+    // No overload takes a structure, and the rest must be fenced all the same.
+    project.write("in.glsl", STATEMENTS);
+    assert!(project.json(0, "harden in.glsl")["fences"].as_u64().unwrap() > 10);
+}
+
+#[test]
+fn a_whole_shader_keeps_its_first_lines_and_its_line_ends() {
+    let head =
+        "\u{feff}#version 300 es\n#ifdef WIDE\n#extension GL_OVR_multiview2 : require\n#endif\n";
+    let main = "in vec2 at;\nvoid main() { gl_Position = vec4(sum(at.x, at.y), 0.0, 1.0); }\n";
+    let project = Project::empty();
+    project.write("in.vert", &[head, GLSL_SUM, main].concat().replace('\n', "\r\n"));
+    project.expect(0, "harden in.vert --in-place --fence-in uniform").says("needs no change");
+    let out = project.read("in.vert");
+    assert!(
+        out.starts_with(&format!("{head}#ifndef FP64_FENCES\n").replace('\n', "\r\n")),
+        "{out}"
+    );
+    assert!(!out.replace("\r\n", "").contains('\n'));
+    project.expect(0, "audit in.vert");
+
+    // Mesa would inline the word into this condition, so it moves to a texture.
+    let branch =
+        "uniform float zoom;\nvoid main() { if (sum(zoom, 1.0).y > 0.0) gl_PointSize = 2.0;";
+    project.edit("in.vert", "void main() {", branch);
+    project.expect(1, "audit in.vert").says("word-inlined");
+    project.expect(0, "harden in.vert --in-place").says("usampler2D");
+    project.expect(0, "audit in.vert");
+}
+
+#[test]
+fn a_word_of_the_users_may_be_declared_after_the_fences() {
+    let project = Project::empty();
+    project.write("in.glsl", &format!("uniform float one;\n{GLSL_SUM}"));
+    let word = "--fence-word 'floatBitsToUint(one) ^ 0x3f800000u'";
+    project.expect(0, &format!("harden in.glsl --in-place {word}"));
+    project.expect(0, "audit in.glsl");
+    assert_eq!(project.expect(0, &format!("harden in.glsl {word}")).out, project.read("in.glsl"));
+}
+
+#[test]
+fn glsl_that_cannot_have_a_fence_says_why() {
+    let project = Project::empty();
+    let main = "attribute vec2 at;\nvoid main() { gl_Position = vec4(sum(at.x, at.y), 0.0, 1.0); }";
+    project.write("old.vert", &[GLSL_SUM, main].concat());
+    project.expect(2, "harden old.vert").says("#version 300 es");
+    project.write("low.glsl", &format!("precision mediump float;\n{GLSL_SUM}"));
+    project.expect(1, "harden low.glsl").says("mediump");
+}
+
+#[test]
+fn an_included_file_is_repaired_so_that_its_other_users_still_compile() {
+    let shader = |stage: &str| format!("#version 300 es\n#include \"lib/sum.glsl\"\n{stage}\n");
+    let project = Project::empty();
+    project.write("lib/sum.glsl", &format!("#pragma once\n{GLSL_SUM}"));
+    let main = "in vec3 at;\nvoid main() { gl_Position = vec4(sum(at.x * at.z, at.y), 0.0, 1.0); }";
+    project.write("a.vert", &shader(main));
+    project.write("b.vert", &shader(&main.replace(" * at.z", "")));
+    project.expect(2, "harden a.vert -o lib/sum.glsl").says("is read from");
+    project.expect(0, "harden a.vert -o whole.vert");
+    project.expect(0, "audit whole.vert");
+    project.expect(1, "audit b.vert");
+
+    project.expect(0, "harden a.vert --in-place").says("sum.glsl");
+    project.expect(0, "audit a.vert");
+    project.expect(0, "audit b.vert");
+}
+
+#[test]
+fn a_string_is_repaired_inside_its_script() {
+    let quoted = serde_json::to_string(GLSL_SUM).unwrap();
+    let spliced = GLSL_SUM.replace("a + b", "${ONE}.0 * a + b * ${TWO}");
+    let scripts = [
+        ("a.ts", format!("export const code = /* wgsl */ `\\\n{WGSL_SUM}`;\n")),
+        ("b.ts", format!("export const code = `\\\n{GLSL_SUM}`;\n")),
+        ("c.js", format!("export const code = {quoted};\n")),
+        ("d.js", format!("const TWO = '2.0';\nconst ONE = 1;\nexport const code = `{spliced}`;\n")),
+        ("e.rs", format!("pub const code: &str = r#\"\n{WGSL_SUM}\"#;\n")),
+    ];
+    let project = Project::empty();
+    for (name, script) in scripts {
+        let (before, after) = ("// it's first\n", "// a + b is last\n");
+        project.write(name, &[before, &script, after].concat());
+        project.expect(1, &format!("audit {name} --export code"));
+        project.expect(0, &format!("harden {name} --export code --in-place")).says(name);
+        project.expect(0, &format!("audit {name} --export code"));
+        let out = project.read(name);
+        assert!(out.starts_with(before) && out.ends_with(after), "{out}");
+        if name.ends_with(".js") {
+            project.write("check.mjs", &out);
+            let mut node = std::process::Command::new("node");
+            assert!(node.arg(project.path("check.mjs")).status().unwrap().success(), "{out}");
+        }
+    }
+    assert!(project.read("d.js").contains("const TWO = '2.0';\nconst ONE = 1;\n"));
+}
+
+#[test]
+fn imports_are_repaired_where_they_are_written() {
+    let caller = "fn twice(a: f32, b: f32) -> f32 { return (sum(a, b).y + a) - a; }\n";
+    let cases = [
+        (
+            "wgsl",
+            "#import globe::ds::sum\n",
+            "#define_import_path globe::ds\n",
+            "#import globe::ds::{",
+        ),
+        ("wesl", "import package::ds::sum;\n", "", "import package::ds::{"),
+        ("wgsl", "#import ds\n", "", "#import ds\n"),
+    ];
+    for (extension, import, head, first_line) in cases {
+        let project = Project::empty();
+        let [main, other, library] = ["main", "other", "ds"].map(|x| format!("{x}.{extension}"));
+        let square = "fn square(v: vec2f) -> vec2f { return v * v - v; }\n";
+        project.write(&library, &[head, WGSL_SUM, square].concat());
+        project.write(&main, &[import, caller].concat());
+        let second = "fn f(v: vec2f) -> vec2f { return square(v) + v; }\n";
+        project.write(&other, &[&import.replace("sum", "square"), second].concat());
+
+        project.expect(0, &format!("harden {main} --in-place")).says(&library);
+        assert!(project.read(&main).starts_with(first_line), "{}", project.read(&main));
+        project.expect(0, &format!("audit {main}"));
+        // A second shader reaches none of the first's fences, and must not declare them again.
+        project.expect(0, &format!("harden {other} --in-place"));
+        project.expect(0, &format!("audit {other}"));
+        project.expect(0, &format!("audit {main}"));
+        assert_eq!(project.read(&library).matches("var fp64_fence").count(), 1);
+    }
+}
+
+#[test]
+fn a_repair_that_the_files_cannot_hold_changes_nothing() {
+    let project = Project::empty();
+    // One string is both an integer sum and a float sum.
+    let script = "const SUM = 'let high = a + b; return b - (high - a);';
+export const code = `fn f(a: f32, b: f32) -> f32 { ${SUM} }\nfn g(a: u32, b: u32) -> u32 { ${SUM} }`;\n";
+    project.write("twice.js", script);
+    project.expect(2, "harden twice.js --export code --in-place").says("nothing was changed");
+    assert_eq!(project.read("twice.js"), script);
+}
