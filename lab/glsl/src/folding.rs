@@ -37,8 +37,39 @@ enum Value {
     Other,
     Integer(i32),
     Float(f64, f32),
-    /// A vector, or the result of a built-in that is not worked out here.
+    /// The first so many are its components, each in double and in single precision.
+    Vector([(f64, f32); 4], usize),
+    /// A matrix, an array, or the result of a built-in that is not worked out here.
     Constant,
+}
+
+impl Value {
+    /// The float or vector that a constructor makes of some parts.
+    fn gathered(parts: &[Self], size: usize) -> Self {
+        let mut all = Vec::new();
+        for part in parts {
+            match *part {
+                Self::Integer(x) => all.push((x.into(), x as f32)),
+                Self::Float(double, single) => all.push((double, single)),
+                Self::Vector(own, size) => all.extend(&own[..size]),
+                Self::Constant | Self::Other => return Self::Constant,
+            }
+        }
+        match (size, &all[..]) {
+            (_, []) => Self::Constant,
+            (1, &[(double, single), ..]) => Self::Float(double, single),
+            _ => Self::Vector(std::array::from_fn(|n| all[n % all.len()]), size.min(4)),
+        }
+    }
+
+    fn swizzled(self, letters: &str) -> Self {
+        let Self::Vector(parts, _) = self else { return self };
+        let part = |letter| match "xyzwrgbastpq".find(letter) {
+            Some(n) => Self::Float(parts[n % 4].0, parts[n % 4].1),
+            None => Self::Constant,
+        };
+        Self::gathered(&Vec::from_iter(letters.chars().map(part)), letters.len())
+    }
 }
 
 struct Folder<'g> {
@@ -63,6 +94,7 @@ impl Glsl {
         };
         folder.list(self.tokens.len());
         folder.found.sort_by_key(|folded| folded.at);
+        folder.found.dedup();
         folder.found
     }
 }
@@ -159,14 +191,22 @@ impl Folder<'_> {
         let mut value = if self.at < end { self.primary() } else { Value::Other };
         while self.at < end && matches!(self.glsl.token(self.at), "." | "[") {
             if self.glsl.token(self.at) == "." {
+                value = value.swizzled(self.glsl.token(self.at + 1));
                 self.at = end.min(self.at + 2);
-            } else if self.bracket().iter().any(|index| matches!(index, Value::Other)) {
-                value = Value::Other;
+            } else {
+                value = match self.bracket()[..] {
+                    [Value::Integer(n @ 0..4)] => value.swizzled(&"xyzw"[n as usize..=n as usize]),
+                    [Value::Integer(_)] => value,
+                    _ => Value::Other,
+                };
             }
         }
         match value {
             Value::Integer(x) => Value::Integer(x.wrapping_mul(sign)),
             Value::Float(double, single) if sign < 0 => Value::Float(-double, -single),
+            Value::Vector(parts, size) if sign < 0 => {
+                Value::Vector(parts.map(|(a, b)| (-a, -b)), size)
+            }
             other => other,
         }
     }
@@ -215,7 +255,24 @@ impl Folder<'_> {
         if operands.is_empty() || operands.iter().any(|operand| matches!(operand, Other)) {
             return Other;
         }
+        let size = |operand: &Value| if let Value::Vector(_, size) = *operand { size } else { 1 };
+        if let size @ 2.. = operands.iter().map(size).max().unwrap_or(1)
+            && work_out(name, 1.0, 1.0).is_some()
+        {
+            let each = (0..size).map(|n| {
+                let part = |operand: &Value| match *operand {
+                    Value::Vector(parts, _) => Float(parts[n].0, parts[n].1),
+                    other => other,
+                };
+                self.apply(at, &Vec::from_iter(operands.iter().map(part)))
+            });
+            return Value::gathered(&Vec::from_iter(each), size);
+        }
         let (double, single) = match (Type::built_in(name), operands) {
+            (Some(Type::Vector(Scalar::Float, size)), _) => return Value::gathered(operands, size),
+            (Some(Type::Scalar(Scalar::Float)), [Value::Vector(..)]) => {
+                return operands[0].swizzled("x");
+            }
             (Some(Type::Scalar(Scalar::Float)), &[Integer(x)]) => return Float(x.into(), x as f32),
             (Some(Type::Scalar(Scalar::Int | Scalar::Uint)), &[Float(a, b)]) => {
                 self.note(at, a.trunc(), b.trunc(), operands);

@@ -11,12 +11,17 @@ use rustc_hash::FxHashSet;
 
 use crate::{Function, Glsl, Kind, Parameter, Type, Version, names, tokens};
 
-/// WebGL 1 lets a global's initialiser read a uniform.
+/// WebGL 1 lets a global's initialiser read a uniform, and a loop's counter choose a sampler. The
+/// other extensions are WebGL 2's.
 const HEADER: &str = "#version 310 es
 #extension GL_EXT_shader_non_constant_global_initializers : enable
+#extension GL_EXT_gpu_shader5 : enable
+#extension GL_EXT_conservative_depth : enable
+#extension GL_OES_sample_variables : enable
+#extension GL_OES_shader_multisample_interpolation : enable
 ";
 /// The line of the first token. The one before it declares what stands for built-ins.
-pub(crate) const FIRST_LINE: usize = 4;
+pub(crate) const FIRST_LINE: usize = 8;
 
 /// The text for glslang.
 pub(crate) struct Lifted {
@@ -30,6 +35,8 @@ struct Lifter<'g> {
     prefix: String,
     /// The author's functions, which hide any built-ins of the same name.
     defined: FxHashSet<&'g str>,
+    /// The author's globals, among which a built-in needs no stand-in.
+    redeclared: FxHashSet<&'g str>,
     stand_ins: BTreeSet<String>,
 }
 
@@ -39,8 +46,10 @@ impl Glsl {
     /// The tokens at `built_ins` name a built-in, though the shader has an overload of its own.
     pub(crate) fn lift(&self, extra: &str, built_ins: &[usize]) -> Lifted {
         let defined = self.functions.iter().map(|function| function.name.as_str()).collect();
+        let redeclared = self.globals.iter().map(|global| global.variable.name.as_str()).collect();
         let prefix = self.unused("usr0");
-        let mut lifter = Lifter { glsl: self, prefix, defined, stand_ins: BTreeSet::new() };
+        let mut lifter =
+            Lifter { glsl: self, prefix, defined, redeclared, stand_ins: BTreeSet::new() };
         let own: Vec<_> = self.tokens.iter().map(|x| (x.kind, x.text(self.text()))).collect();
         let added: Vec<_> = tokens(extra).map(|x| (x.kind, x.text(extra))).collect();
         let (mut code, extra) = (lifter.respell(&own, false), lifter.respell(&added, true));
@@ -166,13 +175,16 @@ impl Lifter<'_> {
             ("gl_ClipDistance" | "gl_CullDistance", Stage::Vertex) => {
                 ("out highp float @[8];".to_owned(), "")
             }
+            ("gl_ClipDistance" | "gl_CullDistance", _) => ("in highp float @[8];".to_owned(), ""),
             ("gl_DepthRange", _) => {
                 let members = format!("highp float {p}near, {p}far, {p}diff;");
                 (format!("uniform struct @Parameters {{ {members} }} @;"), "")
             }
             _ => return word.into(),
         };
-        self.stand_ins.insert(declaration.replace('@', &format!("{p}{word}")));
+        if !self.redeclared.contains(word) {
+            self.stand_ins.insert(declaration.replace('@', &format!("{p}{word}")));
+        }
         format!("{p}{word}{suffix}").into()
     }
 }

@@ -23,7 +23,8 @@ const FUNCTIONS_300: &str = "sinh cosh tanh asinh acosh atanh trunc round roundE
     unpackSnorm2x16 packUnorm2x16 unpackUnorm2x16 packHalf2x16 unpackHalf2x16 outerProduct \
     transpose determinant inverse textureSize texture textureProj textureLod textureOffset \
     texelFetch texelFetchOffset textureProjOffset textureLodOffset textureProjLod \
-    textureProjLodOffset textureGrad textureGradOffset textureProjGrad textureProjGradOffset";
+    textureProjLodOffset textureGrad textureGradOffset textureProjGrad textureProjGradOffset \
+    interpolateAtCentroid interpolateAtSample interpolateAtOffset";
 
 /// Functions and keywords that ES 3.10 or Vulkan added, and that ES 3.00 leaves to its authors.
 const LATER: &str = "fma frexp ldexp bitfieldExtract bitfieldInsert bitfieldReverse bitCount \

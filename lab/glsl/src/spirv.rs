@@ -97,7 +97,7 @@ impl Glsl {
             let is_overloaded = is_built_in(name) && self.functions.iter().any(|x| x.name == name);
             if !is_overloaded || built_ins.contains(&at) || built_ins.len() >= MAX_OVERLOADED_CALLS
             {
-                let message = message.trim_start_matches("'' : ").replace(&prefix, "");
+                let message = message.trim_start_matches("'' :").trim_start().replace(&prefix, "");
                 return Err(self.unknown_type(at).unwrap_or_else(|| self.at_token(at, message)));
             }
             built_ins.push(at);

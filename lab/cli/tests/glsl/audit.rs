@@ -178,7 +178,7 @@ float round(float flat) { return floor(flat + 0.5); };
 float mod(int a, int b) { return mod(float(a), float(b)); }
 vec4 shade(Lamp l) { return texture2DLodEXT(l.map, buffer, 0.0) * l.power; }
 void main() {
-    if (on) discard;
+    for (int i = 0; i < 2; i++) if (on && texture2D(maps[i], buffer).a < 0.5) discard;
     gl_FragData[0] = shade(lamp) + shade(lamps[1]) * round(texture) + texture2D(maps[1], buffer) * mod(3, 2);
 }";
     let new = "#version 300 es

@@ -92,6 +92,8 @@ fn constants_that_compilers_fold_differently_are_found() {
     assert_eq!(folded("const float big = 1e8; return big + 1.0 - big;"), [("-".to_owned(), true)]);
     assert_eq!(folded("float PI = x; return PI - HIGH;"), []);
     assert_eq!(folded("{ float PI = x; } return PI - HIGH;"), [("-".to_owned(), true)]);
+    assert_eq!(folded("return (vec2(1, PI).yx - HIGH).x;")[0], ("-".to_owned(), true));
+    assert_eq!(folded("return (vec2(2.0) * vec2(PI, 1) - 0.5)[1];"), []);
     assert_eq!(folded("return x * sqrt(2.0);"), [("sqrt".to_owned(), false)]);
 }
 
