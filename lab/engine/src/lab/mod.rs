@@ -67,6 +67,12 @@ impl Lab {
         }
     }
 
+    /// What names a subject in a command: the configuration, and the option that selects it.
+    pub(crate) fn arguments(&self, subject: String) -> Vec<String> {
+        let config = self.settings.config.iter().map(|path| format!("--config={}", path.display()));
+        config.chain([subject]).collect()
+    }
+
     /// The records of the targets in `results`, and of costs.
     pub fn baseline(&self, results: &Results) -> Result<Baseline> {
         Baseline::load(&self.config.baseline(), &results.targets)

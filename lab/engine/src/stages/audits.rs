@@ -1,12 +1,13 @@
 //! Audits each flavor and shader under test.
 
 use anyhow::{Context, Result, ensure};
-use fp64_lab_audit::{Audit, Audited, Finding, Function, Replay, Rule, Subject, Verdict};
+use fp64_lab_audit::{Audit, Audited, Replay, Subject};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_results::{Evidence, Results, Target};
 use fp64_lab_runners::RunnerName;
 use rayon::prelude::*;
 
+use super::refused_audit::refused;
 use super::shader_audits;
 use crate::cache::Cache;
 use crate::lab::Lab;
@@ -46,24 +47,6 @@ pub(crate) fn run(lab: &Lab, flavors: &[&Flavor], shaders: &[&Shader], results: 
     }
 }
 
-/// The audit of functions that are past the audit's limits. It proves nothing, and can be accepted.
-pub(super) fn refused(names: impl IntoIterator<Item = impl ToString>, refusal: &str) -> Audit {
-    let verdict = Verdict::Unknown;
-    let names = names.into_iter().map(|name| name.to_string());
-    let functions: Vec<_> = names.map(|name| Function { name, verdict }).collect();
-    let message = format!("no audit is possible, since {refusal}");
-    let finding = functions.first().map(|function| Finding {
-        location: None,
-        function: function.name.clone(),
-        rule: Rule::Unfollowed,
-        verdict,
-        drawn: message.clone(),
-        message,
-        witness: None,
-    });
-    Audit { verdict, functions, findings: Vec::from_iter(finding), assumptions: Vec::new() }
-}
-
 /// Audits every operation of a flavor.
 pub(crate) fn audit_flavor(lab: &Lab, flavor: &Flavor) -> Result<Audit> {
     Ok(audited(lab, flavor, None, None)?.audit)
@@ -91,19 +74,13 @@ pub fn of_selected(
     of_flavors.chain(of_shaders).collect()
 }
 
-/// What names a subject in a command: the configuration, and the option that selects it.
-pub(super) fn arguments(lab: &Lab, subject: String) -> Vec<String> {
-    let config = lab.settings.config.iter().map(|path| format!("--config={}", path.display()));
-    config.chain([subject]).collect()
-}
-
 fn audited(
     lab: &Lab,
     flavor: &Flavor,
     function: Option<&str>,
     replay: Option<&Replay>,
 ) -> Result<Audited> {
-    let arguments = arguments(lab, format!("--flavor={}", flavor.name));
+    let arguments = lab.arguments(format!("--flavor={}", flavor.name));
     Ok(Audited::of(
         flavor.name.clone(),
         flavor_subject(lab, flavor, function)?,

@@ -1,16 +1,16 @@
 //! Translates each flavor and shader to each back end, and validates the flavors' code.
 
 use anyhow::Context;
-use fp64_lab_cost::Inspection;
+use fp64_lab_cost::{Counting, File, Inspection};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage, contain_panic};
 use fp64_lab_results::{Evidence, Results, Target};
 use fp64_lab_runners::{Compilers, verbatim};
+use fp64_lab_source::Diagnostic;
 use fp64_lab_translate::Translation;
 use rayon::prelude::*;
 
 use crate::cache::Cache;
-use crate::costs::inspect;
 use crate::lab::Lab;
 use crate::progress::Progress;
 use crate::selection::Selection;
@@ -159,4 +159,9 @@ fn validate(lab: &Lab, cache: &Cache, generated: &mut Generated) -> Result<(), F
 pub(super) fn translator_of(lab: &Lab, inspection: &Inspection, backend: Backend) -> String {
     let own = inspection.code.iter().find(|code| code.backend == backend);
     own.and_then(|code| code.translator).unwrap_or(lab.tools.translator.name()).to_owned()
+}
+
+/// Each entry point of a file on each of `backends`, as code and as cost.
+pub fn inspect(lab: &Lab, file: &File, backends: &[Backend]) -> Result<Inspection, Diagnostic> {
+    file.inspect(Counting { budget: lab.config.budget, backends, translators: &lab.tools })
 }

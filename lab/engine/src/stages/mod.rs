@@ -3,6 +3,7 @@
 pub mod audits;
 pub mod code;
 pub(crate) mod cost;
+mod refused_audit;
 mod shader_audits;
 mod shader_costs;
 pub mod snapshots;

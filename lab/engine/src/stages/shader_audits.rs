@@ -5,7 +5,7 @@ use fp64_lab_audit::{Audit, Audited, Replay, Subject, Verdict};
 use fp64_lab_results::{Harm, ShaderAudit, declared_name};
 use fp64_lab_source::Diagnostic;
 
-use super::audits::{arguments, refused};
+use super::refused_audit::refused;
 use crate::lab::Lab;
 use crate::notes::note;
 use crate::shader::Shader;
@@ -53,7 +53,7 @@ fn conclude(
     subject: Subject,
     replay: Option<&Replay>,
 ) -> Result<Audited, Diagnostic> {
-    let arguments = arguments(lab, format!("--shader={}", shader.info.name));
+    let arguments = lab.arguments(format!("--shader={}", shader.info.name));
     Audited::of(shader.info.subject().to_string(), subject, replay, &arguments)
 }
 

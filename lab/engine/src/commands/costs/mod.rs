@@ -3,9 +3,8 @@
 mod timing;
 
 use anyhow::{Result, anyhow, bail};
-use fp64_lab_cost::{Counting, File, Inspection, Uncounted};
+use fp64_lab_cost::{File, Inspection, Uncounted};
 use fp64_lab_flavors::Flavor;
-use fp64_lab_kernel::Backend;
 use fp64_lab_probes::Op;
 use fp64_lab_results::{CostVerdict, Finding, Gap, Results, ShaderCost};
 use fp64_lab_source::{Defines, Diagnostic, ShaderFile};
@@ -67,7 +66,7 @@ pub fn of_files(
     let mut results = lab.start_results(selection, &[]);
     cost::describe_budget(lab, selection, &mut results);
     let count = |file: &File| {
-        let Inspection { code, costs, uncounted } = inspect(lab, file, &backends)?;
+        let Inspection { code, costs, uncounted } = code::inspect(lab, file, &backends)?;
         let subjects = runs.map(|_| Subject::of_file(file, code)).unwrap_or_default();
         Ok::<_, Diagnostic>((costs, uncounted, subjects))
     };
@@ -84,11 +83,6 @@ pub fn of_files(
     results.findings = results.cost_detail.shaders.iter().filter_map(finding).collect();
     results.findings.extend(results.cost_detail.uncounted.iter().filter_map(naga_panic));
     Ok(results)
-}
-
-/// Each entry point of a file on each of `backends`, as code and as cost.
-pub fn inspect(lab: &Lab, file: &File, backends: &[Backend]) -> Result<Inspection, Diagnostic> {
-    file.inspect(Counting { budget: lab.config.budget, backends, translators: &lab.tools })
 }
 
 fn finding(shader: &ShaderCost) -> Option<Finding> {
