@@ -104,7 +104,8 @@ impl Lab {
         };
         let file = self.config.folder().join(part.file()).display().to_string();
         let mut words = vec!["harden".to_owned(), file];
-        words.extend(spec.defines.macros().map(|(name, text)| format!("--define={name}={text}")));
+        let define = |name| Some(format!("--define={name}={}", spec.defines.text(name)?));
+        words.extend(spec.defines.names().filter_map(define));
         let folders = spec.include.iter().map(|folder| self.config.folder().join(folder));
         words.extend(folders.map(|folder| format!("--include={}", folder.display())));
         if let Part::Export { export, .. } = part {
