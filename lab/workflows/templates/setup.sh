@@ -78,6 +78,8 @@ delete that file and pin a commit to build: fp64-lab init --source URL --revisio
 build() {
   local from=(--path "$(pinned source)/lab/cli")
   [[ -z $(pinned revision) ]] || from=(--git "$(pinned source)" --rev "$(pinned revision)" fp64-lab)
+  # Without USE_OZONE, ANGLE includes X11's headers, which it does not use.
+  export CXXFLAGS="${CXXFLAGS:--O1 -DNDEBUG} -DUSE_OZONE"
   cargo install --locked --root "$home" --target-dir "$home/target" "${from[@]}"
 }
 
