@@ -4,6 +4,7 @@
 
 #![cfg(test)]
 
+mod hardening;
 mod reading;
 mod scenes;
 #[path = "../support/mod.rs"]

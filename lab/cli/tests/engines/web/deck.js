@@ -54,8 +54,9 @@ class View {
  * @param {any} deck
  * @param {number[]} position
  * @param {number} radius In pixels.
+ * @param {any[]} extensions
  */
-function fp64Dot(deck, position, radius = 6) {
+function fp64Dot(deck, position, radius = 6, extensions = []) {
   return new deck.ScatterplotLayer({
     id: "fp64",
     data: [position],
@@ -63,7 +64,7 @@ function fp64Dot(deck, position, radius = 6) {
     radiusUnits: "pixels",
     getRadius: radius,
     coordinateSystem: "lnglat",
-    extensions: [new deck.Fp64Extension()],
+    extensions: [new deck.Fp64Extension(), ...extensions],
   });
 }
 
@@ -122,15 +123,32 @@ export async function tour(version) {
 }
 
 /**
+ * An extension that gives a layer the texel which a hardened shader reads.
+ * @param {any} deck
+ */
+export function fenceBinder(deck) {
+  const extension = new deck.LayerExtension();
+  /** @this {any} The layer. */
+  extension.draw = function () {
+    const texel = { format: "rgba32uint", width: 1, height: 1 };
+    const sampler = { minFilter: "nearest", magFilter: "nearest" };
+    this.state.fence ??= this.context.device.createTexture({ ...texel, sampler });
+    for (const model of this.getModels()) model.setBindings({ fp64_fence: this.state.fence });
+  };
+  return extension;
+}
+
+/**
  * Draws the fp64 dot alone at the middle of a close view, and measures what was drawn.
  * @param {any} deck
  * @param {number[]} position
  * @param {number} radius
+ * @param {any[]} extensions
  * @returns {Promise<{ area: number, offset: number }>} In pixels. The offset is from the middle.
  */
-export async function measureDot(deck, position, radius) {
+export async function measureDot(deck, position, radius, extensions = []) {
   const view = new View(deck, "webgl", { longitude: position[0], latitude: position[1], zoom: 17 });
-  await view.show(fp64Dot(deck, position, radius));
+  await view.show(fp64Dot(deck, position, radius, extensions));
   view.deck.redraw("to be read");
   const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(SIZE, SIZE).getContext("2d")
