@@ -29,7 +29,7 @@ pub fn succeed(command: &mut Command) {
 }
 
 pub fn compare(work: &str, ours: f64, peer: f64) {
-    println!("{work:<58} {ours:>9.1} ms   peer {peer:>9.1} ms   {:>5.1}x", peer / ours);
+    println!("{work:<58} {ours:>9.1} ms   peer {peer:>9.1} ms   {:>6.2}x", peer / ours);
 }
 
 pub fn show(work: &str, ours: f64) {
