@@ -67,6 +67,7 @@ fn what_cannot_be_checked_fails() {
     let shaders = [
         (Shader::file("shaders/plian.wgsl"), "did you mean `plain.wgsl`"),
         (Shader::text("bad.wgsl", "\nfn f( {"), "bad.wgsl:2"),
+        (Shader::text("a.glsl", "float f() { return 1.0; }"), "take only WGSL"),
         (Shader::text("empty.wgsl", ""), "no function"),
         (hardened.clone().define("SHADOWS"), "tests `SHADOWS`"),
     ];

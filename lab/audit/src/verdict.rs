@@ -15,6 +15,9 @@ use crate::{Context, Subject, Unit};
 
 /// Inlined copies of one line on which a rule is tried.
 const MAX_COPIES: usize = 4;
+/// Steps of the search in each part of a whole shader. Exact arithmetic is in small functions, and
+/// the large ones are searched again with `main`.
+const PART_STEPS: usize = 1_000_000;
 /// Among broken findings that lose this many bits, the rule decides which comes first.
 const GRAVE_BITS: u32 = 9;
 
@@ -218,6 +221,9 @@ impl<'s> Auditor<'s> {
             return worst;
         }
         let mut search = self.search(unit, program);
+        if self.subject.parts.iter().any(|part| std::ptr::eq(part, unit)) {
+            search.limit(PART_STEPS);
+        }
         let mut tries: BTreeMap<Key, usize> = BTreeMap::new();
         for rule in RULES {
             for &at in &operations {

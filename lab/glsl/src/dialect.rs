@@ -89,7 +89,12 @@ impl Signs {
                 "gl_Position" | "gl_PointSize" => signs.is_vertex = true,
                 _ if kind != Kind::Word => {}
                 // Code for one version often defines the other's functions for itself.
-                _ if depth == 0 && next == "(" => drop(declared.insert(word)),
+                _ if depth == 0 && next == "(" => {
+                    let follows_type = at > 0 && tokens[at - 1].0 == Kind::Word;
+                    let is_keyword = names::own(word).is_some_and(|own| !own.is_function);
+                    signs.needs_100 |= follows_type && is_keyword;
+                    declared.insert(word);
+                }
                 _ if (next == "(" || next_kind == Kind::Word) && !declared.contains(word) => {
                     let only = names::own(word).and_then(|own| own.only);
                     signs.needs_100 |= only == Some(Version::Es100);

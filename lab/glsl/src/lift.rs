@@ -140,7 +140,7 @@ impl Lifter<'_> {
             return self.variable(word);
         }
         let is_own = names::own(word).is_some_and(|own| {
-            let is_hidden = own.is_function && !is_member && self.defined.contains(word);
+            let is_hidden = if is_member { !is_called } else { self.defined.contains(word) };
             own.only.is_none_or(|only| only == version)
                 && (is_called || !own.is_function)
                 && !is_hidden

@@ -84,6 +84,11 @@ impl<'p> Search<'p> {
         Self { unit, program, inputs, model, tracer, measure, cases, around_error_terms, steps }
     }
 
+    /// Leaves the search only so many more steps.
+    pub fn limit(&mut self, steps: usize) {
+        self.steps = self.steps.max(MAX_STEPS.saturating_sub(steps));
+    }
+
     /// Tries each way in which a rule applies at an operation.
     pub fn attempt(&mut self, at: Value, rule: Rule) -> Attempt {
         let rewrites =

@@ -184,7 +184,8 @@ void main() {
     let new = "#version 300 es
 float fma(float a, float b, float shared) { return a * b + shared; }
 void main() { gl_Position = vec4(fma(float(gl_VertexID), float(gl_InstanceID), 1.5)); }";
-    for (name, text) in [("a.frag", old), ("a.vert", new)] {
+    let library = "struct S { float flat; }; float centroid(S s) { return s.flat * s.flat + 1.5; }";
+    for (name, text) in [("a.frag", old), ("a.vert", new), ("a.glsl", library)] {
         let audit = audit(name, text, None);
         assert!(
             has(&audit, Rule::Contract) && !has(&audit, Rule::Unfollowed),

@@ -53,6 +53,7 @@ fn code_with_no_version_tells_its_own() {
         ("float f() { return 1.0; }", Es300, Fragment),
         ("uniform sampler2D t; vec4 f() { return texture2D(t, vec2(0)); }", Es100, Fragment),
         ("void main() { gl_Position = vec4(0); }", Es100, Vertex),
+        ("vec2 centroid(vec2 a) { return a; }", Es100, Fragment),
         ("in vec4 at; void main() { gl_Position = at; }", Es300, Vertex),
         ("float round(float x) { return x; } void main() { round(1.0); }", Es100, Fragment),
         (
