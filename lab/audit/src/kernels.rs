@@ -59,7 +59,11 @@ impl Subject {
         let programs = lower_kernels(library.text(), &kernels, &allowance);
         let rest = units_of(&mut module, |unit| called().all(|name| *name != unit.name))?;
         allowance.check()?;
-        let units = callees.into_iter().zip(programs).map(|(callee, code)| callee.unit(code));
+        let folded = module.shader.folded_constants();
+        let units = callees.into_iter().zip(programs).map(|(callee, code)| Unit {
+            folded: folded.get(callee.function.as_str()).cloned().unwrap_or_default(),
+            ..callee.unit(code)
+        });
         Ok(Self::of_library(library, units.chain(rest)))
     }
 

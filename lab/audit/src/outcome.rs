@@ -75,8 +75,8 @@ impl Premise {
                  folds away, a caller's float code may see the integer unrounded"
             }
             Self::FoldedConstant => {
-                "each compiler folds this constant in its own precision, so its last bits may \
-                 differ, and so may whatever is computed from it"
+                "each compiler folds this constant in its own way, so it may differ by as much as \
+                 its operations' accuracy allows, and so may whatever is computed from it"
             }
             Self::NormalValues => {
                 "here and in all other float code, subnormals, infinities, NaN and the sign of a \

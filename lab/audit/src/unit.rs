@@ -35,7 +35,7 @@ pub struct Unit {
     pub(crate) bound: Option<crate::Bound>,
     /// Reasons why a driver may compile other code than the program.
     pub(crate) doubts: Vec<(crate::Rule, Diagnostic)>,
-    /// The bytes at which it has a constant whose last bits depend on the compiler.
+    /// The bytes at which it has a constant whose value may depend on the compiler.
     pub(crate) folded: Vec<usize>,
 }
 
@@ -133,6 +133,10 @@ pub(crate) fn units_of(
         ..unit
     }));
     allowance.check()?;
+    let mut folded = module.shader.folded_constants();
+    for unit in &mut units {
+        unit.folded = folded.remove(unit.name.as_str()).unwrap_or_default();
+    }
     Ok(units)
 }
 

@@ -98,6 +98,6 @@ impl Guarded<'_> {
         let declared = Vec::from_iter(parameters.iter().map(declare)).join(", ");
         let keyword = if function.result.is_some() { "return " } else { "" };
         kernel.helpers = format!("{} {name}({declared}) {{ {keyword}{call}; }}\n", own.result);
-        add_glsl_call(kernel, glsl, &Function { parameters, ..own.clone() }, name).ok()
+        add_glsl_call(kernel, glsl, &Function { parameters, ..own.clone() }, name, false).ok()
     }
 }

@@ -1,21 +1,9 @@
 //! Integer expressions, as `#if` and the length of an array have them.
 
+use crate::binding;
+
 /// The deepest nesting of brackets and signs.
 const MAX_DEPTH: usize = 64;
-
-/// Binary operators, from the loosest to the tightest.
-const LEVELS: [&[&str]; 10] = [
-    &["||"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", ">", "<=", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 
 /// Why an expression has no value.
 #[derive(Debug, thiserror::Error)]
@@ -65,10 +53,11 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn binary(&mut self, level: usize, is_live: bool, depth: usize) -> Result<i32, Failure> {
-        let Some(operators) = LEVELS.get(level) else { return self.unary(is_live, depth) };
-        let mut left = self.binary(level + 1, is_live, depth)?;
-        while let Some(&operator) = self.tokens.get(self.at).filter(|x| operators.contains(x)) {
+    fn binary(&mut self, lowest: u8, is_live: bool, depth: usize) -> Result<i32, Failure> {
+        let mut left = self.unary(is_live, depth)?;
+        while let Some(&operator) = self.tokens.get(self.at).filter(|&&x| x != "^^")
+            && let Some(level) = binding(operator).filter(|&level| level >= lowest)
+        {
             let place = self.at;
             self.at += 1;
             let is_decided = matches!((operator, left != 0), ("||", true) | ("&&", false));
@@ -116,7 +105,7 @@ pub(crate) fn apply(operator: &str, a: i32, b: i32) -> Option<i32> {
         "||" => (a != 0 || b != 0).into(),
         "&&" => (a != 0 && b != 0).into(),
         "|" => a | b,
-        "^" => a ^ b,
+        "^" | "^^" => a ^ b,
         "&" => a & b,
         "==" => (a == b).into(),
         "!=" => (a != b).into(),
@@ -130,6 +119,7 @@ pub(crate) fn apply(operator: &str, a: i32, b: i32) -> Option<i32> {
         "-" => a.wrapping_sub(b),
         "*" => a.wrapping_mul(b),
         "/" => a.checked_div(b)?,
-        _ => a.checked_rem(b)?,
+        "%" => a.checked_rem(b)?,
+        _ => return None,
     })
 }

@@ -30,5 +30,5 @@ pub use names::{is_built_in, is_later_name, is_type_name};
 pub use reach::Uses;
 pub use shader::{Glsl, Options};
 pub use spirv::{Compile, Refusal};
-pub use token::{Kind, Token, tokens};
+pub use token::{Kind, Token, binding, tokens};
 pub use words::{Unpassable, Word};

@@ -176,9 +176,14 @@ impl Lifter<'_> {
                 ("out highp float @[8];".to_owned(), "")
             }
             ("gl_ClipDistance" | "gl_CullDistance", _) => ("in highp float @[8];".to_owned(), ""),
+            // A driver may make `diff` by a subtraction in the shader.
             ("gl_DepthRange", _) => {
                 let members = format!("highp float {p}near, {p}far, {p}diff;");
-                (format!("uniform struct @Parameters {{ {members} }} @;"), "")
+                let declaration = format!(
+                    "struct @Parameters {{ {members} }}; uniform highp vec2 @Ends; @Parameters @() \
+                     {{ return @Parameters(@Ends.x, @Ends.y, @Ends.y - @Ends.x); }}"
+                );
+                (declaration, "()")
             }
             _ => return word.into(),
         };

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Glsl, Kind, is_built_in, is_type_name};
+use crate::{Glsl, Kind, binding, is_built_in, is_type_name};
 
 /// The most levels of an expression that are searched.
 const MAX_CLIMB: usize = 64;
@@ -137,20 +137,13 @@ fn parents(glsl: &Glsl) -> Vec<Option<usize>> {
 fn precedence(text: &str, follows_operand: bool) -> (u8, bool) {
     match text {
         "++" | "--" if follows_operand => (OPERAND - 1, true),
-        "+" | "-" if follows_operand => (13, true),
-        "++" | "--" | "+" | "-" | "!" | "~" => (15, false),
-        "*" | "/" | "%" => (14, true),
-        "<<" | ">>" => (12, true),
-        "<" | ">" | "<=" | ">=" => (11, true),
-        "==" | "!=" => (10, true),
-        "&" => (9, true),
-        "^" => (8, true),
-        "|" => (7, true),
-        "&&" => (6, true),
-        "^^" => (5, true),
-        "||" => (4, true),
+        "++" | "--" | "!" | "~" => (15, false),
+        "+" | "-" if !follows_operand => (15, false),
         "?" | ":" => (3, false),
-        _ if text.ends_with('=') => (2, false),
-        _ => (OPERAND, false),
+        _ => match binding(text) {
+            Some(level) => (4 + level, true),
+            None if text.ends_with('=') => (2, false),
+            None => (OPERAND, false),
+        },
     }
 }

@@ -42,6 +42,26 @@ const OPERATORS: [&str; 22] = [
     "*=", "/=", "%=", "&=", "|=", "^=", "##",
 ];
 
+/// Binary operators, from the loosest to the tightest. Assignments and `?:` are below them all.
+const LEVELS: [&[&str]; 11] = [
+    &["||"],
+    &["^^"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", ">", "<=", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+/// How tightly a binary operator binds, from 0 to 10.
+pub fn binding(operator: &str) -> Option<u8> {
+    (0..).zip(LEVELS).find_map(|(level, operators)| operators.contains(&operator).then_some(level))
+}
+
 /// The tokens of a text, without its comments. A comment that is never closed is the token `/*`.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> + '_ {
     with_line_breaks(text).filter(|token| token.text(text) != "\n")

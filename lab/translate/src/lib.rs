@@ -5,6 +5,7 @@
 mod defects;
 mod dialect;
 mod error;
+mod folded;
 mod limits;
 mod lines;
 mod options;

@@ -114,6 +114,12 @@ impl Shader {
         size::inlined(&self.whole.module).collect()
     }
 
+    /// For each function and entry point, the bytes at which it, or one that it calls, has a
+    /// constant that another front end may give a different value.
+    pub fn folded_constants(&self) -> HashMap<&str, Vec<usize>> {
+        crate::folded::constants(&self.whole.module, &self.text)
+    }
+
     /// Refuses an entry point that is too large for a dialect, as translating it would.
     pub fn check_size(&self, entry_point: &str, dialect: Dialect) -> Result<(), Error> {
         self.pipeline(entry_point).map_or(Ok(()), |pipeline| pipeline.output_size.check(dialect))

@@ -15,6 +15,8 @@ use crate::{Context, Rule, Unit};
 const MAX_DOUBTS: usize = 64;
 const REDUCED: &str =
     "a driver may keep this `mediump` or `lowp` constant in 16 bits; declare it `highp`";
+const NOT_WORKED_OUT: &str = "a compiler may fold this constant in double or in single precision, \
+    and the lab cannot tell whether that changes it; write the number that you mean";
 
 /// A compiled shader.
 pub struct Lowering<'a> {
@@ -88,6 +90,7 @@ impl<'a> Lowering<'a> {
                         continue;
                     }
                     Spread::Reduced => (Rule::Precision, REDUCED.to_owned()),
+                    Spread::Unknown => (Rule::Unfollowed, NOT_WORKED_OUT.to_owned()),
                     Spread::Wide(double, single) => {
                         let message = format!(
                             "this constant is {double:?} if a compiler folds it in double \

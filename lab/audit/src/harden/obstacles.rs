@@ -1,6 +1,8 @@
 //! Counts what stands between a program and a proof, as far as fences could remove it.
 
 use fp64_lab_evaluator::Program;
+use fp64_lab_evaluator::ir::{SiteId, Value};
+use rustc_hash::FxHashSet;
 
 use crate::graph::simplify;
 use crate::leaks::Leaks;
@@ -9,17 +11,23 @@ use crate::proof::{Extent, Form, Hazard, Known, Place, leaks, prove};
 use crate::{Subject, Unit};
 
 /// The obstacles in one program.
-#[derive(Clone, Copy)]
 pub struct Obstacles {
     hazards: usize,
     /// Tests of a fence word, then its other leaks, which are not looked for while it is tested.
     leaks: (usize, usize),
+    /// Where each is, and whether it is a leak.
+    places: FxHashSet<(SiteId, bool)>,
 }
 
 impl Obstacles {
     /// Whether either kind has grown. A gain in one does not pay for a loss in the other.
-    pub fn exceed(self, other: Self) -> bool {
+    pub fn exceed(&self, other: &Self) -> bool {
         self.hazards > other.hazards || self.leaks > other.leaks
+    }
+
+    /// Whether one is where `other` had none.
+    pub fn have_moved(&self, other: &Self) -> bool {
+        !self.places.is_subset(&other.places)
     }
 }
 
@@ -42,10 +50,14 @@ impl Counter {
         let yields = |x: &&Hazard| {
             !matches!(x.rule, Rule::BuiltIn | Rule::Unfuse | Rule::Precision | Rule::Unfollowed)
         };
-        let hazards = prove(&program, unit.context, &self.0).hazards.iter().filter(yields).count();
+        let proof = prove(&program, unit.context, &self.0);
+        let hazards: Vec<Value> = proof.hazards.iter().filter(yields).map(|x| x.at).collect();
         let leaks = leaks(&program, &self.0);
         let tests = leaks.iter().filter(|leak| leak.rule == Rule::WordTested).count();
-        Obstacles { hazards, leaks: (tests, leaks.len() - tests) }
+        let places =
+            hazards.iter().map(|&at| (at, false)).chain(leaks.iter().map(|x| (x.at, true)));
+        let places = places.map(|(at, is_leak)| (program[at].origin.site, is_leak)).collect();
+        Obstacles { hazards: hazards.len(), leaks: (tests, leaks.len() - tests), places }
     }
 }
 
@@ -59,7 +71,7 @@ impl Subject {
     pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
         let counter = Counter::new(self, &self.lost_words());
         move |unit, program| {
-            let Obstacles { hazards, leaks } = counter.count(unit, program);
+            let Obstacles { hazards, leaks, .. } = counter.count(unit, program);
             hazards + leaks.0 + leaks.1
         }
     }

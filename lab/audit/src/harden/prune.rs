@@ -132,7 +132,9 @@ impl Pruner<'_> {
                 )));
             }
             let count = self.counter.count(user.unit, &user.with(&self.kept));
-            if count.exceed(user.obstacles) {
+            // In a batch, what one removal gains could hide what another loses.
+            let is_trade = removed.len() > 1 && count.have_moved(&user.obstacles);
+            if is_trade || count.exceed(&user.obstacles) {
                 return Ok(false);
             }
             counts.push(count);

@@ -29,7 +29,7 @@ impl Context {
             // A driver may finish a filtered sample, or a point's coordinate, in the shader.
             Op::Opaque(_) => program[value].ty.is_float(),
             // Drivers add the half pixel, and flip `y`, in the shader.
-            Op::Input(Input::FragCoord(_)) => !is_called,
+            Op::Input(Input::FragCoord(_)) => true,
             _ => false,
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Each row assumes that the operands show no other float operation, which the flow establishes.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Input, Op, Opaque, Program, Type, Unary, Value};
 
 use super::context::is_sealed;
 use super::flow::Flow;
@@ -80,6 +80,13 @@ impl<'p> Forms<'p> {
                 Op::Binary(Binary::FMul, a, b) => is_scale(a) || is_scale(b),
                 _ => self.accept(user) == Ok(Some(Premise::Accuracy)),
             }
+    }
+
+    /// Whether `user` makes an integer of a pixel's `x` or `y`. Those are half way between two
+    /// integers, so no rounding in the driver's code moves the result.
+    pub fn takes_pixel(&self, user: Value) -> bool {
+        matches!(self.program[user].op, Op::Unary(Unary::FToU | Unary::FToS, centre)
+            if matches!(self.program[centre].op, Op::Input(Input::FragCoord(0 | 1))))
     }
 
     fn is_single_precision(&self, value: Value) -> bool {

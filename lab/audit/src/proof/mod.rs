@@ -72,7 +72,9 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
     let (forms, live) = (Forms::new(program, &flows), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
-        for operand in operation.op.operands().filter(|&x| !forms.takes_conversion(value, x)) {
+        let may_be_bare =
+            |operand| forms.takes_pixel(value) || forms.takes_conversion(value, operand);
+        for operand in operation.op.operands().filter(|&operand| !may_be_bare(operand)) {
             if let Some((at, (rule, message))) = operands.shown(value, operand) {
                 proof.hazards.push(Hazard { at, rule, message: message.to_owned() });
             }

@@ -4,6 +4,7 @@
 
 mod barriers;
 mod cases;
+mod constants;
 mod verdicts;
 
 use fp64_lab_audit::{Audit, Audited, Finding, Rule, Verdict};

@@ -121,8 +121,7 @@ fn a_proof_names_the_overrides_that_it_took_at_their_defaults() {
 
 #[test]
 fn what_cannot_be_followed_is_named() {
-    let shared =
-        "\nfn f(a: f32) -> f32 { return pin(subgroupBroadcastFirst(pin(a))); }";
+    let shared = "\nfn f(a: f32) -> f32 { return pin(subgroupBroadcastFirst(pin(a))); }";
     let answer = audit(&[shared, FENCE].concat(), None);
     assert_eq!(answer.verdict, Unknown);
     assert_eq!(answer.findings[0].message, "cannot follow OpGroupNonUniformBroadcastFirst");

@@ -160,6 +160,13 @@ fn what_glslang_decides_for_every_driver_is_not_proved() {
         Verdict::Unknown
     );
     assert_eq!(verdict("bool f() { return gl_MaxDrawBuffers > 4; }"), Verdict::Unknown);
+    for (input, proved) in
+        [("gl_DepthRange.far", true), ("gl_DepthRange.diff", false), ("gl_FragCoord.y", false)]
+    {
+        let text =
+            format!("#version 300 es\nprecision highp float; bool f() {{ return {input} < 0.1; }}");
+        assert_eq!(audit("a.frag", &text, Some("f")).verdict == Verdict::Proved, proved, "{input}");
+    }
     let rough = audit("a.glsl", "float f() { return sqrt(2.0); }", None);
     assert!(rough.assumptions.iter().any(|x| x.premise == Premise::FoldedConstant));
 }

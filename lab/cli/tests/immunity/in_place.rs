@@ -135,7 +135,11 @@ fn an_included_file_is_repaired_so_that_its_other_users_still_compile() {
 
     project.expect(0, "harden a.vert --in-place").says("sum.glsl");
     project.expect(0, "audit a.vert");
-    project.expect(0, "audit b.vert");
+    // The other shader passes other arguments, so it compiles, and needs fences of its own.
+    project.expect(1, "audit b.vert");
+    project.expect(0, "harden b.vert --in-place");
+    project.expect(0, "audit a.vert");
+    assert_eq!(project.read("lib/sum.glsl").matches("#define FP64_FENCES").count(), 1);
 }
 
 #[test]

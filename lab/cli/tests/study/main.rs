@@ -1,6 +1,6 @@
 //! Tries to refute the audit's proof: generates programs, and runs the proved ones on real compilers.
 //!
-//! docs/audit.md describes the method and the environment variables. `--nocapture` shows the tables.
+//! docs/study.md describes the method and the environment variables. `--nocapture` shows the tables.
 
 #![cfg(test)]
 

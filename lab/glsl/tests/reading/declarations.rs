@@ -85,7 +85,7 @@ fn constants_that_compilers_fold_differently_are_found() {
         Vec::from_iter(
             glsl.folded()
                 .iter()
-                .map(|x| (glsl.token(x.at).to_owned(), matches!(x.spread, Spread::Wide(..)))),
+                .map(|x| (glsl.token(x.at).to_owned(), x.spread != Spread::LastBits)),
         )
     };
     assert_eq!(folded("return x * (1.0 / 255.0) + 2.0 * PI - -HIGH;"), []);
@@ -96,6 +96,38 @@ fn constants_that_compilers_fold_differently_are_found() {
     assert_eq!(folded("return (vec2(1, PI).yx - HIGH).x;")[0], ("-".to_owned(), true));
     assert_eq!(folded("return (vec2(2.0) * vec2(PI, 1) - 0.5)[1];"), []);
     assert_eq!(folded("return x * sqrt(2.0);"), [("sqrt".to_owned(), false)]);
+    assert_eq!(folded("return 1.0000000596046447753906251;").len(), 1);
+    assert_eq!(folded("return x * (mat2(1.0)[0] * 2.0).x;"), [("*".to_owned(), false)]);
+    assert_eq!(
+        folded("const float k[2] = float[](0.5, PI); return k[1] * k[0] + float(3u);").len(),
+        1
+    );
+    for same in
+        ["1.0 < PI ? 1.0 : PI - 3.0 * x", "float(1 << 4) - 0.1", "f(PI) - HIGH", "x++ - PI + HIGH"]
+    {
+        assert_eq!(folded(&format!("return {same};")), [], "{same}");
+    }
+    for (body, operator) in [
+        ("return -PI + HIGH;", "+"),
+        ("return 0.1 + 0.2 == 0.3 ? 1.0 : x;", "=="),
+        ("return vec2(0.1 + 0.2) != vec2(0.3) ? 1.0 : x;", "!="),
+        ("const float P = 1 > 0 && !false ? PI : 3.14; return P - HIGH;", "-"),
+        ("const float P = 1u > 0u ? PI : 3.14; return P - HIGH;", "-"),
+        ("struct S { float a; }; const S s = S(PI); return s.a - HIGH;", "-"),
+        ("const struct S { float a; } s = S(PI); return s.a - HIGH;", "-"),
+        ("const float[2] k = float[2](HIGH, PI); return k[1] - k[0];", "-"),
+        ("return float((1 << 24) + 1) - 16777216.0;", "-"),
+        ("return float(4294967295u) - 4294967040.0;", "-"),
+        ("return float(ivec2(2.0, 0.99999999).y);", "ivec2"),
+        ("float a[3]; return float(a.length()) * PI - 9.424778;", "-"),
+        ("float PI = PI - HIGH; return PI;", "-"),
+        ("if (x > 0.0) float PI = x; return PI - HIGH;", "-"),
+        ("return (mat2(PI, 0.0, -HIGH, 0.0) * vec2(1.0)).x;", "*"),
+        ("return dot(vec2(PI, -HIGH), vec2(1.0));", "dot"),
+        ("return step(HIGH, PI);", "step"),
+    ] {
+        assert!(folded(body).contains(&(operator.to_owned(), true)), "{body}");
+    }
 }
 
 #[test]

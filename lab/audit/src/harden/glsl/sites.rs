@@ -5,24 +5,10 @@
 
 use std::ops::Range;
 
-use fp64_lab_glsl::{Glsl, Kind, is_built_in, is_type_name};
+use fp64_lab_glsl::{Glsl, Kind, binding, is_built_in, is_type_name};
 
 use crate::harden::sites::{Assignment, Part, Shape, Site};
 
-/// Binary operators, from those that bind least tightly. Assignments and `?:` are below them all.
-const LEVELS: [&[&str]; 11] = [
-    &["||"],
-    &["^^"],
-    &["&&"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", ">", "<=", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
 const ARITHMETIC: [&str; 4] = ["+", "-", "*", "/"];
 const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="];
 const CHOOSERS: [&str; 3] = ["min", "max", "clamp"];
@@ -161,12 +147,13 @@ impl<'g> Finder<'g> {
         items
     }
 
-    fn binary(&mut self, lowest: usize) -> Node {
+    fn binary(&mut self, lowest: u8) -> Node {
         let mut left = self.unary();
         loop {
             let operator = self.peek();
-            let level = LEVELS.iter().position(|operators| operators.contains(&operator));
-            let Some(level) = level.filter(|&level| level >= lowest) else { return left };
+            let Some(level) = binding(operator).filter(|&level| level >= lowest) else {
+                return left;
+            };
             self.at += 1;
             let right = self.binary(level + 1);
             let mut whole = self.node(left.tokens.start, left.is_literal && right.is_literal);
