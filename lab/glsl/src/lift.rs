@@ -179,17 +179,15 @@ impl Lifter<'_> {
             // A driver may make `diff` by a subtraction in the shader.
             ("gl_DepthRange", _) => {
                 let members = format!("highp float {p}near, {p}far, {p}diff;");
-                let declaration = format!(
-                    "struct @Parameters {{ {members} }}; uniform highp vec2 @Ends; @Parameters @() \
-                     {{ return @Parameters(@Ends.x, @Ends.y, @Ends.y - @Ends.x); }}"
-                );
-                (declaration, "()")
+                let declaration = format!("struct @ {{ {members} }}; uniform highp vec2 @Ends;");
+                (declaration, "(@Ends.x, @Ends.y, @Ends.y - @Ends.x)")
             }
             _ => return word.into(),
         };
+        let name = format!("{p}{word}");
         if !self.redeclared.contains(word) {
-            self.stand_ins.insert(declaration.replace('@', &format!("{p}{word}")));
+            self.stand_ins.insert(declaration.replace('@', &name));
         }
-        format!("{p}{word}{suffix}").into()
+        format!("@{suffix}").replace('@', &name).into()
     }
 }

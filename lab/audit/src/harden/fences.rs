@@ -14,7 +14,7 @@ use super::sites::Site;
 use super::wgsl::Code;
 use super::{clamps, edit, glsl, prune, wgsl};
 use crate::outcome::{Assumption, Audit, Finding, Rule, Verdict};
-use crate::proof::Place;
+use crate::proof::Extent;
 use crate::{Subject, Unit, Work};
 
 /// What to harden, and how.
@@ -136,29 +136,56 @@ impl Request<'_> {
         }
         let obstacles_before = obstacle_count(&original);
         // With a fence at every site more words may leak, but only until those fences go.
-        let lost = original.lost_words();
-        let units: Vec<String> = original.units.iter().map(|unit| unit.name.clone()).collect();
+        let (lost, resources) = (original.lost_words(), original.resources());
+        let units: HashSet<String> = original.units.iter().map(|unit| unit.name.clone()).collect();
         drop(original);
 
-        let (sites, everywhere) = self.fenced_everywhere(draft, fencing)?;
-        let kept = self.needed(&sites, everywhere, &units, &lost)?;
-        let declarations = fencing.declarations(&kept);
-        let edits = edit::fences(draft.source().text(), &kept, fencing, |_| String::new());
+        let (sites, mut everywhere) = self.fenced_everywhere(draft, fencing)?;
+        self.check_fence_word(&sites, &everywhere)?;
+        let helpers = everywhere.units.extract_if(.., |unit| !units.contains(&unit.name));
+        everywhere.others.extend(helpers);
+        let renumbered = everywhere.resources();
+        let lost = Vec::from_iter(lost.iter().filter_map(|x| x.among(&resources, &renumbered)));
+        let allowing = |learnt| {
+            let counter = Counter::new(&everywhere, learnt, &lost);
+            let needed = prune::needed(&everywhere, sites.len(), counter)?;
+            let kept = sites.iter().zip(needed).filter_map(|(site, is)| is.then_some(site));
+            self.fenced_at(draft, &Vec::from_iter(kept), fencing)
+        };
+        let mut best = allowing(Extent::LowBits)?;
+        // A caller that is not being hardened may compare a fenced constant, which takes more fences.
+        if best.0.remaining.iter().any(|finding| finding.rule == Rule::WordRevealed) {
+            let second = allowing(Extent::LowBitsOfConstant)?;
+            best = std::cmp::min_by_key(best, second, |(hardened, _)| hardened.remaining.len());
+        }
+        // Fences that remove no obstacle would pile up with each run.
+        let (hardened, subject) = best;
+        let helps = hardened.remaining.is_empty() || obstacle_count(&subject) < obstacles_before;
+        Ok(if helps { hardened } else { unchanged })
+    }
+
+    /// A draft with fences at some sites, and its code.
+    fn fenced_at(
+        self,
+        draft: &Draft,
+        sites: &[&Site],
+        fencing: &dyn Fencing,
+    ) -> Result<(Hardened, Subject), Diagnostic> {
+        let declarations = fencing.declarations(sites);
+        let edits = edit::fences(draft.source().text(), sites, fencing, |_| String::new());
         let fenced = draft.edited(edits)?.declaring(&declarations)?;
         let subject = self.subject(&fenced).map_err(refused("with fences"))?;
         fenced.validate().map_err(refused("with fences"))?;
         let is_new = |binding: &Binding| {
-            self.fence_word.is_none() && !kept.is_empty() && !binding.is_declared
+            self.fence_word.is_none() && !sites.is_empty() && !binding.is_declared
         };
         let hardened = Hardened {
-            fences: kept.len(),
+            fences: sites.len(),
             binding: Some(fencing.binding()).filter(is_new),
             declarations,
             ..self.conclude(&fenced, &subject)
         };
-        // Fences that remove no obstacle would pile up with each run.
-        let helps = hardened.remaining.is_empty() || obstacle_count(&subject) < obstacles_before;
-        Ok(if helps { hardened } else { unchanged })
+        Ok((hardened, subject))
     }
 
     /// What `audit` would examine in a draft.
@@ -177,7 +204,7 @@ impl Request<'_> {
         draft: &Draft,
         fencing: &dyn Fencing,
     ) -> Result<(Vec<Site>, Subject), Diagnostic> {
-        let fenced_at = |sites: Vec<Site>| {
+        let labelled = |sites: Vec<Site>| {
             let all: Vec<&Site> = sites.iter().collect();
             let mut declarations = fencing.declarations(&all);
             declarations.first += &fencing.for_other_types();
@@ -186,29 +213,23 @@ impl Request<'_> {
             Ok((sites, fenced.subject(self.function, self.compile)?))
         };
         let fenced = match draft.glsl() {
-            None => fenced_at(wgsl::sites(&Code::new(draft.source(), &self.shader.defines)?)),
+            None => labelled(wgsl::sites(&Code::new(draft.source(), &self.shader.defines)?)),
             Some(shader) if shader.version == Version::Es100 => {
                 return Err(Diagnostic::new(
                     "GLSL ES 1.00 cannot read a float's bits, so it can have no fence; move the \
                      shader to `#version 300 es`, which needs WebGL2",
                 ));
             }
-            Some(shader) => fenced_at(glsl::sites(shader, true))
-                .or_else(|_: Diagnostic| fenced_at(glsl::sites(shader, false))),
+            Some(shader) => labelled(glsl::sites(shader, true))
+                .or_else(|_: Diagnostic| labelled(glsl::sites(shader, false))),
         };
         let culprit =
             if self.fence_word.is_some() { "with this fence word" } else { "with fences" };
         fenced.map_err(refused(culprit))
     }
 
-    /// The sites at which the named units need a fence, if the `lost` words hide nothing.
-    fn needed<'s>(
-        &self,
-        sites: &'s [Site],
-        mut everywhere: Subject,
-        units: &[String],
-        lost: &[Place],
-    ) -> Result<Vec<&'s Site>, Diagnostic> {
+    /// Refuses a user's word that makes a fence of none of the sites.
+    fn check_fence_word(&self, sites: &[Site], everywhere: &Subject) -> Result<(), Diagnostic> {
         let work: Vec<Work> = everywhere.units.iter().map(Unit::work).collect();
         if let Some(word) = self.fence_word
             && !sites.is_empty()
@@ -220,11 +241,7 @@ impl Request<'_> {
                  at most by `^`, `+` or `-` with a constant"
             )));
         }
-        let units: HashSet<&String> = units.iter().collect();
-        let helpers = everywhere.units.extract_if(.., |unit| !units.contains(&unit.name));
-        everywhere.others.extend(helpers);
-        let needed = prune::needed(&everywhere, sites.len(), Counter::new(&everywhere, lost))?;
-        Ok(sites.iter().zip(needed).filter_map(|(site, is)| is.then_some(site)).collect())
+        Ok(())
     }
 
     /// A draft's audit, as if no fence had been added to it.

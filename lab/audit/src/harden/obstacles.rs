@@ -1,7 +1,9 @@
 //! Counts what stands between a program and a proof, as far as fences could remove it.
 
+use std::collections::BTreeMap;
+
 use fp64_lab_evaluator::Program;
-use fp64_lab_evaluator::ir::{SiteId, Value};
+use fp64_lab_evaluator::ir::{Resource, SiteId, Value};
 use rustc_hash::FxHashSet;
 
 use crate::graph::simplify;
@@ -35,11 +37,11 @@ impl Obstacles {
 pub struct Counter(Known);
 
 impl Counter {
-    /// It allows for other code that compares a subject's results, and so learns the low bits of
-    /// each word that is added. The `lost` words hide nothing.
-    pub fn new(subject: &Subject, lost: &[Place]) -> Self {
+    /// It allows for other code that compares a subject's results, and so has `learnt` that much
+    /// of each word that is added. The `lost` words hide nothing.
+    pub fn new(subject: &Subject, learnt: Extent, lost: &[Place]) -> Self {
         let words = subject.units.iter().flat_map(Unit::fence_words);
-        let added = words.filter(|word| word.form == Form::Add).map(|x| (x.place, Extent::LowBits));
+        let added = words.filter(|word| word.form == Form::Add).map(|x| (x.place, learnt));
         Self(added.chain(lost.iter().map(|&place| (place, Extent::Whole))).collect())
     }
 
@@ -67,9 +69,17 @@ impl Subject {
         Leaks::of(self).likely.whole()
     }
 
+    /// The resources of its programs.
+    pub(super) fn resources(&self) -> Vec<Resource> {
+        let programs = self.units.iter().chain(&self.others).flat_map(|unit| &unit.program);
+        let by_binding: BTreeMap<_, _> =
+            programs.flat_map(Program::resources).map(|x| ((x.group, x.binding), x)).collect();
+        by_binding.into_values().cloned().collect()
+    }
+
     /// Counts the obstacles that fences could remove, if a program stood in a unit's place.
     pub fn obstacle_counter(&self) -> impl Fn(&Unit, &Program) -> usize + Sync + use<> {
-        let counter = Counter::new(self, &self.lost_words());
+        let counter = Counter::new(self, Extent::LowBits, &self.lost_words());
         move |unit, program| {
             let Obstacles { hazards, leaks, .. } = counter.count(unit, program);
             hazards + leaks.0 + leaks.1

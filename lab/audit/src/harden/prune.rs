@@ -132,9 +132,8 @@ impl Pruner<'_> {
                 )));
             }
             let count = self.counter.count(user.unit, &user.with(&self.kept));
-            // In a batch, what one removal gains could hide what another loses.
-            let is_trade = removed.len() > 1 && count.have_moved(&user.obstacles);
-            if is_trade || count.exceed(&user.obstacles) {
+            // A gain in one place could hide a loss in another, which no later removal would mend.
+            if count.have_moved(&user.obstacles) || count.exceed(&user.obstacles) {
                 return Ok(false);
             }
             counts.push(count);

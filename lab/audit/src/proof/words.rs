@@ -4,7 +4,7 @@
 //! any value, and every word at the same time.
 
 use fp64_lab_evaluator::ir::{
-    Binary, Op, Opaque, Program, ResourceClass, ResourceId, Type, Unary, Value,
+    Binary, Op, Opaque, Program, Resource, ResourceClass, ResourceId, Type, Unary, Value,
 };
 use fp64_lab_kernel::{INPUT_BINDING, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +33,13 @@ impl Place {
         };
         let binding = (program[resource].group, program[resource].binding);
         (binding != (0, Some(INPUT_BINDING))).then_some(Self { binding, offset })
+    }
+
+    /// The same word in another compilation, where GLSL's resources may be numbered otherwise.
+    pub fn among(self, old: &[Resource], new: &[Resource]) -> Option<Self> {
+        let old = old.iter().find(|old| (old.group, old.binding) == self.binding)?;
+        let new = new.iter().find(|new| (&new.name, &new.block) == (&old.name, &old.block))?;
+        Some(Self { binding: (new.group, new.binding), ..self })
     }
 
     /// Whether the two may be one word.

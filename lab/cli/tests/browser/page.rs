@@ -274,5 +274,5 @@ fn one_configuration_gives_one_page() {
     assert!(project.read("one.html") == project.read("two.html"));
     project.expect(2, "page --runner vulkan").says("a page cannot run `vulkan`");
     project.expect(2, "page --flavor mine --probe mul").says("would run nothing");
-    project.expect(2, "page --shard 1/2").says("unexpected argument '--shard'");
+    project.expect(2, "page --shard 1/2").says("no shards");
 }

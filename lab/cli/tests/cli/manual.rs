@@ -20,6 +20,24 @@ const NEEDS_MORE: [&str; 14] = [
     "init ",
 ];
 
+/// The files that the pages on reading shaders name.
+const OTHER_FILES: [(&str, &str); 8] = [
+    ("layer.vert", "#include \"place.glsl\"\nvoid main() { gl_Position = place(); }"),
+    ("shaders/common/place.glsl", "vec4 place() { return vec4(1.0); }"),
+    (
+        "pairs.glsl",
+        "uniform float one;
+        vec2 sum(vec2 a, float b) { return a + b; }
+        vec2 sum(float a, float b) { return vec2(a, b); }
+        vec2 ds_add(vec2 a, vec2 b) { return a * one + b; }",
+    ),
+    ("shaders/terrain.wgsl", "#import light::glow\nfn lit() -> f32 { return glow(); }"),
+    ("common/light.wgsl", "#define_import_path light\nfn glow() -> f32 { return 1.0; }"),
+    ("src/shaders.rs", "const TERRAIN: &str = \"fn height() -> f32 { return 1.0; }\";"),
+    ("assets/shaders/water.wesl", "fn depth() -> f32 { return 1.0; }"),
+    ("vendor/empty.wesl", ""),
+];
+
 /// The contents of each fenced block, with its language.
 fn blocks(page: &Path) -> Vec<(String, String)> {
     let text = std::fs::read_to_string(page).unwrap();
@@ -57,6 +75,9 @@ fn every_other_command_in_the_manual_runs() {
         project.write(name, LIBRARY);
     }
     project.write("fp64.ts", &format!("export const fp64WGSL = `{LIBRARY}`;"));
+    for (path, text) in OTHER_FILES {
+        project.write(path, text);
+    }
     project.expect(1, "run");
     let pages =
         std::fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());

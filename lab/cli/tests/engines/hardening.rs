@@ -91,6 +91,9 @@ fn a_dot_that_mesa_misplaces_is_blamed_hardened_proved_and_drawn_in_its_place() 
     assert_eq!(audit(0, "hardened.vert")["verdict"], "proved");
     scene.assert_draws_within(0.5, BIND_FENCE);
 
+    // `main` shares helpers with this function, and compares their results with literals.
+    scene.project.expect(0, "harden dot.vert --function sin_fp64").says("The result is proved.");
+
     scene.harden_all("");
     let findings = &scene.project.json(1, "audit hardened.vert")["findings"];
     assert_eq!(rows(findings, &[]).into_iter().find(|one| one["verdict"] == "broken"), None);

@@ -138,6 +138,11 @@ impl Program {
         self.operations.len()
     }
 
+    /// The buffers, textures and variables that it addresses.
+    pub fn resources(&self) -> &[Resource] {
+        &self.interface.resources
+    }
+
     /// Every scope, parents first. A branch with no operations in it is here too.
     pub fn scopes(&self) -> &[Scope] {
         &self.scopes
