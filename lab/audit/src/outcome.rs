@@ -41,6 +41,8 @@ pub enum Premise {
     UniformWord,
     /// No code that the audit has not seen tells the compiler a fence word.
     HiddenWord,
+    /// No code that the audit has not seen finds an operand that has no fence equal to a variable.
+    UnequatedOperand,
     /// A lone `/`, `sqrt` or `inverseSqrt` is within WGSL's accuracy, and need not be exact.
     Accuracy,
     /// A float that is converted to an integer is within that type's range.
@@ -54,6 +56,11 @@ pub enum Premise {
 }
 
 impl Premise {
+    /// Whether it is about so many lines that only one is named.
+    pub(crate) fn is_named_once(self) -> bool {
+        matches!(self, Self::NormalValues | Self::UnequatedOperand)
+    }
+
     /// What it means for the line that relies on it.
     pub fn statement(self) -> &'static str {
         match self {
@@ -64,6 +71,10 @@ impl Premise {
             Self::HiddenWord => {
                 "no code outside this file tests this fence word or a fenced value's bits, and no \
                  code compares fenced values that fold in a way the audit does not foresee"
+            }
+            Self::UnequatedOperand => {
+                "here and wherever an operand needs no fence, no code outside this file tests it for \
+                 equality with a result of its own, which a compiler could then use in its place"
             }
             Self::Accuracy => {
                 "this result may differ in its last bits, as WGSL allows, and so may whatever is \

@@ -9,7 +9,8 @@ use fp64_lab_kernel::{Language, Resource};
 use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean, wgsl_tokens};
 
 use crate::Unit;
-use crate::proof::{Known, prove};
+use crate::outcome::Premise;
+use crate::proof::{Known, Proof, prove};
 use crate::unit::units_of;
 
 /// Some units of one module.
@@ -57,7 +58,7 @@ impl Subject {
         let mut subject = Self::new(source, units);
         subject.naga_defects = fp64_lab_call::defects(&module.shader, None, &module.source);
         match only {
-            Some(_) if subject.has_fences() => subject.add_others(&mut module),
+            Some(_) if subject.relies_on_other_code() => subject.add_others(&mut module),
             Some(_) => {}
             None => subject.leave_uncallable_to_callers(),
         }
@@ -158,8 +159,15 @@ impl Subject {
         self.units.iter().chain(&self.others).filter_map(|unit| unit.program.as_ref().ok())
     }
 
-    pub(crate) fn has_fences(&self) -> bool {
-        self.units.iter().any(|unit| !unit.fence_words().is_empty())
+    /// Whether the module's other functions could undo a fence of its units, or a proof of one.
+    pub(crate) fn relies_on_other_code(&self) -> bool {
+        self.units.iter().any(|unit| {
+            let has_bare_operand = |program| {
+                let Proof { hazards, premises } = prove(program, unit.context, &Known::default());
+                hazards.is_empty() && premises.iter().any(|x| x.1 == Premise::UnequatedOperand)
+            };
+            !unit.fence_words().is_empty() || unit.simplified().is_ok_and(has_bare_operand)
+        })
     }
 
     /// Tells whether some program already holds a unit's code, inlined.

@@ -2,8 +2,6 @@
 //!
 //! The evaluator's own machine needs a job, which a user's entry point does not have.
 
-use std::collections::BTreeMap;
-
 use fp64_lab_evaluator::ir::{
     Address, Input, Op, Program, ResourceId, Type, Value, fused_multiply_add,
 };
@@ -36,14 +34,47 @@ pub struct Output {
     pub bits: u64,
 }
 
+/// The last value written to each port, in the ports' order.
+///
+/// Most programs write in that order, so a list is quicker than a tree.
+#[derive(Default)]
+pub struct Outputs(Vec<(Port, Output)>);
+
+impl Outputs {
+    pub fn iter(&self) -> impl Iterator<Item = (&Port, &Output)> {
+        self.0.iter().map(|(port, output)| (port, output))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Output> {
+        self.0.iter().map(|(_, output)| output)
+    }
+
+    pub fn get(&self, port: &Port) -> Option<&Output> {
+        self.position(port).ok().map(|index| &self.0[index].1)
+    }
+
+    fn insert(&mut self, port: Port, output: Output) {
+        match self.position(&port) {
+            Ok(index) => self.0[index].1 = output,
+            Err(index) => self.0.insert(index, (port, output)),
+        }
+    }
+
+    fn position(&self, port: &Port) -> Result<usize, usize> {
+        match self.0.last() {
+            Some((last, _)) if last < port => Err(self.0.len()),
+            _ => self.0.binary_search_by_key(port, |&(port, _)| port),
+        }
+    }
+}
+
 /// One invocation.
 pub struct Trace {
     /// Each value as it was last computed, or zero.
     pub values: Vec<u64>,
     /// The values so far at the end of some early passes. A loop's last pass often skips its body.
     passes: Vec<Vec<u64>>,
-    /// The last value written to each port.
-    pub outputs: BTreeMap<Port, Output>,
+    pub outputs: Outputs,
     /// Whether every loop came to its own end.
     pub finished: bool,
     /// Operations visited.
@@ -98,12 +129,21 @@ impl<'p> Tracer<'p> {
     }
 
     /// Runs the first invocation. `input` is given each port that is read, and its reader.
-    pub fn run(&self, mut input: impl FnMut(Port, Value) -> u64) -> Trace {
+    pub fn run(&self, input: impl FnMut(Port, Value) -> u64) -> Trace {
+        self.run_keeping(KEPT_PASSES.1, input)
+    }
+
+    /// As [`Self::run`], but with no states other than the last.
+    pub fn run_to_end(&self, input: impl FnMut(Port, Value) -> u64) -> Trace {
+        self.run_keeping(0, input)
+    }
+
+    fn run_keeping(&self, most_passes: usize, mut input: impl FnMut(Port, Value) -> u64) -> Trace {
         let values = vec![0; self.order.len()];
         let mut trace = Trace {
             values,
             passes: Vec::new(),
-            outputs: BTreeMap::new(),
+            outputs: Outputs::default(),
             finished: true,
             steps: 0,
         };
@@ -133,7 +173,7 @@ impl<'p> Tracer<'p> {
                     repeating[scope] = again && trace.finished;
                     if repeating[scope] {
                         let kept = trace.passes.iter().filter(|pass| pass.len() == position);
-                        if kept.count() < KEPT_PASSES.0 && trace.passes.len() < KEPT_PASSES.1 {
+                        if kept.count() < KEPT_PASSES.0 && trace.passes.len() < most_passes {
                             trace.passes.push(trace.values[..position].to_vec());
                         }
                         position = self.starts[scope];

@@ -195,7 +195,7 @@ impl<'s> Auditor<'s> {
         if premise == Premise::InRange && line.is_none() {
             return;
         }
-        let key = (premise, line.filter(|_| premise != Premise::NormalValues));
+        let key = (premise, line.filter(|_| !premise.is_named_once()));
         if self.assumptions.get(&key).is_none_or(|old| old.location.is_none()) {
             let (function, message) = (unit.name.clone(), premise.statement().to_owned());
             let location = self.subject.blame(program, at, "").location;

@@ -90,7 +90,7 @@ fn independent_words(program: &Program, inputs: &Inputs, stride: usize) -> Vec<V
     let outputs = Tracer::new(program).run(|port, reader| inputs.draw(lane, port, reader)).outputs;
     let mut group_of: Vec<usize> = (0..stride).collect();
     let mut first_user = vec![None; program.size()];
-    for (port, output) in outputs {
+    for (&port, output) in outputs.iter() {
         let Port::Memory(_, word) = port else { continue };
         let word = word as usize % stride;
         let mut pending = vec![output.value];

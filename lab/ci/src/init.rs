@@ -128,7 +128,8 @@ impl Setup<'_> {
                 findings::near_misses(&found).map(|text| format!("\n{text}")).collect();
             bail!("found {lacks}, and so wrote nothing{misses}\n{BY_HAND}");
         }
-        outcome.create(FILE_NAME, &configuration(&found.tables()))?;
+        let languages = Vec::from_iter(found.libraries.iter().map(|library| library.language));
+        outcome.create(FILE_NAME, &configuration(&found.tables(), &languages))?;
         outcome.notes.extend(findings::notes(&found));
         outcome.near_misses = found.near_misses;
         if !Path::new(RECORDS).exists() {

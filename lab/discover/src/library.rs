@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_flavors::{ARGUMENTS, Flavor, FlavorSpec, Layout, Library};
+use fp64_lab_kernel::Language;
 use fp64_lab_probes::Op;
 use rayon::prelude::*;
 use strum::VariantArray;
@@ -30,6 +31,8 @@ pub struct Found {
     pub name: String,
     /// Where it is.
     pub place: Place,
+    /// Its language, which decides the runners that can take it.
+    pub language: Language,
     /// The function for each operation.
     pub ops: BTreeMap<Op, String>,
     /// The order of a value's words.
@@ -65,6 +68,7 @@ impl Found {
         Self {
             name: "library".to_owned(),
             place: subject.place.clone(),
+            language: subject.library.language(),
             ops,
             layout,
             uniforms: undeclared.map(|name| (name, 1.0)).collect(),

@@ -69,7 +69,7 @@ fn write_claims(
 /// Its `[flavors.NAME]` table, and those of its variants.
 impl Display for Found {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let Self { name, place, ops, layout, uniforms, arguments, measured, variants } = self;
+        let Self { name, place, ops, layout, uniforms, arguments, measured, variants, .. } = self;
         writeln!(out, "[flavors.{name}]")?;
         write_place(out, place)?;
         writeln!(out, "ops = {}", inline(ops.iter().map(|(op, function)| (op, quoted(function)))))?;

@@ -2,6 +2,8 @@
 //!
 //! Nothing here knows whether an output came from a runner just now or from a page saved last year.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use fp64_lab_flavors::Facts;
 use fp64_lab_kernel::Job;
@@ -60,7 +62,12 @@ fn require_evidence(lab: &Lab, selection: &Selection, results: &Results) -> Resu
     let only_facts =
         results.probes.is_empty() && results.facts.iter().any(|cell| cell.holds.is_some());
     if !ran && !only_facts && (selection.shard.is_none() || results.targets.is_empty()) {
-        let why = results.cells.iter().find_map(|cell| cell.message.as_deref());
+        // A probe may have a reason of its own, so the one that most cells give is the cause.
+        let mut reasons = BTreeMap::<&str, usize>::new();
+        for reason in results.cells.iter().filter_map(|cell| cell.message.as_deref()) {
+            *reasons.entry(reason).or_default() += 1;
+        }
+        let why = reasons.into_iter().max_by_key(|&(_, count)| count).map(|(reason, _)| reason);
         bail!("no probe ran: {}", why.unwrap_or("no runner that is present takes these flavors"));
     }
     Ok(())

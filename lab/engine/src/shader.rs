@@ -53,6 +53,12 @@ impl Shader {
             location: source.locate(name.start),
         };
         let functions: Vec<ShaderFunction> = definitions.iter().map(describe).collect();
+        if functions.is_empty() && has_function_left_out(from, &text)? {
+            return Err(Diagnostic::new(
+                "it has no function but under a condition, so there is nothing to check; \
+                 does it need `defines`?",
+            ));
+        }
         let subject = Subject::shader(name);
         let file = match (functions.is_empty(), text.language) {
             // Text that is not WGSL at all has no function either, and must not pass for types.
@@ -97,6 +103,21 @@ impl Shader {
         let lines = rest.text().lines().map(str::trim_end).filter(|line| !line.is_empty());
         lines.collect::<Vec<_>>().join("\n")
     }
+}
+
+/// Whether a shader with no function has one as it is written.
+fn has_function_left_out(from: &ShaderFile, text: &ShaderText) -> Result<bool, Diagnostic> {
+    let written = from.written()?;
+    let code = written.text();
+    Ok(match text.language {
+        Language::Wgsl => !wgsl_definitions(code).is_empty(),
+        Language::Glsl => {
+            let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
+            let code = Vec::from_iter(lines).join("\n");
+            let tokens = Vec::from_iter(fp64_lab_glsl::tokens(&code).map(|x| x.text(&code)));
+            tokens.windows(2).any(|pair| pair == [")", "{"])
+        }
+    })
 }
 
 fn wgsl_definitions(wgsl: &str) -> Vec<Definition> {

@@ -123,6 +123,11 @@ impl Library {
         self.text.source.tested_names().into_iter().filter(is_switch).map(str::to_owned).collect()
     }
 
+    /// Its language.
+    pub fn language(&self) -> Language {
+        self.text.language
+    }
+
     /// The numbers that GLSL uses and leaves for another source to declare.
     pub fn undeclared(&self) -> Vec<String> {
         match &self.code {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use fp64_lab_kernel::Stage;
 use fp64_lab_source::{Defines, Diagnostic, ShaderText, Source};
+use rustc_hash::FxHashSet;
 
 use crate::dialect::Signs;
 use crate::preprocess::{Expanded, expand};
@@ -57,6 +58,7 @@ pub struct Glsl {
     /// The functions that are declared with no body. The span of each body is its `;`.
     pub(crate) prototypes: Vec<Function>,
     partners: Vec<usize>,
+    variable_calls: FxHashSet<(PathBuf, Range<usize>)>,
 }
 
 impl Glsl {
@@ -107,12 +109,28 @@ impl Glsl {
             version: Some(self.version),
             driver_tests: self.driver_tests.clone(),
             included: self.included.clone(),
+            variable_calls: self.variable_calls.clone(),
         };
         Self::parse(expanded, self.version, self.stage)
     }
 
+    /// Whether an edit of a span would write out a macro that depends on the defines, and so give
+    /// every variant of the shader this one's code.
+    pub fn would_freeze(&self, span: Range<usize>) -> bool {
+        let call_at = |at: usize| {
+            let (file, call) = self.as_called.written(at..at + 1)?;
+            self.variable_calls.get(&(file.to_owned(), call))
+        };
+        match span.start.checked_sub(1).filter(|_| span.is_empty()) {
+            _ if self.variable_calls.is_empty() => false,
+            Some(before) => call_at(before).is_some_and(|call| call_at(span.start) == Some(call)),
+            None => span.into_iter().any(|at| call_at(at).is_some()),
+        }
+    }
+
     fn parse(expanded: Expanded, version: Version, stage: Stage) -> Result<Self, Diagnostic> {
-        let Expanded { source, as_used, as_called, driver_tests, included, .. } = expanded;
+        let Expanded { source, as_used, as_called, driver_tests, included, variable_calls, .. } =
+            expanded;
         let (mut tokens, mut directives, mut open) = (Vec::new(), Vec::new(), None);
         for token in with_line_breaks(source.text()) {
             match (token.text(source.text()), open) {
@@ -133,6 +151,7 @@ impl Glsl {
             structs: Vec::new(),
             globals: Vec::new(),
             blocks: Vec::new(),
+            variable_calls,
             precisions: Vec::new(),
             driver_tests,
             included,

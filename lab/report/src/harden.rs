@@ -46,6 +46,13 @@ pub fn summary(hardened: &Hardened, fence_word: Option<&str>) -> String {
         text += &format!("Bind zeros to: {}\n", resource.declaration);
         text += &format!("{}\n", resource.how_to_bind);
     }
+    if let Some(function) = hardened.too_many_reads() {
+        text += &terminal::plain(&format!(
+            "`{function}` reads the texture so often that SwiftShader may draw nothing; harden a \
+             smaller --function, or use --fence-in uniform."
+        ));
+        text += "\n";
+    }
     if let Some(word) = fence_word.filter(|_| hardened.fences > 0) {
         text +=
             &terminal::plain(&format!("Results are wrong unless this is 0 at run time: {word}"));

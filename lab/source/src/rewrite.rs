@@ -101,10 +101,14 @@ pub fn rewrite_file(path: &Path, original: &str, rewrites: &[Rewrite]) -> Option
     let (mut edited, mut copied) = (String::new(), 0);
     for Rewrite { span, text, .. } in own {
         let around = tokens[..tokens.partition_point(|token| token.span.start < span.start)].last();
-        let is_quoted = around.is_some_and(|x| original[x.span.start..].starts_with(['"', '\'']));
-        let line_end = if is_quoted { "\\n" } else { line_end_near(original, span.start) };
+        let opening = around.and_then(|token| original[token.span.start..].chars().next());
         edited += original.get(copied..span.start)?;
-        edited += &text.replace('\n', line_end);
+        edited += &match opening {
+            Some(quote @ ('"' | '\'')) => {
+                text.replace(quote, &format!("\\{quote}")).replace('\n', "\\n")
+            }
+            _ => text.replace('\n', line_end_near(original, span.start)),
+        };
         copied = span.end;
     }
     Some(edited + original.get(copied..)?)

@@ -131,7 +131,8 @@ impl ShaderFile {
         [path].into_iter().chain(defines).chain(export).chain(include).chain(stage).collect()
     }
 
-    fn written(&self) -> Result<Source, Diagnostic> {
+    /// Its own text, with no condition resolved and nothing imported.
+    pub fn written(&self) -> Result<Source, Diagnostic> {
         let file = self.path.clone();
         let load = |part| Root::Folder(PathBuf::new()).load(&[part]);
         match (&self.text, &self.command, self.export.clone()) {

@@ -18,6 +18,13 @@ const EXACT: [&str; 17] = [
     "min", "round", "select", "sign", "step", "trunc",
 ];
 
+/// The keywords that a bracket may follow.
+const BEFORE_BRACKETS: [&str; 7] =
+    ["case", "const_assert", "for", "if", "return", "switch", "while"];
+/// The words, and the stems of words, that a constant may have besides calls and names.
+const TYPE_WORDS: [&str; 11] =
+    ["array", "bitcast", "bool", "f16", "f32", "false", "i32", "mat", "true", "u32", "vec"];
+
 /// What the text of a constant holds, as bits.
 type Marks = u8;
 const FLOAT: Marks = 1;
@@ -35,6 +42,7 @@ struct Finder<'t> {
 /// For each function and entry point, the bytes at which it or a callee has such a constant.
 pub(crate) fn constants<'m>(module: &'m Module, text: &str) -> HashMap<&'m str, Vec<usize>> {
     let finder = Finder::new(text);
+    let calls = finder.calls();
     let functions = module.functions.iter().map(|(_, function)| function);
     let entries = module.entry_points.iter().map(|entry| &entry.function);
     let mut places: Vec<(&str, Vec<usize>)> = Vec::new();
@@ -42,8 +50,9 @@ pub(crate) fn constants<'m>(module: &'m Module, text: &str) -> HashMap<&'m str, 
     for function in functions.chain(entries) {
         let callees = statements(&function.body).filter_map(|(statement, _)| callee(statement));
         let inherited = callees.flat_map(|callee| places[callee.index()].1.iter().copied());
-        let all = BTreeSet::from_iter(inherited.chain(finder.within(function)));
         let name = function.name.as_deref().unwrap_or_default();
+        let own = calls.get(name).into_iter().flatten().copied().chain(finder.within(function));
+        let all = BTreeSet::from_iter(inherited.chain(own));
         places.push((name, all.into_iter().take(MAX_PLACES).collect()));
     }
     places.into_iter().collect()
@@ -108,10 +117,56 @@ impl<'t> Finder<'t> {
         }
         spans.retain(|span| {
             let text = self.text.get(span.clone()).unwrap_or_default();
-            let marks = self.marks(&Vec::from_iter(wgsl_tokens(text).map(|(_, token)| token)));
-            [FLOAT | INEXACT_ON_FLOATS, MATRIX | PRODUCT].iter().any(|both| marks & both == *both)
+            self.is_inexact(&Vec::from_iter(wgsl_tokens(text).map(|(_, token)| token)))
         });
         spans.into_iter().map(|span| span.start).collect()
+    }
+
+    /// By function, each such constant that is a built-in's call. naga's spans do not show these,
+    /// since a call's result has the span of its name, or of the argument that it chose.
+    fn calls(&self) -> HashMap<&'t str, Vec<usize>> {
+        let (starts, tokens): (Vec<usize>, Vec<&str>) = wgsl_tokens(self.text).unzip();
+        let declared = tokens.windows(2).filter(|pair| pair[0] == "fn").map(|pair| pair[1]);
+        let others: HashSet<&str> = declared.chain(BEFORE_BRACKETS).collect();
+        let is_built_in = |at: usize| {
+            tokens[at].starts_with(char::is_alphabetic)
+                && tokens.get(at + 1) == Some(&"(")
+                && !others.contains(tokens[at])
+        };
+        let may_be_constant = |at: usize| {
+            let token = tokens[at];
+            !token.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                || tokens[at - 1] == "."
+                || is_built_in(at)
+                || self.names.contains_key(token)
+                || TYPE_WORDS.iter().any(|word| token == *word || has_size_after(word, token))
+        };
+        let end_of_call = |name: usize| {
+            let mut depth = 0;
+            (name + 1..tokens.len()).take_while(|&at| may_be_constant(at)).find(|&at| {
+                depth += i32::from(tokens[at] == "(") - i32::from(tokens[at] == ")");
+                depth == 0
+            })
+        };
+        let mut found = HashMap::<&str, Vec<usize>>::new();
+        let (mut function, mut depth, mut at) = ("", 0, 0);
+        while at + 1 < tokens.len() {
+            depth += i32::from(tokens[at] == "{") - i32::from(tokens[at] == "}");
+            if matches!(tokens[at], "fn" | "struct") {
+                function = tokens[at + 1];
+            }
+            let end = (depth > 0 && is_built_in(at)).then(|| end_of_call(at)).flatten();
+            if end.is_some_and(|end| end > at + 2 && self.is_inexact(&tokens[at..=end])) {
+                found.entry(function).or_default().push(starts[at]);
+            }
+            at = end.unwrap_or(at) + 1;
+        }
+        found
+    }
+
+    fn is_inexact(&self, tokens: &[&str]) -> bool {
+        let marks = self.marks(tokens);
+        [FLOAT | INEXACT_ON_FLOATS, MATRIX | PRODUCT].iter().any(|both| marks & both == *both)
     }
 
     fn marks(&self, tokens: &[&str]) -> Marks {

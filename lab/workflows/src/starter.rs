@@ -1,5 +1,8 @@
 //! The files that a repository starts with.
 
+use fp64_lab_source::Language;
+
+use crate::nightly::UBUNTU;
 use crate::toml_text::{list, quoted};
 use crate::{Nightly, PullRequest};
 
@@ -17,14 +20,26 @@ pub const FILES: [(&str, &str); 4] = [
 /// The folder for snapshots and the baseline. A project may have a `snapshots` of its own.
 pub const RECORDS: &str = "fp64-lab";
 
+/// Mesa's GL, in the stage where maps do their exact arithmetic.
+const GLSL_DEVICE: &str = "gl:vertex";
+
 /// The text of a first `fp64-lab.toml`, with the tables of what it tests.
-pub fn configuration(tables: &[String]) -> String {
+///
+/// Its jobs have devices that take the `languages` of its libraries. Of wgpu's, only GL takes GLSL.
+pub fn configuration(tables: &[String], languages: &[Language]) -> String {
+    let has_glsl = languages.contains(&Language::Glsl);
+    let is_all_glsl = has_glsl && !languages.contains(&Language::Wgsl);
+    let mut runners = PullRequest::default().runners;
+    runners.retain(|runner| !(is_all_glsl && runner.to_string().starts_with("vulkan")));
+    runners.extend(has_glsl.then(|| GLSL_DEVICE.parse().ok()).flatten());
+    let mut jobs = Nightly::default().jobs_or_usual();
+    jobs.retain(|_, job| !is_all_glsl || job.os == UBUNTU);
     let mut sections = vec![
         format!("snapshots = \"{RECORDS}/snapshots\"\nbaseline = \"{RECORDS}/baseline\"\n"),
         tables.join("\n"),
-        format!("[pull_request]\nrunners = {}\n", list(&PullRequest::default().runners)),
+        format!("[pull_request]\nrunners = {}\n", list(&runners)),
     ];
-    sections.extend(Nightly::default().jobs_or_usual().iter().map(|(name, job)| {
+    sections.extend(jobs.iter().map(|(name, job)| {
         format!(
             "[nightly.jobs.{name}]\nos = {}\nrunners = {}\n",
             quoted(&job.os),

@@ -74,7 +74,7 @@ impl Subject {
         let parts = plan.functions(&Vec::from_iter(glsl.functions.iter().filter(is_part)))?;
         let mut subject = plan.compile(compile, |lowering| {
             let mut subject = Self::new(glsl.as_used.clone(), lowering.units(planned, false)?);
-            if subject.has_fences() {
+            if subject.relies_on_other_code() {
                 let is_covered = subject.covers();
                 rest.retain(|other| !is_covered(&other.unit));
                 match lowering.units(rest, true) {
@@ -88,7 +88,7 @@ impl Subject {
             Ok(subject)
         })?;
         subject.language = Language::Glsl;
-        if only.is_none() || subject.has_fences() {
+        if only.is_none() || subject.relies_on_other_code() {
             subject.leave_uncallable_to_callers();
         }
         Ok(subject)

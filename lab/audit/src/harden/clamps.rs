@@ -6,14 +6,16 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Value};
-use fp64_lab_source::{Edit, Source, wgsl_tokens};
+use fp64_lab_source::{Edit, wgsl_tokens};
 
 use crate::Subject;
 use crate::graph::constant;
+use crate::harden::draft::Draft;
 use crate::harden::syntax::{Tokens, call_end};
 
 /// The edits that write out each such `clamp` that `subject` reaches, if there is one.
-pub fn written_out(whole: &Source, subject: &Subject) -> Option<Vec<Edit>> {
+pub fn written_out(draft: &Draft, subject: &Subject) -> Option<Vec<Edit>> {
+    let whole = draft.source();
     let mut open: HashSet<(&Path, usize)> = HashSet::new();
     for program in subject.units.iter().filter_map(|unit| unit.simplified().ok()) {
         let calls = program.operations().filter(|&(value, _)| has_open_bounds(program, value));
@@ -28,7 +30,10 @@ pub fn written_out(whole: &Source, subject: &Subject) -> Option<Vec<Edit>> {
             [_, (at, name @ "clamp"), _] if whole.origin(at).is_some_and(|x| open.contains(&x)) => {
                 let arguments = Tokens::new(text, at..call_end(text, at)?).arguments()?;
                 let end = arguments.get(1)?.end;
-                edits.extend([(at..at + name.len(), "min(max"), (end..end, ")")]);
+                let both = [(at..at + name.len(), "min(max"), (end..end, ")")];
+                if both.iter().all(|(span, _)| draft.may_edit(span.clone())) {
+                    edits.extend(both);
+                }
             }
             [(_, before), (_, "min" | "max"), (_, after)] => {
                 is_shadowed |= match before {

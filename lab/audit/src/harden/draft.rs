@@ -1,9 +1,12 @@
 //! A shader part way through hardening, in either language, and the edits that led to it.
 
+use std::ops::Range;
+
 use fp64_lab_glsl::{Compile, Glsl};
 use fp64_lab_source::{Defines, Diagnostic, Edit, Language, ShaderText, Source};
 
 use super::fencing::Declarations;
+use super::sites::Site;
 use super::wgsl::Code;
 use crate::Subject;
 
@@ -45,6 +48,20 @@ impl Draft {
             Text::Wgsl(..) => None,
             Text::Glsl(glsl) => Some(glsl),
         }
+    }
+
+    /// Whether a span can be replaced or copied with no change to the shader under other defines.
+    pub fn may_edit(&self, span: Range<usize>) -> bool {
+        let written = self.as_written().written_text(span.clone()).unwrap_or_default();
+        let has_splice = ["${", "#{"].iter().any(|opening| written.contains(opening));
+        !has_splice && !self.glsl().is_some_and(|glsl| glsl.would_freeze(span))
+    }
+
+    /// Whether the same holds of each edit that a fence at a site takes.
+    pub fn may_fence(&self, Site { span, within, .. }: &Site) -> bool {
+        let assignment = within.iter().flat_map(|x| [x.target.clone(), x.operator.clone()]);
+        let brackets = [span.start..span.start, span.end..span.end];
+        brackets.into_iter().chain(assignment).all(|span| self.may_edit(span))
     }
 
     /// The next draft. The edits must be in order and apart.

@@ -17,6 +17,9 @@ use crate::outcome::{Assumption, Audit, Finding, Rule, Verdict};
 use crate::proof::Extent;
 use crate::{Subject, Unit, Work};
 
+/// SwiftShader runs a shader with this many reads of a texture, and not one with half as many again.
+const MAX_TEXTURE_READS: usize = 1000;
+
 /// What to harden, and how.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -59,6 +62,13 @@ pub struct Hardened {
 }
 
 impl Hardened {
+    /// A function that reads the new texture more often than SwiftShader is known to manage.
+    pub fn too_many_reads(&self) -> Option<&str> {
+        self.binding.as_ref().filter(|binding| binding.home == FenceHome::Texture)?;
+        let (function, work) = self.work.iter().max_by_key(|(_, work)| work.fences)?;
+        (work.fences > MAX_TEXTURE_READS).then_some(function)
+    }
+
     /// The worst verdict of what remains.
     pub fn verdict(&self) -> Verdict {
         self.remaining.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Proved)
@@ -82,7 +92,7 @@ impl Request<'_> {
         let Self { fence_word, fence_in, .. } = self;
         // The audit checks the limits, without which naga must not see a source.
         let original = self.subject(draft)?;
-        if let Some(edits) = clamps::written_out(draft.source(), &original) {
+        if let Some(edits) = clamps::written_out(draft, &original) {
             drop(original);
             return self.harden(&draft.edited(edits)?);
         }
@@ -204,7 +214,8 @@ impl Request<'_> {
         draft: &Draft,
         fencing: &dyn Fencing,
     ) -> Result<(Vec<Site>, Subject), Diagnostic> {
-        let labelled = |sites: Vec<Site>| {
+        let labelled = |mut sites: Vec<Site>| {
+            sites.retain(|site| draft.may_fence(site));
             let all: Vec<&Site> = sites.iter().collect();
             let mut declarations = fencing.declarations(&all);
             declarations.first += &fencing.for_other_types();

@@ -40,9 +40,18 @@ pub struct Declarations {
     pub last: String,
     /// The lines around `first` in a file, which let files that each have it be joined.
     pub guard: (String, String),
+    /// What stands for `first` in GLSL ES 1.00, which can have no fence.
+    pub stand_in: String,
 }
 
 impl Declarations {
+    /// The same for an included file, which shaders in ES 1.00 may include too.
+    pub fn for_any_version(&self) -> Self {
+        let Self { first, stand_in, .. } = self;
+        let either = format!("#if __VERSION__ >= 300\n{first}#else\n{stand_in}#endif\n");
+        Self { first: if first.is_empty() { String::new() } else { either }, ..self.clone() }
+    }
+
     /// `first`, as it is written into a file.
     pub fn guarded(&self) -> String {
         let (open, close) = &self.guard;

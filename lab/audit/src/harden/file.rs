@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fp64_lab_source::{
-    Diagnostic, Language, Rewrite, ShaderFile, ShaderText, Source, is_script, read_text,
+    Diagnostic, Language, Rewrite, ShaderFile, ShaderText, Source, constants, is_script, read_text,
     rewrite_file,
 };
 use fp64_lab_storage::write_atomically;
@@ -106,19 +106,47 @@ fn in_place(
         Ok(Change { path: path.clone(), before, after })
     };
     let paths = BTreeSet::from_iter(rewrites.iter().map(|rewrite| &rewrite.file));
-    let changes: Vec<Change> = paths.into_iter().map(change).collect::<Result<_, Diagnostic>>()?;
-    let mut written = 0;
+    let changes: Vec<Change> =
+        paths.iter().copied().map(change).collect::<Result<_, Diagnostic>>()?;
+    let scripts =
+        BTreeSet::from_iter(paths.into_iter().chain([&file.path]).filter(|x| is_script(x)));
+    let strings = || Vec::from_iter(scripts.iter().flat_map(|path| constants(path)));
+    let (strings_before, mut written) = (strings(), 0);
     let outcome = changes
         .iter()
         .try_for_each(|change| write(&change.path, &change.after).map(|()| written += 1))
         .and_then(|()| {
             let shader = file.read(drop).map_err(|why| unplaceable(&why.one_line()))?;
-            audit_again(request, &shader, hardened)
+            let hardened = audit_again(request, &shader, hardened)?;
+            check_neighbours(request, &shader, &strings_before, &strings()).map(|()| hardened)
         });
     if outcome.is_err() {
         changes[..written].iter().try_for_each(|change| write(&change.path, &change.before))?;
     }
     Ok(Hardened { changed: changes.into_iter().map(|change| change.path).collect(), ..outcome? })
+}
+
+/// Refuses a repair of shared text that another shader in the same scripts cannot take.
+fn check_neighbours(
+    request: Request,
+    repaired: &ShaderText,
+    before: &[(String, Source)],
+    after: &[(String, Source)],
+) -> Result<(), Diagnostic> {
+    let compile = |source: &Source| {
+        let draft = Draft::new(&ShaderText { source: source.clone(), ..repaired.clone() })?;
+        draft.subject(None, request.compile)?;
+        draft.validate()
+    };
+    for ((name, old), (_, new)) in before.iter().zip(after) {
+        let is_untouched_or_checked = [old.text(), repaired.source.text()].contains(&new.text());
+        if !is_untouched_or_checked && compile(old).is_ok() {
+            compile(new).map_err(|why| {
+                unplaceable(&format!("`{name}` shares text with it: {}", why.one_line()))
+            })?;
+        }
+    }
+    Ok(())
 }
 
 /// The findings of the shader as the user now has it, which must be no worse than the draft's.

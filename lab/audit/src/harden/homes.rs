@@ -35,15 +35,15 @@ fn for_glsl(
     edited: &BTreeSet<&Path>,
     declarations: &Declarations,
 ) -> Result<Vec<Rewrite>, Diagnostic> {
-    let mut rewrites = Vec::new();
+    let (mut rewrites, for_includes) = (Vec::new(), declarations.for_any_version());
     for &file in edited {
         let start = glsl.as_called.extent_of(file).map_or(0, |span| span.start);
         let is_in_function =
             glsl.functions.iter().any(|x| x.span.start < start && start < x.span.end);
-        let own = match whole.extent_of(file) {
-            _ if is_in_function => whole.clone(),
-            Some(span) => whole.slice(span),
-            None => Source::from_text(file, read_text(file)?),
+        let (own, declarations) = match whole.extent_of(file) {
+            _ if is_in_function => (whole.clone(), declarations),
+            Some(span) => (whole.slice(span), declarations),
+            None => (Source::from_text(file, read_text(file)?), &for_includes),
         };
         rewrites.extend(at_the_start(&own, declarations).filter(|new| !rewrites.contains(new)));
     }

@@ -6,7 +6,7 @@
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Unary, Value};
 
 use super::bits::{reads_integers, sign_change};
-use super::words::Fences;
+use super::words::{Fences, Known};
 use crate::graph::{Role, constant};
 
 /// By value, whether a compiler may know it.
@@ -100,10 +100,12 @@ pub fn copies(program: &Program, value: Value) -> Vec<Value> {
 }
 
 /// What the `starts` are made of by copies and integer code alone, each with one start that it
-/// reaches. An integer test may equate any two of these, as `(a ^ b) == 0u` does.
+/// reaches. An integer test may equate any two of these, as `(a ^ b) == 0u` does. Only a fence
+/// whose word is not `known` hides what is under it.
 pub fn ingredients(
     program: &Program,
     fences: &Fences,
+    known: &Known,
     starts: impl Iterator<Item = Value>,
 ) -> Vec<(Value, Value)> {
     let mut pending: Vec<(Value, Value)> = starts.map(|start| (start, start)).collect();
@@ -114,7 +116,9 @@ pub fn ingredients(
             continue;
         }
         found.push((value, start));
-        if fences.words_at(value).next().is_some() {
+        if let Some(hidden) = fences.hidden(program, value) {
+            let holds = fences.words_at(value).any(|word| known.spares(word));
+            pending.extend((!holds).then_some((hidden, start)));
             continue;
         }
         match copied(program, op) {

@@ -186,7 +186,8 @@ impl Steps<'_> {
 
     fn is_replaced(&self, op: &Op) -> bool {
         let place = Place::of(self.program, op).filter(|_| !matches!(op, Op::Store(..)));
-        place.is_some_and(|place| self.known.extent(place) == Some(Extent::Replaced))
+        let may_be_any = self.known.equates_operands && self.context == Context::Called;
+        place.is_some_and(|place| may_be_any || self.known.extent(place) == Some(Extent::Replaced))
     }
 
     fn may_be_identity(&self, value: Value, flow: Flow) -> bool {

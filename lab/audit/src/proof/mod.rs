@@ -16,6 +16,8 @@ mod taint;
 mod unordered;
 mod words;
 
+use std::cell::LazyCell;
+
 use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Value};
 use rustc_hash::FxHashSet;
 
@@ -26,7 +28,7 @@ use self::flow::Flow;
 use self::forms::Forms;
 pub(crate) use self::taint::leaks;
 pub(crate) use self::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested};
-use crate::graph::Role;
+use crate::graph::{Role, constant_bits};
 use crate::outcome::{Premise, Rule};
 
 /// Float operations among which a line is sought for the premise that all of them share. The first
@@ -64,11 +66,18 @@ pub(crate) struct Proof {
 pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof {
     let fences = Fences::of(program);
     let flows = flow::flows(program, context, &fences, known);
-    let equated = equated(program, &fences, &flows);
+    let equated = equated(program, &fences, known, &flows);
     let writes_integers = (program.operations())
         .any(|(_, operation)| written(&operation.op).is_some_and(|x| !program[x].ty.is_float()));
-    let operands =
-        Operands { program, context, fences: &fences, flows: &flows, equated, writes_integers };
+    let operands = Operands {
+        program,
+        context,
+        fences: &fences,
+        known,
+        flows: &flows,
+        equated,
+        writes_integers,
+    };
     let (forms, live) = (Forms::new(program, &flows), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
@@ -78,6 +87,10 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
             if let Some((at, (rule, message))) = operands.shown(value, operand) {
                 proof.hazards.push(Hazard { at, rule, message: message.to_owned() });
             }
+            let Flow { foreign, built, .. } = flows[operand.index()];
+            let is_unfenced = Role::of(&operation.op).reads_floats() && (foreign || built);
+            let may_be_equated = is_unfenced && context == Context::Called;
+            proof.premises.extend(may_be_equated.then_some((value, Premise::UnequatedOperand)));
             let returned =
                 flows[operand.index()].conversion.filter(|_| context.receives(program, value));
             proof.premises.extend(returned.zip(Some(Premise::RoundedConversion)));
@@ -104,10 +117,34 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
 /// The values that an integer test compares with anything but literals and this code's own results.
 ///
 /// Inside `if bitcast<u32>(x) == k`, a compiler may use `x` for `k`.
-fn equated(program: &Program, fences: &Fences, flows: &[Flow]) -> FxHashSet<Value> {
+fn equated(program: &Program, fences: &Fences, known: &Known, flows: &[Flow]) -> FxHashSet<Value> {
     let is_test = |op: &Op| reads_integers(op) && op.operands().any(|x| flows[x.index()].foreign);
     let tests = program.operations().filter(|(_, x)| is_test(&x.op)).map(|(test, _)| test);
-    ingredients(program, fences, tests).into_iter().map(|(value, _)| value).collect()
+    ingredients(program, fences, known, tests).into_iter().map(|(value, _)| value).collect()
+}
+
+/// Whether an integer test compares bits that another float operation may be behind with the bits
+/// of a result.
+///
+/// A function that this code calls may compute the same bits. A compiler then shares them, and may
+/// use the other float in their place.
+pub(crate) fn equates_results(program: &Program, context: Context, known: &Known) -> bool {
+    let fences = Fences::of(program);
+    let flows = LazyCell::new(|| flow::flows(program, context, &fences, known));
+    let has_result = |side: Value| {
+        let parts = ingredients(program, &fences, known, [side].into_iter());
+        parts.into_iter().any(|(part, _)| {
+            Role::of(&program[part].op) == Role::Arithmetic || fences.words_at(part).count() > 0
+        })
+    };
+    let is_bare = |side: Value| flows[side.index()].own != 0 || flows[side.index()].caller;
+    program.operations().any(|(_, test)| match test.op {
+        Op::Binary(_, a, b) if reads_integers(&test.op) => {
+            [a, b].iter().all(|&side| constant_bits(program, side).is_none())
+                && [(a, b), (b, a)].iter().any(|&(one, other)| is_bare(one) && has_result(other))
+        }
+        _ => false,
+    })
 }
 
 /// The value that an operation writes to a buffer or an output.
@@ -126,6 +163,7 @@ struct Operands<'p> {
     program: &'p Program,
     context: Context,
     fences: &'p Fences,
+    known: &'p Known,
     flows: &'p [Flow],
     /// Values that a compiler may replace with the bits of an unfenced float.
     equated: FxHashSet<Value>,
@@ -173,7 +211,10 @@ impl Operands<'_> {
 
     /// Whether integer code made a float only from this code's results, and no test equates those.
     fn is_masked_result(&self, float: Value) -> bool {
-        let parts = ingredients(self.program, self.fences, [float].into_iter());
+        if self.known.equates_operands && self.context == Context::Called {
+            return false;
+        }
+        let parts = ingredients(self.program, self.fences, self.known, [float].into_iter());
         parts.into_iter().all(|(part, _)| {
             let op = &self.program[part].op;
             let is_result = Role::of(op) == Role::Arithmetic;

@@ -99,7 +99,7 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
     let whole = |(place, at)| Leak { place, extent: Extent::Whole, rule: Rule::WordTested, at };
     let mut leaks: Vec<Leak> = tested(program, &fences, known).into_iter().map(whole).collect();
     leaks.extend(
-        replaced(program, &fences)
+        replaced(program, &fences, known)
             .into_iter()
             .map(|at| Leak { extent: Extent::Replaced, ..whole(at) }),
     );
@@ -125,9 +125,9 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
 ///
 /// Inside `if x == settings.scale`, a compiler may use `x` wherever the uniform is read. Two orderings
 /// of one pair may be merged into such a test.
-fn replaced(program: &Program, fences: &Fences) -> Vec<(Place, Value)> {
+fn replaced(program: &Program, fences: &Fences, known: &Known) -> Vec<(Place, Value)> {
     let integer_tests = program.operations().filter(|(_, test)| reads_integers(&test.op));
-    let mut found = ingredients(program, fences, integer_tests.map(|(test, _)| test));
+    let mut found = ingredients(program, fences, known, integer_tests.map(|(test, _)| test));
     let mut pairs = FxHashSet::default();
     for (test, operation) in program.operations() {
         let Op::Binary(binary, a, b) = operation.op else { continue };
@@ -306,9 +306,9 @@ impl Analysis<'_> {
                 let unknown = op.operands().filter(is_unknown).count();
                 let left = op.operands().map(|x| match unknown - usize::from(is_unknown(&x)) {
                     0 => at(x),
-                    _ => Taint { over_constant: false, ..at(x).as_float() },
+                    _ => Taint { over_constant: false, may_cancel: false, ..at(x).as_float() },
                 });
-                Taint { mirrored: true, may_cancel: false, ..left.fold(Taint::CLEAR, Taint::join) }
+                Taint { mirrored: true, ..left.fold(Taint::CLEAR, Taint::join) }
             }
             (Role::Chooser, _) | (_, Op::Unary(Unary::Bitcast, _) | Op::Carried { .. }) => all(),
             (_, &(Op::Select(_, a, b) | Op::Merge(_, a, b))) => at(a).join(at(b)),

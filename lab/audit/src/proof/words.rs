@@ -220,12 +220,17 @@ pub struct Leak {
 
 /// What a compiler is taken to know of a module's words.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Known(Vec<(Place, Extent)>);
+pub struct Known {
+    words: Vec<(Place, Extent)>,
+    /// Some function may find one of its own results equal to any operand of a function that it
+    /// calls, other than a literal or a fence's result.
+    pub equates_operands: bool,
+}
 
 impl Known {
     /// How much it knows of a word, if anything.
     pub fn extent(&self, word: Place) -> Option<Extent> {
-        self.0.iter().filter(|(place, _)| place.overlaps(word)).map(|&(_, extent)| extent).max()
+        self.words.iter().filter(|(place, _)| place.overlaps(word)).map(|&(_, extent)| extent).max()
     }
 
     /// Whether a fence with this word still hides a float.
@@ -235,12 +240,12 @@ impl Known {
 
     /// Whether it knows the low bits of some word from a fenced constant.
     pub fn has_fenced_constant(&self) -> bool {
-        self.0.iter().any(|(_, extent)| *extent == Extent::LowBitsOfConstant)
+        self.words.iter().any(|(_, extent)| *extent == Extent::LowBitsOfConstant)
     }
 
     /// The words that it knows wholly.
     pub fn whole(&self) -> Vec<Place> {
-        let whole = self.0.iter().filter(|(_, extent)| *extent >= Extent::Whole);
+        let whole = self.words.iter().filter(|(_, extent)| *extent >= Extent::Whole);
         whole.map(|&(place, _)| place).collect()
     }
 }
@@ -251,7 +256,7 @@ impl FromIterator<(Place, Extent)> for Known {
         for learnt in all {
             known.extend((!known.contains(&learnt)).then_some(learnt));
         }
-        Self(known)
+        Self { words: known, equates_operands: false }
     }
 }
 

@@ -55,7 +55,7 @@ impl Case {
 
     /// Runs a rewriting of the program on the same inputs.
     pub fn rerun(&self, rewritten: &Tracer) -> Trace {
-        rewritten.run(|port, _| self.given.get(&port).copied().unwrap_or(0))
+        rewritten.run_to_end(|port, _| self.given.get(&port).copied().unwrap_or(0))
     }
 }
 

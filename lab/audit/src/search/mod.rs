@@ -7,6 +7,7 @@ mod witness;
 use std::iter::repeat_n;
 
 use fp64_lab_evaluator::ir::{Program, Type, Value};
+use rayon::prelude::*;
 
 use self::case::{Case, Measure};
 pub use self::witness::Replay;
@@ -19,6 +20,8 @@ use crate::trace::Tracer;
 
 /// Operations that one unit's search may run. The count, unlike a clock, is the same everywhere.
 const MAX_STEPS: usize = 40_000_000;
+/// Operations that are worth handing to another thread.
+const TASK_STEPS: usize = 10_000;
 const SCALAR_LANES: [(Style, usize); 5] = [
     (Style::Similar, 32),
     (Style::Pairs, 12),
@@ -112,12 +115,13 @@ impl<'p> Search<'p> {
     fn judge(&mut self, rewrite: Rewrite) -> Option<Found> {
         let rewritten = self.model.apply(&[&rewrite]);
         let tracer = Tracer::new(&rewritten);
-        let mut losses: Vec<(&Case, f64)> = Vec::new();
-        for case in &self.cases {
+        let (measure, per_task) = (self.measure, TASK_STEPS.div_ceil(rewritten.size()));
+        let reruns = self.cases.par_iter().with_min_len(per_task).map(|case| {
             let wrong = case.rerun(&tracer);
-            self.steps += wrong.steps;
-            losses.push((case, self.measure.bits_lost(case, &wrong)));
-        }
+            (wrong.steps, (case, measure.bits_lost(case, &wrong)))
+        });
+        let (steps, mut losses): (Vec<usize>, Vec<(&Case, f64)>) = reruns.unzip();
+        self.steps += steps.iter().sum::<usize>();
         losses.retain(|(_, lost)| *lost > 0.0);
         let is_grave = |lost: f64| lost > self.measure.tolerated();
         let grave = || losses.iter().filter(|(_, lost)| is_grave(*lost)).map(|(case, _)| *case);

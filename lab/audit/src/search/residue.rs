@@ -11,10 +11,11 @@ const VANISHING: f64 = 1.0 / 4096.0;
 /// For each operation, whether it is an error term, feeds one or is fed by one.
 pub fn around_error_terms(program: &Program, traces: &[&Trace]) -> Vec<bool> {
     let mut votes = vec![(0, 0); program.size()];
+    let sums = program.operations().map(|(value, _)| value).filter(|&x| is_sum(program, x));
+    let sums: Vec<Value> = sums.collect();
     for values in traces.iter().flat_map(|trace| trace.states()) {
         let real = real_values(program, values);
-        let computed = program.operations().take(values.len());
-        for (value, _) in computed.filter(|(value, _)| is_sum(program, *value)) {
+        for &value in sums.iter().take_while(|sum| sum.index() < values.len()) {
             let rounded = number(Type::F32, values[value.index()]);
             let (vanishing, nonzero) = &mut votes[value.index()];
             *nonzero += usize::from(rounded != 0.0);

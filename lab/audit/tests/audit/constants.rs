@@ -26,6 +26,10 @@ fn a_constant_that_tint_may_fold_otherwise_is_named() {
         "1.0000000596046447753906251f",
         "select(1.0, 2.0, sin(BIG) > 0.0)",
         "(mat2x2f(BIG, 0.1, -BIG, 0.3) * vec2f(0.7)).x",
+        "sin(1.0f)",
+        "-abs(cos(1.0f))",
+        "vec2<f32>(1.0, sin(1.0f)).y",
+        "bitcast<f32>(bitcast<u32>(sin(1.0f)))",
         "B",
         "vec2f(B * 2.0).y",
     ] {
@@ -41,7 +45,8 @@ fn it_is_named_in_the_function_that_holds_it() {
 
 #[test]
 fn exact_constants_need_no_assumption() {
-    for value in ["BIG * 0.1f - 1.0", "f32(7u % 4u)", "floor(BIG)", "0x1.8p-3f", "1.0 / 3.0"] {
+    for value in ["BIG * 0.1f - 1.0", "floor(BIG)", "0x1.8p-3f", "1.0 / 3.0"] {
         assert_eq!(named(&returning(value)), [], "{value}");
     }
+    assert_eq!(named("fn f() -> u32 { return 7u % 4u; }"), []);
 }

@@ -111,7 +111,7 @@ fn f(x: f32, c: f32) -> f32 {
 @group(0) @binding(1) var<uniform> scale: f32;
 fn f() -> f32 { return pin(scale - 16777216.0); }
 fn caller(a: f32) -> f32 { if a + 16777216.0 == scale { return f(); } return 7.0; }
-// f: proved
+// f: proved unequated-operand
 @group(0) @binding(1) var<uniform> scale: f32;
 fn f() -> f32 { if scale > 1.0 { return pin(scale - 16777216.0); } return 7.0; }
 // f: exposed boundary
@@ -150,3 +150,39 @@ fn f(a: f32, b: f32, n: u32) -> f32 {
     if pin(0.0) == -pin(bitcast<f32>(n * 2u - n - n)) { return pin(pin(pin(arg(a) + arg(b))) - arg(a)); }
     return 7.0;
 }
+// f: unknown word-revealed
+// A product with one vanishes, and then the second word cancels the first: K - (s + w) + w.
+fn flip(x: f32) -> f32 { return bitcast<f32>(0x7f000000u - bits(x)); }
+fn f(a: f32, b: f32) -> f32 {
+    let s = pin(arg(a) + arg(b));
+    return pin(flip(pin(flip(s) * 1.0)) - arg(a));
+}
+// f: exposed boundary
+// A caller finds its own sum equal to a uniform that `f`, which has no fence, reads.
+@group(0) @binding(1) var<uniform> u: vec2u;
+fn f() -> u32 { return bits(bitcast<f32>(u.x) - bitcast<f32>(u.y)) & 0xfffff000u; }
+fn caller(b: f32) -> u32 {
+    if bits(bitcast<f32>(u.y) + b) == u.x { return f(); }
+    return 0u;
+}
+// f: exposed boundary
+// The same, where the test is behind an addition that looks like a fence.
+@group(0) @binding(1) var<uniform> u: vec4u;
+fn shift(x: u32) -> f32 { return bitcast<f32>(x + u.z); }
+fn f() -> f32 { return pin(bitcast<f32>(u.x) - bitcast<f32>(u.y)); }
+fn caller(n: u32) -> f32 {
+    if bits(shift(n)) == bits(shift(u.x)) { return f(); }
+    return 0.0;
+}
+// f: exposed boundary
+// A caller computes the masked result too, and finds its own sum equal to that.
+fn high(a: f32) -> u32 { return bits(pin(arg(a) * 2.0)) & 0x7ffff000u; }
+fn f(a: f32, c: f32) -> f32 { return pin(bitcast<f32>(high(a)) - arg(c)); }
+fn caller(a: f32, b: f32, c: f32) -> f32 {
+    if bits(c + b) == high(a) { return f(a, c); }
+    return 0.0;
+}
+// f: proved unequated-operand
+// With no such caller in the file, the proof says what it asks of the others.
+fn high(a: f32) -> u32 { return bits(pin(arg(a) * 2.0)) & 0x7ffff000u; }
+fn f(a: f32, c: f32) -> f32 { return pin(bitcast<f32>(high(a)) - arg(c)); }

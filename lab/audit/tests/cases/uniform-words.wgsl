@@ -7,7 +7,7 @@ fn lost(a: f32, b: f32) -> f32 { let s = pin(pin(a) + pin(b)); return pin(pin(b)
 
 // f: proved uniform-word
 fn f(a: f32, b: f32) -> f32 { return lost(a, b); }
-// f: proved uniform-word
+// f: proved uniform-word unequated-operand
 // The word is in no condition here, and in the next case the condition is not uniform.
 fn f(a: f32, b: f32) -> f32 { if view.zoom > 1.0 { return lost(a, b); } return 0.0; }
 // f: proved uniform-word

@@ -22,7 +22,10 @@ const NEEDS_MORE: [&str; 14] = [
 
 /// The files that the pages on reading shaders name.
 const OTHER_FILES: [(&str, &str); 8] = [
-    ("layer.vert", "#include \"place.glsl\"\nvoid main() { gl_Position = place(); }"),
+    (
+        "layer.vert",
+        "#ifdef GLOBE\n#include \"place.glsl\"\n#endif\nvoid main() { gl_Position = vec4(1.0); }",
+    ),
     ("shaders/common/place.glsl", "vec4 place() { return vec4(1.0); }"),
     (
         "pairs.glsl",

@@ -92,7 +92,8 @@ fn a_dot_that_mesa_misplaces_is_blamed_hardened_proved_and_drawn_in_its_place() 
     scene.assert_draws_within(0.5, BIND_FENCE);
 
     // `main` shares helpers with this function, and compares their results with literals.
-    scene.project.expect(0, "harden dot.vert --function sin_fp64").says("The result is proved.");
+    let sine = scene.project.expect(0, "harden dot.vert --function sin_fp64");
+    sine.says("The result is proved.").says("SwiftShader");
 
     scene.harden_all("");
     let findings = &scene.project.json(1, "audit hardened.vert")["findings"];

@@ -214,3 +214,77 @@ export const code = `fn f(a: f32, b: f32) -> f32 { ${SUM} }\nfn g(a: u32, b: u32
     project.expect(2, "harden twice.js --export code --in-place").says("nothing was changed");
     assert_eq!(project.read("twice.js"), script);
 }
+
+#[test]
+fn a_macro_that_depends_on_the_defines_is_never_written_out() {
+    let users =
+        "float world(float a) { return SCALE(a); }\nfloat twice(float a) { return a + a; }\n";
+    let macros = [
+        "#ifdef K\n#define SCALE(x) (x * 5.0 + 1.0)\n#else\n#define SCALE(x) (x * 3.0 + 1.0)\n#endif\n",
+        "#ifndef K\n#define K 3.0\n#endif\n#define SCALE(x) (x * K + 1.0)\n",
+        "#define F 3.0\n#ifdef K\n#undef F\n#define F K\n#endif\n#define SCALE(x) (x * F + 1.0)\n",
+    ];
+    let project = Project::empty();
+    for macros in macros {
+        project.write("in.glsl", &[macros, users].concat());
+        let other_variant =
+            || values(&project, "in.glsl world 2 --define K=5.0 --fill 0", "strict");
+        let before = other_variant();
+        project.expect(1, "harden in.glsl --in-place");
+        assert!(project.read("in.glsl").contains("fp64_pin(fp64_hold(a) + fp64_hold(a))"));
+        assert_eq!(other_variant(), before, "{macros}");
+    }
+    // An include guard makes no variant.
+    let guarded = "#ifndef ONCE\n#define ONCE\n#define SCALE(x) (x * 3.0 + 1.0)\n#endif\n";
+    project.write("in.glsl", &[guarded, users].concat());
+    project.expect(0, "harden in.glsl --in-place");
+}
+
+#[test]
+fn a_module_keeps_its_fence_clear_of_its_importers_bindings() {
+    let importer = |bindings: &str| {
+        let body = "out[0] = sum(out[1], scale).y;";
+        format!("#import ds::sum\n{bindings}\n@compute @workgroup_size(1) fn main() {{ {body} }}\n")
+    };
+    let out = "@group(0) @binding(0) var<storage, read_write> out: array<f32>;\n";
+    let scale = "@group(0) @binding(1) var<uniform> scale: f32;\n";
+    let optional = format!("{out}#ifdef SCALED\n{scale}#else\nconst scale = 2.0;\n#endif");
+    let project = Project::empty();
+    project.write("ds.wgsl", &format!("#define_import_path ds\n{WGSL_SUM}"));
+    project.write("a.wgsl", &importer(&optional));
+    project.write("b.wgsl", &importer(&[out, scale].concat()));
+    project.expect(0, "harden a.wgsl --in-place").says("@binding(999)");
+    project.expect(0, "cost a.wgsl --define SCALED");
+    project.expect(0, "cost b.wgsl");
+}
+
+#[test]
+fn a_repair_that_would_break_another_string_of_the_script_is_undone() {
+    let script = "const BODY = 'let high = a + b; return b - (high - a);';
+export const first = `fn f(a: f32, b: f32) -> f32 { ${BODY} }`;
+export const second = `fn g(a: f32, b: f32) -> f32 { ${BODY} }`;
+";
+    let project = Project::empty();
+    project.write("a.ts", script);
+    project.expect(2, "harden a.ts --export first --in-place").says("`second` shares text");
+    assert_eq!(project.read("a.ts"), script);
+}
+
+#[test]
+fn a_string_in_single_quotes_is_repaired() {
+    let project = Project::empty();
+    project.write("a.js", &format!("export const code = '{}';\n", WGSL_SUM.replace('\n', " ")));
+    project.expect(0, "harden a.js --export code --in-place");
+    project.expect(0, "audit a.js --export code");
+}
+
+#[test]
+fn a_repaired_include_still_serves_es_100() {
+    let main = "vec2 at;\nvoid main() { gl_Position = vec4(sum(at.x, at.y), 0.0, 1.0); }\n";
+    let project = Project::empty();
+    project.write("sum.glsl", GLSL_SUM);
+    project.write("new.vert", &format!("#version 300 es\n#include \"sum.glsl\"\nin {main}"));
+    project.write("old.vert", &format!("#include \"sum.glsl\"\nattribute {main}"));
+    project.expect(0, "harden new.vert --in-place");
+    assert_eq!(project.json(1, "audit old.vert")["verdict"], "broken");
+}

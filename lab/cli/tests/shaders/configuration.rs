@@ -12,7 +12,12 @@ fn a_table_that_would_check_less_than_it_says_is_refused() {
     let project = scene();
     project.write("types.wgsl", "struct Light { power: f32 }");
     project.write("notes.wgsl", "to be written");
+    project.write("globe/a.wgsl", SCENE);
+    project.write("globe/b.wgsl", "#ifdef GLOBE\nfn f() {}\n#endif");
+    project.write("globe/c.vert", "#ifdef GLOBE\nvoid main() {}\n#endif");
     for (table, said) in [
+        ("source = 'globe/*.wgsl'", "`scene/b.wgsl`: it has no function but under a condition"),
+        ("source = 'globe/{a,c}.*'", "`scene/c.vert`: it has no function but under a condition"),
         ("", "needs a `source` or a `command`"),
         ("source = []", "needs a `source` or a `command`"),
         ("source = ''", "empty path"),

@@ -159,3 +159,17 @@ fn a_pin_that_could_move_is_refused_before_anything_is_written() {
     project.expect(2, "init --library sums").says("found no library in sums");
     assert!(!project.path(".github").exists() && !project.path("fp64-lab.toml").exists());
 }
+
+#[test]
+fn the_jobs_for_a_glsl_library_have_devices_that_take_it() {
+    let project = Project::empty();
+    project.write("pairs.glsl", NAMELESS);
+    project.expect(0, "init");
+    let config: toml::Table = project.read("fp64-lab.toml").parse().unwrap();
+    assert_eq!(Vec::from_iter(config["nightly"]["jobs"].as_table().unwrap().keys()), ["ubuntu"]);
+    let device = config["pull_request"]["runners"].as_array().unwrap().last().unwrap();
+    let probe = |runner: &str| format!("probe --probe add --runner {runner}");
+    // Mesa breaks this library, which shows that it ran.
+    project.expect(1, &probe(device.as_str().unwrap()));
+    project.expect(2, &probe("vulkan")).says("GLSL");
+}

@@ -8,9 +8,11 @@ pub type Output = Result<Vec<u32>, (Cause, String)>;
 
 /// Takes a runner's words only if there are as many as are due, and the kernel wrote some.
 pub fn checked(job: &Job, outcome: Result<Vec<u32>, Fault>) -> Output {
-    let due = job.output_len();
+    let (due, stride, used) = (job.output_len(), job.output_stride(), job.kernel.output_words);
+    // A runner may fill the padding after a lane's words by itself.
+    let is_unwritten = |lane: &[u32]| lane.iter().take(used).all(|word| *word == UNWRITTEN);
     match outcome {
-        Ok(words) if words.iter().all(|word| *word == UNWRITTEN) && !words.is_empty() => {
+        Ok(words) if used > 0 && !words.is_empty() && words.chunks(stride).all(is_unwritten) => {
             Err((Cause::Failed, "the runner wrote no output".to_owned()))
         }
         Ok(words) if words.len() == due => Ok(words),

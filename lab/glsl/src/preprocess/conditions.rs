@@ -1,5 +1,7 @@
 //! `#if` and its kin, and the macros on which drivers differ.
 
+use std::rc::Rc;
+
 use fp64_lab_source::Diagnostic;
 
 use super::{Lexeme, Place, Preprocessor, Result, texts};
@@ -15,6 +17,8 @@ const SETTLED: [&str; 4] = ["GL_ES", "GL_SPIRV", "GL_core_profile", "GL_compatib
 /// The branches from one `#if` to its `#endif`.
 pub(super) struct Group {
     pub place: Place,
+    /// The name in its `#ifndef`, while that is the branch being read.
+    unset: Option<Rc<str>>,
     is_active: bool,
     /// No later branch can be taken.
     is_decided: bool,
@@ -28,6 +32,12 @@ pub(super) struct Group {
 impl Preprocessor<'_> {
     pub(super) fn is_active(&self) -> bool {
         self.groups.last().is_none_or(|group| group.is_active)
+    }
+
+    /// Whether a macro that is defined here is under a condition, other than an include guard.
+    pub(super) fn is_conditional(&self, name: &str) -> bool {
+        let is_guard = |guard: &Rc<str>| **guard != *name && self.macros.contains_key(guard);
+        self.groups.iter().any(|group| !group.unset.as_ref().is_some_and(is_guard))
     }
 
     pub(super) fn note_content(&mut self) {
@@ -60,6 +70,7 @@ impl Preprocessor<'_> {
             }
             "if" | "ifdef" | "ifndef" => Group {
                 place: directive.written,
+                unset: None,
                 is_active: false,
                 is_decided: !self.is_active(),
                 has_else: false,
@@ -84,6 +95,7 @@ impl Preprocessor<'_> {
         }
         group.is_active = !group.is_decided && self.holds(directive, rest, &mut group)?;
         group.is_decided |= group.is_active;
+        group.unset = rest.first().filter(|_| name == "ifndef").map(|name| name.text.clone());
         self.groups.push(group);
         Ok(true)
     }

@@ -18,6 +18,8 @@ pub(super) struct Macro {
     body: Vec<Lexeme>,
     /// It is from the options, so its tokens are in no file and take the place of its use.
     is_given: bool,
+    /// With other defines it may be another macro, or none.
+    is_variable: bool,
 }
 
 /// The macros that are set from the start.
@@ -34,7 +36,7 @@ pub(super) fn given(defines: &Defines) -> FxHashMap<Rc<str>, Rc<Macro>> {
             is_final: false,
         };
         let body = crate::tokens(text).map(lexeme).collect();
-        (name.into(), Rc::new(Macro { parameters: None, body, is_given: true }))
+        (name.into(), Rc::new(Macro { parameters: None, body, is_given: true, is_variable: true }))
     };
     defines.macros().map(define).collect()
 }
@@ -68,7 +70,8 @@ impl Preprocessor<'_> {
         }) {
             return self.error(name, format!("`{}` is already defined otherwise", name.text));
         }
-        let defined = Macro { parameters, body: body.to_vec(), is_given: false };
+        let is_variable = self.is_conditional(&name.text);
+        let defined = Macro { parameters, body: body.to_vec(), is_given: false, is_variable };
         self.macros.insert(name.text.clone(), Rc::new(defined));
         Ok(())
     }
@@ -143,6 +146,9 @@ impl Preprocessor<'_> {
                 }
                 let mut expansion = self.substitute(&name, &found, &arguments)?;
                 let call = Place { end: last.end, ..name.call.unwrap_or(name.written) };
+                if !is_condition && (found.is_variable || self.redefined.contains(&name.text)) {
+                    self.variable_uses.insert((call.file, call.start));
+                }
                 expansion.iter_mut().for_each(|lexeme| lexeme.call = Some(call));
                 open.insert(name.text.clone());
                 input.push(Item::End(name.text));

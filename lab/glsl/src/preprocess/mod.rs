@@ -8,6 +8,8 @@ mod include;
 mod macros;
 mod output;
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -36,6 +38,8 @@ pub(crate) struct Expanded {
     pub version: Option<Version>,
     pub driver_tests: Vec<Diagnostic>,
     pub included: Vec<PathBuf>,
+    /// The outermost calls that other defines may expand in another way.
+    pub variable_calls: FxHashSet<(PathBuf, Range<usize>)>,
 }
 
 /// A token's bytes in one of the files.
@@ -77,6 +81,10 @@ struct Preprocessor<'a> {
     macros: FxHashMap<Rc<str>, Rc<Macro>>,
     /// The extensions that are required, whose macros every driver that takes the shader defines.
     required: FxHashSet<Rc<str>>,
+    /// The macros that a branch which is not taken defines or removes.
+    redefined: FxHashSet<Rc<str>>,
+    /// The file and the byte of each use of a macro that depends on the defines.
+    variable_uses: BTreeSet<(usize, usize)>,
     groups: Vec<Group>,
     driver_tests: Vec<Diagnostic>,
     /// What `#line` adds to `__LINE__`, and what it sets `__FILE__` to.
@@ -98,6 +106,8 @@ pub(crate) fn expand(source: &Source, options: &Options, assumed: Version) -> Re
         once: FxHashSet::default(),
         macros: macros::given(options.defines),
         required: FxHashSet::default(),
+        redefined: FxHashSet::default(),
+        variable_uses: BTreeSet::new(),
         groups: Vec::new(),
         driver_tests: Vec::new(),
         renumbering: (0, 0),
@@ -195,6 +205,8 @@ impl Preprocessor<'_> {
             self.note_content();
         }
         if !self.is_active() {
+            let changed = rest.first().filter(|_| matches!(&*name.text, "define" | "undef"));
+            self.redefined.extend(changed.map(|changed| changed.text.clone()));
             return Ok(());
         }
         match (&*name.text, &texts(rest)[..]) {

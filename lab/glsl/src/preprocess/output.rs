@@ -51,6 +51,12 @@ impl Preprocessor<'_> {
             source.stand_in(&self.files[last.file], last.start..last.start, "\n");
             as_used.stand_in(&self.files[last.file], last.start..last.start, "\n");
         }
+        let variable_calls = calls.iter().filter_map(|&(_, Place { file, start, end })| {
+            let end = end.max(start);
+            self.variable_uses.range((file, start)..(file, end)).next()?;
+            self.files[file].written(start..end).map(|(path, span)| (path.to_owned(), span))
+        });
+        let variable_calls = variable_calls.collect();
         let (mut as_called, mut copied) = (Source::default(), 0);
         for (span, call) in calls {
             as_called.copy(&as_used, copied..span.start);
@@ -60,7 +66,7 @@ impl Preprocessor<'_> {
         }
         as_called.copy(&as_used, copied..as_used.text().len());
         let Self { stated: version, driver_tests, included, .. } = self;
-        Ok(Expanded { source, as_used, as_called, version, driver_tests, included })
+        Ok(Expanded { source, as_used, as_called, version, driver_tests, included, variable_calls })
     }
 
     fn is_verbatim(&self, Lexeme { text, written, .. }: &Lexeme) -> bool {

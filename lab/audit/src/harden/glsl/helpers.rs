@@ -118,6 +118,7 @@ impl Fencing for Helpers<'_> {
         }
         let guard = format!("{}_FENCES", self.stem.to_uppercase());
         let comment = if self.word.is_some() { ORED } else { ADDED };
+        let names = self.parts().iter().map(|&(part, _)| self.name(part));
         Declarations {
             first: self.lines().iter().flat_map(|line| [line, "\n"]).collect(),
             last: self.definition().map(|line| format!("\n{line}\n")).unwrap_or_default(),
@@ -125,6 +126,9 @@ impl Fencing for Helpers<'_> {
                 format!("#ifndef {guard}\n#define {guard}\n{comment}\n"),
                 "#endif\n".to_owned(),
             ),
+            stand_in: names
+                .flat_map(|name| ["#define ".into(), name, "(x) (x)\n".into()])
+                .collect(),
         }
     }
 

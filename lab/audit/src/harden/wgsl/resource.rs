@@ -1,5 +1,7 @@
 //! The resource that holds the fence words: its name, its kind and its binding.
 
+use std::collections::BTreeSet;
+
 use fp64_lab_call::{FENCE_WORD, FenceHome};
 use fp64_lab_source::{Edit, Source, wgsl_tokens};
 use naga::{
@@ -104,11 +106,19 @@ fn home_of(code: &Code, global: &GlobalVariable) -> Option<FenceHome> {
 }
 
 /// The number above every binding, or the first gap if WebGPU would refuse that number.
+///
+/// A file that is imported or spliced may be part of other shaders, whose bindings cannot be seen
+/// from here. Those count up from 0, so its fence takes the other end.
 fn free_binding(whole: &Source, code: &Code) -> u32 {
     let slots = code.module.global_variables.iter().filter_map(|(_, global)| global.binding);
-    let taken: Vec<u32> = slots.map(|slot| slot.binding).collect();
     // naga has evaluated the active code's bindings. Only the text tells of the other branches'.
-    let above = taken.iter().map(|number| number + 1).fold(whole.first_free_binding(), u32::max);
-    let gap = || (0..BINDING_LIMIT).find(|number| !taken.contains(number));
-    Some(above).filter(|&above| above < BINDING_LIMIT).or_else(gap).unwrap_or(above)
+    let taken = BTreeSet::from_iter(slots.map(|slot| slot.binding).chain(whole.written_bindings()));
+    let above = taken.last().map_or(0, |last| last.saturating_add(1));
+    let mut free = (0..BINDING_LIMIT).filter(|number| !taken.contains(number));
+    match whole.files().len() {
+        2.. => free.next_back(),
+        _ if above >= BINDING_LIMIT => free.next(),
+        _ => None,
+    }
+    .unwrap_or(above)
 }
