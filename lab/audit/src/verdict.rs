@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fp64_lab_evaluator::ir::{Program, Value};
 use fp64_lab_source::Diagnostic;
+use rayon::prelude::*;
 
 use crate::inputs::Inputs;
 use crate::leaks::{Leaks, ModuleLeak};
@@ -18,6 +19,8 @@ const MAX_COPIES: usize = 4;
 /// Steps of the search in each part of a whole shader. Exact arithmetic is in small functions, and
 /// the large ones are searched again with `main`.
 const PART_STEPS: usize = 1_000_000;
+/// Searches that are made ahead together. Each holds its traces until its findings are noted.
+const SEARCHES_PER_THREAD: usize = 8;
 /// Among broken findings that lose this many bits, the rule decides which comes first.
 const GRAVE_BITS: u32 = 9;
 
@@ -47,9 +50,18 @@ impl Subject {
     /// Each witness's `replay` is a [`Replay`], for the caller to make into a command.
     pub fn audit(&self) -> Audit {
         let mut auditor = Auditor::new(self);
-        let functions = (self.units.iter())
-            .map(|unit| Function { name: unit.name.clone(), verdict: auditor.unit(unit) })
-            .collect();
+        let mut functions = Vec::new();
+        // From outside the pool, each small parallel step would wait for a thread to wake.
+        rayon::scope(|_| {
+            for units in self.units.chunks(SEARCHES_PER_THREAD * rayon::current_num_threads()) {
+                let ahead = |unit| auditor.search_ahead(unit);
+                let searches: Vec<_> = units.par_iter().with_max_len(1).map(ahead).collect();
+                for (unit, search) in units.iter().zip(searches) {
+                    let verdict = auditor.unit(unit, search);
+                    functions.push(Function { name: unit.name.clone(), verdict });
+                }
+            }
+        });
         auditor.conclude(functions)
     }
 
@@ -99,7 +111,16 @@ impl<'s> Auditor<'s> {
         Search::new(unit, program, inputs, &self.leaks.likely.whole())
     }
 
-    fn unit(&mut self, unit: &Unit) -> Verdict {
+    /// Begins a unit's search. Until a unit is found broken, no other's findings affect it.
+    fn search_ahead(&self, unit: &'s Unit) -> Option<Search<'s>> {
+        let program = unit.simplified().ok().filter(|_| self.subject.parts.is_empty())?;
+        let operations = rewritable(&prove(program, unit.context, &self.leaks.likely).hazards);
+        let mut search = (!operations.is_empty()).then(|| self.search(unit, program))?;
+        search.run_ahead(attempts(&operations));
+        Some(search)
+    }
+
+    fn unit(&mut self, unit: &'s Unit, begun: Option<Search<'s>>) -> Verdict {
         let Some(Progress { program, hazards, leaked }) = self.prove(unit) else {
             return Verdict::Unknown;
         };
@@ -107,7 +128,7 @@ impl<'s> Auditor<'s> {
             return leaked;
         }
         let in_parts = self.search_parts(program, &hazards);
-        let worst = self.find_witnesses(unit, program, &hazards, in_parts);
+        let worst = self.find_witnesses(unit, program, &hazards, begun, in_parts);
         worst.max(leaked).max(self.note_hazards(unit, program, &hazards))
     }
 
@@ -125,7 +146,7 @@ impl<'s> Auditor<'s> {
             let mut hazards = prove(program, part.context, &self.leaks.likely).hazards;
             let is_own = |at: usize| span.contains(&at) && open.contains(&at);
             hazards.retain(|hazard| subject.offset(program, hazard.at).is_some_and(is_own));
-            worst = worst.max(self.find_witnesses(part, program, &hazards, Verdict::Exposed));
+            worst = worst.max(self.find_witnesses(part, program, &hazards, None, Verdict::Exposed));
         }
         worst
     }
@@ -209,41 +230,39 @@ impl<'s> Auditor<'s> {
 
     fn find_witnesses(
         &mut self,
-        unit: &Unit,
-        program: &Program,
+        unit: &'s Unit,
+        program: &'s Program,
         hazards: &[Hazard],
+        begun: Option<Search<'s>>,
         mut worst: Verdict,
     ) -> Verdict {
-        let is_rewrite = |hazard: &&Hazard| hazard.rule != Rule::Boundary;
-        let mut operations: Vec<Value> = hazards.iter().filter(is_rewrite).map(|x| x.at).collect();
-        operations.dedup();
+        let operations = rewritable(hazards);
         if operations.is_empty() {
             return worst;
         }
-        let mut search = self.search(unit, program);
+        let mut search = begun.unwrap_or_else(|| self.search(unit, program));
         if self.subject.parts.iter().any(|part| std::ptr::eq(part, unit)) {
             search.limit(PART_STEPS);
         }
         let mut tries: BTreeMap<Key, usize> = BTreeMap::new();
-        for rule in RULES {
-            for &at in &operations {
-                let key = self.key(program, at, rule);
-                let known = self.findings.get(&key).map(|old| {
-                    (old.verdict, old.witness.as_ref().map(|witness| witness.bits_lost))
-                });
-                let has_witness = known.is_some_and(|(_, bits_lost)| bits_lost.is_some());
-                let tries = tries.entry(key).or_default();
-                if worst == Verdict::Broken && (*tries >= MAX_COPIES || has_witness) {
-                    continue;
-                }
-                let Attempt::Tried(found) = search.attempt(at, rule) else { continue };
-                *tries += 1;
-                let Some(found) = found else { continue };
-                worst = worst.max(found.verdict);
-                let is_settled = known.is_some_and(|(verdict, _)| verdict == Verdict::Broken);
-                if !is_settled && known < Some((found.verdict, Some(found.bits_lost.floor()))) {
-                    self.note_found(unit, program, &found, search.witness(&found));
-                }
+        for (at, rule) in attempts(&operations) {
+            let key = self.key(program, at, rule);
+            let known = self
+                .findings
+                .get(&key)
+                .map(|old| (old.verdict, old.witness.as_ref().map(|witness| witness.bits_lost)));
+            let has_witness = known.is_some_and(|(_, bits_lost)| bits_lost.is_some());
+            let tries = tries.entry(key).or_default();
+            if worst == Verdict::Broken && (*tries >= MAX_COPIES || has_witness) {
+                continue;
+            }
+            let Attempt::Tried(found) = search.attempt(at, rule) else { continue };
+            *tries += 1;
+            let Some(found) = found else { continue };
+            worst = worst.max(found.verdict);
+            let is_settled = known.is_some_and(|(verdict, _)| verdict == Verdict::Broken);
+            if !is_settled && known < Some((found.verdict, Some(found.bits_lost.floor()))) {
+                self.note_found(unit, program, &found, search.witness(&found));
             }
         }
         worst
@@ -344,6 +363,19 @@ impl<'s> Auditor<'s> {
             assumptions: self.assumptions.into_values().collect(),
         }
     }
+}
+
+/// The operations at which a rewrite may apply.
+fn rewritable(hazards: &[Hazard]) -> Vec<Value> {
+    let is_rewrite = |hazard: &&Hazard| hazard.rule != Rule::Boundary;
+    let mut operations: Vec<Value> = hazards.iter().filter(is_rewrite).map(|x| x.at).collect();
+    operations.dedup();
+    operations
+}
+
+/// Each rule at each operation, in the order of the search.
+fn attempts(operations: &[Value]) -> impl Iterator<Item = (Value, Rule)> {
+    RULES.into_iter().flat_map(move |rule| operations.iter().map(move |&at| (at, rule)))
 }
 
 fn verdict_of(rule: Rule) -> Verdict {

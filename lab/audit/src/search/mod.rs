@@ -4,6 +4,7 @@ mod case;
 mod residue;
 mod witness;
 
+use std::collections::VecDeque;
 use std::iter::repeat_n;
 
 use fp64_lab_evaluator::ir::{Program, Type, Value};
@@ -58,6 +59,8 @@ pub struct Search<'p> {
     cases: Vec<Case>,
     around_error_terms: Vec<bool>,
     steps: usize,
+    /// The outcomes of the next attempts, which were made ahead.
+    ahead: VecDeque<Attempt>,
 }
 
 impl<'p> Search<'p> {
@@ -84,7 +87,19 @@ impl<'p> Search<'p> {
         });
         let around_error_terms = guarded.into_iter().zip(other).map(|(a, b)| a || b).collect();
         let model = Model::new(program, &inputs, tested);
-        Self { unit, program, inputs, model, tracer, measure, cases, around_error_terms, steps }
+        let ahead = VecDeque::new();
+        Self {
+            unit,
+            program,
+            inputs,
+            model,
+            tracer,
+            measure,
+            cases,
+            around_error_terms,
+            steps,
+            ahead,
+        }
     }
 
     /// Leaves the search only so many more steps.
@@ -92,8 +107,25 @@ impl<'p> Search<'p> {
         self.steps = self.steps.max(MAX_STEPS.saturating_sub(steps));
     }
 
+    /// Makes attempts now, up to the first that breaks the unit. They must then be asked for in order.
+    pub fn run_ahead(&mut self, attempts: impl Iterator<Item = (Value, Rule)>) {
+        for (at, rule) in attempts {
+            let attempt = self.try_rule(at, rule);
+            let breaks =
+                matches!(&attempt, Attempt::Tried(Some(x)) if x.verdict == Verdict::Broken);
+            self.ahead.push_back(attempt);
+            if breaks {
+                return;
+            }
+        }
+    }
+
     /// Tries each way in which a rule applies at an operation.
     pub fn attempt(&mut self, at: Value, rule: Rule) -> Attempt {
+        self.ahead.pop_front().unwrap_or_else(|| self.try_rule(at, rule))
+    }
+
+    fn try_rule(&mut self, at: Value, rule: Rule) -> Attempt {
         let rewrites =
             if self.steps < MAX_STEPS { self.model.rewrites(at, rule) } else { Vec::new() };
         if rewrites.is_empty() {
