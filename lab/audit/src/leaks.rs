@@ -4,7 +4,7 @@ use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
 
 use crate::outcome::Rule;
-use crate::proof::{Extent, Known, Leak, Place, Word, equates_results, leaks};
+use crate::proof::{Extent, Known, Leak, Place, Word, leaks};
 use crate::{Subject, Unit};
 
 const TESTED: &str = "this lets the compiler learn the fence word, which undoes every fence";
@@ -87,12 +87,7 @@ impl<'s> Leaks<'s> {
                 let is_likely =
                     |leak: &Leak| leak.rule != Rule::WordRevealed || leak.extent < Extent::Whole;
                 let mut likely = known(&all, is_likely);
-                let may_equate = |unit: &Unit| {
-                    let equates = |program| equates_results(program, unit.context, &after);
-                    unit.simplified().map_or(true, equates)
-                };
-                likely.equates_operands =
-                    subject.others_refused.is_some() || units().any(may_equate);
+                likely.equates_operands = all.iter().any(|each| each.leak.is_none());
                 return Self { likely, all };
             }
         }

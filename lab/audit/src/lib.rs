@@ -6,6 +6,7 @@
 
 mod allowance;
 mod audited;
+mod callers;
 mod glsl;
 mod graph;
 pub mod harden;

@@ -69,8 +69,9 @@ impl Premise {
                  other code, folds to an expression of uniforms; a word in a texture is safe"
             }
             Self::HiddenWord => {
-                "no code outside this file tests this fence word or a fenced value's bits, and no \
-                 code compares fenced values that fold in a way the audit does not foresee"
+                "no code outside this file tests this fence word or a fenced value's bits, or puts \
+                 on an argument the same fence that the function does, and no code compares \
+                 fenced values that fold in a way the audit does not foresee"
             }
             Self::UnequatedOperand => {
                 "here and wherever an operand needs no fence, no code outside this file tests it for \

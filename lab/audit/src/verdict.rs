@@ -6,6 +6,7 @@ use fp64_lab_evaluator::ir::{Program, Value};
 use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
 
+use crate::callers::Callers;
 use crate::inputs::Inputs;
 use crate::leaks::{Leaks, ModuleLeak};
 use crate::model::RULES;
@@ -39,6 +40,7 @@ struct Progress<'u> {
 struct Auditor<'s> {
     subject: &'s Subject,
     leaks: Leaks<'s>,
+    callers: Callers<'s>,
     findings: BTreeMap<Key, Finding>,
     /// By premise and line. A premise about every float operation is named once.
     assumptions: BTreeMap<(Premise, Option<usize>), Assumption>,
@@ -100,7 +102,8 @@ impl Subject {
 impl<'s> Auditor<'s> {
     fn new(subject: &'s Subject) -> Self {
         let (findings, assumptions) = Default::default();
-        Self { subject, leaks: Leaks::of(subject), findings, assumptions }
+        let callers = Callers::of(subject);
+        Self { subject, leaks: Leaks::of(subject), callers, findings, assumptions }
     }
 
     fn search<'p>(&self, unit: &'p Unit, program: &'p Program) -> Search<'p>
@@ -174,6 +177,13 @@ impl<'s> Auditor<'s> {
             leaked = leaked.max(verdict_of(rule));
         }
         let Proof { hazards, premises } = prove(program, unit.context, &self.leaks.likely);
+        if hazards.is_empty() && leaked == Verdict::Proved {
+            for (rule, diagnostic) in self.callers.hazards_in(unit, &self.leaks.likely) {
+                let key = (diagnostic.location.as_ref().map(|location| location.line), rule);
+                self.note(key, unit, verdict_of(rule), &diagnostic, None);
+                leaked = leaked.max(verdict_of(rule));
+            }
+        }
         if hazards.is_empty() && leaked == Verdict::Proved {
             premises.into_iter().for_each(|(at, premise)| self.assume(unit, program, at, premise));
             for &at in &unit.folded {

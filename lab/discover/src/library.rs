@@ -187,7 +187,7 @@ impl Subject<'_> {
     /// Adds each switch that changes the operations' code, and leaves them working.
     fn add_variants(&self, found: &mut Found, plain: &Bench) {
         let build = |define: &String| {
-            let library = self.place.library(&[define.clone()]).ok()?;
+            let library = self.place.library(std::slice::from_ref(define)).ok()?;
             let bench = Subject { library: &library, ..*self }.tuned(found).ok()?;
             let measured = Measured::on(&bench, self.samples);
             let works = measured.poor().count() <= found.measured.poor().count();

@@ -98,6 +98,7 @@ impl<'t> Finder<'t> {
                 Expression::ZeroValue(_) => true,
                 Expression::Compose { components, .. } => components.iter().all(is),
                 Expression::Binary { left, right, .. } => is(left) && is(right),
+                Expression::Access { base, index } => is(base) && is(index),
                 Expression::Select { condition, .. } => is(condition),
                 Expression::Math { arg, arg1, arg2, .. } => {
                     is(arg) && arg1.iter().chain(arg2).all(is)
@@ -105,7 +106,6 @@ impl<'t> Finder<'t> {
                 Expression::Splat { value: operand, .. }
                 | Expression::Swizzle { vector: operand, .. }
                 | Expression::AccessIndex { base: operand, .. }
-                | Expression::Access { base: operand, .. }
                 | Expression::Unary { expr: operand, .. }
                 | Expression::As { expr: operand, .. } => is(operand),
                 _ => false,

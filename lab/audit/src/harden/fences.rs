@@ -69,6 +69,10 @@ impl Hardened {
         (work.fences > MAX_TEXTURE_READS).then_some(function)
     }
 
+    fn is_inlined(&self) -> bool {
+        self.remaining.iter().any(|finding| finding.rule == Rule::WordInlined)
+    }
+
     /// The worst verdict of what remains.
     pub fn verdict(&self) -> Verdict {
         self.remaining.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Proved)
@@ -112,7 +116,7 @@ impl Request<'_> {
         let hardened = self.add_fences(draft, original, &*fencing)?;
         let may_move =
             fence_word.is_none() && fence_in.is_none() && binding.home == FenceHome::Uniform;
-        if may_move && hardened.remaining.iter().any(|finding| finding.rule == Rule::WordInlined) {
+        if may_move && hardened.is_inlined() {
             return moved_to(FenceHome::Texture);
         }
         Ok(hardened)
@@ -168,9 +172,12 @@ impl Request<'_> {
             let second = allowing(Extent::LowBitsOfConstant)?;
             best = std::cmp::min_by_key(best, second, |(hardened, _)| hardened.remaining.len());
         }
-        // Fences that remove no obstacle would pile up with each run.
+        // Fences that remove no obstacle would pile up with each run. Those that a driver would
+        // undo are kept the first time, since it is their word that must move.
         let (hardened, subject) = best;
-        let helps = hardened.remaining.is_empty() || obstacle_count(&subject) < obstacles_before;
+        let helps = hardened.remaining.is_empty()
+            || (hardened.is_inlined() && !unchanged.is_inlined())
+            || obstacle_count(&subject) < obstacles_before;
         Ok(if helps { hardened } else { unchanged })
     }
 

@@ -116,9 +116,12 @@ pub fn ingredients(
             continue;
         }
         found.push((value, start));
-        if let Some(hidden) = fences.hidden(program, value) {
-            let holds = fences.words_at(value).any(|word| known.spares(word));
-            pending.extend((!holds).then_some((hidden, start)));
+        if fences.words_at(value).next().is_some() {
+            if !fences.words_at(value).any(|word| known.spares(word)) {
+                // Where either operand could be the word, each could be what the other hid.
+                let is_hidden = |x: &Value| fences.words_at(value).any(|word| word.operand != *x);
+                pending.extend(op.operands().filter(is_hidden).map(|x| (x, start)));
+            }
             continue;
         }
         match copied(program, op) {

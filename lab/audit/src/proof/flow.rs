@@ -1,9 +1,10 @@
 //! Follows each float as far as a compiler could.
 //!
 //! A float stays in sight through everything except two steps: a fence, and integer code that drops
-//! the last bit of a result. Whatever is computed from the remaining bits cannot be that result again.
+//! the last bit of an approximate result. A mask does not hide an exact result, since a test of the
+//! bits that it drops can make it do nothing.
 
-use fp64_lab_evaluator::ir::{Op, Program, ScopeId, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Program, ScopeId, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
 use super::bits::{LAST_BIT, moved, reads_integers, sign_change};
@@ -44,6 +45,8 @@ pub struct Flow {
     pub source: Option<Value>,
     /// Such a float may be the result of arithmetic, and not only of a conversion.
     arithmetic: bool,
+    /// That arithmetic may be held to its last bit, as a root or a quotient by a variable is not.
+    exact: bool,
     /// It is computed from what other code supplied, with no fence between. No mask hides that,
     /// since the other code may have tested the bits that the mask drops.
     pub caller: bool,
@@ -85,6 +88,7 @@ impl Fact for Flow {
             caller: self.caller | other.caller,
             converted: self.converted | other.converted,
             arithmetic: self.arithmetic | other.arithmetic,
+            exact: self.exact | other.exact,
             conversion: self.conversion.or(other.conversion),
             steered: self.steered | other.steered,
             covered: self.covered | other.covered,
@@ -151,7 +155,13 @@ impl Steps<'_> {
         let at = |operand: Value| flows[operand.index()];
         let all = || Flow::of_operands(op, flows);
         let arithmetic = Role::of(op) == Role::Arithmetic;
-        let result = Flow { own: LAST_BIT, source: Some(value), arithmetic, ..Flow::default() };
+        let exact = match *op {
+            Op::Unary(Unary::Sqrt | Unary::InverseSqrt, _) => false,
+            Op::Binary(Binary::FDiv, _, divisor) => at(divisor).literal,
+            _ => arithmetic,
+        };
+        let result =
+            Flow { own: LAST_BIT, source: Some(value), arithmetic, exact, ..Flow::default() };
         match (Role::of(op), op) {
             // If `x * 1.0` vanishes, the fence on its result lies straight over the fence on `x`.
             (Role::Arithmetic, &Op::Binary(_, a, b)) => {
@@ -193,7 +203,10 @@ impl Steps<'_> {
     fn may_be_identity(&self, value: Value, flow: Flow) -> bool {
         match constant(self.program, value) {
             Some(literal) => literal == 0.0 || literal.abs() == 1.0,
-            None => flow.literal || self.constants.as_ref().is_some_and(|all| all[value.index()]),
+            None => {
+                let is_known = |all: &Vec<bool>| flow.built || all[value.index()];
+                flow.literal || self.constants.as_ref().is_some_and(is_known)
+            }
         }
     }
 
@@ -209,9 +222,11 @@ impl Steps<'_> {
         let (own, fresh) = if all.arithmetic { (all.own, 0) } else { (0, all.own) };
         let converted = moved(all.converted | fresh);
         let conversion = all.conversion.or(all.source.filter(|_| moved(fresh) != 0));
+        let own = if all.exact && !reads_integers(op) { own } else { moved(own) };
         Flow {
-            own: moved(own),
-            arithmetic: moved(own) != 0,
+            own,
+            arithmetic: own != 0,
+            exact: all.exact && own != 0,
             caller: all.caller || spells_out || fresh != 0,
             conversion: conversion.filter(|_| converted != 0),
             converted,

@@ -16,19 +16,17 @@ mod taint;
 mod unordered;
 mod words;
 
-use std::cell::LazyCell;
-
 use fp64_lab_evaluator::ir::{Binary, Op, Opaque, Program, Value};
 use rustc_hash::FxHashSet;
 
 use self::bits::reads_integers;
-use self::constants::{copied, ingredients, is_integer_code};
+use self::constants::{copied, copies, ingredients, is_integer_code};
 pub use self::context::Context;
 use self::flow::Flow;
 use self::forms::Forms;
 pub(crate) use self::taint::leaks;
 pub(crate) use self::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested};
-use crate::graph::{Role, constant_bits};
+use crate::graph::Role;
 use crate::outcome::{Premise, Rule};
 
 /// Float operations among which a line is sought for the premise that all of them share. The first
@@ -52,6 +50,13 @@ pub(crate) struct Hazard {
     pub at: Value,
     pub rule: Rule,
     pub message: String,
+}
+
+impl Hazard {
+    /// Whether a caller's tests and fences can bring it about in code that is proved alone.
+    pub fn may_be_callers_doing(&self) -> bool {
+        [UNFENCED_INTEGER, CANCELLED_FENCE].contains(&self.message.as_str())
+    }
 }
 
 /// What the proof makes of a program. It is proved if there are no hazards.
@@ -114,37 +119,14 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
     proof
 }
 
-/// The values that an integer test compares with anything but literals and this code's own results.
+/// The values that an integer test compares with anything but literals and this code's fenced results.
 ///
 /// Inside `if bitcast<u32>(x) == k`, a compiler may use `x` for `k`.
 fn equated(program: &Program, fences: &Fences, known: &Known, flows: &[Flow]) -> FxHashSet<Value> {
-    let is_test = |op: &Op| reads_integers(op) && op.operands().any(|x| flows[x.index()].foreign);
+    let is_other = |x: Value| flows[x.index()].foreign || flows[x.index()].own != 0;
+    let is_test = |op: &Op| reads_integers(op) && op.operands().any(is_other);
     let tests = program.operations().filter(|(_, x)| is_test(&x.op)).map(|(test, _)| test);
     ingredients(program, fences, known, tests).into_iter().map(|(value, _)| value).collect()
-}
-
-/// Whether an integer test compares bits that another float operation may be behind with the bits
-/// of a result.
-///
-/// A function that this code calls may compute the same bits. A compiler then shares them, and may
-/// use the other float in their place.
-pub(crate) fn equates_results(program: &Program, context: Context, known: &Known) -> bool {
-    let fences = Fences::of(program);
-    let flows = LazyCell::new(|| flow::flows(program, context, &fences, known));
-    let has_result = |side: Value| {
-        let parts = ingredients(program, &fences, known, [side].into_iter());
-        parts.into_iter().any(|(part, _)| {
-            Role::of(&program[part].op) == Role::Arithmetic || fences.words_at(part).count() > 0
-        })
-    };
-    let is_bare = |side: Value| flows[side.index()].own != 0 || flows[side.index()].caller;
-    program.operations().any(|(_, test)| match test.op {
-        Op::Binary(_, a, b) if reads_integers(&test.op) => {
-            [a, b].iter().all(|&side| constant_bits(program, side).is_none())
-                && [(a, b), (b, a)].iter().any(|&(one, other)| is_bare(one) && has_result(other))
-        }
-        _ => false,
-    })
 }
 
 /// The value that an operation writes to a buffer or an output.
@@ -205,8 +187,17 @@ impl Operands<'_> {
             _ if reads_floats && flow.built && !self.is_masked_result(operand) => {
                 Some((user, (Rule::Boundary, UNFENCED_INTEGER)))
             }
+            _ if reads_floats && flow.literal && self.is_equated(operand) => {
+                Some((user, (Rule::Boundary, UNFENCED_INTEGER)))
+            }
             _ => None,
         }
+    }
+
+    /// Whether a test equates a float that is chosen at run time, as from a table of literals.
+    fn is_equated(&self, float: Value) -> bool {
+        !self.equated.is_empty()
+            && copies(self.program, float).iter().any(|copy| self.equated.contains(copy))
     }
 
     /// Whether integer code made a float only from this code's results, and no test equates those.
@@ -217,8 +208,9 @@ impl Operands<'_> {
         let parts = ingredients(self.program, self.fences, self.known, [float].into_iter());
         parts.into_iter().all(|(part, _)| {
             let op = &self.program[part].op;
-            let is_result = Role::of(op) == Role::Arithmetic;
-            (is_result || is_integer_code(op) || copied(self.program, op).is_some())
+            (Role::of(op) == Role::Arithmetic
+                || is_integer_code(op)
+                || copied(self.program, op).is_some())
                 && !self.equated.contains(&part)
         })
     }

@@ -35,6 +35,9 @@ struct Taint {
     over_constant: bool,
     /// Integer code put the word in it, where a later fence may cancel it.
     may_cancel: bool,
+    /// That code may have negated the word. A later fence then cancels it whatever the word is, if
+    /// the float operations between them vanish, and any of those may.
+    negated: bool,
 }
 
 impl Fact for Taint {
@@ -48,6 +51,7 @@ impl Fact for Taint {
             unfenced: self.unfenced | other.unfenced,
             over_constant: self.over_constant | other.over_constant,
             may_cancel: self.may_cancel | other.may_cancel,
+            negated: self.negated | other.negated,
         }
     }
 }
@@ -63,6 +67,7 @@ impl Taint {
         unfenced: true,
         over_constant: false,
         may_cancel: false,
+        negated: false,
     };
 
     fn holds_word(self) -> bool {
@@ -275,10 +280,11 @@ impl Analysis<'_> {
         let holding = || self.fences.words_at(value).find(|word| self.known.spares(word));
         if let Some(word) = self.own_word(value).or_else(holding) {
             let under = self.under(value, word, taints);
-            let Taint { last, sign, over_constant, may_cancel, .. } =
+            let Taint { last, sign, over_constant, may_cancel, negated, .. } =
                 if under.mangled { under } else { under.as_float() };
-            let fenced = Taint { last, sign, over_constant, may_cancel, ..Taint::default() };
-            let own = Taint { may_cancel: false, ..fenced.join(self.fresh()) };
+            let fenced =
+                Taint { last, sign, over_constant, may_cancel, negated, ..Taint::default() };
+            let own = Taint { may_cancel: false, negated: false, ..fenced.join(self.fresh()) };
             return if self.own_word(value).is_some() { own } else { fenced };
         }
         let moved_by = |taint: Taint| {
@@ -288,6 +294,7 @@ impl Analysis<'_> {
         let integer = |taint: Taint| Taint {
             mangled: taint.holds_word(),
             may_cancel: taint.holds_word(),
+            negated: taint.holds_word() && (all().negated || self.negates(op, taints)),
             ..taint
         };
         match (Role::of(op), op) {
@@ -306,7 +313,11 @@ impl Analysis<'_> {
                 let unknown = op.operands().filter(is_unknown).count();
                 let left = op.operands().map(|x| match unknown - usize::from(is_unknown(&x)) {
                     0 => at(x),
-                    _ => Taint { over_constant: false, may_cancel: false, ..at(x).as_float() },
+                    _ => Taint {
+                        over_constant: false,
+                        may_cancel: at(x).negated,
+                        ..at(x).as_float()
+                    },
                 });
                 Taint { mirrored: true, ..left.fold(Taint::CLEAR, Taint::join) }
             }
@@ -320,6 +331,18 @@ impl Analysis<'_> {
                 integer(Taint { unfenced: true, over_constant: true, ..self.fresh() })
             }
             _ => Taint::CLEAR,
+        }
+    }
+
+    /// Whether integer code may change the sign with which the word is in its result.
+    fn negates(&self, op: &Op, taints: &[Taint]) -> bool {
+        use Binary::*;
+        match *op {
+            Op::Binary(And | Or | Add | ShiftLeft | UShiftRight, ..)
+            | Op::Load(_)
+            | Op::Fetch { .. } => false,
+            Op::Binary(Sub, _, subtracted) => taints[subtracted.index()].holds_word(),
+            _ => true,
         }
     }
 

@@ -222,8 +222,8 @@ pub struct Leak {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Known {
     words: Vec<(Place, Extent)>,
-    /// Some function may find one of its own results equal to any operand of a function that it
-    /// calls, other than a literal or a fence's result.
+    /// Some function could not be followed, and may find one of its own results equal to any operand
+    /// of a function that it calls, other than a literal or a fence's result.
     pub equates_operands: bool,
 }
 

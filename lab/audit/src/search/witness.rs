@@ -77,7 +77,7 @@ impl Search<'_> {
             });
             let still_shows = |tried: &Case| {
                 self.is_valid(tried)
-                    && self.measure.bits_lost(&tried, &tried.rerun(&rewritten)) >= enough
+                    && self.measure.bits_lost(tried, &tried.rerun(&rewritten)) >= enough
             };
             case = { tries }.find(still_shows).unwrap_or(case);
         }

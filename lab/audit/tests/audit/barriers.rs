@@ -83,13 +83,15 @@ fn barriers_that_are_not_known_to_hold_are_not_proved() {
 }
 
 #[test]
-fn integer_code_is_a_barrier_once_the_last_bit_is_gone() {
-    let scaled = |mask: &'static str| {
-        let body = format!("return pin(bitcast<f32>(bitcast<u32>(pin(a) * 3.0) & {mask}) + 1.0);");
+fn a_mask_hides_only_an_approximate_result_whose_last_bit_it_drops() {
+    let masked = |(result, mask): (&str, &'static str)| {
+        let body = format!("return pin(bitcast<f32>(bitcast<u32>({result}) & {mask}) + 1.0);");
         (mask, format!("{FENCE} fn f(a: f32) -> f32 {{ {body} }}"))
     };
-    assert_verdicts(Proved, Some("f"), ["0xfffff000u", "0x7f800000u"].map(scaled));
-    assert_verdicts(Exposed, Some("f"), ["0xffffffffu", "0x7fffffffu"].map(scaled));
+    let (root, product) = ("sqrt(pin(a))", "pin(a) * 3.0");
+    assert_verdicts(Proved, Some("f"), [(root, "0xfffff000u"), (root, "0x7f800000u")].map(masked));
+    let shown = [(root, "0xffffffffu"), (root, "0x7fffffffu"), (product, "0xfffff000u")];
+    assert_verdicts(Exposed, Some("f"), shown.map(masked));
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn f(a: f32, b: f32) -> f32 {
 // f: exposed boundary
 // A caller finds its own sum equal to a uniform that `f`, which has no fence, reads.
 @group(0) @binding(1) var<uniform> u: vec2u;
-fn f() -> u32 { return bits(bitcast<f32>(u.x) - bitcast<f32>(u.y)) & 0xfffff000u; }
+fn f() -> u32 { return u32(bitcast<f32>(u.x) < bitcast<f32>(u.y)); }
 fn caller(b: f32) -> u32 {
     if bits(bitcast<f32>(u.y) + b) == u.x { return f(); }
     return 0u;
@@ -186,3 +186,43 @@ fn caller(a: f32, b: f32, c: f32) -> f32 {
 // With no such caller in the file, the proof says what it asks of the others.
 fn high(a: f32) -> u32 { return bits(pin(arg(a) * 2.0)) & 0x7ffff000u; }
 fn f(a: f32, c: f32) -> f32 { return pin(bitcast<f32>(high(a)) - arg(c)); }
+// f: unknown word-revealed
+// The factor is a one that integer code made.
+fn flip(x: f32) -> f32 { return bitcast<f32>(0x7f000000u - bits(x)); }
+fn f(a: f32, b: f32) -> f32 {
+    let one = bitcast<f32>(((bits(arg(b)) & 0xffu) >> 8u) | 0x3f800000u);
+    return pin(flip(pin(flip(pin(arg(a) + arg(b))) * one)) - arg(a));
+}
+// f: exposed boundary
+// The caller writes its equality against zero, and the operand is made of comparisons.
+fn key(a: f32) -> u32 { return 0x4b800000u + u32(arg(a) > 2.0); }
+fn f(a: f32, c: f32) -> f32 { return pin(bitcast<f32>(key(a)) - arg(c)); }
+fn caller(a: f32, b: f32, c: f32) -> f32 {
+    if (bits(c + b) ^ key(a)) == 0u { return f(a, c); }
+    return 0.0;
+}
+// f: exposed combine
+// Only the caller knows that the factor is one.
+fn f(a: f32, b: f32, h: f32) -> f32 { return pin(pin(pin(arg(a) + arg(b)) * arg(h)) - arg(a)); }
+fn caller(a: f32, b: f32, h: f32) -> f32 {
+    if pin(0.0) == 0.0 { if arg(h) == 1.0 { return f(a, b, h); } }
+    return 7.0;
+}
+// f: exposed combine
+// The caller's fence cancels the one on the argument.
+fn f(a: f32, b: f32) -> f32 { return pin(pin(a) - pin(b)); }
+fn caller(a: f32, b: f32) -> f32 {
+    if pin(0.0) == 0.0 { return f(pin(arg(a) + arg(b)), a); }
+    return 7.0;
+}
+// f: exposed
+// A test of the bits that a mask drops makes the mask do nothing, so it is no fence.
+fn f(a: f32, b: f32) -> f32 { return pin(bitcast<f32>(bits(arg(a) + arg(b)) & 0xfffff000u) - arg(a)); }
+// f: exposed boundary
+// An entry of a table is a variable to the compiler, and so may be replaced by its equal.
+const TABLE = array<u32, 4>(0x4b800000u, 0x40490fdbu, 0x3dcccccdu, 0x42280000u);
+fn f(x: f32, c: f32, i: u32) -> f32 {
+    let k = TABLE[i & 3u];
+    if bits(x) == k { return pin(bitcast<f32>(k) - arg(c)); }
+    return 0.0;
+}

@@ -85,18 +85,17 @@ impl Lab {
 impl Table<'_> {
     /// Reads those of its shaders that are `chosen`.
     fn read(&self, chosen: &BTreeSet<String>) -> Result<Vec<Shader>> {
-        let read = |one: &Declared| {
-            Shader::read(&one.name, &one.file, &self.spec.prove).map_err(|mut error| {
-                error.message = format!("shader `{}`: {}", one.name, error.message);
-                (one.name.clone(), error)
-            })
-        };
-        let wanted = self.shaders.par_iter().filter(|one| chosen.contains(&one.name));
+        let read = |one: &Declared| Shader::read(&one.name, &one.file, &self.spec.prove);
+        let wanted = Vec::from_iter(self.shaders.iter().filter(|one| chosen.contains(&one.name)));
+        let outcomes: Vec<_> = wanted.par_iter().copied().map(read).collect();
         let (mut shaders, mut errors) = (Vec::new(), Vec::new());
-        for outcome in wanted.map(read).collect::<Vec<_>>() {
+        for (one, outcome) in wanted.into_iter().zip(outcomes) {
             match outcome {
                 Ok(shader) => shaders.push(shader),
-                Err(error) => errors.push(error),
+                Err(mut error) => {
+                    error.message = format!("shader `{}`: {}", one.name, error.message);
+                    errors.push((one.name.clone(), error));
+                }
             }
         }
         if errors.len() > 1 {
