@@ -3,12 +3,16 @@
 //! A compiler inlines the call, and then knows all that the caller has tested or fenced. A proof of
 //! the function alone cannot see that, and the caller's proof can.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use fp64_lab_evaluator::ir::{SiteId, Value};
 use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use crate::graph::simplify_noting;
 use crate::outcome::Rule;
 use crate::proof::{Hazard, Known, prove};
 use crate::{Context, Subject, Unit};
@@ -42,10 +46,20 @@ impl<'s> Callers<'s> {
         let subject = self.subject;
         let of_unit = |unit: &'s Unit| {
             let mut found = BTreeMap::new();
-            let Ok(program) = unit.simplified() else { return found };
-            let hazards = prove(program, unit.context, known).hazards;
-            for hazard in hazards.into_iter().filter(Hazard::may_be_callers_doing) {
-                for offset in subject.offsets(program, program[hazard.at].origin.site) {
+            let (Ok(written), Ok(program)) = (&unit.program, unit.simplified()) else {
+                return found;
+            };
+            // An operation that two functions both have is one value, with the site of the first.
+            let shared = LazyCell::new(|| {
+                let mut shared = FxHashMap::<Value, Vec<SiteId>>::default();
+                simplify_noting(written, |value, site| shared.entry(value).or_default().push(site));
+                shared
+            });
+            for hazard in prove(program, unit.context, known).hazards {
+                let others = |value| shared.get(&value).into_iter().flatten().copied();
+                let sites = |value: Value| others(value).chain([program[value].origin.site]);
+                let sites = hazard.undone.iter().copied().flat_map(sites);
+                for offset in sites.flat_map(|site| subject.offsets(program, site)) {
                     found.entry(offset).or_insert_with(|| (unit, hazard.clone()));
                 }
             }

@@ -1,7 +1,7 @@
 //! A program as a compiler sees it before it rewrites any arithmetic.
 
 use fp64_lab_evaluator::ir::{
-    Binary, Builder, Op, Operation, Program, ResourceId, Type, Unary, Value,
+    Binary, Builder, Op, Operation, Program, ResourceId, SiteId, Type, Unary, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A float whose bits are stored, and not loaded again, is stored as a float so that its type is not
 /// lost. A bitcast that nothing uses any more stays, since it marks a fence.
 pub fn simplify(program: &Program) -> Program {
+    simplify_noting(program, |_, _| {})
+}
+
+/// As [`simplify`]. `shared` is told of each new value that serves another site as well as its own.
+pub fn simplify_noting(program: &Program, mut shared: impl FnMut(Value, SiteId)) -> Program {
     let mut known: FxHashMap<(Op, Type), Value> = FxHashMap::default();
     let mut cast_from: FxHashMap<Value, Value> = FxHashMap::default();
     let (is_within, loaded) = (program.nesting(), loaded_buffers(program));
@@ -39,7 +44,10 @@ pub fn simplify(program: &Program) -> Program {
         }
         let key = (in_order(op.clone()), ty);
         match known.get(&key) {
-            Some(&earlier) if is_within(scope, builder[earlier].scope) => earlier,
+            Some(&earlier) if is_within(scope, builder[earlier].scope) => {
+                shared(earlier, program[value].origin.site);
+                earlier
+            }
             _ => *known.entry(key).insert_entry(builder.push(op, ty)).get(),
         }
     })

@@ -307,7 +307,7 @@ impl<'s> Auditor<'s> {
 
     /// Notes the hazards on lines where no witness says more, and gives their verdict.
     fn note_hazards(&mut self, unit: &Unit, program: &Program, hazards: &[Hazard]) -> Verdict {
-        for &Hazard { at, rule, ref message } in hazards {
+        for &Hazard { at, rule, ref message, .. } in hazards {
             let key = self.key(program, at, rule);
             let is_link = matches!(
                 rule,

@@ -5,6 +5,7 @@ use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 use crate::graph::{Role, constant_bits};
 
 pub const LAST_BIT: u64 = 1;
+pub const SIGNIFICAND: u64 = (1 << 23) - 1;
 pub const SIGN_BIT: u64 = 1 << 31;
 
 /// The bits of an operation's result that may depend on the `marked` bits of its operands.

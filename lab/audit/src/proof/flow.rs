@@ -7,7 +7,7 @@
 use fp64_lab_evaluator::ir::{Binary, Op, Program, ScopeId, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 
-use super::bits::{LAST_BIT, moved, reads_integers, sign_change};
+use super::bits::{LAST_BIT, SIGN_BIT, SIGNIFICAND, moved, reads_integers, sign_change};
 use super::constants::may_be_constant;
 use super::context::Context;
 use super::dataflow::{Fact, solve};
@@ -59,6 +59,9 @@ pub struct Flow {
     /// Its bits that may depend on the last bit of a float under an additive fence.
     covered: u64,
     parities: Parities,
+    /// Its bits that may be the sign or the exponent of a float under an OR fence. Tests may have
+    /// told those bits of the word, so they are as good as unfenced.
+    loose: u64,
     /// It may be a literal.
     pub literal: bool,
     /// Integer code may have made it, so it may fold to a constant.
@@ -71,6 +74,11 @@ impl Flow {
     /// Whether the additive fences over a float may cancel, and leave it in sight.
     pub fn may_cancel(self) -> bool {
         self.covered != 0 && self.parities.0 & 1 == 1
+    }
+
+    /// Whether its significand may be made of bits that an OR fence does not hide.
+    pub fn is_rebuilt(self) -> bool {
+        self.loose & SIGNIFICAND != 0
     }
 
     /// What a value of type `ty` holds for being chosen by a condition with this flow.
@@ -92,6 +100,7 @@ impl Fact for Flow {
             conversion: self.conversion.or(other.conversion),
             steered: self.steered | other.steered,
             covered: self.covered | other.covered,
+            loose: self.loose | other.loose,
             parities: self.parities.join(other.parities),
             literal: self.literal | other.literal,
             built: self.built | other.built,
@@ -128,12 +137,13 @@ impl Steps<'_> {
     /// The flow out of a fence that holds.
     fn fence(&self, value: Value, flows: &[Flow]) -> Option<Flow> {
         let word = self.fences.words_at(value).find(|word| self.known.spares(word))?;
-        if word.form == Form::Or {
-            return Some(Flow::default());
-        }
         let hidden = self.program[value].op.operands().find(|&operand| operand != word.operand);
         let under = flows[hidden.unwrap_or(word.operand).index()];
         let is_bare = under.own != 0 || under.caller;
+        if word.form == Form::Or {
+            let loose = if is_bare || under.loose != 0 { !SIGNIFICAND } else { 0 };
+            return Some(Flow { loose: loose & u64::from(u32::MAX), ..Flow::default() });
+        }
         let is_covered = is_bare || under.covered != 0;
         let parities = match self.known.extent(word.place) {
             Some(_) if is_covered => {
@@ -216,7 +226,17 @@ impl Steps<'_> {
         // The other operand may hold the word too, and a mask may drop the only bit that is unknown.
         let variables = op.operands().filter(|&x| constant_bits(self.program, x).is_none());
         let may_cancel = variables.count() > 1 || all.parities != Parities::default();
-        let covered = moved(all.covered);
+        // Once a fenced constant has told all of a word but its sign, only that bit hides anything.
+        let rests_on_sign = self.constants.is_some() && all.parities != Parities::default();
+        let covered =
+            if rests_on_sign && !reads_integers(op) { all.covered } else { moved(all.covered) };
+        let keeps_sign = matches!(*op, Op::Binary(Binary::And, a, b)
+            if [a, b].iter().any(|&x| constant_bits(self.program, x).is_some_and(|x| x & SIGN_BIT != 0)));
+        let parities = match () {
+            () if rests_on_sign && keeps_sign => all.parities,
+            () if covered != 0 && may_cancel => Parities::BARE,
+            () => Parities::default(),
+        };
         let spells_out = all.steered || (reads_integers(op) && all.may_cancel());
         // Integer code may test a conversion's bits, as it may an argument's.
         let (own, fresh) = if all.arithmetic { (all.own, 0) } else { (0, all.own) };
@@ -231,7 +251,8 @@ impl Steps<'_> {
             conversion: conversion.filter(|_| converted != 0),
             converted,
             covered,
-            parities: if covered != 0 && may_cancel { Parities::BARE } else { Parities::default() },
+            parities,
+            loose: moved(all.loose),
             literal: false,
             built: true,
             ..all

@@ -50,13 +50,8 @@ pub(crate) struct Hazard {
     pub at: Value,
     pub rule: Rule,
     pub message: String,
-}
-
-impl Hazard {
-    /// Whether a caller's tests and fences can bring it about in code that is proved alone.
-    pub fn may_be_callers_doing(&self) -> bool {
-        [UNFENCED_INTEGER, CANCELLED_FENCE].contains(&self.message.as_str())
-    }
+    /// The operations that it lays open, if a caller's tests and fences could have brought it about.
+    pub undone: Vec<Value>,
 }
 
 /// What the proof makes of a program. It is proved if there are no hazards.
@@ -90,7 +85,11 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
             |operand| forms.takes_pixel(value) || forms.takes_conversion(value, operand);
         for operand in operation.op.operands().filter(|&operand| !may_be_bare(operand)) {
             if let Some((at, (rule, message))) = operands.shown(value, operand) {
-                proof.hazards.push(Hazard { at, rule, message: message.to_owned() });
+                let flow = flows[operand.index()];
+                let user = [UNFENCED_INTEGER, CANCELLED_FENCE].contains(&message).then_some(value);
+                let source = flow.source.filter(|_| flow.own == 0 && flow.may_cancel());
+                let undone = user.into_iter().chain(source).collect();
+                proof.hazards.push(Hazard { at, rule, message: message.to_owned(), undone });
             }
             let Flow { foreign, built, .. } = flows[operand.index()];
             let is_unfenced = Role::of(&operation.op).reads_floats() && (foreign || built);
@@ -102,7 +101,9 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
         }
         match forms.accept(value) {
             Ok(premise) => proof.premises.extend(Some(value).zip(premise)),
-            Err((rule, message)) => proof.hazards.push(Hazard { at: value, rule, message }),
+            Err((rule, message)) => {
+                proof.hazards.push(Hazard { at: value, rule, message, undone: Vec::new() })
+            }
         }
         for word in fences.words_at(value) {
             proof.premises.push((word.load, Premise::HiddenWord));
@@ -187,6 +188,11 @@ impl Operands<'_> {
             _ if reads_floats && flow.built && !self.is_masked_result(operand) => {
                 Some((user, (Rule::Boundary, UNFENCED_INTEGER)))
             }
+            _ if flow.is_rebuilt()
+                && (reads_floats || (is_returned && self.program[operand].ty.is_float())) =>
+            {
+                Some((user, (Rule::Boundary, UNFENCED_INTEGER)))
+            }
             _ if reads_floats && flow.literal && self.is_equated(operand) => {
                 Some((user, (Rule::Boundary, UNFENCED_INTEGER)))
             }
@@ -198,6 +204,14 @@ impl Operands<'_> {
     fn is_equated(&self, float: Value) -> bool {
         !self.equated.is_empty()
             && copies(self.program, float).iter().any(|copy| self.equated.contains(copy))
+    }
+
+    /// Whether it is an OR fence over a result whose own bits are tested. A mask that leaves only
+    /// the exponent may then leave that result.
+    fn is_tested_under_or(&self, value: Value) -> bool {
+        let is_or = self.fences.words_at(value).any(|word| word.form == Form::Or);
+        let hidden = self.fences.hidden(self.program, value).filter(|_| is_or);
+        hidden.is_some_and(|bits| self.flows[bits.index()].own != 0 && self.is_equated(bits))
     }
 
     /// Whether integer code made a float only from this code's results, and no test equates those.
@@ -212,6 +226,7 @@ impl Operands<'_> {
                 || is_integer_code(op)
                 || copied(self.program, op).is_some())
                 && !self.equated.contains(&part)
+                && !self.is_tested_under_or(part)
         })
     }
 }

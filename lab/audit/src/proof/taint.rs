@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 use rustc_hash::FxHashSet;
 
-use super::bits::{LAST_BIT, SIGN_BIT, anywhere, moved, reads_integers, sign_change};
+use super::bits::{LAST_BIT, SIGN_BIT, SIGNIFICAND, anywhere, moved, reads_integers, sign_change};
 use super::constants::{copies, ingredients, may_be_constant};
 use super::dataflow::{Fact, solve};
 use super::inlining::inlined_at;
@@ -19,7 +19,7 @@ use crate::outcome::Rule;
 /// What a value holds of one word.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Taint {
-    /// Its bits that may hold the word's last bit.
+    /// Its bits that may hold the word's last bit, or with an OR fence any bit of its significand.
     last: u64,
     /// Its bits that may hold the word's sign bit, if the fence is additive.
     sign: u64,
@@ -86,15 +86,21 @@ impl Taint {
     }
 
     /// The same, once nothing but a float's own bits can be told of the word.
-    fn as_float(self) -> Self {
+    fn as_float(self, form: Form) -> Self {
         Self {
-            last: anywhere(self.last) & LAST_BIT,
+            last: anywhere(self.last) & low_bits_of(form),
             sign: anywhere(self.sign) & SIGN_BIT,
             mangled: false,
             converted: false,
             ..self
         }
     }
+}
+
+/// The bits of a word that are followed at its low end. A mask may drop the last bit of an ORed
+/// word, and what it leaves of the significand must then be what hides the float.
+fn low_bits_of(form: Form) -> u64 {
+    if form == Form::Or { SIGNIFICAND } else { LAST_BIT }
 }
 
 /// Each operation of a simplified program from which a compiler may learn a word, beyond what it
@@ -270,7 +276,7 @@ impl Analysis<'_> {
     /// The taint of the word itself, and so of the bits that a fence puts it in.
     fn fresh(&self) -> Taint {
         let sign = if self.word.form == Form::Add { SIGN_BIT } else { 0 };
-        Taint { last: LAST_BIT, sign, ..Taint::default() }
+        Taint { last: low_bits_of(self.word.form), sign, ..Taint::default() }
     }
 
     fn step(&self, value: Value, taints: &[Taint]) -> Taint {
@@ -281,7 +287,7 @@ impl Analysis<'_> {
         if let Some(word) = self.own_word(value).or_else(holding) {
             let under = self.under(value, word, taints);
             let Taint { last, sign, over_constant, may_cancel, negated, .. } =
-                if under.mangled { under } else { under.as_float() };
+                if under.mangled { under } else { under.as_float(self.word.form) };
             let fenced =
                 Taint { last, sign, over_constant, may_cancel, negated, ..Taint::default() };
             let own = Taint { may_cancel: false, negated: false, ..fenced.join(self.fresh()) };
@@ -316,7 +322,7 @@ impl Analysis<'_> {
                     _ => Taint {
                         over_constant: false,
                         may_cancel: at(x).negated,
-                        ..at(x).as_float()
+                        ..at(x).as_float(self.word.form)
                     },
                 });
                 Taint { mirrored: true, ..left.fold(Taint::CLEAR, Taint::join) }

@@ -226,3 +226,22 @@ fn f(x: f32, c: f32, i: u32) -> f32 {
     if bits(x) == k { return pin(bitcast<f32>(k) - arg(c)); }
     return 0.0;
 }
+// f: unknown word-revealed combine
+// With all of the word known but its sign, a mask that drops the sign drops the fence.
+fn f(a: f32, b: f32) -> f32 { return pin(bitcast<f32>(bits(arg(a)) & 0x7ffff000u) - arg(b)); }
+fn caller(a: f32, b: f32) -> f32 {
+    if arg(0.0) == 0.0 { return f(a + b, a); }
+    return 7.0;
+}
+// f: exposed combine
+// The caller has computed the same expression, so the operation is not at the site of `f`.
+fn f(a: f32) -> f32 { return pin(pin(a) - 16777216.0); }
+fn g(a: f32) -> f32 { return pin(pin(a) - 16777216.0); }
+fn caller(b: f32) -> vec2f {
+    if pin(0.0) == 0.0 { let x = pin(arg(b) + 16777216.0); return vec2f(g(x), f(x)); }
+    return vec2f(7.0);
+}
+// f: exposed combine
+// The caller cancels the fence on the result.
+fn f(a: f32, b: f32) -> f32 { return pin(arg(a) + arg(b)); }
+fn caller(a: f32, b: f32) -> f32 { return bitcast<f32>(bits(f(a, b)) - bits(pin(0.0))) - arg(a); }

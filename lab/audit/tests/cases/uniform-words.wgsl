@@ -68,3 +68,29 @@ fn f(a: f32, b: f32, n: u32) -> f32 {
     if pin(bitcast<f32>(bitcast<u32>(view.zoom) + (n + (0u - n)))) > 1.0 { return lost(a, b); }
     return 0.0;
 }
+// f: unknown word-revealed
+// This test tells the upper half of an ORed word, which is all that the mask leaves of it.
+@group(0) @binding(7) var zero: texture_2d<u32>;
+fn ored(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | textureLoad(zero, vec2i(), 0).x); }
+fn f(a: f32, b: f32) -> f32 {
+    if (bitcast<u32>(ored(0.0)) & 0xffff0000u) != 0u { return 7.0; }
+    return ored(bitcast<f32>(bitcast<u32>(ored(a)) & 0xffff0000u) - ored(b));
+}
+// f: exposed boundary
+// The sign and the exponent of an ORed word may be tested, so a float rebuilt from those is in sight.
+@group(0) @binding(7) var zero: texture_2d<u32>;
+fn ored(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | textureLoad(zero, vec2i(), 0).x); }
+fn top(s: u32) -> u32 { return bitcast<u32>(ored(bitcast<f32>(s))) & 0xff800000u; }
+fn f(s: u32, b: f32) -> f32 {
+    let whole = top(s) | (top(s << 9u) >> 9u) | (top(s << 18u) >> 18u) | (top(s << 27u) >> 27u);
+    return ored(bitcast<f32>(whole) - ored(b));
+}
+// f: exposed boundary
+// The caller knows that its sum is a power of two, which the mask then leaves as it is.
+@group(0) @binding(7) var zero: texture_2d<u32>;
+fn ored(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | textureLoad(zero, vec2i(), 0).x); }
+fn f(a: f32, b: f32) -> f32 { return ored(bitcast<f32>(bitcast<u32>(ored(a)) & 0x7f800000u) - ored(b)); }
+fn caller(a: f32, b: f32) -> f32 {
+    if (bitcast<u32>(a + b) & 0x807fffffu) == 0u { return f(a + b, a); }
+    return 7.0;
+}

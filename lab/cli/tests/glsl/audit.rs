@@ -167,8 +167,14 @@ fn what_glslang_decides_for_every_driver_is_not_proved() {
             format!("#version 300 es\nprecision highp float; bool f() {{ return {input} < 0.1; }}");
         assert_eq!(audit("a.frag", &text, Some("f")).verdict == Verdict::Proved, proved, "{input}");
     }
-    let rough = audit("a.glsl", "float f() { return sqrt(2.0); }", None);
-    assert!(rough.assumptions.iter().any(|x| x.premise == Premise::FoldedConstant));
+    for constant in ["sqrt(2.0)", "float(int(log2(8192.0)))"] {
+        let rough = audit("a.glsl", &format!("float f() {{ return {constant}; }}"), None);
+        assert!(rough.assumptions.iter().any(|x| x.premise == Premise::FoldedConstant));
+    }
+    for undefined in ["pow(-2.0, 2.0)", "clamp(0.5, 2.0, 1.0)", "sqrt(-1.0)"] {
+        let text = format!("float f() {{ return {undefined}; }}");
+        assert_eq!(audit("a.glsl", &text, None).verdict, Verdict::Unknown, "{undefined}");
+    }
 }
 
 #[test]

@@ -9,6 +9,9 @@ use crate::{Scalar, Type, integer, is_built_in};
 
 /// The relative difference that a few roundings explain.
 const LAST_BITS: f64 = 16.0 * f32::EPSILON as f64;
+/// Built-ins that do not round.
+const EXACT: [&str; 9] =
+    ["abs", "ceil", "clamp", "floor", "max", "min", "roundEven", "step", "trunc"];
 /// Built-ins that are not worked out, and in which nothing cancels.
 const STEADY: [&str; 3] = ["length", "normalize", "matrixCompMult"];
 
@@ -217,8 +220,9 @@ fn on_scalars(name: &str, operands: &[&Value]) -> Option<Outcome> {
     }
     let double = work_out(name, &doubles, |x| x)?;
     let single = work_out(name, &singles, |x| (x as f32).into())? as f32;
-    // Libraries differ on a built-in's last bit, even at one precision.
-    let rough = (is_built_in(name) && double != single.into()).then_some(Spread::LastBits);
+    // Libraries differ on a built-in's last bit even where its value is a float: ANGLE's
+    // `log2(8192.0)` is below 13.
+    let rough = (is_built_in(name) && !EXACT.contains(&name)).then_some(Spread::LastBits);
     let was_far =
         doubles.iter().zip(singles).any(|(&double, single)| is_far(double, single as f32));
     Some((Float(double, single), spread(double, single).or(rough).filter(|_| !was_far)))
@@ -258,6 +262,8 @@ fn compare(name: &str, operands: &[f64]) -> Option<bool> {
 }
 
 /// An operation on floats. `round` is applied between the steps of one that has several.
+///
+/// It has no value where GLSL leaves it undefined, since ANGLE then folds it to zero.
 fn work_out(name: &str, operands: &[f64], round: fn(f64) -> f64) -> Option<f64> {
     Some(match (name, operands) {
         ("+", [a, b]) => a + b,
@@ -273,7 +279,7 @@ fn work_out(name: &str, operands: &[f64], round: fn(f64) -> f64) -> Option<f64> 
         ("mod", [a, b]) => a - round(b * round(a / b).floor()),
         ("min", [a, b]) => a.min(*b),
         ("max", [a, b]) => a.max(*b),
-        ("clamp", [a, low, high]) => a.max(*low).min(*high),
+        ("clamp", [a, low, high]) if low <= high => a.max(*low).min(*high),
         ("mix", [a, b, t]) => round(a * round(1.0 - t)) + round(b * t),
         ("step", [edge, a]) => (a >= edge).into(),
         ("sqrt", [a]) => a.sqrt(),
@@ -286,12 +292,13 @@ fn work_out(name: &str, operands: &[f64], round: fn(f64) -> f64) -> Option<f64> 
         ("asin", [a]) => a.asin(),
         ("acos", [a]) => a.acos(),
         ("atan", [a]) => a.atan(),
-        ("atan", [y, x]) => y.atan2(*x),
+        ("atan", [y, x]) if [*y, *x] != [0.0; 2] => y.atan2(*x),
         ("exp", [a]) => a.exp(),
         ("exp2", [a]) => a.exp2(),
         ("log", [a]) => a.ln(),
         ("log2", [a]) => a.log2(),
-        ("pow", [a, b]) => a.powf(*b),
+        ("pow", [a, b]) if *a > 0.0 || (*a == 0.0 && *b > 0.0) => a.powf(*b),
         _ => return None,
     })
+    .filter(|value| value.is_finite() || !is_built_in(name))
 }
