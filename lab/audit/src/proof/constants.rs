@@ -4,6 +4,7 @@
 //! fence's result only from such a comparison.
 
 use fp64_lab_evaluator::ir::{Binary, Op, Program, Unary, Value};
+use rustc_hash::FxHashSet;
 
 use super::bits::{reads_integers, sign_change};
 use super::words::{Fences, Known};
@@ -89,7 +90,7 @@ pub fn cancels(program: &Program, op: &Op) -> bool {
 
 /// The values that a value may be a copy of, give or take its sign and type, and itself.
 pub fn copies(program: &Program, value: Value) -> Vec<Value> {
-    let (mut found, mut seen) = (vec![value], rustc_hash::FxHashSet::default());
+    let (mut found, mut seen) = (vec![value], FxHashSet::default());
     let mut next = 0;
     while let Some(&copy) = found.get(next) {
         next += 1;
@@ -99,9 +100,9 @@ pub fn copies(program: &Program, value: Value) -> Vec<Value> {
     found
 }
 
-/// What the `starts` are made of by copies and integer code alone, each with one start that it
-/// reaches. An integer test may equate any two of these, as `(a ^ b) == 0u` does. Only a fence
-/// whose word is not `known` hides what is under it.
+/// What the `starts` are made of by copies, memory and integer code, each with one start that it
+/// reaches. A test may equate any two of these, as `(a ^ b) == 0u` does. It also reaches through
+/// arithmetic, since `x * 1.0` vanishes. Only a fence whose word is not `known` hides what is under it.
 pub fn ingredients(
     program: &Program,
     fences: &Fences,
@@ -109,7 +110,12 @@ pub fn ingredients(
     starts: impl Iterator<Item = Value>,
 ) -> Vec<(Value, Value)> {
     let mut pending: Vec<(Value, Value)> = starts.map(|start| (start, start)).collect();
-    let (mut found, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    let is_test =
+        |op: &Op| reads_integers(op) || matches!(op, Op::Binary(test, ..) if test.is_comparison());
+    let tests: FxHashSet<Value> =
+        pending.iter().map(|&(start, _)| start).filter(|&x| is_test(&program[x].op)).collect();
+    let mut forwarded = FxHashSet::default();
     while let Some((value, start)) = pending.pop() {
         let op = &program[value].op;
         if matches!(op, Op::Constant(_)) || !seen.insert(value) {
@@ -124,12 +130,20 @@ pub fn ingredients(
             }
             continue;
         }
-        match copied(program, op) {
-            Some(originals) => pending.extend(originals.map(|original| (original, start))),
-            None if is_integer_code(op) || (value == start && reads_integers(op)) => {
+        let may_vanish = Role::of(op) == Role::Arithmetic && tests.contains(&start);
+        match (copied(program, op), op) {
+            (Some(originals), _) => pending.extend(originals.map(|original| (original, start))),
+            // A compiler forwards a store to a load of the same address.
+            (_, Op::Load(at)) if !program[at.buffer].read_only && forwarded.insert(at.buffer) => {
+                pending.extend(program.operations().filter_map(|(_, store)| match store.op {
+                    Op::Store(to, stored) if to.buffer == at.buffer => Some((stored, start)),
+                    _ => None,
+                }))
+            }
+            _ if is_integer_code(op) || may_vanish || tests.contains(&value) => {
                 pending.extend(op.operands().map(|x| (x, start)))
             }
-            None => {}
+            _ => {}
         }
     }
     found

@@ -137,21 +137,17 @@ pub fn leaks(program: &Program, known: &Known) -> Vec<Leak> {
 /// Inside `if x == settings.scale`, a compiler may use `x` wherever the uniform is read. Two orderings
 /// of one pair may be merged into such a test.
 fn replaced(program: &Program, fences: &Fences, known: &Known) -> Vec<(Place, Value)> {
-    let integer_tests = program.operations().filter(|(_, test)| reads_integers(&test.op));
-    let mut found = ingredients(program, fences, known, integer_tests.map(|(test, _)| test));
     let mut pairs = FxHashSet::default();
-    for (test, operation) in program.operations() {
-        let Op::Binary(binary, a, b) = operation.op else { continue };
-        let is_between_variables = [a, b].iter().all(|&x| constant(program, x).is_none());
-        if Role::of(&operation.op) == Role::Reader
-            && is_between_variables
-            && (!pairs.insert((a.min(b), a.max(b)))
-                || matches!(binary, Binary::FEqual | Binary::FLessOrGreater))
-        {
-            found.extend([a, b].into_iter().flat_map(|x| copies(program, x)).map(|x| (x, test)));
+    let mut may_equate = |op: &Op| match *op {
+        Op::Binary(binary, a, b) if Role::of(op) == Role::Reader => {
+            [a, b].iter().all(|&x| constant(program, x).is_none())
+                && (!pairs.insert((a.min(b), a.max(b)))
+                    || matches!(binary, Binary::FEqual | Binary::FLessOrGreater))
         }
-    }
-    found
+        _ => reads_integers(op),
+    };
+    let tests = program.operations().filter(|(_, test)| may_equate(&test.op));
+    ingredients(program, fences, known, tests.map(|(test, _)| test))
         .into_iter()
         .filter_map(|(x, test)| Place::of(program, &program[x].op).zip(Some(test)))
         .collect()

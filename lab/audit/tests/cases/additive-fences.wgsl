@@ -125,6 +125,23 @@ fn f(x: f32, c: f32) -> f32 {
 @group(0) @binding(1) var<uniform> origin: u32;
 fn f() -> f32 { return pin(bitcast<f32>(origin) - 16777216.0); }
 fn caller(a: f32) -> f32 { if bits(a + 16777216.0) - origin == 0u { return f(); } return 7.0; }
+// f: exposed boundary
+// A compiler forwards the store, and then sees the test of the uniform.
+@group(0) @binding(1) var<uniform> origin: u32;
+@group(0) @binding(2) var<storage, read_write> last: u32;
+fn f() -> f32 { return pin(bitcast<f32>(origin) - 16777216.0); }
+fn caller(a: f32) -> f32 { last = origin; if bits(a + 16777216.0) == last { return f(); } return 7.0; }
+// f: exposed boundary
+@group(0) @binding(1) var<uniform> origin: u32;
+var<workgroup> last: u32;
+fn f() -> f32 { return pin(bitcast<f32>(origin) - 16777216.0); }
+fn caller(a: f32) -> f32 { last = origin; if bits(a + 16777216.0) == last { return f(); } return 7.0; }
+// f: exposed boundary
+// A product with 1 vanishes, and leaves a test of the uniform.
+@group(0) @binding(1) var<uniform> scale: f32;
+fn f() -> f32 { return pin(scale - 16777216.0); }
+fn scaled(k: f32) -> f32 { return scale * k; }
+fn caller(a: f32) -> f32 { if a + 16777216.0 == scaled(1.0) { return f(); } return 7.0; }
 // f: unknown word-revealed
 // Only zero equals its own negative.
 fn f(a: f32, b: f32) -> f32 {
