@@ -89,7 +89,8 @@ fn a_mistake_has_its_line_and_a_refusal_by_angle_is_told() {
     let endless =
         "uniform int n; void main() { int i = 0; while (i < n) i++; gl_Position = vec4(i); }";
     project.write("while.vert", endless);
-    project.expect(0, "cost while.vert").says("not its hlsl: ANGLE refuses it");
+    project.expect(2, "cost while.vert").says("on hlsl: ANGLE refuses it");
+    project.expect(0, "cost while.vert --backend spirv");
 }
 
 #[test]

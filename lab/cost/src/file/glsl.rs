@@ -38,6 +38,7 @@ pub(super) struct Prepared<'a> {
     entry: EntryPoint,
     /// The text that a browser would get.
     whole: String,
+    is_library: bool,
     spirv: Vec<u32>,
     lined: Option<CallGraph>,
     translators: &'a dyn Translators,
@@ -52,21 +53,25 @@ impl<'a> Prepared<'a> {
         let compile = |lifted: &str, stage| tools.spirv(lifted, stage);
         let mut spirv = glsl.spirv("", &compile)?;
         let (lined, whole) = (analyse_spirv(&spirv).ok(), glsl.calling_all());
-        if glsl.main().is_none() {
+        let is_library = glsl.main().is_none();
+        if is_library {
             let source = Source::from_text("<a shader that calls the library>".to_owned(), &whole);
             let (defines, stage) = (&Defines::default(), Some(glsl.stage));
             let caller = Glsl::read(&source, &Options { defines, include: &[], stage })?;
             spirv = caller.spirv("", &compile)?;
         }
         let entry = EntryPoint { name: "main".to_owned(), stage: Some(glsl.stage) };
-        Ok(Self { entry, whole, spirv, lined, translators, tools })
+        Ok(Self { entry, whole, is_library, spirv, lined, translators, tools })
     }
 
-    /// ANGLE's line is of the expanded text, so it is quoted.
-    fn declined(&self, Refusal { line, message }: Refusal) -> Written {
+    /// A browser may refuse the same shader, so no count stands in for its HLSL. A library is still
+    /// counted, since the lab wrote its `main`.
+    fn refused(&self, Refusal { line, message }: Refusal) -> Result<Written, Fault> {
+        // ANGLE's line is of the expanded text, so it is quoted.
         let code = line.and_then(|line| self.whole.lines().nth(line.checked_sub(1)?));
         let quoted = code.map(|code| format!(", in `{:.100}`", code.trim())).unwrap_or_default();
-        Written::Declined(format!("ANGLE refuses it: {message}{quoted}"))
+        let why = format!("ANGLE refuses it: {message}{quoted}");
+        if self.is_library { Ok(Written::Declined(why)) } else { Err(Fault::Failed(why)) }
     }
 }
 
@@ -86,7 +91,8 @@ impl Entry for Prepared<'_> {
         };
         Ok(match (backend, self.entry.stage) {
             (Backend::Hlsl, Some(stage)) => (self.tools.hlsl(&self.whole, stage))
-                .map_or_else(|refusal| self.declined(refusal), Written::Code),
+                .map(Written::Code)
+                .or_else(|refusal| self.refused(refusal))?,
             (Backend::Msl, _) => (self.tools.msl(&self.spirv))
                 .map_or_else(|fault| Written::Declined(fault.to_string()), Written::Code),
             (Backend::Spirv, _) => own(Code::Words(self.spirv.clone())),
