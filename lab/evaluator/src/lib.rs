@@ -4,15 +4,19 @@
 //! Results are the same bits on every machine: transcendental functions come from `libm`, and
 //! arithmetic that gives a NaN gives the positive quiet NaN with no payload.
 
+mod domain;
 mod error;
 mod execute;
+mod expected;
 pub mod ir;
 pub mod limits;
 mod lower;
 mod semantics;
 
+pub use domain::Domain;
 pub use error::Error;
 pub use execute::run;
+pub use expected::{Allowed, Expected, Undefined};
 pub use ir::Program;
 pub use lower::Functions;
 pub use semantics::{Fma, LongShift, Semantics, Subnormals};

@@ -14,6 +14,12 @@ pub enum Fault {
     /// The time limit, in seconds, passed.
     #[error("timed out after {0} s")]
     TimedOut(u64),
+    /// A compiler wrote something that the lab has no means to run. That is not the compiler's fault.
+    #[error("{0}")]
+    Uncovered(String),
+    /// The translator refused the kernel, in its own words.
+    #[error("{0}")]
+    Untranslated(String),
     /// A compiler or a driver refused the kernel, in its own words.
     #[error("{0}")]
     Failed(String),

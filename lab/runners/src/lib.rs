@@ -6,6 +6,7 @@
 mod allowance;
 mod compilers;
 mod counting;
+mod entry_task;
 mod row;
 mod runner;
 mod selector;
@@ -17,8 +18,9 @@ mod worker;
 
 pub use allowance::Allowance;
 pub use compilers::{Compilers, serve_compilers};
+pub use entry_task::EntryTask;
 pub use row::{Compiler, Executor, FrontEnd, Row, System};
-pub use runner::{Outcome, Runner};
+pub use runner::{EntryOutcome, Outcome, Runner};
 pub use selector::{Selector, SelectorError};
 pub use table::RunnerName;
 pub use task::{Task, verbatim};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use fp64_lab_device::{TranslationReply, TranslationRequest};
-use fp64_lab_kernel::{Fault, Language, Stage};
+use fp64_lab_kernel::{Fault, Language, Stage, contain_panic};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
 use fp64_lab_upstream::{Build, External};
 
-use crate::{Task, Workers};
+use crate::{EntryTask, Task, Workers};
 
 /// The translator under test.
 #[derive(Clone)]
@@ -57,6 +57,16 @@ impl Translator {
         }
         let shader = Shader::parse(&kernel.wgsl(stage)).map_err(Fault::failed)?;
         self.translate_shader(&shader, &kernel.entry_point(stage), stage, dialect)
+    }
+
+    /// A task's entry point in one dialect.
+    pub fn translate_entry(
+        &self,
+        task: &EntryTask,
+        dialect: Dialect,
+    ) -> Result<Translation, Fault> {
+        let job = &task.job;
+        contain_panic(|| self.translate_shader(&task.shader, &job.entry_point, job.stage, dialect))
     }
 
     /// An entry point of any shader. Only the built-in naga gets more than the shader's text.

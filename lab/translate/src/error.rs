@@ -59,7 +59,7 @@ impl From<Error> for Fault {
             Some(line) => {
                 Self::Unsupported(format!("it cannot be expressed here: {}", line.trim()))
             }
-            None => Self::Failed(error.message),
+            None => Self::Untranslated(error.message),
         }
     }
 }

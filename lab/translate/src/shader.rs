@@ -125,6 +125,16 @@ impl Shader {
         self.pipeline(entry_point).map_or(Ok(()), |pipeline| pipeline.output_size.check(dialect))
     }
 
+    /// The module of one entry point, with only what it reaches and with its overrides resolved.
+    pub fn module(&self, entry_point: &str) -> Result<&Module, Error> {
+        Ok(&self.pipeline(entry_point)?.module)
+    }
+
+    /// The whole module, as it was parsed.
+    pub fn whole_module(&self) -> &Module {
+        &self.whole.module
+    }
+
     /// The resources that an entry point reaches.
     pub fn globals(&self, entry_point: &str) -> Result<Vec<Global>, Error> {
         Ok(resources::reflect(&self.pipeline(entry_point)?.module))

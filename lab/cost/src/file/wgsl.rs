@@ -103,12 +103,14 @@ impl Entry for Prepared<'_> {
                 Err(Fault::Unsupported("Metal has no 64-bit floats".to_owned()))
             }
             // The check of capabilities stops this one just before the writer would panic.
-            Err(refusal @ (Fault::Failed(_) | Fault::Unsupported(_)))
+            Err(refusal @ (Fault::Untranslated(_) | Fault::Unsupported(_)))
                 if backend == Backend::Spirv && has(DefectKind::ExternalTexture) =>
             {
                 Err(Fault::Panicked(refusal.to_string()))
             }
-            Err(refusal @ Fault::Failed(_)) => Err(Fault::Unsupported(format!("naga: {refusal}"))),
+            Err(refusal @ Fault::Untranslated(_)) => {
+                Err(Fault::Unsupported(format!("naga: {refusal}")))
+            }
             Err(other) => Err(other),
         }
     }

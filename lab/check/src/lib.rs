@@ -1,0 +1,1 @@
+//! Makes inputs for any shader, and judges its outputs by what the language allows.

@@ -1,0 +1,1 @@
+//! Turns the DXIL that DXC writes into a program for the evaluator.

@@ -1,0 +1,1 @@
+//! Writes random WGSL programs that are valid, end, and are well defined.

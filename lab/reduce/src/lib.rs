@@ -1,0 +1,1 @@
+//! Shrinks a shader for as long as it still shows a fault.
