@@ -20,7 +20,7 @@ pub use allowance::Allowance;
 pub use compilers::{Compilers, serve_compilers};
 pub use entry_task::EntryTask;
 pub use row::{Compiler, Executor, FrontEnd, Row, System};
-pub use runner::{EntryOutcome, Outcome, Runner};
+pub use runner::{EntryOutcome, OTHER_STAGE, Outcome, Runner};
 pub use selector::{Selector, SelectorError};
 pub use table::RunnerName;
 pub use task::{Task, verbatim};

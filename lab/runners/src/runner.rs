@@ -11,6 +11,9 @@ pub type Outcome = Result<Vec<u32>, Fault>;
 /// The answer to each case of an entry point, or why there are none.
 pub type EntryOutcome = Result<Vec<Answer>, Fault>;
 
+/// Why a variant skips an entry point that another variant of the same adapter runs.
+pub const OTHER_STAGE: &str = "another variant runs this stage";
+
 /// One way to run kernels. It knows nothing of flavors, tolerances or reports.
 pub trait Runner: Send + Sync {
     /// What it is, with the versions beneath it.
