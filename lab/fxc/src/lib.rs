@@ -9,11 +9,13 @@ mod error;
 mod host;
 mod launch;
 mod listing;
+mod model;
 mod options;
 mod timing;
 
 pub use compiler::{Compiled, Compiler};
 pub use error::{Error, Unavailable};
-pub use listing::{ListingError, lower, lower_pixel_shader, semantics};
+pub use listing::{ListingError, lower, lower_entry_point, lower_pixel_shader, semantics};
+pub use model::require_model_5;
 pub use options::{Flags, Product};
 pub use timing::Timing;

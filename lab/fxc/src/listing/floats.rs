@@ -7,7 +7,7 @@ use super::parse::Instruction;
 use super::writer::Type::{self, Bool, Double, Float, Word};
 use super::writer::{Value, Writer};
 
-impl Shader {
+impl Shader<'_> {
     pub(super) fn float(&mut self, it: &Instruction) -> Option<()> {
         match it.name {
             "ftoi" => self.operation(it, Op::ConvertFToS, &[Float], Word),
@@ -36,6 +36,10 @@ impl Shader {
                 };
                 self.each(it, &[Word; 3], Word, &[&pick(2, 1), &pick(1, 2)])
             }
+            "deriv_rtx_coarse" => self.operation(it, Op::DPdxCoarse, &[Float], Float),
+            "deriv_rty_coarse" => self.operation(it, Op::DPdyCoarse, &[Float], Float),
+            "deriv_rtx_fine" => self.operation(it, Op::DPdxFine, &[Float], Float),
+            "deriv_rty_fine" => self.operation(it, Op::DPdyFine, &[Float], Float),
             "dp2" => self.dot_product(it, 2),
             "dp3" => self.dot_product(it, 3),
             "dp4" => self.dot_product(it, 4),
@@ -105,7 +109,7 @@ impl Shader {
                 None => self.out.apply(Op::FMul, x, y),
             });
         }
-        let word = self.words(sum?, it)[0];
+        let word = self.words(sum?, it.saturate)[0];
         destination.components.iter().try_for_each(|&at| self.write(destination, at, word))
     }
 }

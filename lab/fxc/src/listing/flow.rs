@@ -28,15 +28,17 @@ pub(super) enum Construct {
     },
 }
 
-impl Shader {
+impl Shader<'_> {
     pub(super) fn flow(&mut self, instruction: &Instruction) -> Option<()> {
         match (instruction.name.split_once('_'), &instruction.operands[..]) {
             (Some((name, sense)), [test]) => {
                 self.begin_if(test, sense)?;
-                if name == "if" {
-                    return Some(());
+                match name {
+                    "if" => return Some(()),
+                    // The pixel runs on, for the sake of its neighbours' derivatives.
+                    "discard" => self.out.emit(Op::DemoteToHelperInvocation, &[]),
+                    _ => self.jump(name.strip_suffix('c')?)?,
                 }
-                self.jump(name.strip_suffix('c')?)?;
                 self.end("endif")
             }
             (None, [operand]) if instruction.name == "switch" => self.begin_switch(operand),
@@ -152,7 +154,10 @@ impl Shader {
             _ => None,
         });
         match name {
-            "ret" => self.out.emit(Op::Return, &[]),
+            "ret" => {
+                self.write_outputs();
+                self.out.emit(Op::Return, &[]);
+            }
             _ => self.out.emit(Op::Branch, &[target?]),
         }
         let [unreached] = self.labels();

@@ -7,7 +7,7 @@ use super::parse::Instruction;
 use super::writer::Type::{Bool, Long, Word};
 use super::writer::{Value, Writer};
 
-impl Shader {
+impl Shader<'_> {
     pub(super) fn integer(&mut self, it: &Instruction) -> Option<()> {
         let of = |op| move |out: &mut Writer, x: &[Value]| out.convert(op, Word, x);
         let highest = |find| move |out: &mut Writer, x: &[Value]| from_the_top(out, find, x[0]);

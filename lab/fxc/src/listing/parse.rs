@@ -1,44 +1,19 @@
 //! Reads the statements of a listing.
 
+use super::declaration::Declaration;
+
 /// One line of a listing.
 pub(super) enum Statement<'a> {
     Declaration(Declaration<'a>),
     Instruction(Instruction<'a>),
 }
 
-pub(super) enum Declaration<'a> {
-    /// Says nothing that the instructions do not.
-    Redundant,
-    WorkgroupSize([u32; 3]),
-    /// An array of registers, with its length.
-    Array(&'a str, u32),
-    /// The array `icb`, with four words for each element.
-    Constants(Vec<u32>),
-    Resource {
-        name: &'a str,
-        class: Class,
-        register: u32,
-        space: u32,
-    },
-    /// A resource of shader model 5.0, which is named after its register. A buffer has its rows.
-    Register(String, Class, u32),
-    /// The input that holds the pixel's position.
-    Position(&'a str),
-    /// The output for the first render target.
-    Target,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Class {
-    ConstantBuffer,
-    RawBuffer,
-    Texture,
-}
-
 pub(super) struct Instruction<'a> {
     pub name: &'a str,
     /// Clamps the result to between 0 and 1.
     pub saturate: bool,
+    /// The texels to add to a texture's address on each axis, if there are any.
+    pub offset: Vec<u32>,
     pub operands: Vec<Operand<'a>>,
 }
 
@@ -88,61 +63,23 @@ fn without_resource_type(line: &str) -> Option<String> {
 impl<'a> Statement<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
-        if ["dcl_", "cs_", "ps_"].iter().any(|prefix| name.starts_with(prefix)) {
+        if ["dcl_", "cs_", "ps_", "vs_"].iter().any(|prefix| name.starts_with(prefix)) {
             return Declaration::parse(name, rest).map(Self::Declaration);
         }
         // `[precise]` binds the driver, and nothing here rewrites arithmetic.
         let rest = if rest.starts_with("[precise") { rest.split_once(']')?.1 } else { rest };
+        // As in `sample_aoffimmi(1,-2,0)`.
+        let (name, offset) = match name.split_once("_aoffimmi(") {
+            Some((name, steps)) => (name, numbers(steps.strip_suffix(')')?)?),
+            None => (name, Vec::new()),
+        };
         let unsaturated = name.strip_suffix("_sat");
         Some(Self::Instruction(Instruction {
             name: unsaturated.unwrap_or(name),
             saturate: unsaturated.is_some(),
+            offset,
             operands: operands(rest).map(Operand::parse).collect::<Option<_>>()?,
         }))
-    }
-}
-
-impl<'a> Declaration<'a> {
-    fn parse(name: &str, rest: &'a str) -> Option<Self> {
-        // As in `T1[6:6], space=0`. A range of several registers is an array of resources.
-        let resource = |class, text: &'a str| {
-            let (name, range) = text.split_once('[')?;
-            let (first, last) = range.split_once(']')?.0.split_once(':')?;
-            let space = number(text.split_once("space=")?.1)?;
-            (first == last).then_some(Self::Resource {
-                name,
-                class,
-                register: number(first)?,
-                space,
-            })
-        };
-        match name {
-            "cs_5_1" | "ps_5_0" | "dcl_globalFlags" | "dcl_input" | "dcl_temps" => {
-                Some(Self::Redundant)
-            }
-            "dcl_input_ps_siv" => {
-                let register = rest.strip_suffix(", position")?.rsplit(' ').next()?;
-                Some(Self::Position(register.split_once('.')?.0))
-            }
-            "dcl_output" => rest.starts_with("o0.").then_some(Self::Target),
-            "dcl_constantbuffer" if !rest.contains("space=") => {
-                let (name, rows) = rest.split_once(']')?.0.split_once('[')?;
-                Some(Self::Register(name.to_lowercase(), Class::ConstantBuffer, number(rows)?))
-            }
-            "dcl_resource_texture2d" if !rest.contains("space=") => {
-                Some(Self::Register(rest.split_once(") ")?.1.to_owned(), Class::Texture, 0))
-            }
-            "dcl_thread_group" => Some(Self::WorkgroupSize(numbers(rest)?.try_into().ok()?)),
-            "dcl_indexableTemp" => {
-                let (name, length) = rest.split_once(']')?.0.split_once('[')?;
-                Some(Self::Array(name, number(length)?))
-            }
-            "dcl_immediateConstantBuffer" => numbers(rest).map(Self::Constants),
-            "dcl_constantbuffer" => resource(Class::ConstantBuffer, rest),
-            "dcl_resource_raw" | "dcl_uav_raw" => resource(Class::RawBuffer, rest),
-            "dcl_resource_texture2d" => resource(Class::Texture, rest.split_once(") ")?.1),
-            _ => None,
-        }
     }
 }
 
@@ -158,6 +95,8 @@ impl<'a> Operand<'a> {
                 (Place::Literal(words), components)
             }
             None if text == "null" => (Place::Null, Vec::new()),
+            // A resource may have no swizzle, and a register of one word has none.
+            None if text.ends_with(']') || !text.contains('.') => (Place::parse(text)?, vec![0]),
             None => {
                 let (place, swizzle) = text.rsplit_once('.')?;
                 (Place::parse(place)?, swizzle.chars().map(component).collect::<Option<_>>()?)
@@ -195,18 +134,18 @@ fn operands(text: &str) -> impl Iterator<Item = &str> {
     text.split(ends_operand).map(str::trim).filter(|operand| !operand.is_empty())
 }
 
-fn component(letter: char) -> Option<usize> {
+pub(super) fn component(letter: char) -> Option<usize> {
     "xyzw".find(letter)
 }
 
 /// A float in decimal has lost bits, so it is not a number here.
-fn number(text: &str) -> Option<u32> {
+pub(super) fn number(text: &str) -> Option<u32> {
     match text.strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => text.parse().ok().or_else(|| text.parse().ok().map(i32::cast_unsigned)),
     }
 }
 
-fn numbers(text: &str) -> Option<Vec<u32>> {
+pub(super) fn numbers(text: &str) -> Option<Vec<u32>> {
     text.split([',', ' ', '{', '}']).filter(|word| !word.is_empty()).map(number).collect()
 }

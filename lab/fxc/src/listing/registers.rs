@@ -2,7 +2,7 @@
 //!
 //! A register is four untyped words, of which a double takes two.
 
-use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op, StorageClass, Word};
 
 use super::Shader;
 use super::parse::{Index, Instruction, Operand, Place};
@@ -10,12 +10,13 @@ use super::writer::{Type, Value, Writer};
 
 /// The most registers, or constants, that shader model 5 allows in an array.
 const MAX_ARRAY_LENGTH: u32 = 4096;
-const THREAD_ID: &str = "vThreadID";
+/// What a register holds before it is written. Zero would hide the use of one that never was.
+const UNSET: u32 = 0x5ead_beef;
 
 /// What an instruction does in each component that it writes.
 pub(super) type Formula<'a> = &'a dyn Fn(&mut Writer, &[Value]) -> Value;
 
-impl Shader {
+impl Shader<'_> {
     /// Translates an instruction that has a destination for each formula, then a source of each type.
     pub(super) fn each(
         &mut self,
@@ -40,7 +41,7 @@ impl Shader {
                 });
                 let operands = read.collect::<Option<Vec<_>>>()?;
                 let result = formula(&mut self.out, &operands);
-                let words = self.words(result, instruction);
+                let words = self.words(result, instruction.saturate);
                 results.extend(
                     components.iter().zip(words).map(|(&at, word)| (destination, at, word)),
                 );
@@ -82,13 +83,6 @@ impl Shader {
                 let row = self.index(index)?;
                 return self.read_constant(name, row, component);
             }
-            Place::Named(THREAD_ID, None) => {
-                let (id, axis) = (self.thread_id(), self.out.word(component as u32));
-                self.out.element(StorageClass::Input, id, &[axis.id])
-            }
-            Place::Named(name, None) if name.starts_with('v') => {
-                return self.read_position(name, component);
-            }
             place => self.pointer(place, component)?,
         };
         Some(self.out.scalar(Op::Load, Type::Word, &[pointer]))
@@ -105,9 +99,24 @@ impl Shader {
         Some(())
     }
 
-    /// An instruction's result as registers hold it.
-    pub(super) fn words(&mut self, mut value: Value, instruction: &Instruction) -> Vec<Value> {
-        if instruction.saturate {
+    /// Writes what a resource gave to an instruction's destination, through that resource's swizzle.
+    pub(super) fn deliver(
+        &mut self,
+        instruction: &Instruction,
+        resource: &Operand,
+        mut component: impl FnMut(&mut Self, usize) -> Option<Value>,
+    ) -> Option<()> {
+        let destination = instruction.operands.first()?;
+        destination.components.iter().try_for_each(|&at| {
+            let value = component(self, resource.component(at)?)?;
+            let word = self.words(value, instruction.saturate)[0];
+            self.write(destination, at, word)
+        })
+    }
+
+    /// A value as registers hold it.
+    pub(super) fn words(&mut self, mut value: Value, saturate: bool) -> Vec<Value> {
+        if saturate {
             let [zero, one] = [0.0, 1.0].map(|bound| self.out.float(value.ty, bound));
             value = self.out.call(Glsl::NClamp, &[value, zero, one]);
         }
@@ -124,8 +133,7 @@ impl Shader {
 
     fn pointer(&mut self, place: &Place, component: usize) -> Option<Word> {
         match place {
-            Place::Named("o0", None) => self.target(component),
-            Place::Named(name, None) => self.temporary(name, component),
+            Place::Named(name, None) => self.register(name, component),
             Place::Named(name, Some(index)) => {
                 let (array, index) = (self.registers.get(*name)?[component], self.index(index)?);
                 Some(self.out.element(StorageClass::Private, array, &[index.id]))
@@ -134,52 +142,49 @@ impl Shader {
         }
     }
 
-    fn temporary(&mut self, name: &str, component: usize) -> Option<Word> {
-        name.strip_prefix('r')?.parse::<u32>().ok()?;
-        let variables = self.registers.entry(name.to_owned()).or_insert_with(|| {
-            let word = self.out.scalar_type(Type::Word);
-            [(); 4].map(|()| self.out.variable(StorageClass::Private, word, None))
-        });
-        Some(variables[component])
+    /// One component of a temporary, which needs no declaration, or of an input or an output.
+    fn register(&mut self, name: &str, component: usize) -> Option<Word> {
+        match name.strip_prefix('r').is_some_and(|number| number.parse::<u32>().is_ok()) {
+            true => Some(self.declare_register(name)[component]),
+            false => self.registers.get(name).map(|variables| variables[component]),
+        }
+    }
+
+    /// The four variables of a register.
+    pub(super) fn declare_register(&mut self, name: &str) -> [Word; 4] {
+        *self.registers.entry(name.to_owned()).or_insert_with(|| {
+            let (word, unset) = (self.out.scalar_type(Type::Word), self.out.word(UNSET).id);
+            [(); 4].map(|()| self.out.variable(StorageClass::Private, word, Some(unset)))
+        })
     }
 
     fn index(&mut self, index: &Index) -> Option<Value> {
         let Some((name, component)) = index.register else {
             return Some(self.out.word(index.constant));
         };
-        let variable = self.temporary(name, component)?;
+        let variable = self.register(name, component)?;
         let base = self.out.scalar(Op::Load, Type::Word, &[variable]);
         Some(self.out.apply_with(Op::IAdd, base, index.constant))
     }
 
-    fn thread_id(&mut self) -> Word {
-        *self.thread_id.get_or_insert_with(|| {
-            let ty = self.out.vector_type(Type::Word, 3);
-            let id = self.out.variable(StorageClass::Input, ty, None);
-            let role = [id, Decoration::BuiltIn as Word, BuiltIn::GlobalInvocationId as Word];
-            self.out.decorate(Op::Decorate, &role);
-            id
-        })
-    }
-
-    /// Declares an array of registers, which starts with `contents` if there are any.
+    /// Declares an array of registers. Any `contents` come first in it, and then zeros.
     pub(super) fn declare_array(
         &mut self,
         name: &str,
         length: u32,
-        contents: &[u32],
+        contents: Option<&[u32]>,
     ) -> Option<()> {
         if !(1..=MAX_ARRAY_LENGTH).contains(&length) {
             return None;
         }
-        let (word, length) = (self.out.scalar_type(Type::Word), self.out.word(length));
-        let ty = self.out.declare_type(Op::TypeArray, &[word, length.id]);
+        let ty = self.out.array_type(Type::Word, length);
         let variables = [0, 1, 2, 3].map(|component| {
-            let column = contents.iter().skip(component).step_by(4);
-            let ids: Vec<Word> = column.map(|&word| self.out.word(word).id).collect();
-            let initial =
-                (!ids.is_empty()).then(|| self.out.constant(Op::ConstantComposite, ty, &ids));
-            self.out.variable(StorageClass::Private, ty, initial)
+            let word =
+                |row| contents.map_or(UNSET, |it| *it.get(4 * row + component).unwrap_or(&0));
+            let ids: Vec<Word> =
+                (0..length as usize).map(|row| self.out.word(word(row)).id).collect();
+            let initial = self.out.constant(Op::ConstantComposite, ty, &ids);
+            self.out.variable(StorageClass::Private, ty, Some(initial))
         });
         self.registers.insert(name.to_owned(), variables);
         Some(())

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use fp64_lab_kernel::Stage;
 use rspirv::spirv::{
     self, ExecutionMode, ExecutionModel, GlslStd450Op as Glsl, Op, StorageClass, Word,
 };
@@ -167,6 +168,11 @@ impl Writer {
         self.declare_type(Op::TypeVector, &[scalar, length])
     }
 
+    pub fn array_type(&mut self, ty: Type, length: u32) -> Word {
+        let (scalar, length) = (self.scalar_type(ty), self.word(length));
+        self.declare_type(Op::TypeArray, &[scalar, length.id])
+    }
+
     pub fn declare_type(&mut self, op: Op, operands: &[Word]) -> Word {
         self.declare(op, &[], operands)
     }
@@ -194,19 +200,20 @@ impl Writer {
         self.decorations.extend(encode(op, operands));
     }
 
-    /// A compute shader, or with no size of workgroup a fragment shader.
-    pub fn finish(mut self, workgroup_size: Option<[u32; 3]>) -> Vec<Word> {
+    /// The module. Only a compute shader has a size of workgroup.
+    pub fn finish(mut self, stage: Stage, workgroup_size: Option<[u32; 3]>) -> Vec<Word> {
         let text = |name: &[u8]| -> Vec<Word> {
             name.as_chunks().0.iter().map(|bytes| Word::from_le_bytes(*bytes)).collect()
         };
         let void = self.declare_type(Op::TypeVoid, &[]);
         let (signature, start) = (self.declare_type(Op::TypeFunction, &[void]), self.new_id());
-        let (model, mode) = match workgroup_size {
-            Some([x, y, z]) => {
-                (ExecutionModel::GLCompute, vec![ExecutionMode::LocalSize as Word, x, y, z])
-            }
-            None => (ExecutionModel::Fragment, vec![ExecutionMode::OriginUpperLeft as Word]),
+        let (model, mode) = match stage {
+            Stage::Compute => (ExecutionModel::GLCompute, Some(ExecutionMode::LocalSize)),
+            Stage::Fragment => (ExecutionModel::Fragment, Some(ExecutionMode::OriginUpperLeft)),
+            Stage::Vertex => (ExecutionModel::Vertex, None),
         };
+        let size = workgroup_size.map(Vec::from).unwrap_or_default();
+        let mode = mode.map(|mode| [vec![ENTRY_POINT, mode as Word], size].concat());
         [
             vec![spirv::MAGIC_NUMBER, VERSION_1_3, 0, self.new_id(), 0],
             encode(
@@ -214,7 +221,7 @@ impl Writer {
                 &[vec![INSTRUCTION_SET], text(b"GLSL.std.450\0\0\0\0")].concat(),
             ),
             encode(Op::EntryPoint, &[vec![model as Word, ENTRY_POINT], text(b"fxc\0")].concat()),
-            encode(Op::ExecutionMode, &[vec![ENTRY_POINT], mode].concat()),
+            mode.map(|mode| encode(Op::ExecutionMode, &mode)).unwrap_or_default(),
             self.decorations,
             self.declarations,
             encode(Op::Function, &[void, ENTRY_POINT, 0, signature]),

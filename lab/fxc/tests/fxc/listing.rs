@@ -4,7 +4,7 @@ use fp64_lab_evaluator::{Fma, run};
 use fp64_lab_fxc::{ListingError, lower, semantics};
 use fp64_lab_kernel::{Job, Kernel, Resource, ResourceKind};
 
-/// A shader that starts with a lane's input in `r0`, and stores `r1` unless it returns first.
+/// A shader that starts with a lane's input in `r0`, and stores `r1`, which starts at 0, unless it returns first.
 fn listing(body: &str) -> String {
     format!(
         "// A comment
@@ -20,6 +20,7 @@ fn listing(body: &str) -> String {
         dcl_temps 10
         dcl_indexableTemp x0[3], 4
         dcl_thread_group 64, 1, 1
+        mov r1.xyzw, l(0, 0, 0, 0)
         ishl r9.x, vThreadID.x, l(4)
         ld_raw r0.xyzw, r9.x, T0[0].xyzw
         {}
@@ -56,6 +57,11 @@ fn masks_pick_positions_of_a_swizzle_and_sources_are_read_first() {
     check("mov r0.xyzw, r0.yzwx; mov r1.xyzw, r0.xyzw", [1, 2, 3, 4], [2, 3, 4, 1]);
     check("iadd r1.xz, -r0.y, l(10, 20, -1, 0x28)", [1, 2, 3, 4], [8, 0, !2, 0]);
     check("swapc r1.xz, r1.yw, r0.xxyy, r0.z, r0.w", [0, 1, 3, 4], [3, 4, 4, 3]);
+}
+
+#[test]
+fn a_register_that_was_never_written_is_not_zero() {
+    check("ine r1.x, r5.x, l(0); ine r1.y, x0[1].y, l(0)", [0; 4], [!0, !0, 0, 0]);
 }
 
 #[test]
@@ -192,9 +198,9 @@ fn each_lane_takes_its_own_path() {
 #[test]
 fn what_is_not_covered_is_named() {
     let statements = [
-        "atomic_iadd U0[1], l(0), l(1)",
-        "dcl_tgsm_raw g0, 4",
-        "sync_g_t",
+        "imm_atomic_alloc r1.x, U0[1]",
+        "dcl_resource_texture2d (uint,uint,uint,uint) T2[7:9], space=0",
+        "msad r1.x, r0.x, r0.y, r0.z",
         "mov r1.x, vThreadGroupID.x",
         "mul r1.x, r0.x, l(0.000001)",
         "add r1.x, r0.x",
