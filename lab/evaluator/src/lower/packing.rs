@@ -38,16 +38,24 @@ impl Lowerer<'_> {
             Op::BitFieldSExtract => self.each(instruction, ids, |b, [x, offset, count]| {
                 b.extract(Encoding::Signed, x, Some(offset), count)
             }),
-            Op::QuantizeToF16 => self.each(instruction, ids, |b, [x]| {
-                let half = b.convert(Unary::PackHalf, x, Type::I32);
-                // SPIR-V makes zero of what is too small for a normal half, unlike `PackHalf2x16`.
-                let [least_normal] = b.floats_like(x, [half::f16::MIN_POSITIVE.to_f64()]);
-                let magnitude = b.unary(Unary::FAbs, x);
-                let is_tiny = b.binary(Binary::FLess, magnitude, least_normal);
-                let sign = b.binary_with(Binary::And, half, half::f16::NEG_ZERO.to_bits().into());
-                let half = b.select(is_tiny, sign, half);
-                b.convert(Unary::UnpackHalf, half, Type::F32)
-            }),
+            Op::QuantizeToF16 => {
+                // Only the test is marked, since a marked `FAbs` is the length of a scalar.
+                self.begin_compound(instruction.name());
+                let compound = self.builder.origin.compound.take();
+                self.each(instruction, ids, |b, [x]| {
+                    let half = b.convert(Unary::PackHalf, x, Type::I32);
+                    // SPIR-V makes zero of what is too small for a normal half, unlike `PackHalf2x16`.
+                    let [least_normal] = b.floats_like(x, [half::f16::MIN_POSITIVE.to_f64()]);
+                    let magnitude = b.unary(Unary::FAbs, x);
+                    b.origin.compound = compound;
+                    let is_tiny = b.binary(Binary::FLess, magnitude, least_normal);
+                    b.origin.compound = None;
+                    let sign =
+                        b.binary_with(Binary::And, half, half::f16::NEG_ZERO.to_bits().into());
+                    let half = b.select(is_tiny, sign, half);
+                    b.convert(Unary::UnpackHalf, half, Type::F32)
+                })
+            }
             // The third operand says that each of the others packs four bytes.
             Op::UDot | Op::SDot if ids.len() == 3 => {
                 let encoding =
