@@ -1,37 +1,56 @@
 //! Writes random WGSL programs that are valid, end, and are well defined.
+//!
+//! A program is a library with a function named `test`, or else has one entry point named `main`.
+//! Each one uses a random part of the language, so that no common construct crowds out the rest and
+//! no one fault of a compiler spoils many programs. This is known as swarm testing.
+//!
+//! Four rules keep a program sound:
+//!
+//! - An expression is either a run-time one or a constant, and the generator always knows which. A
+//!   constant operand comes from values that cannot make the compiler refuse the program.
+//! - Each loop has a counter that only the loop changes, and each index is brought into bounds.
+//! - Integers and branches depend only on floats that no rounding has touched.
+//! - An invocation writes only its own part of shared memory, and reads the rest between barriers.
 
-use rand_core::{Rng, SeedableRng};
-use rand_pcg::Pcg64;
+mod calls;
+mod constants;
+mod control_flow;
+mod declarations;
+mod entry_points;
+mod expressions;
+mod features;
+mod generator;
+mod library;
+mod names;
+mod random;
+mod statements;
+mod tables;
+mod templates;
+mod types;
+
+use std::ops::RangeInclusive;
+
+use features::Feature;
+use generator::Generator;
+use random::Random;
+
+/// How long a program is. A short one compiles quickly, and is nearly fit for a bug report.
+const LINES: RangeInclusive<usize> = 10..=60;
+const MOST_BYTES: usize = 3500;
 
 /// The program that a seed stands for. It is the same on every machine.
 pub fn program(seed: u64) -> String {
-    let mut random = Pcg64::seed_from_u64(seed);
-    let body = block(&mut random, 2);
-    format!(
-        "fn test(x: u32, y: u32) -> vec2u {{\nvar a = x;\nvar b = y;\n{body}return vec2u(a, b);\n}}\n"
-    )
-}
-
-fn pick(random: &mut Pcg64, choices: &[&'static str]) -> &'static str {
-    choices[(random.next_u64() % choices.len() as u64) as usize]
-}
-
-fn expression(random: &mut Pcg64, depth: u32) -> String {
-    if depth == 0 {
-        return pick(random, &["a", "b", "x", "y"]).to_owned();
-    }
-    let operator = pick(random, &["+", "-", "*", "&", "|", "^"]);
-    format!("({} {operator} {})", expression(random, depth - 1), expression(random, 0))
-}
-
-fn block(random: &mut Pcg64, depth: u32) -> String {
-    let statement = |_| {
-        let value = expression(random, 2);
-        match random.next_u64() % if depth == 0 { 1 } else { 3 } {
-            0 => format!("{} += {value};\n", pick(random, &["a", "b"])),
-            1 => format!("if {value} < a {{\n{}}}\n", block(random, depth - 1)),
-            _ => format!("for (var i = 0u; i < x % 4u; i++) {{\n{}}}\n", block(random, depth - 1)),
+    let random = Random::new(seed);
+    loop {
+        let mut generator = Generator::new(&random);
+        if generator.has(Feature::EntryPoint) {
+            generator.entry_point();
+        } else {
+            generator.library();
         }
-    };
-    (0..3).map(statement).collect()
+        let text = generator.finish();
+        if LINES.contains(&text.lines().count()) && text.len() <= MOST_BYTES {
+            return text;
+        }
+    }
 }
