@@ -16,6 +16,7 @@ pub(crate) struct Bound {
 enum Object {
     Buffer(wgpu::Buffer),
     Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
 }
 
 impl Bound {
@@ -24,7 +25,15 @@ impl Bound {
     }
 
     pub(crate) fn texture(binding: u32, texture: &wgpu::Texture) -> Self {
-        Self { binding, object: Object::Texture(texture.create_view(&Default::default())) }
+        Self::view(binding, texture.create_view(&Default::default()))
+    }
+
+    pub(crate) fn view(binding: u32, view: wgpu::TextureView) -> Self {
+        Self { binding, object: Object::Texture(view) }
+    }
+
+    pub(crate) fn sampler(binding: u32, sampler: wgpu::Sampler) -> Self {
+        Self { binding, object: Object::Sampler(sampler) }
     }
 }
 
@@ -61,17 +70,8 @@ impl Group {
     ) -> Self {
         let theirs =
             resources.iter().map(|resource| (resource.binding, binding_type(resource.kind)));
-        let entries: Vec<_> = (own.iter().copied().chain(theirs))
-            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility,
-                ty,
-                count: None,
-            })
-            .collect();
-        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
         Self {
-            layout: gpu.device.create_bind_group_layout(&descriptor),
+            layout: group_layout(gpu, visibility, own.iter().copied().chain(theirs)),
             resources: resources.iter().map(|resource| gpu.upload(resource)).collect(),
         }
     }
@@ -84,19 +84,41 @@ impl Group {
     }
 
     pub(crate) fn bind(&self, gpu: &Gpu, own: &[Bound]) -> wgpu::BindGroup {
-        let entries: Vec<_> = (own.iter().chain(&self.resources))
-            .map(|Bound { binding, object }| wgpu::BindGroupEntry {
-                binding: *binding,
-                resource: match object {
-                    Object::Buffer(buffer) => buffer.as_entire_binding(),
-                    Object::Texture(view) => wgpu::BindingResource::TextureView(view),
-                },
-            })
-            .collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
-        gpu.device.create_bind_group(&descriptor)
+        bind_group(gpu, &self.layout, own.iter().chain(&self.resources))
     }
+}
+
+pub(crate) fn group_layout(
+    gpu: &Gpu,
+    visibility: wgpu::ShaderStages,
+    types: impl Iterator<Item = (u32, wgpu::BindingType)>,
+) -> wgpu::BindGroupLayout {
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = types.map(entry).collect();
+    let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
+    gpu.device.create_bind_group_layout(&descriptor)
+}
+
+pub(crate) fn bind_group<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    bound: impl IntoIterator<Item = &'a Bound>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (bound.into_iter())
+        .map(|Bound { binding, object }| wgpu::BindGroupEntry {
+            binding: *binding,
+            resource: match object {
+                Object::Buffer(buffer) => buffer.as_entire_binding(),
+                Object::Texture(view) => wgpu::BindingResource::TextureView(view),
+                Object::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+            },
+        })
+        .collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout,
+        entries: &entries,
+    })
 }
 
 impl Gpu {

@@ -1,7 +1,7 @@
 //! Runs a kernel in the compute stage.
 
 use fp64_lab_kernel::{
-    INPUT_BINDING, Kernel, OUTPUT_BINDING, ResourceKind, Stage, TEXEL_WORDS, UNWRITTEN,
+    Fault, INPUT_BINDING, Kernel, OUTPUT_BINDING, ResourceKind, Stage, TEXEL_WORDS, UNWRITTEN,
     WORKGROUP_SIZE,
 };
 use wgpu::BufferUsages;
@@ -17,7 +17,7 @@ pub(crate) struct Compute<'a> {
 }
 
 impl<'a> Compute<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel) -> Self {
+    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel) -> Result<Self, Fault> {
         let own = [
             (INPUT_BINDING, binding_type(ResourceKind::Storage)),
             (OUTPUT_BINDING, buffer_type(wgpu::BufferBindingType::Storage { read_only: false })),
@@ -26,12 +26,12 @@ impl<'a> Compute<'a> {
         let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&group.pipeline_layout(gpu)),
-            module: &gpu.module(kernel.wgsl(Stage::Compute)),
+            module: &gpu.module(&kernel.wgsl(Stage::Compute))?,
             entry_point: Some(&kernel.entry_point(Stage::Compute)),
             compilation_options: Default::default(),
             cache: None,
         });
-        Self { gpu, group, pipeline, output_texels: kernel.output_texels() }
+        Ok(Self { gpu, group, pipeline, output_texels: kernel.output_texels() })
     }
 
     pub(crate) fn prepare(&self, input: &[u32], lanes: usize) -> Dispatch<'_> {

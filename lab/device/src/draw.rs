@@ -1,7 +1,8 @@
 //! Runs a kernel in the fragment or the vertex stage.
 
 use fp64_lab_kernel::{
-    INPUT_BINDING, Kernel, Language, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH, UNWRITTEN,
+    Fault, INPUT_BINDING, Kernel, Language, ResourceKind, Stage, TEXEL_WORDS, TEXTURE_WIDTH,
+    UNWRITTEN,
 };
 use wgpu::TextureUsages;
 
@@ -23,7 +24,7 @@ pub(crate) struct Draw<'a> {
 }
 
 impl<'a> Draw<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel, stage: Stage) -> Self {
+    pub(crate) fn new(gpu: &'a Gpu, kernel: &Kernel, stage: Stage) -> Result<Self, Fault> {
         let shared = SharedTexture::of(kernel).filter(|_| gpu.has_one_texture_unit(kernel));
         let placed = |source: String| match shared {
             Some(_) => SharedTexture::shader(kernel, &source),
@@ -35,7 +36,7 @@ impl<'a> Draw<'a> {
                 verbatim::modules(gpu, kernel, stage, placed(own))
             }
             Language::Wgsl => {
-                let both = gpu.module(placed(kernel.wgsl(stage)));
+                let both = gpu.module(&placed(kernel.wgsl(stage)))?;
                 [both.clone(), both]
             }
         };
@@ -70,7 +71,7 @@ impl<'a> Draw<'a> {
             multiview_mask: None,
             cache: None,
         });
-        Self { gpu, group, pipeline, stage, output_texels: kernel.output_texels(), shared }
+        Ok(Self { gpu, group, pipeline, stage, output_texels: kernel.output_texels(), shared })
     }
 }
 

@@ -4,13 +4,45 @@ use std::sync::mpsc;
 
 use fp64_lab_kernel::{Fault, Kernel, Language, ResourceKind};
 
-use crate::{Adapter, adapters};
+use crate::refusal::fault_of;
+use crate::{Adapter, Api, adapters};
 
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     /// Every block and every texture is read from the first slot of its kind.
-    has_one_slot: bool,
+    pub(crate) has_one_slot: bool,
+    /// Depth textures can be copied to and from buffers.
+    pub(crate) copies_depths: bool,
+    pub(crate) api: Api,
+}
+
+/// Which of its adapter's features a device has. A feature can change the code that naga writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Features {
+    /// Those that libraries of doubles need.
+    ForKernels,
+    /// Every one that is not experimental.
+    All,
+}
+
+impl Features {
+    pub(crate) fn for_kernel(kernel: &Kernel) -> Self {
+        let extensions = fp64_lab_translate::enabled_extensions(&kernel.library);
+        if extensions.iter().all(|name| *name == "wgpu_f64") { Self::ForKernels } else { Self::All }
+    }
+
+    fn mask(self) -> wgpu::Features {
+        match self {
+            Self::ForKernels => {
+                wgpu::Features::SHADER_F64
+                    | wgpu::Features::SHADER_INT64
+                    | wgpu::Features::PASSTHROUGH_SHADERS
+                    | wgpu::Features::TIMESTAMP_QUERY
+            }
+            Self::All => !wgpu::Features::all_experimental_mask(),
+        }
+    }
 }
 
 /// A compiled kernel.
@@ -25,22 +57,25 @@ pub(crate) trait Pipeline {
 }
 
 impl Gpu {
-    pub(crate) fn open(wanted: &Adapter) -> Result<Self, Fault> {
+    pub(crate) fn open(wanted: &Adapter, features: Features) -> Result<Self, Fault> {
         let found = adapters::enumerate(wanted.api).into_iter().find(|(found, _)| found == wanted);
         let (_, adapter) =
             found.ok_or_else(|| Fault::Failed(format!("{} is gone", wanted.name)))?;
-        let useful = wgpu::Features::SHADER_F64
-            | wgpu::Features::SHADER_INT64
-            | wgpu::Features::PASSTHROUGH_SHADERS
-            | wgpu::Features::TIMESTAMP_QUERY;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & useful,
+            required_features: adapter.features() & features.mask(),
             required_limits: adapter.limits(),
             ..Default::default()
         };
         let opened = pollster::block_on(adapter.request_device(&descriptor));
         let (device, queue) = opened.map_err(Fault::failed)?;
-        Ok(Self { device, queue, has_one_slot: adapters::is_old_desktop_gl(&adapter) })
+        let flags = adapter.get_downlevel_capabilities().flags;
+        Ok(Self {
+            device,
+            queue,
+            has_one_slot: adapters::is_old_desktop_gl(&adapter),
+            copies_depths: flags.contains(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES),
+            api: wanted.api,
+        })
     }
 
     /// Whether all of a kernel's textures are read from the first unit.
@@ -72,13 +107,6 @@ impl Gpu {
             return Err(Fault::Unsupported("the adapter lacks SHADER_F64 or SHADER_INT64".into()));
         }
         Ok(())
-    }
-
-    pub(crate) fn module(&self, wgsl: String) -> wgpu::ShaderModule {
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-        })
     }
 
     /// Submits the commands that `record` gives.
@@ -115,11 +143,16 @@ impl Gpu {
 
     /// Does `work`, and fails with the first error that wgpu reports for it.
     pub(crate) fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, Fault> {
+        let (value, error) = self.first_error(work);
+        error.map_or(Ok(value), |error| Err(fault_of(&error)))
+    }
+
+    pub(crate) fn first_error<T>(&self, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [OutOfMemory, Validation, Internal].map(|f| self.device.push_error_scope(f));
         let value = work();
         let popped = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop()));
-        popped.collect::<Vec<_>>().first().map_or(Ok(value), |error| Err(Fault::failed(error)))
+        (value, popped.collect::<Vec<_>>().into_iter().next())
     }
 
     pub(crate) fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u32>, Fault> {

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
 
-use fp64_lab_kernel::{Fault, Job, Stage};
+use fp64_lab_kernel::{DeviceJob, Fault, Job, Stage};
 use serde::{Deserialize, Serialize};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Features, Gpu};
 use crate::{Adapter, Api, Benchmark, Measured, adapters, wire};
 
 /// A request to a worker.
@@ -24,6 +24,8 @@ pub enum Request {
         /// What.
         job: Job,
     },
+    /// Runs an entry point. The answer is a [`Reply::Run`] with the words that were read back.
+    RunEntry(Adapter, DeviceJob),
     /// Times a job in the compute stage.
     Time(Adapter, Benchmark),
 }
@@ -45,27 +47,33 @@ pub fn serve() -> io::Result<()> {
     wire::serve(|request| match request {
         Request::Adapters(api) => Reply::Adapters(adapters::list(api)),
         Request::Run { adapter, stage, job } => {
-            Reply::Run(on(&mut opened, adapter, |gpu| gpu.run(&job, stage)))
+            let device = (adapter, Features::for_kernel(&job.kernel));
+            Reply::Run(on(&mut opened, device, |gpu| gpu.run(&job, stage)))
+        }
+        Request::RunEntry(adapter, job) => {
+            Reply::Run(on(&mut opened, (adapter, Features::All), |gpu| gpu.run_entry(&job)))
         }
         Request::Time(adapter, benchmark) => {
-            Reply::Time(on(&mut opened, adapter, |gpu| gpu.time(&benchmark)))
+            Reply::Time(on(&mut opened, (adapter, Features::ForKernels), |gpu| {
+                gpu.time(&benchmark)
+            }))
         }
     })
 }
 
 fn on<T>(
-    opened: &mut HashMap<Adapter, Gpu>,
-    adapter: Adapter,
+    opened: &mut HashMap<(Adapter, Features), Gpu>,
+    device: (Adapter, Features),
     work: impl FnOnce(&Gpu) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
-    let gpu = match opened.entry(adapter.clone()) {
+    let gpu = match opened.entry(device.clone()) {
         Entry::Occupied(entry) => entry.into_mut(),
-        Entry::Vacant(entry) => entry.insert(Gpu::open(&adapter)?),
+        Entry::Vacant(entry) => entry.insert(Gpu::open(&device.0, device.1)?),
     };
     let output = work(gpu);
     if matches!(output, Err(Fault::Failed(_))) {
         // The device may be lost, and the next job deserves a working one.
-        opened.remove(&adapter);
+        opened.remove(&device);
     }
     output
 }

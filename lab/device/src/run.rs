@@ -1,6 +1,6 @@
 //! Runs a job on a device, in as many submissions as its lanes need.
 
-use fp64_lab_kernel::{Fault, Job, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE};
+use fp64_lab_kernel::{Fault, Job, Language, Stage, TEXEL_WORDS, TEXTURE_WIDTH, WORKGROUP_SIZE};
 
 use crate::compute::Compute;
 use crate::draw::Draw;
@@ -13,12 +13,16 @@ impl Gpu {
     pub(crate) fn run(&self, job: &Job, stage: Stage) -> Result<Vec<u32>, Fault> {
         let kernel = &job.kernel;
         self.require(kernel)?;
-        let pipeline = self.checked(|| -> Box<dyn Pipeline> {
-            match stage {
-                Stage::Compute => Box::new(Compute::new(self, kernel)),
-                Stage::Fragment | Stage::Vertex => Box::new(Draw::new(self, kernel, stage)),
-            }
-        })?;
+        let compiled = self.checked(|| -> Result<Box<dyn Pipeline>, Fault> {
+            Ok(match stage {
+                Stage::Compute => Box::new(Compute::new(self, kernel)?),
+                Stage::Fragment | Stage::Vertex => Box::new(Draw::new(self, kernel, stage)?),
+            })
+        });
+        let pipeline = compiled.map_err(|fault| match kernel.language {
+            Language::Wgsl => self.blame(fault, &kernel.wgsl(stage), &kernel.entry_point(stage)),
+            Language::Glsl => fault,
+        })??;
         let widest = kernel.input_texels().max(kernel.output_texels());
         let batch_lanes = (BATCH_TEXELS / widest / WORKGROUP_SIZE).max(1) * WORKGROUP_SIZE;
         let input_stride = kernel.input_texels() * TEXEL_WORDS;

@@ -73,7 +73,7 @@ impl Gpu {
         let kernel = &job.kernel;
         let started = Instant::now();
         self.require(kernel)?;
-        let compute = self.checked(|| Compute::new(self, kernel))?;
+        let compute = self.checked(|| Compute::new(self, kernel))??;
         let warm_up = started.elapsed().clamp(LEAST_WARM_UP, MOST_WARM_UP);
         let prepare = |copies: usize, rounds: u32| {
             let mut input = job.input.clone();

@@ -4,6 +4,7 @@
 //! It returns words, and knows nothing of flavors, tolerances or reports.
 
 mod code;
+mod device_job;
 mod entry_job;
 mod fault;
 mod glsl_entry;
@@ -14,6 +15,9 @@ mod texture;
 mod wgsl_entry;
 
 pub use code::{Backend, Code, Stage};
+pub use device_job::{
+    Attribute, DeviceJob, Memory, PARTNER_ENTRY_POINT, Readback, RenderTarget, Run,
+};
 pub use entry_job::{
     Answer, Binding, BindingKind, Case, DRAWN_INVOCATIONS, EntryJob, IMMEDIATE_BINDING, Number,
     Place, Port,

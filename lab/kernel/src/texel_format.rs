@@ -46,6 +46,11 @@ impl TexelFormat {
         format!("{channels}{}{}", self.bits, self.encoding)
     }
 
+    /// The bytes in one texel.
+    pub fn texel_bytes(self) -> u32 {
+        self.channels as u32 * self.bits / u8::BITS
+    }
+
     /// The largest unsigned number in a channel.
     fn mask(self) -> u32 {
         u32::MAX >> (32 - self.bits)

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use fp64_lab_kernel::{Fault, Job, Kernel, Language, Resource, ResourceKind, Stage};
-use fp64_lab_translate::{Dialect, Translation, enabled_extensions};
+use fp64_lab_translate::{Dialect, Translation};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
+
+use crate::refusal::require_standard_extensions;
 
 /// A browser's way to the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,11 +62,10 @@ impl Shader {
         let kernel = &job.kernel;
         let unsupported = |why: &str| Err(Fault::Unsupported(why.to_owned()));
         let has_storage = kernel.resources.iter().any(|one| one.kind == ResourceKind::Storage);
-        let is_wgpus_own = |extension: &&str| extension.starts_with("wgpu_");
+        if api == Api::Webgpu {
+            require_standard_extensions(&kernel.library)?;
+        }
         let (source, bindings) = match (api, kernel.language) {
-            (Api::Webgpu, _) if enabled_extensions(&kernel.library).iter().any(is_wgpus_own) => {
-                return unsupported("browsers have none of wgpu's extensions, such as f64");
-            }
             (Api::Webgpu, Language::Wgsl) => (kernel.wgsl(stage), BTreeMap::new()),
             (Api::Webgpu, Language::Glsl) => return unsupported("WebGPU does not take GLSL"),
             (Api::Webgl2, _) if has_storage => return unsupported("WebGL2 has no storage buffers"),

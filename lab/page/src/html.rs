@@ -27,6 +27,15 @@ const SCRIPTS: [&str; 16] = [
 
 /// The page around its data. That is base64, so nothing that a user wrote can become markup.
 pub(crate) fn page(plan: &str, arrays: &str) -> String {
+    with_scripts(&SCRIPTS, plan, arrays)
+}
+
+/// The page that the runners drive. It has no plan, and it can run entry points.
+pub(crate) fn for_runners() -> String {
+    with_scripts(&[&SCRIPTS[..], &[include_str!("../web/entries.js")]].concat(), "", "")
+}
+
+fn with_scripts(scripts: &[&str], plan: &str, arrays: &str) -> String {
     let layout = json!({
         "inputBinding": INPUT_BINDING,
         "outputBinding": OUTPUT_BINDING,
@@ -35,7 +44,7 @@ pub(crate) fn page(plan: &str, arrays: &str) -> String {
         "textureWidth": TEXTURE_WIDTH,
         "unwritten": UNWRITTEN,
     });
-    let lines = SCRIPTS.iter().flat_map(|script| script.lines());
+    let lines = scripts.iter().flat_map(|script| script.lines());
     let script: Vec<&str> = lines.filter(|line| !line.starts_with("import ")).collect();
     include_str!("../web/page.html")
         .replace("@style@", include_str!("../web/page.css"))

@@ -8,10 +8,12 @@ mod api;
 mod arrays;
 mod browser;
 mod document;
+mod entry;
 mod header;
 mod html;
 mod packing;
 mod recording;
+mod refusal;
 
 pub use adapter::Adapter;
 pub use api::{Api, Route, Shader};

@@ -67,7 +67,7 @@ export async function openWebGpu(featureLevels) {
  * @param {GPUDevice} device
  * @param {() => Promise<Value>} work which gives all its commands before it first waits
  */
-async function checked(device, work) {
+export async function checked(device, work) {
   const filters = /** @type {const} */ (["out-of-memory", "internal", "validation"]);
   filters.forEach((filter) => device.pushErrorScope(filter));
   const value = work();

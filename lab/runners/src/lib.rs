@@ -6,6 +6,7 @@
 mod allowance;
 mod compilers;
 mod counting;
+mod device_job;
 mod entry_task;
 mod row;
 mod runner;

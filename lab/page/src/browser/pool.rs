@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use fp64_lab_kernel::{Fault, Job};
+use fp64_lab_kernel::{DeviceJob, Fault, Job};
 use fp64_lab_process::Pool;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -16,7 +16,8 @@ use serde_json::{Value, json};
 use super::devtools::START_LIMIT;
 use super::{Browser, Driver};
 use crate::packing::{digest, padded, to_bytes, to_words};
-use crate::{Adapter, Api, Shader, html};
+use crate::refusal::{classified, require_standard_extensions};
+use crate::{Adapter, Api, Shader, entry, html};
 
 /// Each browser takes a few hundred megabytes, and several cores of its own.
 const MOST_BROWSERS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
@@ -65,20 +66,44 @@ impl Browsers {
     ) -> Result<Vec<u32>, Fault> {
         let bytes = to_bytes(&job.input);
         let input = digest(&bytes);
-        let output: String = self.with_tab(|tab| {
-            if !tab.opened.contains(&api) {
-                let answered = tab.open(api, self.driver)??;
-                if answered != *adapter {
-                    let (got, due) = (answered.label(), adapter.label());
-                    return Err(Fault::Failed(format!("Chromium fell back from {due} to {got}")));
+        let output: String = self
+            .with_tab(|tab| {
+                if !tab.opened.contains(&api) {
+                    let answered = tab.open(api, self.driver)??;
+                    if answered != *adapter {
+                        let (got, due) = (answered.label(), adapter.label());
+                        return Err(Fault::Failed(format!(
+                            "Chromium fell back from {due} to {got}"
+                        )));
+                    }
+                    tab.opened.push(api);
                 }
-                tab.opened.push(api);
-            }
-            let words = tab.inputs.insert(input.clone()).then(|| BASE64_STANDARD.encode(&bytes));
-            let request = json!({ "api": api, "shader": shader, "input": input, "words": words });
-            tab.ask("run", &request, time_limit)
-        })??;
+                let words =
+                    tab.inputs.insert(input.clone()).then(|| BASE64_STANDARD.encode(&bytes));
+                let request =
+                    json!({ "api": api, "shader": shader, "input": input, "words": words });
+                tab.ask("remote.run", &request, time_limit)
+            })?
+            .map_err(|fault| if api == Api::Webgpu { classified(fault) } else { fault })?;
         padded(job, &to_words(&BASE64_STANDARD.decode(output).map_err(Fault::failed)?))
+    }
+
+    /// Runs an entry point on WebGPU within the time limit, and gives the words that were read back.
+    pub fn run_entry(
+        &self,
+        adapter: &Adapter,
+        job: &DeviceJob,
+        time_limit: Duration,
+    ) -> Result<Vec<u32>, Fault> {
+        require_standard_extensions(&job.source)?;
+        let request = json!({
+            "featureLevel": self.driver.feature_level(),
+            "description": adapter.description,
+            "job": entry::describe(job),
+        });
+        let answer = self.with_tab(|tab| tab.ask("entries.run", &request, time_limit))?;
+        let output: String = answer.map_err(classified)?;
+        Ok(to_words(&BASE64_STANDARD.decode(output).map_err(Fault::failed)?))
     }
 
     /// Lends a tab. Its browser is ended if `work` fails, and the next caller gets a new one.
@@ -88,7 +113,7 @@ impl Browsers {
 
     fn start(&self) -> Result<Tab, Fault> {
         // A slow start is no kernel's time-out, which a baseline would remember.
-        let browser = Browser::show(&self.program, self.driver, &html::page("", ""))
+        let browser = Browser::show(&self.program, self.driver, &html::for_runners())
             .map_err(|why| Fault::Failed(format!("starting {}: {why}", self.program.display())))?;
         Ok(Tab { browser, inputs: HashSet::new(), opened: Vec::new() })
     }
@@ -97,7 +122,7 @@ impl Browsers {
 impl Tab {
     fn open(&mut self, api: Api, driver: Driver) -> Result<Result<Adapter, Fault>, Fault> {
         let request = json!({ "api": api, "featureLevel": driver.feature_level() });
-        let mut opened: Result<Adapter, Fault> = self.ask("open", &request, START_LIMIT)?;
+        let mut opened: Result<Adapter, Fault> = self.ask("remote.open", &request, START_LIMIT)?;
         if let (Api::Webgl2, Ok(Adapter { description, .. })) = (api, &mut opened) {
             // WebGL cuts the driver's version from the end of the renderer string.
             let system = self.browser.command("SystemInfo.getInfo", json!({}))?;
@@ -109,14 +134,14 @@ impl Tab {
         Ok(opened)
     }
 
-    /// Calls a method of the page's `Remote`. The outer fault is the browser's, the inner the page's.
+    /// Calls a method in the page. The outer fault is the browser's, the inner the page's.
     fn ask<T: DeserializeOwned>(
         &mut self,
         method: &str,
         request: &Value,
         limit: Duration,
     ) -> Result<Result<T, Fault>, Fault> {
-        let reply = self.browser.evaluate(&format!("remote.{method}({request})"), limit)?;
+        let reply = self.browser.evaluate(&format!("{method}({request})"), limit)?;
         serde_json::from_value(reply).map_err(Fault::failed)
     }
 }

@@ -2,13 +2,17 @@
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use fp64_lab_kernel::Stage;
+use fp64_lab_kernel::{Fault, Stage};
 use fp64_lab_page::{Adapter, Api, Browsers, Driver, Shader, find_chromium};
 use fp64_lab_results::Target;
 use strum::VariantArray;
 
+use crate::device_job::run_on_device;
 use crate::row::{Found, Unavailable};
-use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, Task, Tools};
+use crate::{
+    Compiler, EntryOutcome, EntryTask, Executor, FrontEnd, OTHER_STAGE, Outcome, Row, Runner, Task,
+    Tools,
+};
 
 /// Dawn and Tint. Chromium is slow, so only the stage that WebGPU is mostly used in runs by default.
 pub(super) const WEBGPU: Row = Row {
@@ -114,5 +118,19 @@ impl Runner for Chromium {
         let translate = |dialect| self.tools.translator.translate(task, self.stage, dialect);
         let shader = Shader::new(&task.job, self.api, self.stage, translate)?;
         self.browsers.run((self.api, &self.adapter), &shader, &task.job, self.tools.time_limit)
+    }
+
+    /// The variant that runs by default takes the entry points of every stage.
+    fn run_entry(&self, task: &EntryTask) -> EntryOutcome {
+        let unsupported = |why: &str| Err(Fault::Unsupported(why.to_owned()));
+        match (self.api, self.stage) {
+            (Api::Webgpu, Stage::Compute) => run_on_device(task, |job| {
+                self.browsers.run_entry(&self.adapter, job, self.tools.time_limit)
+            }),
+            (Api::Webgl2, Stage::Fragment) => {
+                unsupported("WebGL2 runs functions, and not entry points")
+            }
+            _ => unsupported(OTHER_STAGE),
+        }
     }
 }

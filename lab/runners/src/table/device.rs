@@ -9,9 +9,13 @@ use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_results::{Target, slug};
 use fp64_lab_translate::Dialect;
 
+use crate::device_job::run_on_device;
 use crate::row::{Found, Unavailable};
 use crate::tools::DXC_LIBRARIES;
-use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, System, Task, Tools};
+use crate::{
+    Compiler, EntryOutcome, EntryTask, Executor, FrontEnd, OTHER_STAGE, Outcome, Row, Runner,
+    System, Task, Tools,
+};
 
 /// wgpu on Vulkan.
 pub(super) const VULKAN: Row = Row {
@@ -168,7 +172,27 @@ impl Runner for Device {
             task.translate(self.stage, Dialect::GlslEs300)?;
         }
         let (adapter, job) = (self.adapter.clone(), task.job.clone());
-        match self.tools.stack.ask(&Request::Run { adapter, stage: self.stage, job })? {
+        self.ask(&Request::Run { adapter, stage: self.stage, job })
+    }
+
+    fn run_entry(&self, task: &EntryTask) -> EntryOutcome {
+        let stage = task.job.stage;
+        if stage == self.stage {
+            run_on_device(task, |job| {
+                self.ask(&Request::RunEntry(self.adapter.clone(), job.clone()))
+            })
+        } else if self.stage == Stage::Fragment && !self.adapter.stages.contains(&stage) {
+            // Every adapter has a fragment variant, so that one reports a stage that has none.
+            Err(Fault::Unsupported(format!("the adapter has no {stage} stage")))
+        } else {
+            Err(Fault::Unsupported(OTHER_STAGE.to_owned()))
+        }
+    }
+}
+
+impl Device {
+    fn ask(&self, request: &Request) -> Outcome {
+        match self.tools.stack.ask(request)? {
             Reply::Run(outcome) => outcome,
             _ => Err(Fault::failed("the worker answered another request")),
         }

@@ -1,0 +1,67 @@
+//! Says whose refusal an error of wgpu's is: the adapter's lack, naga's, or the driver's.
+
+use fp64_lab_kernel::{Fault, contain_panic};
+use fp64_lab_translate::{Dialect, Error, Shader};
+
+use crate::Api;
+use crate::gpu::Gpu;
+
+/// wgpu's own validation refuses what the adapter lacks, and pipelines that the API cannot have.
+pub(crate) fn fault_of(error: &wgpu::Error) -> Fault {
+    match error {
+        wgpu::Error::Validation { description, .. } => {
+            let causes = description.split_once("Caused by:").map_or(&**description, |it| it.1);
+            Fault::Unsupported(causes.trim().lines().map(str::trim).collect::<Vec<_>>().join(": "))
+        }
+        _ => Fault::failed(error),
+    }
+}
+
+impl Gpu {
+    /// A shader module, or why naga refused it.
+    pub(crate) fn module(&self, wgsl: &str) -> Result<wgpu::ShaderModule, Fault> {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source };
+        let (module, error) = self.first_error(|| self.device.create_shader_module(descriptor));
+        match error.as_ref().map(fault_of) {
+            None => Ok(module),
+            Some(Fault::Unsupported(brief)) => {
+                // With every capability naga takes a shader that only this adapter cannot have.
+                Shader::parse(wgsl)?;
+                let info = pollster::block_on(module.get_compilation_info());
+                let detail = info.messages.first().map_or(brief, |first| gist(&first.message));
+                Err(Fault::Unsupported(format!("the adapter lacks a capability: {detail}")))
+            }
+            Some(fault) => Err(fault),
+        }
+    }
+
+    /// The fault of a pipeline that was refused. wgpu words naga's refusals like a driver's.
+    pub(crate) fn blame(&self, fault: Fault, wgsl: &str, entry_point: &str) -> Fault {
+        let dialect = match self.api {
+            Api::Vulkan => Dialect::Spirv,
+            Api::Gl => Dialect::Glsl,
+            Api::Metal => Dialect::Msl,
+            Api::Dx12Fxc | Api::Dx12Dxc => Dialect::Hlsl,
+        };
+        let translate = || Ok(Shader::parse(wgsl)?.translate(entry_point, dialect)?);
+        match (contain_panic(translate), fault) {
+            (Err(own), _) => own,
+            // The adapter's version of the language may have less than the one that the lab asks for.
+            (Ok(_), Fault::Failed(message)) => match Fault::from(Error::new(message.clone())) {
+                lack @ Fault::Unsupported(_) => lack,
+                _ => Fault::Failed(message),
+            },
+            (Ok(_), fault) => fault,
+        }
+    }
+}
+
+/// The innermost cause in one of naga's diagnostics, without the source that it quotes.
+fn gist(diagnostic: &str) -> String {
+    let lines = diagnostic.lines().map(str::trim);
+    let cause = lines.clone().filter_map(|line| line.strip_prefix("= ")).next_back();
+    let heading = lines.clone().find_map(|line| Some(line.split_once("error: ")?.1));
+    let is_about_extension = heading.is_some_and(|heading| heading.contains("extension"));
+    cause.filter(|_| !is_about_extension).or(heading).unwrap_or(diagnostic).to_owned()
+}
