@@ -4,6 +4,7 @@
 namespace metal {
 
 using uchar = unsigned char;
+using ushort = unsigned short;
 using uint = unsigned int;
 using ulong = unsigned long;
 using half = _Float16;
@@ -19,6 +20,16 @@ namespace detail {
 
 template <bool> struct require {};
 template <> struct require<true> { using met = int; };
+
+template <bool, class Yes, class No> struct choice { using type = No; };
+template <class Yes, class No> struct choice<true, Yes, No> { using type = Yes; };
+template <bool First, class Yes, class No> using pick = typename choice<First, Yes, No>::type;
+
+// The type of a vector's components, or a scalar's own.
+template <class T> struct parts { using type = T; };
+template <class T, int N> struct parts<vec<T, N>> { using type = T; };
+template <class T, int N> struct parts<packed_vec<T, N>> { using type = T; };
+template <class A> using scalar = typename parts<A>::type;
 
 // Components in a vector, 1 in a scalar and 0 in anything else.
 template <class T> constexpr int width = __is_class(T) ? 0 : 1;
@@ -69,8 +80,18 @@ template <class F, class... A> auto each(F f, const A&... a) {
 }
 
 template <int... I, class A> auto swizzle(const A& a) {
-    return vec<decltype(a.x), sizeof...(I)>(component<I>(a)...);
+    if constexpr (sizeof...(I) == 1) return component<I...>(a);
+    else return vec<decltype(a.x), sizeof...(I)>(component<I>(a)...);
 }
+
+// The type in which an operator works. Metal converts a scalar to the type of the vector beside it.
+template <class A, class B> struct operands {
+    static_assert(width<A> == 1 || width<B> == 1 || __is_same(scalar<A>, scalar<B>),
+                  "invalid MSL: an operator has vectors of two types");
+    using type = scalar<pick<width<A> == 1, B, A>>;
+    // As ints, two `ushort`s could overflow.
+    using wide = pick<__is_same(type, ushort), uint, type>;
+};
 
 } // namespace detail
 
@@ -97,9 +118,13 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec : pac
     vec() = default;
     constexpr vec(const packed_vec<T, N>& packed) : packed_vec<T, N>(packed) {}
 
-    // Repeats a scalar, converts a vector, or joins several of either.
+    // Metal repeats a scalar wherever a vector is due.
+    template <class S, typename detail::require<detail::width<S> == 1>::met = 0>
+    constexpr vec(const S& each) : vec(detail::places_below<N>(), each) {}
+
+    // Converts a vector, or joins several vectors and scalars.
     template <class... A, int Total = (detail::width<A> + ... + 0),
-              typename detail::require<Total == 1 || Total == N>::met = 0>
+              typename detail::require<Total == N>::met = 0>
     constexpr explicit vec(const A&... parts) : vec(detail::places_below<N>(), parts...) {}
 
 private:
@@ -113,6 +138,8 @@ private:
     using packed_##T##3 = packed_vec<T, 3>;
 
 LAB_VECTOR_NAMES(bool)
+LAB_VECTOR_NAMES(short)
+LAB_VECTOR_NAMES(ushort)
 LAB_VECTOR_NAMES(int)
 LAB_VECTOR_NAMES(uint)
 LAB_VECTOR_NAMES(long)
@@ -122,30 +149,42 @@ LAB_VECTOR_NAMES(float)
 using packed_char4 = vec<signed char, 4>;
 using packed_uchar4 = vec<uchar, 4>;
 
-#define LAB_UNARY(op)                                        \
-    template <class A, detail::if_vectors<A> = 0>            \
-    auto operator op(const A& a) {                           \
-        return detail::each([](auto x) { return op x; }, a); \
+// C++ promotes narrow scalars to int, and Metal's vectors keep their type.
+#define LAB_UNARY(op, Result)                                          \
+    template <class A, detail::if_vectors<A> = 0>                      \
+    auto operator op(const A& a) {                                     \
+        return detail::each([](auto x) -> Result { return op x; }, a); \
     }
 
-// C++ promotes `bool & bool` to int, and Metal's vectors do not.
-#define LAB_BINARY(op)                                                       \
-    template <class A, class B, detail::if_vectors<A, B> = 0>                \
-    auto operator op(const A& a, const B& b) {                               \
-        return detail::each([](auto x, auto y) {                             \
-            if constexpr (__is_same(decltype(x), bool)) return bool(x op y); \
-            else return x op y;                                              \
-        }, a, b);                                                            \
+#define LAB_BINARY(op, Result)                                                    \
+    template <class A, class B, detail::if_vectors<A, B> = 0>                     \
+    auto operator op(const A& a, const B& b) {                                    \
+        using T = typename detail::operands<A, B>::type;                          \
+        using Wide = typename detail::operands<A, B>::wide;                       \
+        return detail::each([](Wide x, T y) -> Result { return x op y; }, a, b);  \
     }
 
-LAB_UNARY(-) LAB_UNARY(~) LAB_UNARY(!)
-LAB_BINARY(+) LAB_BINARY(-) LAB_BINARY(*) LAB_BINARY(/) LAB_BINARY(%)
-LAB_BINARY(&) LAB_BINARY(|) LAB_BINARY(^) LAB_BINARY(<<) LAB_BINARY(>>)
-LAB_BINARY(==) LAB_BINARY(!=) LAB_BINARY(<) LAB_BINARY(<=) LAB_BINARY(>) LAB_BINARY(>=)
-LAB_BINARY(&&) LAB_BINARY(||)
+// The count is taken modulo the width. The lab does that in the IR, where a narrow type is an int.
+#define LAB_SHIFT(op)                                                      \
+    template <class A, class B, detail::if_vectors<A, B> = 0>              \
+    auto operator op(const A& a, const B& b) {                             \
+        return detail::each([](auto x, auto y) -> decltype(x) {            \
+            if constexpr (sizeof(x) < 4) return x op (y % (8 * sizeof(x))); \
+            else return x op y;                                            \
+        }, a, b);                                                          \
+    }
 
-// naga's loop bound is its only compound assignment.
-template <class T, int N> void operator-=(vec<T, N>& a, const vec<T, N>& b) { a = a - b; }
+#define LAB_ASSIGNING(op)              \
+    LAB_BINARY(op, T)                  \
+    template <class T, int N, class B> \
+    void operator op##=(vec<T, N>& a, const B& b) { a = a op b; }
+
+LAB_UNARY(-, decltype(x)) LAB_UNARY(~, decltype(x)) LAB_UNARY(!, bool)
+LAB_ASSIGNING(+) LAB_ASSIGNING(-) LAB_ASSIGNING(*) LAB_ASSIGNING(/)
+LAB_BINARY(%, T) LAB_BINARY(&, T) LAB_BINARY(|, T) LAB_BINARY(^, T)
+LAB_SHIFT(<<) LAB_SHIFT(>>)
+LAB_BINARY(==, bool) LAB_BINARY(!=, bool) LAB_BINARY(<, bool) LAB_BINARY(<=, bool)
+LAB_BINARY(>, bool) LAB_BINARY(>=, bool) LAB_BINARY(&&, bool) LAB_BINARY(||, bool)
 
 } // namespace types
 } // namespace metal

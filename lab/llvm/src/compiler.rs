@@ -2,25 +2,17 @@
 
 use std::collections::VecDeque;
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use fp64_lab_kernel::Fault;
+use fp64_lab_kernel::{Answer, Fault};
 
+use crate::folder::{Folder, HEADERS, RUNTIME};
 use crate::toolchain::processor;
-use crate::{Launch, Toolchain, Variant, ir, unit};
-use fp64_lab_process::Scratch;
+use crate::{Launch, Toolchain, Variant, ir, lanes, refusal, results, unit};
 
-const HEADERS: [(&str, &str); 6] = [
-    ("metal_stdlib", include_str!("../metal/metal_stdlib")),
-    ("simd/simd.h", include_str!("../metal/simd/simd.h")),
-    ("vectors.h", include_str!("../metal/vectors.h")),
-    ("functions.h", include_str!("../metal/functions.h")),
-    ("matrices.h", include_str!("../metal/matrices.h")),
-    ("driver.h", include_str!("../metal/driver.h")),
-];
+/// Where clang lists its diagnostics in full. Only the start of its standard error is kept.
+const LOG: &str = "diagnostics";
 
 const FRONT_END: &[&str] = &[
     // A GPU target. A CPU's calling convention would pack vectors into integers, and so hide
@@ -41,6 +33,10 @@ const FRONT_END: &[&str] = &[
     "-fno-caret-diagnostics",
     "-ferror-limit=1",
     "-Xclang",
+    "-diagnostic-log-file",
+    "-Xclang",
+    LOG,
+    "-Xclang",
     "-disable-llvm-passes",
     "-S",
     "-emit-llvm",
@@ -52,36 +48,67 @@ const FLATTEN: &str = "-passes=cgscc(inline<only-mandatory>,function(sroa,early-
 /// Translation units whose IR is kept for the variants that have yet to run them.
 const REMEMBERED_UNITS: usize = 64;
 
-type Flattened = Arc<OnceLock<Result<String, Fault>>>;
+type Flattened = Arc<OnceLock<Result<String, Spoilt>>>;
+
+type Outcome = Result<Vec<Answer>, Fault>;
+
+/// Why a batch did not run.
+#[derive(Clone)]
+struct Spoilt {
+    fault: Fault,
+    /// The number of the kernel that is to blame, if that is known.
+    culprit: Option<usize>,
+}
+
+impl From<Fault> for Spoilt {
+    fn from(fault: Fault) -> Self {
+        Self { fault, culprit: None }
+    }
+}
 
 /// A toolchain under a time limit, which applies to each child process.
 pub struct Compiler {
     toolchain: Toolchain,
     time_limit: Duration,
     recent: Mutex<VecDeque<(String, Flattened)>>,
+    /// The runtime's object file, once it is compiled.
+    runtime: Mutex<Option<Arc<[u8]>>>,
 }
 
 impl Compiler {
     /// A compiler that has compiled nothing yet.
     pub fn new(toolchain: Toolchain, time_limit: Duration) -> Self {
-        Self { toolchain, time_limit, recent: Mutex::default() }
+        Self { toolchain, time_limit, recent: Mutex::default(), runtime: Mutex::default() }
     }
 
-    /// Gives each kernel's output words, in order.
-    ///
-    /// They are compiled together. If that fails the batch is split, so a fault costs one kernel.
+    /// Gives the output words of each job of lanes, in order.
     pub fn run(&self, variant: Variant, launches: &[&Launch]) -> Vec<Result<Vec<u32>, Fault>> {
+        let outcomes = self.run_entries(variant, launches).into_iter();
+        outcomes.map(|outcome| outcome.map(lanes::output)).collect()
+    }
+
+    /// Gives the answers to each kernel's cases, in order.
+    ///
+    /// They are compiled together. If that fails, the kernel that clang names is left out, or else
+    /// the batch is split, so a fault costs one kernel.
+    pub fn run_entries(&self, variant: Variant, launches: &[&Launch]) -> Vec<Outcome> {
         if launches.is_empty() {
             return Vec::new();
         }
         match self.run_together(variant, launches) {
-            Ok(outputs) => outputs.into_iter().map(Ok).collect(),
-            Err(fault) if launches.len() == 1 => vec![Err(fault)],
-            Err(fault) => {
+            Ok(outcomes) => outcomes,
+            Err(Spoilt { fault, .. }) if launches.len() == 1 => vec![Err(fault)],
+            Err(Spoilt { fault, culprit: Some(culprit) }) => {
+                let others = [&launches[..culprit], &launches[culprit + 1..]].concat();
+                let mut outcomes = self.run_entries(variant, &others);
+                outcomes.insert(culprit, Err(fault));
+                outcomes
+            }
+            Err(Spoilt { fault, culprit: None }) => {
                 // Each half that holds a slow kernel would take the whole time limit again.
                 let is_slow = matches!(fault, Fault::TimedOut(_));
                 let size = if is_slow { 1 } else { launches.len().div_ceil(2) };
-                launches.chunks(size).flat_map(|part| self.run(variant, part)).collect()
+                launches.chunks(size).flat_map(|part| self.run_entries(variant, part)).collect()
             }
         }
     }
@@ -89,28 +116,49 @@ impl Compiler {
     /// Compiles kernels to an object file, from nothing, and gives its size. This is for timing.
     pub fn compile(&self, variant: Variant, launches: &[&Launch]) -> Result<u64, Fault> {
         let folder = Folder::new(self.time_limit)?;
-        self.back_end(&folder, variant, &self.front_end(&folder, &unit::source(launches))?)?;
+        let flat = self.front_end(&folder, &unit::source(launches), launches);
+        self.back_end(&folder, variant, &flat.map_err(|spoilt| spoilt.fault)?)?;
         Ok(folder.path().join("kernels.o").metadata().map_err(Fault::failed)?.len())
     }
 
-    fn run_together(&self, variant: Variant, launches: &[&Launch]) -> Result<Vec<Vec<u32>>, Fault> {
-        let folder = Folder::new(self.time_limit)?;
+    fn run_together(&self, variant: Variant, launches: &[&Launch]) -> Result<Vec<Outcome>, Spoilt> {
         let source = unit::source(launches);
         let slot = self.slot(&source);
-        let flat = slot.get_or_init(|| self.front_end(&folder, &source));
-        self.back_end(&folder, variant, flat.as_ref().map_err(Clone::clone)?)?;
-        folder.run(&self.toolchain.clang, &["kernels.o", "-lm", "-o", "kernel"])?;
+        let flat =
+            slot.get_or_init(|| self.front_end(&Folder::new(self.time_limit)?, &source, launches));
+        let flat = flat.as_ref().map_err(Clone::clone)?;
+        let folder = Folder::new(self.time_limit)?;
+        self.back_end(&folder, variant, flat)?;
+        self.link(&folder).map_err(|fault| match fault {
+            Fault::Exited { .. } => Fault::Uncovered(format!("the lab cannot link it: {fault}")),
+            other => other,
+        })?;
 
-        let mut input = Vec::new();
+        let seconds = u32::try_from(self.time_limit.as_secs()).unwrap_or(u32::MAX).max(1);
+        let mut input = vec![seconds];
         launches.iter().for_each(|launch| launch.write_input(&mut input));
         folder.write("input", bytemuck::cast_slice(&input))?;
-        let output = folder.run(&folder.path().join("kernel"), &["input"])?;
-        let mut words = output.as_chunks().0.iter().map(|bytes| u32::from_ne_bytes(*bytes));
-        let due: usize = launches.iter().map(|launch| launch.output_len()).sum();
-        if words.len() != due {
-            return Err(Fault::Failed(format!("the kernel gave {} words, not {due}", words.len())));
+        // The runtime holds each kernel to the limit.
+        let whole_limit = Duration::from_secs(u64::from(seconds) * (launches.len() as u64 + 1));
+        let printed = folder.run_within(&folder.path().join("kernel"), &["input"], whole_limit)?;
+        Ok(results::read(&printed, launches, seconds.into())?)
+    }
+
+    /// Writes the program `kernel`, from `kernels.o` and the runtime.
+    fn link(&self, folder: &Folder) -> Result<(), Fault> {
+        folder.write("runtime.o", &self.runtime(folder)?)?;
+        folder.run(&self.toolchain.clang, &["kernels.o", "runtime.o", "-lm", "-o", "kernel"])?;
+        Ok(())
+    }
+
+    fn runtime(&self, folder: &Folder) -> Result<Arc<[u8]>, Fault> {
+        let mut known = self.runtime.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(object) = &*known {
+            return Ok(Arc::clone(object));
         }
-        Ok(launches.iter().map(|l| words.by_ref().take(l.output_len()).collect()).collect())
+        folder.write_all(&[HEADERS, RUNTIME].concat())?;
+        let arguments = ["-w", "-fPIC", "-ffp-contract=off", "-c", "runtime.c", "-o", "-"];
+        Ok(Arc::clone(known.insert(folder.run(&self.toolchain.clang, &arguments)?.into())))
     }
 
     /// Where every variant finds the front end's result for `source`.
@@ -126,15 +174,23 @@ impl Compiler {
     }
 
     /// One function of IR for each kernel, with IEEE semantics.
-    fn front_end(&self, folder: &Folder, source: &str) -> Result<String, Fault> {
-        for (name, text) in HEADERS.into_iter().chain([("kernels.cpp", source)]) {
-            folder.write(name, text.as_bytes())?;
-        }
+    fn front_end(
+        &self,
+        folder: &Folder,
+        source: &str,
+        launches: &[&Launch],
+    ) -> Result<String, Spoilt> {
+        folder.write_all(&[HEADERS, &[("kernels.cpp", source)]].concat())?;
         let arguments = [FRONT_END, &["kernels.cpp", "-o", "-"]].concat();
-        let raw = folder.run(&self.toolchain.clang, &arguments)?;
+        let raw = folder.run(&self.toolchain.clang, &arguments).map_err(|fault| {
+            let log = fs::read_to_string(folder.path().join(LOG)).unwrap_or_default();
+            let culprit = refusal::culprit(&log).filter(|&number| number < launches.len());
+            let msl = launches.get(culprit.unwrap_or(0)).map_or("", |launch| launch.msl);
+            Spoilt { fault: refusal::classify(fault, msl), culprit }
+        })?;
         folder.write("raw.ll", ir::as_metal(&String::from_utf8_lossy(&raw)).as_bytes())?;
         let flat = folder.run(&self.toolchain.opt, &[FLATTEN, "-S", "raw.ll"])?;
-        String::from_utf8(flat).map_err(Fault::failed)
+        Ok(String::from_utf8(flat).map_err(Fault::failed)?)
     }
 
     /// Writes `kernels.o`.
@@ -150,33 +206,5 @@ impl Compiler {
         let options = [&target, selector, "-O0", "-relocation-model=pic", "-filetype=obj"];
         folder.run(llc, &[&options, processor(), &["kernels.bc", "-o", "kernels.o"]].concat())?;
         Ok(())
-    }
-}
-
-/// A temporary folder that programs run in.
-struct Folder {
-    scratch: Scratch,
-    time_limit: Duration,
-}
-
-impl Folder {
-    fn new(time_limit: Duration) -> Result<Self, Fault> {
-        Ok(Self { scratch: Scratch::new()?, time_limit })
-    }
-
-    fn path(&self) -> &Path {
-        self.scratch.path()
-    }
-
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Fault> {
-        let path = self.path().join(name);
-        fs::create_dir_all(path.parent().unwrap_or(self.path()))
-            .and_then(|()| fs::write(&path, bytes))
-            .map_err(|error| Fault::Failed(format!("cannot write {}: {error}", path.display())))
-    }
-
-    fn run(&self, program: &Path, arguments: &[&str]) -> Result<Vec<u8>, Fault> {
-        let mut command = Command::new(program);
-        self.scratch.run(command.args(arguments).current_dir(self.path()), self.time_limit)
     }
 }

@@ -38,7 +38,8 @@ impl<'a> Instruction<'a> {
             "call" => rest.split_once(" @")?.0.rsplit(' ').next()?,
             _ => rest,
         };
-        (FLOAT_OPERATIONS.contains(&opcode) && typed.split(' ').next() == Some("float"))
+        let is_float = matches!(typed.split(' ').next(), Some("float" | "half"));
+        (FLOAT_OPERATIONS.contains(&opcode) && is_float)
             .then(|| format!("  %{result} = {opcode} {flags} {rest}"))
     }
 }
@@ -58,7 +59,7 @@ pub(crate) fn as_metal(ir: &str) -> String {
     rewrite(&neutral, |instruction| instruction.with_masked_count())
 }
 
-/// Puts a math mode's flags on every `float` instruction, as clang's options for it would.
+/// Puts a math mode's flags on every `float` and `half` instruction, as clang's options for it would.
 pub(crate) fn with_flags(ir: &str, flags: &str) -> String {
     rewrite(ir, |instruction| instruction.with_flags(flags))
 }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use fp64_lab_kernel::IMMEDIATE_BINDING;
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::{AddressSpace, GlobalVariable, Module, ResourceBinding, StorageAccess, TypeInner};
@@ -132,21 +133,29 @@ pub(crate) fn msl(module: &Module, entry_point: &str, layout: Layout) -> msl::Op
 
 /// The binding behind each `buffer(N)` and `texture(N)`, and each `sizeN` of naga's sizes buffer.
 pub(crate) fn msl_bindings(module: &Module, options: &msl::Options) -> BTreeMap<String, u32> {
-    let slots = options.per_entry_point_map.values().flat_map(|entry| &entry.resources);
-    let slots = slots.filter_map(|(at, target)| {
-        let buffer = target.buffer.map(|slot| format!("buffer({slot})"));
-        Some((buffer.or(target.texture.map(|slot| format!("texture({slot})")))?, at.binding))
+    let entries = || options.per_entry_point_map.values();
+    let slots = entries().flat_map(|entry| &entry.resources).flat_map(|(at, target)| {
+        let external = target.external_texture.as_ref();
+        let buffers = target.buffer.into_iter().chain(external.map(|external| external.params));
+        let textures =
+            target.texture.into_iter().chain(external.into_iter().flat_map(|e| e.planes));
+        let buffers = buffers.map(|slot| format!("buffer({slot})"));
+        buffers
+            .chain(textures.map(|slot| format!("texture({slot})")))
+            .map(|slot| (slot, at.binding))
     });
+    let immediates = entries().filter_map(|entry| entry.immediates_buffer);
+    let immediates = immediates.map(|slot| (format!("buffer({slot})"), IMMEDIATE_BINDING));
     let sizes = module.global_variables.iter().filter_map(|(handle, global)| {
         Some((format!("size{}", handle.index()), global.binding?.binding))
     });
-    slots.chain(sizes).collect()
+    slots.chain(immediates).chain(sizes).collect()
 }
 
 /// A resource keeps its binding number as its register, and its group as its space.
-pub(crate) fn hlsl(module: &Module, layout: Layout) -> hlsl::Options {
+pub(crate) fn hlsl(module: &Module, shader_model: hlsl::ShaderModel, layout: Layout) -> hlsl::Options {
     let unbound = hlsl::Options {
-        shader_model: hlsl::ShaderModel::V5_1,
+        shader_model,
         restrict_indexing: true,
         ..Default::default()
     };

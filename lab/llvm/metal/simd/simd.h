@@ -3,7 +3,9 @@
 
 #include <metal_stdlib>
 
-using metal::half, metal::uchar, metal::ulong, metal::packed_char4, metal::packed_uchar4;
-using metal::half2, metal::half3, metal::half4, metal::float2, metal::float3, metal::float4;
-using metal::int2, metal::int3, metal::int4, metal::uint2, metal::uint3, metal::uint4;
-using metal::long2, metal::long3, metal::long4, metal::ulong2, metal::ulong3, metal::ulong4;
+#define LAB_UNQUALIFIED(T) using metal::T##2, metal::T##3, metal::T##4;
+
+using metal::half, metal::uchar, metal::ushort, metal::ulong;
+using metal::packed_char4, metal::packed_uchar4;
+LAB_UNQUALIFIED(half) LAB_UNQUALIFIED(float) LAB_UNQUALIFIED(short) LAB_UNQUALIFIED(ushort)
+LAB_UNQUALIFIED(int) LAB_UNQUALIFIED(uint) LAB_UNQUALIFIED(long) LAB_UNQUALIFIED(ulong)

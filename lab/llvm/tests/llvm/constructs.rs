@@ -142,3 +142,30 @@ fn a_shaders_own_function_is_not_taken_for_metals() {
     let outcomes = run(&compiler(AMPLE), Variant::SafeUnfused, &[case]);
     assert_eq!(outcomes, [Ok(vec![5.0_f32.to_bits(); 4 * 64])]);
 }
+
+/// A `half` is exact in a float, so the float's result is within a rounding of the half's.
+#[test]
+fn half_functions_stay_near_those_of_floats() {
+    let halves = "enable f16; fn h(v: vec4f) -> vec4h { return vec4h(v); }";
+    let mut expressions =
+        [calls(OF_ONE_FLOAT, "A"), calls(OF_TWO_FLOATS, "A, B"), calls(OF_THREE_FLOATS, "A, B, C")]
+            .concat();
+    expressions.retain(|call| !call.starts_with("quantize") && !call.starts_with("acosh"));
+    let others = ["A % B", "smoothstep(C, B, A)", "refract(A, B, C.x)", "cross(A.xyz, B.xyz).xyzz"];
+    expressions.extend(others.map(str::to_owned));
+    let cases = |form: &str| -> Vec<Case> {
+        let case = |expression: &String| {
+            let operand = |text: String, name: char| {
+                text.replace(name, &form.replace('_', &name.to_ascii_lowercase().to_string()))
+            };
+            let expression = "ABC".chars().fold(expression.clone(), operand);
+            Case::of(halves, &format!("vec4f({expression})"), [0.625, 1.5, 0.25])
+        };
+        expressions.iter().map(case).collect()
+    };
+    let outcomes = run(&compiler(AMPLE), Variant::SafeUnfused, &cases("h(_)"));
+    for ((outcome, float), expression) in outcomes.into_iter().zip(cases("_")).zip(&expressions) {
+        let [got, due] = [outcome.unwrap()[0], float.strict()[0]].map(f32::from_bits);
+        assert!((got - due).abs() <= due.abs() / 256.0, "{expression}: {got}, not {due}");
+    }
+}

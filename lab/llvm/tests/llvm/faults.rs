@@ -17,14 +17,24 @@ fn sum_after(statement: &str) -> Case {
 
 #[test]
 fn a_compile_error_or_a_crash_costs_one_kernel() {
-    let misspelt = sum_after("metal::sqtr(1.0);");
-    let cases = [sum(), misspelt, sum_after("__builtin_trap();"), sum()];
+    let spoilt = ["metal::sqtr(1.0);", "__builtin_trap();", "_e99;", "metal::int2(1) + uint2(1u);"];
+    let cases: Vec<Case> =
+        [sum()].into_iter().chain(spoilt.map(sum_after)).chain([sum()]).collect();
     let outcomes = run(&compiler(AMPLE), Variant::SafeUnfused, &cases);
-    assert_eq!([&outcomes[0], &outcomes[3]], [&Ok(sum().strict()); 2]);
-    for (outcome, words) in outcomes[1..].iter().zip(["no member named 'sqtr'", "signal"]) {
-        let Err(fault @ Fault::Exited { .. }) = outcome else { panic!("{outcome:?}") };
-        assert!(fault.to_string().contains(words), "{fault}");
-    }
+    assert_eq!([&outcomes[0], &outcomes[5]], [&Ok(sum().strict()); 2]);
+    let [
+        Err(Fault::Uncovered(unknown)),
+        Err(Fault::Exited { status, .. }),
+        Err(Fault::Failed(undeclared)),
+        Err(Fault::Failed(mixed)),
+    ] = &outcomes[1..5]
+    else {
+        panic!("{outcomes:?}")
+    };
+    assert!(unknown.contains("no member named 'sqtr'"), "{unknown}");
+    assert!(status.contains("signal"), "{status}");
+    assert_eq!(undeclared, "clang refuses the MSL: use of undeclared identifier '_e99'");
+    assert_eq!(mixed, "clang refuses the MSL: an operator has vectors of two types");
 }
 
 /// naga leaves the sum of products an `int`, which C++ does not narrow inside braces.
@@ -32,10 +42,7 @@ fn a_compile_error_or_a_crash_costs_one_kernel() {
 fn nagas_uncast_dot_product_in_an_array_is_an_error() {
     let case = Case::of("", "vec4u(array(dot4U8Packed(u.x, v.x), 1u)[w.x % 2u])", [0.0; 3]);
     let outcome = run(&compiler(AMPLE), Variant::SafeUnfused, &[case]).remove(0);
-    assert!(
-        matches!(&outcome, Err(Fault::Exited { stderr, .. }) if stderr.contains("narrowed")),
-        "{outcome:?}"
-    );
+    assert!(matches!(&outcome, Err(Fault::Failed(why)) if why.contains("narrowed")), "{outcome:?}");
 }
 
 #[test]
@@ -48,18 +55,13 @@ fn a_hang_costs_one_kernel() {
 
 #[test]
 fn what_the_stand_in_leaves_out_is_named() {
-    for (library, expression, construct) in [
-        ("var<workgroup> tile: vec4f;", "tile", "workgroup memory"),
-        ("", "subgroupAdd(a)", "`metal::simd_sum`"),
-        ("enable f16;", "vec4f(vec4h(a) * 2h)", "f16 arithmetic"),
-        (
-            "@group(0) @binding(2) var cube: texture_3d<f32>;",
-            "textureLoad(cube, vec3i(0), 0)",
-            "`metal::texture3d`",
-        ),
+    let local = sum().edited("    return;", "    threadgroup metal::float4 tile[4];\n    return;");
+    for (case, construct) in [
+        (Case::of("", "subgroupAdd(a)", [0.0; 3]), "`metal::simd_sum`"),
+        (local, "workgroup memory that is not a parameter"),
     ] {
-        let fault = Case::of(library, expression, [0.0; 3]).launch().err();
+        let fault = case.launch().err();
         let is_named = matches!(&fault, Some(Fault::Unsupported(why)) if why.contains(construct));
-        assert!(is_named, "{expression}: {fault:?}");
+        assert!(is_named, "{construct}: {fault:?}");
     }
 }

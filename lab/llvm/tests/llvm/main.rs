@@ -3,6 +3,9 @@
 #![cfg(test)]
 
 mod constructs;
+mod entry;
 mod faults;
 mod harness;
 mod modes;
+mod stages;
+mod textures;

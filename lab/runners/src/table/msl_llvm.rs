@@ -12,7 +12,9 @@ use fp64_lab_translate::{Dialect, Translation};
 use strum::VariantArray;
 
 use crate::row::{Found, Unavailable};
-use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, Task, Tools};
+use crate::{
+    Compiler, EntryOutcome, EntryTask, Executor, FrontEnd, Outcome, Row, Runner, Task, Tools,
+};
 
 /// The nearest thing to Metal's compiler that runs without a Mac.
 pub(super) const ROW: Row = Row {
@@ -55,9 +57,21 @@ fn find(_: &Row, target: Target, tools: &Tools) -> Found {
     Ok(Variant::VARIANTS.iter().map(runner).collect())
 }
 
-fn launch<'a>(task: &'a Task, msl: &'a Result<Translation, Fault>) -> Result<Launch<'a>, Fault> {
-    let msl = msl.as_ref().map_err(Clone::clone)?;
-    Launch::new(msl.text().unwrap_or_default(), &msl.entry_point, &msl.bindings, &task.job)
+/// Runs the tasks whose MSL can be launched, and gives the others their faults, all in order.
+fn run_launched<'a, T, Output>(
+    tasks: &[&'a T],
+    msl: &'a [Result<Translation, Fault>],
+    launch: impl Fn(&'a T, &'a Translation, &'a str) -> Result<Launch<'a>, Fault>,
+    run: impl FnOnce(&[&Launch]) -> Vec<Result<Output, Fault>>,
+) -> Vec<Result<Output, Fault>> {
+    let launches = tasks.iter().zip(msl).map(|(task, msl)| {
+        let msl = msl.as_ref().map_err(Clone::clone)?;
+        launch(task, msl, msl.text().unwrap_or_default())
+    });
+    let launches: Vec<_> = launches.collect();
+    let mut outputs = run(&launches.iter().flatten().collect::<Vec<_>>()).into_iter();
+    let mut next = || outputs.next().unwrap_or_else(|| Err(Fault::failed("it gave no answer")));
+    launches.into_iter().map(|launch| launch.and_then(|_| next())).collect()
 }
 
 impl MslLlvm {
@@ -84,11 +98,27 @@ impl Runner for MslLlvm {
 
     fn run_batch(&self, tasks: &[&Task]) -> Vec<Outcome> {
         let msl: Vec<_> = tasks.iter().map(|task| self.translate(task)).collect();
-        let launches: Vec<_> =
-            tasks.iter().zip(&msl).map(|(task, msl)| launch(task, msl)).collect();
-        let ready: Vec<&Launch> = launches.iter().flatten().collect();
-        let mut outputs = self.compiler.run(self.variant, &ready).into_iter();
-        let mut next = || outputs.next().unwrap_or_else(|| Err(Fault::failed("it gave no answer")));
-        launches.into_iter().map(|launch| launch.and_then(|_| next())).collect()
+        run_launched(
+            tasks,
+            &msl,
+            |task, msl, text| Launch::new(text, &msl.entry_point, &msl.bindings, &task.job),
+            |launches| self.compiler.run(self.variant, launches),
+        )
+    }
+
+    fn run_entry(&self, task: &EntryTask) -> EntryOutcome {
+        self.run_entries(&[task]).swap_remove(0)
+    }
+
+    fn run_entries(&self, tasks: &[&EntryTask]) -> Vec<EntryOutcome> {
+        let translate =
+            |task: &&EntryTask| self.tools.translator.translate_entry(task, Dialect::Msl);
+        let msl: Vec<_> = tasks.iter().map(translate).collect();
+        run_launched(
+            tasks,
+            &msl,
+            |task, msl, text| Launch::of_entry(text, &msl.entry_point, &msl.bindings, &task.job),
+            |launches| self.compiler.run_entries(self.variant, launches),
+        )
     }
 }
