@@ -7,6 +7,7 @@ mod clean;
 mod edit;
 mod expression;
 mod layout;
+mod loops;
 mod parse;
 mod passes;
 mod search;

@@ -8,6 +8,7 @@ use fp64_lab_source::Language;
 use crate::clean::{and_needless_brackets, short_names, unreached};
 use crate::edit::Edit;
 use crate::layout::lay_out;
+use crate::loops::endless;
 use crate::parse::parse;
 use crate::passes::{COARSE, FINE, Pass};
 use crate::token::{Class, Token, scan};
@@ -93,6 +94,10 @@ impl<'k, F: FnMut(&str) -> bool> Search<'k, F> {
         }
         let mut cleaning = Edit::default();
         if self.cleans {
+            // A fault of compilation can survive an endless loop, so the last sweep still asks.
+            if endless(&new) > endless(tree) {
+                return None;
+            }
             // What was unused before this edit has stayed because the fault needs it.
             let unused = tree.declarations.iter().filter(|it| it.uses.is_empty());
             let unused = unused.filter(|it| it.role != Role::Parameter);

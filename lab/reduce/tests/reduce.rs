@@ -30,7 +30,7 @@ fn subject(angle: f32, turns: u32, spare: vec3<f32>) -> vec2<f32> {
 }";
 
 /// The reduced text, and the number of valid shaders that it took.
-fn while_valid(text: &str, keep: &str, holds: impl Fn(&str) -> bool) -> (String, usize) {
+fn while_valid(text: &str, keep: &str, mut holds: impl FnMut(&str) -> bool) -> (String, usize) {
     let (mut asked, mut valid) = (HashSet::new(), 0);
     let reduced = reduce(text, Language::Wgsl, keep, |it| {
         assert!(asked.insert(it.to_owned()), "asked twice about {it}");
@@ -90,6 +90,20 @@ fn thousands_of_lines_take_few_questions() {
     let text = helpers.collect::<String>() + &format!("fn main() {{ var sum = 0.0; {calls} }}");
     let (reduced, valid) = while_valid(&text, "main", |it| it.contains("+ 617"));
     assert!(tokens(&reduced) <= 12 && valid < 100, "{valid} for {reduced}");
+}
+
+#[test]
+fn loops_are_made_endless_only_at_the_end() {
+    let text = "fn f() { for (var i = 0; i < 4; i++) { _ = 1; _ = 2; _ = sin(3); } }";
+    let mut endless = Vec::new();
+    while_valid(text, "f", |it| {
+        let ends = it.contains("i < 4; i++");
+        if it.contains("for") && !it.contains("i++") {
+            endless.push(it.to_owned());
+        }
+        ends && it.contains("sin(3)")
+    });
+    assert!(!endless.is_empty() && endless.iter().all(|it| !it.contains("_ = 2")), "{endless:?}");
 }
 
 #[test]

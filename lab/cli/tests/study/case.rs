@@ -1,6 +1,8 @@
 //! One generated program with its inputs, and the jobs that run it.
 
 use fp64_lab_kernel::{Job, Kernel, Resource, ResourceKind, TEXEL_WORDS, WORKGROUP_SIZE};
+use fp64_lab_reduce::reduce;
+use fp64_lab_source::{Language, wgsl_tokens};
 
 use crate::grammar::{Random, generate};
 
@@ -59,6 +61,22 @@ impl Case {
 
     pub fn wgsl(&self) -> String {
         self.template.replace('#', "")
+    }
+
+    /// The smallest program found that `holds` for. It can run only in a job of its own.
+    pub fn reduced(&self, holds: impl Fn(&Self) -> bool) -> Self {
+        let case = |wgsl: &str| {
+            let mut template = wgsl.to_owned();
+            let tokens: Vec<_> = wgsl_tokens(wgsl).collect();
+            // A job finds the resources by the mark after their names.
+            for pair in tokens.windows(2).rev().filter(|pair| pair[1].1 == ":") {
+                if self.template.contains(&format!(" {}#:", pair[0].1)) {
+                    template.insert(pair[1].0, '#');
+                }
+            }
+            Self { template, ..self.clone() }
+        };
+        case(&reduce(&self.wgsl(), Language::Wgsl, "caller", |wgsl| holds(&case(wgsl))))
     }
 
     /// The same program with fences that do nothing. A fence is a function of `f`.

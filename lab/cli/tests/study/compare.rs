@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use crate::case::{Case, LANES, Lane};
 use crate::compilers::Compiler;
-use crate::reduce::reduce;
 use crate::reference::{Assumed, Reference};
 use crate::sample::{Audited, audit};
 use crate::tally::Tally;
@@ -69,7 +68,7 @@ impl<'c> Difference<'c> {
         if find(&self.case).is_none() {
             return self;
         }
-        find(&reduce(self.case.clone(), |case| find(case).is_some())).unwrap_or(self)
+        find(&self.case.reduced(|case| find(case).is_some())).unwrap_or(self)
     }
 
     pub fn describe(&self) -> String {

@@ -156,7 +156,7 @@ impl Expander<'_> {
 }
 
 /// Ends a line at each brace and statement, and indents it.
-pub fn lay_out(text: &str) -> String {
+fn lay_out(text: &str) -> String {
     let (mut out, mut line, mut depth) = (String::new(), String::new(), 0);
     for piece in text.split_inclusive([';', '{', '}']) {
         line += piece;

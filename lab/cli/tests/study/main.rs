@@ -10,7 +10,6 @@ mod compilers;
 mod coverage;
 mod grammar;
 mod harden;
-mod reduce;
 mod reference;
 mod sample;
 mod tally;
