@@ -75,5 +75,5 @@ pub mod stages;
 mod trials;
 
 pub use commands::{
-    accept, bench, calibrate, call, costs, emit, eval, join, knowledge, run, upstream,
+    accept, bench, calibrate, call, check, costs, emit, eval, join, knowledge, run, upstream,
 };

@@ -3,6 +3,7 @@
 mod annotations;
 pub mod audit;
 mod audits;
+pub mod check;
 pub mod cost;
 pub mod diff;
 pub mod excused;

@@ -3,6 +3,7 @@
 mod assess;
 mod baseline;
 mod cell;
+mod check;
 mod cost;
 mod file;
 mod finding;
@@ -19,6 +20,7 @@ pub use baseline::{
     Acceptance, Baseline, Declared, Known, KnownCell, Record, SubjectRecord, Unchecked,
 };
 pub use cell::{Cause, Cell, CodeCell, CodeStatus, FactCell, Picture, Sample, Verdict};
+pub use check::{Check, Checked, Difference, FoundCause, Generated, Reduction, Symptom};
 pub use cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, Clock, CostCell, CostDetail, CostVerdict, Counts,
     Estimate, Gap, Growth, Level, Measurement, Model, ShaderCost, Timed, Timing, Uncounted,

@@ -6,6 +6,7 @@ mod bench;
 mod bisect;
 mod calibrate;
 mod call;
+mod check;
 mod ci;
 mod compare;
 mod completions;
@@ -19,6 +20,7 @@ mod merge;
 mod page;
 mod probe;
 mod recommend;
+mod reduce;
 mod report;
 mod run;
 mod runners;
@@ -55,6 +57,8 @@ enum Command {
     Cost(cost::Args),
     Eval(eval::Args),
     Call(call::Args),
+    Check(check::Args),
+    Reduce(reduce::Args),
     Audit(audit::Args),
     Harden(harden::Args),
     Emit(emit::Args),
@@ -132,6 +136,8 @@ impl Cli {
             Command::Cost(args) => args.run(&lab()?, selection),
             Command::Eval(args) => args.run(&lab()?, selection),
             Command::Call(args) => args.run(&lab()?, selection),
+            Command::Check(args) => args.run(&lab()?, selection),
+            Command::Reduce(args) => args.run(&lab()?, selection),
             Command::Audit(args) => args.run(&lab()?, selection),
             Command::Harden(args) => args.run(&lab()?),
             Command::Emit(args) => args.run(&lab()?),

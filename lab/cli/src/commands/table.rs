@@ -19,7 +19,7 @@ const LIMITS: &[Shared] = &[TimeLimit, Workers];
 /// For work whose results are cached: flavors' code, their audits and their probes.
 const CACHED: &[Shared] = &[TimeLimit, Workers, NoCache];
 /// For finding runners.
-const RUNNERS: &[Shared] = &[Runner, Fxc];
+const RUNNERS: &[Shared] = &[Runner, Fxc, Dxc];
 /// For flavors' code in each back end.
 const CODE: &[Shared] = &[Backend, Shard];
 /// For probes, whose time-outs the baseline records.
@@ -44,6 +44,8 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
             ("harden", &[LIMITS, &[Format]]),
             ("cost", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Format]]),
             ("call", &[RUNNERS, LIMITS, &[Config, Format]]),
+            ("check", &[RUNNERS, LIMITS, &[Config, Format]]),
+            ("reduce", &[RUNNERS, LIMITS, &[Config, Format]]),
         ],
     ),
     (
@@ -67,7 +69,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
         "Follow naga and wgpu",
         &[
             ("compare", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
-            ("bisect", &[CACHED, &[Config, Fxc, Format]]),
+            ("bisect", &[CACHED, &[Config, Fxc, Dxc, Format]]),
         ],
     ),
     ("Automate", &[("init", &[CACHED, &[Format]]), ("ci", &[])]),
@@ -85,7 +87,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
 const CI_STEPS: [(&str, Groups); 5] = [
     ("plan", &[&[Config, Format]]),
     ("needs", &[&[Config, Format]]),
-    ("run", &[LIMITS, &[Config, Fxc, Format]]),
+    ("run", &[LIMITS, &[Config, Fxc, Dxc, Format]]),
     ("recall", &[&[Format]]),
     ("conclude", &[&[Config, Format]]),
 ];

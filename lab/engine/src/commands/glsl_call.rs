@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use fp64_lab_call::{Call, add_glsl_call, glsl_functions};
-use fp64_lab_glsl::Glsl;
+use fp64_lab_glsl::{Function, Glsl};
 use fp64_lab_kernel::{Kernel, Language};
 use fp64_lab_source::{ShaderText, Source};
 use fp64_lab_translate::Global;
@@ -19,13 +19,17 @@ pub(super) struct GlslCall {
 }
 
 impl GlslCall {
-    pub fn new(lab: &Lab, text: &ShaderText, name: &str) -> Result<Self> {
+    /// Reads a shader and checks the whole of it, for messages at the author's lines.
+    pub fn read(lab: &Lab, text: &ShaderText) -> Result<Glsl> {
         let glsl = Glsl::of(text)?;
-        // The whole shader is checked first, for messages at the author's lines.
         glsl.spirv("", &|text, stage| lab.tools.compilers.compile_lifted(text, stage))?;
+        Ok(glsl)
+    }
+
+    pub fn new(lab: &Lab, text: &ShaderText, name: &str) -> Result<Self> {
+        let glsl = Self::read(lab, text)?;
         let function = match glsl_functions(&glsl, name)?[..] {
-            [function] if function.name != "main" => function,
-            [_] => bail!("`main` is an entry point, which cannot be called; name a function"),
+            [function] => function,
             ref overloads => {
                 let each = Vec::from_iter(overloads.iter().map(|x| format!("'{}'", x.signature())));
                 bail!("`{name}` has overloads; name one of {}", each.join(", "))
@@ -34,10 +38,18 @@ impl GlslCall {
         for test in &glsl.driver_tests {
             crate::notes::note(format!("note: {}", test.one_line()));
         }
+        Self::of(lab, &glsl, function)
+    }
+
+    pub fn of(lab: &Lab, glsl: &Glsl, function: &Function) -> Result<Self> {
+        let name = &function.name;
+        if name == "main" {
+            bail!("`main` is an entry point, which cannot be called; name a function");
+        }
         let library = glsl.for_kernel([function]);
         let mut kernel = Kernel { language: Language::Glsl, ..Kernel::over(library.text()) };
         let call =
-            add_glsl_call(&mut kernel, &glsl, function, &glsl.name_in_kernel(function), false)?;
+            add_glsl_call(&mut kernel, glsl, function, &glsl.name_in_kernel(function), false)?;
         let mut globals = match globals_of(lab, &kernel, library.text()) {
             Ok(globals) => globals,
             Err(fault) => bail!("`{name}` cannot run outside its own shader: {fault}"),
@@ -49,6 +61,6 @@ impl GlslCall {
             let span = loose.map(|x| x.span.clone()).or_else(|| Some(block()?.span.clone()));
             global.span = span.unwrap_or(function.name_span.clone());
         }
-        Ok(Self { source: glsl.as_used, kernel, call, globals })
+        Ok(Self { source: glsl.as_used.clone(), kernel, call, globals })
     }
 }

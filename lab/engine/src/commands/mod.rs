@@ -4,6 +4,7 @@ pub mod accept;
 pub mod bench;
 pub mod calibrate;
 pub mod call;
+pub mod check;
 pub mod costs;
 pub mod emit;
 pub mod eval;

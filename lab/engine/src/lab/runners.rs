@@ -20,6 +20,13 @@ pub struct Runners {
     pub missing: Vec<MissingRunner>,
 }
 
+impl Runners {
+    /// Those that are present, borrowed.
+    pub fn all(&self) -> Vec<&dyn Runner> {
+        self.present.iter().map(Box::as_ref).collect()
+    }
+}
+
 impl Lab {
     /// The runners that were named, which must be present; or else those that are.
     pub fn runners(&self, selection: &Selection) -> Result<Runners> {
