@@ -2,6 +2,7 @@
 
 mod commands;
 mod options;
+mod other_translator;
 mod output;
 mod shader_file;
 

@@ -43,6 +43,11 @@ impl Translator {
         }
     }
 
+    /// Whether it is a command, which cannot be asked for GLSL ES.
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::External(_))
+    }
+
     /// A task's kernel in one dialect, with its body in `stage`.
     pub fn translate(
         &self,
@@ -52,11 +57,11 @@ impl Translator {
     ) -> Result<Translation, Fault> {
         let kernel = &task.job.kernel;
         // A GLSL kernel is its own translation, whichever translator is under test.
-        if kernel.language == Language::Glsl || matches!(self, Self::BuiltIn(Layout::Wgpu)) {
+        if kernel.language == Language::Glsl || matches!(self, Self::BuiltIn(_)) {
             return task.translate(stage, dialect);
         }
         let shader = Shader::parse(&kernel.wgsl(stage)).map_err(Fault::failed)?;
-        self.translate_shader(&shader, &kernel.entry_point(stage), stage, dialect)
+        self.translate_to_run(&shader, &kernel.entry_point(stage), stage, dialect)
     }
 
     /// A task's entry point in one dialect.
@@ -66,7 +71,37 @@ impl Translator {
         dialect: Dialect,
     ) -> Result<Translation, Fault> {
         let job = &task.job;
-        contain_panic(|| self.translate_shader(&task.shader, &job.entry_point, job.stage, dialect))
+        contain_panic(|| self.translate_to_run(&task.shader, &job.entry_point, job.stage, dialect))
+    }
+
+    /// An entry point with slots for its resources, and with the binding behind each.
+    fn translate_to_run(
+        &self,
+        shader: &Shader,
+        entry_point: &str,
+        stage: Stage,
+        dialect: Dialect,
+    ) -> Result<Translation, Fault> {
+        let external = match self {
+            Self::BuiltIn(_) => return Ok(shader.translate(entry_point, dialect)?),
+            Self::Built(_) => return self.translate_shader(shader, entry_point, stage, dialect),
+            Self::External(external) => external,
+        };
+        let resources = shader.globals(entry_point)?.into_iter().map(|it| (it.name, it.binding));
+        let mut translation = external
+            .translate_to_run(shader.text(), entry_point, stage, dialect, resources.collect())
+            .map_err(refusal)?;
+        if naga_sizes(&translation).is_some() {
+            // naga numbers the sizes after its own variables, so only the same struct means the same.
+            let own = shader.translate(entry_point, dialect)?;
+            if naga_sizes(&own) != naga_sizes(&translation) {
+                let why = "the lab cannot tell which buffer each of `_mslBufferSizes` belongs to";
+                return Err(Fault::Uncovered(why.to_owned()));
+            }
+            let sizes = own.bindings.into_iter().filter(|(name, _)| name.starts_with("size"));
+            translation.bindings.extend(sizes);
+        }
+        Ok(translation)
     }
 
     /// An entry point of any shader. Only the built-in naga gets more than the shader's text.
@@ -86,12 +121,22 @@ impl Translator {
                 let request = TranslationRequest { wgsl, entry_point, dialect };
                 built.workers.ask(&request)?.map_err(Fault::from)
             }
-            Self::External(external) => external
-                .translate(shader.text(), entry_point, stage, dialect)
-                .map_err(|fault| match fault {
-                    Fault::Unsupported(_) | Fault::TimedOut(_) => fault,
-                    refusal => fp64_lab_translate::Error::new(refusal.to_string()).into(),
-                }),
+            Self::External(external) => {
+                external.translate(shader.text(), entry_point, stage, dialect).map_err(refusal)
+            }
         }
     }
+}
+
+/// A command that ends badly has refused the shader.
+fn refusal(fault: Fault) -> Fault {
+    match fault {
+        Fault::Unsupported(_) | Fault::Uncovered(_) | Fault::TimedOut(_) => fault,
+        refusal => fp64_lab_translate::Error::new(refusal.to_string()).into(),
+    }
+}
+
+/// The members of the struct in which naga's MSL gets the sizes of buffers.
+fn naga_sizes(translation: &Translation) -> Option<&str> {
+    translation.text()?.split_once("struct _mslBufferSizes {")?.1.split('}').next()
 }

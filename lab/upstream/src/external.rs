@@ -1,6 +1,6 @@
 //! Translators that are commands, such as naga-cli and Tint.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,10 +12,10 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Instruction;
 use rspirv::spirv::Op;
 
-use crate::{Error, Unusable};
+use crate::{Error, Unusable, foreign, marks};
 use fp64_lab_process::{Scratch, banner};
 
-const PLACEHOLDERS: [&str; 4] = ["{input}", "{output}", "{backend}", "{entry_point}"];
+const PLACEHOLDERS: [&str; 5] = ["{input}", "{output}", "{backend}", "{format}", "{entry_point}"];
 
 /// A command that turns a WGSL file into one back end's code.
 #[derive(Clone, Debug)]
@@ -33,9 +33,10 @@ enum Arguments {
 }
 
 /// naga-cli's flags for the options that the built-in naga gets.
-fn naga_cli_arguments(backend: Backend) -> Vec<String> {
+fn naga_cli_arguments(backend: Backend, dialect: Dialect) -> Vec<String> {
     let own = match backend {
         Backend::Msl => "--metal-version 3.2 --index-bounds-check-policy Restrict",
+        Backend::Hlsl if dialect == Dialect::Hlsl6 => "--shader-model 66",
         Backend::Hlsl => "--shader-model 51",
         // `-g` is the only way to get the names that snapshots and costs need.
         Backend::Spirv => {
@@ -86,7 +87,32 @@ impl External {
         }
     }
 
-    /// Translates one entry point.
+    /// Translates one entry point for a runner, which must know where each resource goes.
+    ///
+    /// `resources` has the binding of each variable that the entry point reaches.
+    pub fn translate_to_run(
+        &self,
+        wgsl: &str,
+        entry_point: &str,
+        stage: Stage,
+        dialect: Dialect,
+        mut resources: HashMap<String, u32>,
+    ) -> Result<Translation, Fault> {
+        let (backend, immediate) = (backend(dialect)?, marks::immediate(wgsl));
+        let needs_layout = immediate.is_some() || marks::mentions(wgsl, "num_workgroups");
+        if (backend, self.layout()) == (Backend::Hlsl, Layout::Absent) && needs_layout {
+            let why = "naga-cli cannot be given registers for immediates or `num_workgroups`";
+            return Err(Fault::Unsupported(why.to_owned()));
+        }
+        resources.extend(immediate);
+        let marked = match backend {
+            Backend::Msl | Backend::Glsl => &marks::mark(wgsl, &resources),
+            Backend::Hlsl | Backend::Spirv => wgsl,
+        };
+        foreign::adopt(backend, wgsl, self.translate(marked, entry_point, stage, dialect)?)
+    }
+
+    /// Translates one entry point, and leaves the code as it was written.
     pub fn translate(
         &self,
         wgsl: &str,
@@ -94,16 +120,14 @@ impl External {
         stage: Stage,
         dialect: Dialect,
     ) -> Result<Translation, Fault> {
-        let (backend, extension) = match (dialect, stage) {
-            (Dialect::Msl, _) => (Backend::Msl, "metal"),
-            (Dialect::Hlsl, _) => (Backend::Hlsl, "hlsl"),
-            (Dialect::Spirv, _) => (Backend::Spirv, "spv"),
-            (Dialect::Glsl, Stage::Compute) => (Backend::Glsl, "comp"),
-            (Dialect::Glsl, Stage::Fragment) => (Backend::Glsl, "frag"),
-            (Dialect::Glsl, Stage::Vertex) => (Backend::Glsl, "vert"),
-            (Dialect::GlslEs300, _) => {
-                return Err(Fault::Unsupported("a command cannot be asked for GLSL ES".into()));
-            }
+        let backend = backend(dialect)?;
+        let extension = match (backend, stage) {
+            (Backend::Msl, _) => "metal",
+            (Backend::Hlsl, _) => "hlsl",
+            (Backend::Spirv, _) => "spv",
+            (Backend::Glsl, Stage::Compute) => "comp",
+            (Backend::Glsl, Stage::Fragment) => "frag",
+            (Backend::Glsl, Stage::Vertex) => "vert",
         };
         let scratch = Scratch::new()?;
         let [input, output] =
@@ -111,11 +135,12 @@ impl External {
         fs::write(&input, wgsl).map_err(Fault::failed)?;
 
         let template = match &self.arguments {
-            Arguments::NagaCli => naga_cli_arguments(backend),
+            Arguments::NagaCli => naga_cli_arguments(backend, dialect),
             Arguments::Given(arguments) => arguments.clone(),
         };
         let [input_name, output_name] = [&input, &output].map(|path| path.display().to_string());
-        let values = [input_name, output_name, backend.to_string(), entry_point.to_owned()];
+        let format = if dialect == Dialect::Hlsl { "hlsl-fxc".into() } else { backend.to_string() };
+        let values = [input_name, output_name, backend.to_string(), format, entry_point.to_owned()];
         let fill = |word: &String| {
             let pairs = PLACEHOLDERS.iter().zip(&values);
             pairs.fold(word.clone(), |word, (placeholder, value)| word.replace(placeholder, value))
@@ -124,12 +149,24 @@ impl External {
         let printed = scratch.run(command.args(template.iter().map(fill)), self.time_limit)?;
         let writes_a_file = template.iter().any(|word| word.contains("{output}"));
         let bytes = if writes_a_file { fs::read(&output).unwrap_or_default() } else { printed };
-        let entry_point = if backend == Backend::Glsl { "main" } else { entry_point }.to_owned();
         let code = match (code(backend, bytes)?, &self.arguments) {
             (Code::Words(words), Arguments::NagaCli) => Code::Words(without_source(&words)?),
             (code, _) => code,
         };
+        let entry_point = foreign::entry_point(backend, &code, entry_point);
         Ok(Translation { code, entry_point, bindings: BTreeMap::new() })
+    }
+}
+
+fn backend(dialect: Dialect) -> Result<Backend, Fault> {
+    match dialect {
+        Dialect::Msl => Ok(Backend::Msl),
+        Dialect::Hlsl | Dialect::Hlsl6 => Ok(Backend::Hlsl),
+        Dialect::Spirv => Ok(Backend::Spirv),
+        Dialect::Glsl => Ok(Backend::Glsl),
+        Dialect::GlslEs300 => {
+            Err(Fault::Unsupported("a command cannot be asked for GLSL ES".into()))
+        }
     }
 }
 

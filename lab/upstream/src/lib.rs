@@ -9,9 +9,11 @@ mod cache;
 mod cargo;
 mod error;
 mod external;
+mod foreign;
 mod git;
 mod history;
 mod inventory;
+mod marks;
 mod new_fields;
 mod package;
 

@@ -7,7 +7,6 @@ use fp64_lab_report::terminal::{plain, table};
 use fp64_lab_upstream::{Commit, PUBLIC_REPOSITORY};
 
 use super::Status;
-use super::compare::Upstream;
 use crate::output;
 
 /// Find the commit of naga or wgpu that changed a cell
@@ -27,13 +26,14 @@ pub struct Args {
     /// FLAVOR/PROBE/RUNNER, FLAVOR/code/BACKEND or FLAVOR/cost-OP/BACKEND, as `compare` prints it
     #[arg(long, value_name = "ID")]
     cell: String,
-    #[command(flatten)]
-    upstream: Upstream,
+    /// The wgpu repository in which revisions are named [default: wgpu's own, on GitHub]
+    #[arg(long, value_name = "PATH|URL")]
+    repo: Option<String>,
 }
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
-        let repository = self.upstream.repo.as_deref().unwrap_or(PUBLIC_REPOSITORY);
+        let repository = self.repo.as_deref().unwrap_or(PUBLIC_REPOSITORY);
         let found = bisect(lab, &self.cell, repository, &self.good, &self.bad)?;
         output::answer(&found, || text(&found))?;
         Ok(Status::Findings)

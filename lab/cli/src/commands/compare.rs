@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::reports;
 use fp64_lab_engine::selection::Selection;
-use fp64_lab_engine::upstream::{Comparison, Other, measure_both};
+use fp64_lab_engine::upstream::{Comparison, measure_both};
 use fp64_lab_report::terminal::plain;
 use fp64_lab_report::{diff, markdown};
 
 use super::Status;
+use crate::other_translator::{CHOICES, OtherTranslator};
 use crate::output;
 
 /// Set another naga, or another translator, beside the built-in one
@@ -19,14 +20,13 @@ use crate::output;
   fp64-lab compare --wgpu ../wgpu
   fp64-lab compare --wgpu trunk --runner vulkan
   fp64-lab compare --naga-cli naga
-  fp64-lab compare --command 'tint --format {backend} -o {output} {input}'
+  fp64-lab compare --command 'tint --format {format} --entry-point {entry_point} -o {output} {input}'
 
 Exit status: 0 if nothing differs, 1 if anything does.")]
+#[command(mut_group(CHOICES, |group| group.required(true)))]
 pub struct Args {
     #[command(flatten)]
-    other: Translator,
-    #[command(flatten)]
-    upstream: Upstream,
+    other: OtherTranslator,
     /// Write each side's results and reports to built-in/ and other/ in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -35,37 +35,10 @@ pub struct Args {
     markdown: Option<PathBuf>,
 }
 
-#[derive(clap::Args)]
-#[group(required = true, multiple = false)]
-struct Translator {
-    /// A wgpu checkout, or a revision of --repo, for code, cost and numbers
-    #[arg(long, value_name = "PATH|REV")]
-    wgpu: Option<String>,
-    /// A naga-cli, for code and cost
-    #[arg(long, value_name = "PROGRAM", conflicts_with = "repo")]
-    naga_cli: Option<PathBuf>,
-    /// Any translator, for code and cost; it may use {input}, {output}, {backend} and {entry_point}
-    #[arg(long, value_name = "LINE", conflicts_with = "repo")]
-    command: Option<String>,
-}
-
-/// Where revisions come from.
-#[derive(clap::Args)]
-pub struct Upstream {
-    /// The wgpu repository in which revisions are named [default: wgpu's own, on GitHub]
-    #[arg(long, value_name = "PATH|URL")]
-    pub repo: Option<String>,
-}
-
 impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
-        let repository = self.upstream.repo.as_deref();
-        let other = match &self.other {
-            Translator { wgpu: Some(version), .. } => Other::Wgpu { version, repository },
-            Translator { naga_cli: Some(program), .. } => Other::NagaCli(program),
-            Translator { command: Some(line), .. } => Other::Command(line),
-            _ => bail!("name the other side with --wgpu, --naga-cli or --command"),
-        };
+        let other = self.other.named();
+        let other = other.context("name the other side with --wgpu, --naga-cli or --command")?;
         let sides = measure_both(lab, selection, other)?;
         if let Some(folder) = &self.out {
             reports::save(&sides.built_in, &folder.join("built-in"))?;

@@ -6,7 +6,7 @@ use fp64_lab_translate::Dialect;
 
 use super::{fxc, variants};
 use crate::row::Found;
-use crate::{Compiler, Executor, FrontEnd, Row, Tools};
+use crate::{Compiler, EntryTask, Executor, FrontEnd, Row, Task, Tools};
 
 /// A GLSL library as it is written, and a WGSL one as naga's GLSL ES 3.00.
 pub(super) const ROW: Row = Row {
@@ -26,11 +26,15 @@ fn find(_: &Row, target: Target, tools: &Tools) -> Found {
     let fxc = fxc::open(tools)?;
     let compiler = Some(format!("{}, {}", fp64_lab_angle::VERSION, fxc.version()));
     let tools = tools.clone();
-    Ok(variants::runners(&Target { compiler, ..target }, fxc::readings(""), move |task| {
+    let compile = move |task: &Task| {
         let glsl = tools.translator.translate(task, Stage::Fragment, Dialect::GlslEs300)?;
         let hlsl = tools.compilers.translate_glsl(&glsl, Stage::Fragment, Backend::Hlsl)?;
         let compiled = fxc.compile_as_angle(hlsl.text().unwrap_or_default(), Stage::Fragment)?;
-        fp64_lab_fxc::lower_pixel_shader(&compiled.disassembly, &hlsl.bindings)
-            .map_err(Fault::failed)
-    }))
+        Ok(fp64_lab_fxc::lower_pixel_shader(&compiled.disassembly, &hlsl.bindings)?)
+    };
+    // ANGLE's HLSL for a vertex or fragment shader is finished only when it links a program.
+    let compile_entry = |_: &EntryTask| {
+        Err(Fault::Unsupported("it runs functions, and not entry points".to_owned()))
+    };
+    Ok(variants::runners(&Target { compiler, ..target }, fxc::readings(""), compile, compile_entry))
 }

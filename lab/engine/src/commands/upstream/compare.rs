@@ -1,40 +1,21 @@
 //! Holds what another translator gives against what the built-in naga gives.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail};
 use fp64_lab_kernel::Language;
 use fp64_lab_results::Results;
 use fp64_lab_results::join::{ChangeKind, Diff};
-use fp64_lab_runners::{Runner, RunnerName, Selector, Tools, Translator};
+use fp64_lab_runners::{RunnerName, Selector, Tools, Translator};
 use fp64_lab_snapshot::{Change, classify};
 use fp64_lab_translate::BUILT_IN;
-use fp64_lab_upstream::{Build, External, PUBLIC_REPOSITORY, Scope};
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::side;
+use super::{Other, side};
 use crate::lab::{Lab, Runners};
 use crate::plan::Plan;
 use crate::run;
 use crate::selection::Selection;
 use crate::settings::Policy;
-
-/// The translator to set beside the built-in one.
-#[derive(Clone, Copy)]
-pub enum Other<'a> {
-    /// naga and wgpu, for code, cost and numbers.
-    Wgpu {
-        /// A checkout's folder, or a revision.
-        version: &'a str,
-        /// Where revisions are named, if not in wgpu's own repository.
-        repository: Option<&'a str>,
-    },
-    /// A naga-cli, for code and cost.
-    NagaCli(&'a Path),
-    /// Any translator's command line, for code and cost.
-    Command(&'a str),
-}
 
 /// What each translator gave.
 pub struct Sides {
@@ -66,77 +47,57 @@ pub fn measure_both(lab: &Lab, selection: &Selection, other: Other) -> Result<Si
     if languages.chain(shaders.iter().map(|it| it.text.language)).all(|it| it != Language::Wgsl) {
         bail!("none of these flavors is WGSL, and no shader, so no translator touches them");
     }
-    let time_limit = lab.tools.time_limit;
-    match other {
-        Other::Wgpu { version, repository } => run_checkout(lab, selection, version, repository),
-        Other::NagaCli(program) => {
-            run_external(lab, selection, External::naga_cli(program, time_limit)?)
-        }
-        Other::Command(line) => run_external(lab, selection, External::command(line, time_limit)?),
-    }
-}
-
-fn run_checkout(
-    lab: &Lab,
-    selection: &Selection,
-    wgpu: &str,
-    repository: Option<&str>,
-) -> Result<Sides> {
     // Both sides are measured now, so that nothing but the translator lies between them.
     let policy = Policy { no_cache: true, ..lab.settings.policy };
-    let all = || RunnerName::VARIANTS.iter().map(|name| Selector::from(*name)).collect();
-    let mut usual: Vec<Selector> = lab.config.runners.clone().unwrap_or_else(all);
-    usual.retain(|runner| runner.name == RunnerName::Strict || runner.name.row().scope().is_some());
+    let usual = usual_runners(lab, selection, other);
     // A mistake in the command should not cost a build.
     let plan = Plan::with_shaders(lab, selection)?;
     let runners_of = |lab: &Lab| match lab.checks_flavors(selection) {
         true => lab.runners_or(selection, &usual),
         false => Ok(Runners::default()),
     };
-    let runners = runners_of(lab)?;
-    let is_device = |runner: &dyn Runner| {
-        RunnerName::of(runner.target()).and_then(|name| name.row().scope()) == Some(Scope::Wgpu)
-    };
-    let has_device = runners.present.iter().any(|runner| is_device(runner.as_ref()));
-    let build = build(wgpu, repository, if has_device { Scope::Wgpu } else { Scope::Naga })?;
-    let built_in = run::measure(lab, &plan, &runners, policy)?;
-    drop(runners);
-    let other_name = build.name.clone();
-    let lab = &lab.with_tools(lab.tools.with_build(build));
-    let other = runners_of(lab)
-        .and_then(|runners| run::measure(lab, &plan, &runners, policy))
+    let other_lab = other.lab(lab, || runners_of(lab))?;
+    let other_name = other_lab.tools.translator.name().to_owned();
+    let mut other = runners_of(&other_lab)
+        .and_then(|runners| run::measure(&other_lab, &plan, &runners, policy))
         .with_context(|| format!("cannot run {other_name}"))?;
+
+    let mut runners = runners_of(lab)?;
+    let Translator::External(external) = &other_lab.tools.translator else {
+        let built_in = run::measure(lab, &plan, &runners, policy)?;
+        return Ok(Sides { other_name, built_in, other });
+    };
+    // A command cannot feed every variant of a runner.
+    runners.present.retain(|runner| other.targets.iter().any(|it| it.id() == runner.target().id()));
+    let translator = Translator::BuiltIn(external.layout());
+    let lab = lab.with_tools(Tools { translator, ..lab.tools.clone() });
+    let mut built_in = run::measure(&lab, &plan, &runners, policy)?;
+    for results in [&mut built_in, &mut other] {
+        side::forget_snapshots(results);
+    }
     Ok(Sides { other_name, built_in, other })
 }
 
-fn build(wgpu: &str, repository: Option<&str>, scope: Scope) -> Result<Build> {
-    let path = Path::new(wgpu);
-    let is_folder = repository.is_none() && path.is_dir();
-    if !path.is_dir() && (path.is_absolute() || wgpu.starts_with(['.', '~'])) {
-        bail!("there is no folder {wgpu}");
-    }
-    let cache = side::open_cache()?;
-    Ok(match is_folder {
-        true => cache.build_folder(path, scope)?,
-        false => cache
-            .build_commit(&cache.resolve(repository.unwrap_or(PUBLIC_REPOSITORY), wgpu)?, scope)?,
-    })
-}
-
-fn run_external(lab: &Lab, selection: &Selection, external: External) -> Result<Sides> {
-    if !(selection.runners.is_empty() && selection.probes.is_empty()) {
-        bail!("a command is compared in code and cost alone; drop --runner and --probe");
-    }
-    let measure = |translator| {
-        let lab = lab.with_tools(Tools { translator, ..lab.tools.clone() });
-        side::code_and_cost(&lab, selection)
-            .with_context(|| format!("cannot run {}", lab.tools.translator.name()))
+/// The reference, and the configuration's runners that the other translator can feed.
+fn usual_runners(lab: &Lab, selection: &Selection, other: Other) -> Vec<Selector> {
+    let backends = selection.selected_backends();
+    let is_fed = |name: RunnerName| match other {
+        Other::Wgpu { .. } => true,
+        // A command need not write the back ends that were not asked for.
+        Other::NagaCli(_) | Other::Command(_) => {
+            !name.refuses_commands()
+                && name.row().backend().is_some_and(|it| backends.contains(&it))
+        }
     };
-    Ok(Sides {
-        other_name: external.name().to_owned(),
-        built_in: measure(Translator::BuiltIn(external.layout()))?,
-        other: measure(Translator::External(external))?,
-    })
+    let all = || RunnerName::VARIANTS.iter().map(|name| Selector::from(*name)).collect();
+    let mut usual: Vec<Selector> = lab.config.runners.clone().unwrap_or_else(all);
+    usual.retain(|Selector { name, .. }| {
+        *name == RunnerName::Strict || (name.row().scope().is_some() && is_fed(*name))
+    });
+    if usual.is_empty() {
+        usual.push(RunnerName::Strict.into());
+    }
+    usual
 }
 
 impl Sides {

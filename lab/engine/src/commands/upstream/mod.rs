@@ -2,7 +2,9 @@
 
 mod bisect;
 mod compare;
+mod other;
 pub mod side;
 
 pub use bisect::{Bisection, Step, bisect};
-pub use compare::{Comparison, Other, Sides, measure_both};
+pub use compare::{Comparison, Sides, measure_both};
+pub use other::Other;

@@ -22,11 +22,16 @@ pub fn code_and_cost(lab: &Lab, selection: &Selection) -> Result<Results> {
     let code = code::generate(lab, selection, &flavors);
     let code = code.with_shaders(lab, selection, &shaders, &mut results)?;
     snapshots::check(lab, selection, &code, Mode::WhereKept, &mut results)?;
+    forget_snapshots(&mut results);
+    cost::measure(lab, selection, &code, &mut results)?;
+    Ok(results)
+}
+
+/// Takes out how the code compares with its snapshots, which only the lab's own options can match.
+pub(super) fn forget_snapshots(results: &mut Results) {
     results.orphans.clear();
     for cell in results.code.iter_mut().filter(|cell| !cell.code.is_empty()) {
         (cell.status, cell.detail) = (CodeStatus::Unchecked, None);
         cell.changed_functions.clear();
     }
-    cost::measure(lab, selection, &code, &mut results)?;
-    Ok(results)
 }
