@@ -77,7 +77,8 @@ impl Generator<'_> {
     }
 
     fn constant_operation(&mut self, row: &Row, ty: &Type, depth: usize) -> String {
-        let is_abstract = ty.has_floats() && !row.is('n') && self.sometimes(Feature::Abstract, 30);
+        let may_abstract = !row.is('n') && (!row.is('k') || self.has(Feature::Unfolded));
+        let is_abstract = ty.has_floats() && may_abstract && self.sometimes(Feature::Abstract, 30);
         let time = if is_abstract { Time::Abstract } else { Time::Constant };
         let mut text = self.fill(row.template, ty, time, !row.is('n'), depth);
         if is_abstract {

@@ -114,7 +114,7 @@ impl Generator<'_> {
         let repeats = self.context.repeats * PASSES;
         self.body.passes += repeats;
         let inside = Context { may_break: true, may_continue: true, repeats, ..self.context };
-        let counter = self.fresh_name("i");
+        let counter = self.fresh_name("n");
         let limit = match self.random.chance(35) {
             true => format!("{}u", self.random.between(1, PASSES - 1)),
             false => {

@@ -38,7 +38,7 @@ impl Generator<'_> {
         self.effects.push(Effect { template, ty: ty.clone(), needs_uniformity });
     }
 
-    /// The body, after which the private variables are added into the variables from `first` on.
+    /// The body, after which private and workgroup variables are added into the outputs.
     fn entry_statements(&mut self, stage: Stage) {
         if self.has(Feature::Textures) {
             self.texture(stage);
@@ -227,23 +227,39 @@ impl Generator<'_> {
         "inputs: Inputs".to_owned()
     }
 
-    /// Declares a texture, with one way to use it.
+    /// Declares a texture, with a few ways to use it.
     fn texture(&mut self, stage: Stage) {
         let is_usable = |row: &&Row| {
             (!row.is('f') || stage == Stage::Fragment) && (!row.is('c') || stage == Stage::Compute)
         };
         let weighted = TEXTURES.iter().flat_map(|group| std::iter::repeat_n(group, group.percent));
         let Some(group) = self.random.any(weighted) else { return };
-        let Some(row) = self.random.any(group.rows.iter().filter(is_usable)) else { return };
-        let Some(ty) = self.random.any(row.vectors()) else { return };
-        let declared = self.fill(group.title, &ty, Time::Either, false, 0);
-        let mut template = row.template.to_owned();
+        let mut rows: Vec<_> = group.rows.iter().filter(is_usable).collect();
+        self.random.shuffle(&mut rows);
+        let Some(channels) = rows.first().and_then(|row| self.random.any(row.vectors())) else {
+            return;
+        };
+        let declared = self.fill(group.title, &channels, Time::Either, false, 0);
+        let has_channels = |ty: &Type| ty.scalar() == channels.scalar();
+        let uses =
+            rows.into_iter().filter_map(|row| Some((row, row.vectors().find(has_channels)?)));
+        let mut uses: Vec<_> = uses
+            .take(3)
+            .map(|(row, ty)| Effect {
+                template: row.template.to_owned(),
+                ty,
+                needs_uniformity: row.is('u'),
+            })
+            .collect();
         for (mark, kind) in [("%t", &*declared), ("%s", "sampler"), ("%c", "sampler_comparison")] {
-            if template.contains(mark) {
-                template = template.replace(mark, &self.resource("", kind));
+            if uses.iter().any(|effect| effect.template.contains(mark)) {
+                let name = self.resource("", kind);
+                for effect in &mut uses {
+                    effect.template = effect.template.replace(mark, &name);
+                }
             }
         }
-        self.add_effect(template, &ty, row.is('u'));
+        self.effects.extend(uses);
     }
 }
 

@@ -13,7 +13,7 @@ const FOREIGN: &str = "
     kernel device constant thread threadgroup metal vertex fragment char short long signed unsigned
     void ushort uchar size_t as_type popcount clz ctz rint packed_float3 simd access texture2d
     NAN INFINITY M_PI M_PI_F FLT_MAX INT_MAX UINT_MAX HUGE_VALF MAXFLOAT and or not xor bitand
-    uniform buffer flat invariant input output ivec2 uvec4 bvec3 dvec2 mat2 mat4 sampler2D image2D
+    buffer flat invariant input output ivec2 uvec4 bvec3 dvec2 mat2 mat4 sampler2D image2D
     texture texelFetch inversesqrt floatBitsToUint uintBitsToFloat bitCount findMSB findLSB equal
     lessThan roundEven dFdx isnan isinf barrier bitfieldExtract packHalf2x16 outerProduct inverse
     gl_Position gl_FragCoord gl_x GL_ES webgl_x _webgl_x defined a__b a_ v_1 v1_ _1 _e1 _e2 _e7
