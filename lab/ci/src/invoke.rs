@@ -22,6 +22,7 @@ pub fn invoke(lab: &Lab, log: Log, name: &str, arguments: &[String]) -> Result<b
     note(format!("$ {}", command_line(words())));
     let mut command = Command::new(&lab.tools.lab);
     command.envs(lab.settings.fxc.iter().map(|dll| ("FP64_LAB_FXC", dll)));
+    command.envs(lab.settings.dxc.iter().map(|dll| ("FP64_LAB_DXC", dll)));
     if log == Log::Error {
         command.stdout(std::io::stderr());
     }

@@ -43,6 +43,7 @@ pub enum Shared {
     RetryRecorded,
     NoCache,
     Fxc,
+    Dxc,
     Format,
 }
 
@@ -86,6 +87,9 @@ impl Shared {
             Self::Fxc => (how.value_name("DLL").value_parser(value_parser!(PathBuf)))
                 .env("FP64_LAB_FXC")
                 .help("Your copy of d3dcompiler_47.dll, to run FXC under Wine"),
+            Self::Dxc => (how.value_name("DLL").value_parser(value_parser!(PathBuf)))
+                .env("FP64_LAB_DXC")
+                .help("Your copy of dxcompiler.dll, to run DXC [default: the one beside FXC]"),
             Self::Format => (arg.value_name("FORMAT").value_parser(value_parser!(Format)))
                 .default_value("text")
                 .help("How to print the answer"),
@@ -130,6 +134,7 @@ pub fn settings(given: &ArgMatches) -> Settings {
         time_limit: Shared::TimeLimit.value(given),
         workers: Shared::Workers.value(given),
         fxc: Shared::Fxc.value(given),
+        dxc: Shared::Dxc.value(given),
         policy: Policy { no_cache: is_set(Shared::NoCache), retry, confirms_timeouts: false },
     }
 }

@@ -14,6 +14,8 @@ pub struct Settings {
     pub workers: Option<NonZeroUsize>,
     /// The user's copy of FXC.
     pub fxc: Option<PathBuf>,
+    /// The user's copy of DXC, if it is not beside FXC.
+    pub dxc: Option<PathBuf>,
     /// The user's policy. A caller that needs a stricter one passes its own to `execute`.
     pub policy: Policy,
 }

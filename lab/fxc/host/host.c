@@ -18,7 +18,7 @@
 #include <string.h>
 #include <wchar.h>
 
-enum { MAX_FIELDS = 4, MAX_ARGUMENTS = 16, STACK_BYTES = 64 << 20 };
+enum { MAX_FIELDS = 4, MAX_ARGUMENTS = 24, STACK_BYTES = 64 << 20 };
 /* Without this flag the disassembler prints floats with six decimals. */
 enum { PRINT_HEX_LITERALS = 0x80 };
 
@@ -41,6 +41,7 @@ struct DxcCompilerMethods {
     void *query_interface, *add_ref, *release;
     HRESULT (WINAPI *compile)(DxcCompiler *, const DxcBuffer *, const WCHAR **, UINT32, void *,
                               const GUID *, DxcResult **);
+    HRESULT (WINAPI *disassemble)(DxcCompiler *, const DxcBuffer *, const GUID *, DxcResult **);
 };
 typedef HRESULT (WINAPI *DxcCreate)(const GUID *, const GUID *, DxcCompiler **);
 static const GUID DXC_CLASS =
@@ -168,6 +169,14 @@ static Reply run_dxc(Field source, Field entry, Field profile, Field options) {
         if (SUCCEEDED(status)) result->methods->result(result, &reply.bytecode);
         result->methods->errors(result, &reply.log);
         result->methods->release(result);
+    }
+    if (reply.bytecode) {
+        Field code = contents(reply.bytecode);
+        DxcBuffer container = {code.bytes, code.length, 0};
+        if (SUCCEEDED(dxc->methods->disassemble(dxc, &container, &DXC_RESULT, &result))) {
+            result->methods->result(result, &reply.disassembly);
+            result->methods->release(result);
+        }
     }
     free(wide_entry);
     free(wide_profile);

@@ -17,6 +17,8 @@ use crate::{Error, Flags, Product, Timing, Unavailable, angle};
 /// How long a host may take to load its compiler.
 const START_LIMIT: Duration = Duration::from_secs(60);
 const DOS_STUB_BYTES: u64 = 128;
+/// What FXC writes at the top of a listing.
+const FXC_BANNER: &str = "Microsoft (R) HLSL Shader Compiler";
 
 /// One of Microsoft's compilers. It keeps as many processes as it has had callers at once.
 pub struct Compiler {
@@ -34,7 +36,7 @@ pub struct Compiler {
 pub struct Compiled {
     /// The container that a driver takes.
     pub bytecode: Vec<u8>,
-    /// FXC's listing, with literals in hexadecimal. DXC's is empty.
+    /// FXC's listing, with literals in hexadecimal, or DXC's in LLVM's assembly language.
     pub disassembly: String,
     /// How long it took.
     pub time: Timing,
@@ -43,8 +45,7 @@ pub struct Compiled {
 impl Compiler {
     /// Loads a compiler, and checks that it is Microsoft's.
     ///
-    /// `path` names `d3dcompiler_47.dll` or its folder, and DXC is the `dxcompiler.dll` there.
-    /// Windows needs no path for its own FXC.
+    /// `path` names its library or that library's folder. Windows needs no path for its own FXC.
     pub fn open(
         product: Product,
         path: Option<&Path>,
@@ -98,9 +99,7 @@ impl Compiler {
             return Err(Error::from_log(&text(&log), time));
         }
         let disassembly = text(&disassembly);
-        if self.product == Product::Fxc
-            && !disassembly.contains("Microsoft (R) HLSL Shader Compiler")
-        {
+        if self.product == Product::Fxc && !disassembly.contains(FXC_BANNER) {
             return Err(Unavailable::NotMicrosofts(self.library.clone()).into());
         }
         Ok(Compiled { bytecode, disassembly, time })
@@ -120,7 +119,8 @@ impl Compiled {
             let indexable = || line.strip_prefix("dcl_indexableTemp ")?.split(['[', ']']).nth(1);
             line.strip_prefix("dcl_temps ").or_else(indexable)?.trim().parse().ok()
         };
-        (!self.disassembly.is_empty()).then(|| self.disassembly.lines().filter_map(declared).sum())
+        let is_fxcs = self.disassembly.contains(FXC_BANNER);
+        is_fxcs.then(|| self.disassembly.lines().filter_map(declared).sum())
     }
 }
 

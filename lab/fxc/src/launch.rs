@@ -1,5 +1,6 @@
 //! Builds the host program on first use, and starts it: directly on Windows, elsewhere under Wine.
 
+use std::env;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -71,13 +72,13 @@ impl Launcher {
     }
 }
 
-/// Finds the library from the user's path to FXC or to its folder. DXC lies beside FXC.
+/// Finds the library from the user's path to it or to its folder.
 pub(crate) fn locate(product: Product, given: Option<&Path>) -> Result<PathBuf, Error> {
-    let system = std::env::var_os("SystemRoot").filter(|_| cfg!(windows));
+    // Windows has its own FXC, but no DXC.
+    let system = env::var_os("SystemRoot").filter(|_| cfg!(windows) && product == Product::Fxc);
     let library = match (given, system) {
         (Some(folder), _) if folder.is_dir() => folder.join(product.file_name()),
-        (Some(fxc), _) if product == Product::Fxc => fxc.to_owned(),
-        (Some(fxc), _) => fxc.with_file_name(product.file_name()),
+        (Some(library), _) => library.to_owned(),
         (None, Some(windows)) => Path::new(&windows).join("System32").join(product.file_name()),
         (None, None) => {
             return Err(Unavailable::NoPath(product).into());

@@ -11,6 +11,7 @@ mod launch;
 mod listing;
 mod model;
 mod options;
+pub mod spirv;
 mod timing;
 
 pub use compiler::{Compiled, Compiler};

@@ -10,6 +10,8 @@ const ENABLE_STRICTNESS: u32 = 1 << 11;
 pub(crate) const IEEE_STRICTNESS: u32 = 1 << 13;
 const OPTIMIZATION_LEVEL0: u32 = 1 << 14;
 pub(crate) const OPTIMIZATION_LEVEL2: u32 = 3 << 14;
+/// wgpu and Dawn both give DXC this on a device with `f16`. It changes no other shader.
+const ENABLE_F16: &str = "-enable-16bit-types";
 
 /// One of Microsoft's shader compilers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
@@ -17,7 +19,7 @@ pub(crate) const OPTIMIZATION_LEVEL2: u32 = 3 << 14;
 pub enum Product {
     /// FXC, for shader model 5.1, or 5.0 as ANGLE calls it.
     Fxc,
-    /// DXC, for shader model 6.0. Its output is timed but not read.
+    /// DXC, for shader model 6.6.
     Dxc,
 }
 
@@ -42,7 +44,8 @@ pub(crate) fn profile(stage: Stage, model: &str) -> String {
 }
 
 impl Product {
-    pub(crate) fn file_name(self) -> &'static str {
+    /// The name of its library.
+    pub fn file_name(self) -> &'static str {
         match self {
             Self::Fxc => "d3dcompiler_47.dll",
             Self::Dxc => "dxcompiler.dll",
@@ -50,7 +53,7 @@ impl Product {
     }
 
     pub(crate) fn profile(self, stage: Stage) -> String {
-        profile(stage, if self == Self::Fxc { "5_1" } else { "6_0" })
+        profile(stage, if self == Self::Fxc { "5_1" } else { "6_6" })
     }
 
     /// The flags, as the host takes them.
@@ -60,10 +63,10 @@ impl Product {
             (Self::Fxc, Flags::Dawn) => {
                 (IEEE_STRICTNESS | OPTIMIZATION_LEVEL0 | PACK_MATRIX_ROW_MAJOR).to_string()
             }
-            (Self::Dxc, Flags::Wgpu) => "-HV 2018 -no-warnings -Ges".to_owned(),
-            (Self::Dxc, Flags::Dawn) => {
-                "-HV 2021 -O3 -Zpr -Gis -opt-disable structurize-loop-exits-for-unroll".to_owned()
-            }
+            (Self::Dxc, Flags::Wgpu) => format!("-HV 2018 -no-warnings -Ges {ENABLE_F16}"),
+            (Self::Dxc, Flags::Dawn) => format!(
+                "-HV 2021 -O3 -Zpr -Gis -opt-disable structurize-loop-exits-for-unroll {ENABLE_F16}"
+            ),
         }
     }
 }

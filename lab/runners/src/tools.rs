@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use fp64_lab_device::{Reply, Request};
+use fp64_lab_fxc::{Compiler, Product};
 use fp64_lab_upstream::Build;
 
 use crate::{Allowance, BuiltTranslator, Compilers, Translator, WorkerCommand, Workers};
@@ -28,6 +29,8 @@ pub struct Tools {
     pub lab: PathBuf,
     /// The user's copy of FXC.
     pub fxc: Option<PathBuf>,
+    /// The user's copy of DXC, if it is not beside FXC.
+    pub dxc: Option<PathBuf>,
     /// glslang and SPIRV-Tools.
     pub compilers: Arc<Compilers>,
 }
@@ -46,8 +49,22 @@ impl Tools {
             translator: Translator::default(),
             lab: lab.to_owned(),
             fxc: None,
+            dxc: None,
             compilers: Arc::new(Compilers::new(command("compilers"), allowance)),
         }
+    }
+
+    /// Loads the user's FXC or DXC. With no path of its own, DXC is looked for beside FXC.
+    pub fn open_microsofts(&self, product: Product) -> Result<Compiler, fp64_lab_fxc::Error> {
+        let beside = |fxc: &PathBuf| match fxc.is_dir() {
+            true => fxc.clone(),
+            false => fxc.with_file_name(product.file_name()),
+        };
+        let path = match product {
+            Product::Fxc => self.fxc.clone(),
+            Product::Dxc => self.dxc.clone().or_else(|| self.fxc.as_ref().map(beside)),
+        };
+        Compiler::open(product, path.as_deref(), self.time_limit)
     }
 
     /// These tools with another naga and wgpu.

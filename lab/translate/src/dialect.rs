@@ -12,6 +12,8 @@ pub enum Dialect {
     Msl,
     /// Shader model 5.1, which wgpu writes for FXC.
     Hlsl,
+    /// Shader model 6.6, which wgpu writes for DXC on a device that has it.
+    Hlsl6,
     /// SPIR-V 1.6, for Vulkan 1.3.
     Spirv,
     /// Desktop GLSL 4.50.

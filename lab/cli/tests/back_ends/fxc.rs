@@ -12,9 +12,13 @@ fn a_wrong_path_is_named_with_the_remedy() {
 #[test]
 #[ignore = "needs FXC"]
 fn wgpus_flags_delete_an_unguarded_error_term_and_dawns_keep_it() {
+    assert_only_dawns_flags_keep_an_unguarded_error_term("fxc");
+}
+
+pub fn assert_only_dawns_flags_keep_an_unguarded_error_term(runner: &str) {
     let flavors = "--flavor naive --flavor integer --flavor fenced";
     let answer =
-        Project::empty().json(0, &format!("eval 'a + b' a=1e8 b=0.5 --runner fxc {flavors}"));
+        Project::empty().json(0, &format!("eval 'a + b' a=1e8 b=0.5 --runner {runner} {flavors}"));
     for variant in ["wgpu-fused", "wgpu-unfused", "dawn-fused", "dawn-unfused"] {
         let value = |flavor| {
             &rows(&answer["results"], &[("flavor", flavor), ("variant", variant)])[0]["value"]

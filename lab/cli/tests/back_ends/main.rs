@@ -6,6 +6,7 @@
 pub mod support;
 
 mod agreement;
+mod dxc;
 mod fxc;
 mod harness;
 mod khronos;

@@ -3,8 +3,9 @@ use std::path::Path;
 use crate::support::{LIBRARY, Project, repository};
 
 /// A command with any of these needs what only its reader has, so its options are checked and no more.
-const NEEDS_MORE: [&str; 14] = [
+const NEEDS_MORE: [&str; 15] = [
     "--fxc",
+    "--dxc",
     "compare ",
     "bisect ",
     "calibrate ",

@@ -213,6 +213,12 @@ fn fxc_listings() {
 }
 
 #[test]
+fn dxc_listings() {
+    let listing = include_str!("../../../dxc/tests/loops.ll");
+    fuzz(listing, |mutated| fp64_lab_dxc::lower(mutated).is_ok());
+}
+
+#[test]
 fn msl_for_its_cost() {
     fuzz(&snapshot("f32__msl.snap"), |mutated| {
         fp64_lab_cost::analyse_msl(mutated).is_ok_and(|graph| {

@@ -48,6 +48,7 @@ impl Lab {
         allowance.workers = settings.workers.unwrap_or(allowance.workers);
         let mut tools = Tools::built_in(&std::env::current_exe()?, allowance);
         tools.fxc = settings.fxc.clone();
+        tools.dxc = settings.dxc.clone();
         let out_of_the_way = |(name, spec): (String, FlavorSpec)| {
             let is_taken = config.flavors.keys().any(|own| own.eq_ignore_ascii_case(&name));
             (if is_taken { name + SHADOWED } else { name }, spec)

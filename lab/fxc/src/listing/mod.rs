@@ -15,7 +15,7 @@ mod registers;
 mod resources;
 mod signature;
 mod textures;
-mod writer;
+pub(crate) mod writer;
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -127,6 +127,8 @@ impl Shader<'_> {
             }
             Type::Float => vec![self.out.convert(Op::Bitcast, Type::Word, &[value])],
             Type::Double | Type::Long => self.out.halves(value).into(),
+            // Shader model 5.1 has no 16-bit types.
+            Type::Short | Type::Half => Vec::new(),
             Type::Word => vec![value],
         }
     }

@@ -11,25 +11,43 @@ const INSTRUCTION_SET: Word = 1;
 const ENTRY_POINT: Word = 2;
 const VERSION_1_3: Word = 0x0001_0300;
 
-/// A scalar type.
+/// A scalar type. Integers have no sign.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Type {
+#[expect(missing_docs, reason = "`bits` gives each one's width")]
+pub enum Type {
     Bool,
+    Short,
     Word,
     Long,
+    Half,
     Float,
     Double,
 }
 
+impl Type {
+    /// Its width.
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::Short | Self::Half => 16,
+            Self::Word | Self::Float => 32,
+            Self::Long | Self::Double => 64,
+        }
+    }
+}
+
 /// A scalar.
 #[derive(Clone, Copy)]
-pub(super) struct Value {
+pub struct Value {
+    /// Its id.
     pub id: Word,
+    /// Its type.
     pub ty: Type,
 }
 
+/// A module under way.
 #[derive(Default)]
-pub(super) struct Writer {
+pub struct Writer {
     ids: Word,
     decorations: Vec<Word>,
     declarations: Vec<Word>,
@@ -37,14 +55,17 @@ pub(super) struct Writer {
     pub code: Vec<Word>,
     /// Each type and constant, by its opcode and operands.
     declared: HashMap<(Op, Vec<Word>), Word>,
+    /// The bits of each scalar constant, by its id.
+    literals: HashMap<Word, u64>,
 }
 
 /// One instruction as words.
-pub(super) fn encode(op: Op, operands: &[Word]) -> Vec<Word> {
+pub fn encode(op: Op, operands: &[Word]) -> Vec<Word> {
     [&[(operands.len() as Word + 1) << 16 | op as Word], operands].concat()
 }
 
 impl Writer {
+    /// An id that nothing has yet.
     pub fn new_id(&mut self) -> Word {
         self.ids += 1;
         ENTRY_POINT + self.ids
@@ -78,9 +99,9 @@ impl Writer {
         self.convert(op, a.ty, &[a, b])
     }
 
-    /// Applies an operation to a word and a constant.
+    /// Applies an operation to an integer and a constant.
     pub fn apply_with(&mut self, op: Op, a: Value, constant: u32) -> Value {
-        let b = self.word(constant);
+        let b = self.literal(a.ty, constant.into());
         self.apply(op, a, b)
     }
 
@@ -102,20 +123,30 @@ impl Writer {
         self.convert(Op::Select, accept.ty, &[condition, accept, reject])
     }
 
+    /// Whether `test` has any bit set.
     pub fn nonzero(&mut self, test: Value) -> Value {
         if test.ty == Type::Bool {
             return test;
         }
-        let zero = self.word(0);
+        let zero = self.literal(test.ty, 0);
         self.convert(Op::INotEqual, Type::Bool, &[test, zero])
     }
 
-    /// Builds a vector, and gives its id.
-    pub fn vector(&mut self, [x, y]: [Value; 2]) -> Word {
-        let ty = self.vector_type(x.ty, 2);
-        self.result(Op::CompositeConstruct, ty, &[x.id, y.id])
+    /// Builds a vector of at least one scalar, and gives its id. A lone scalar stays as it is.
+    pub fn vector(&mut self, scalars: impl AsRef<[Value]>) -> Word {
+        let scalars = scalars.as_ref();
+        let ids: Vec<Word> = scalars.iter().map(|scalar| scalar.id).collect();
+        let ty = self.vector_type(scalars[0].ty, ids.len() as Word);
+        match ids[..] {
+            [only] => only,
+            _ if scalars.iter().all(|&scalar| self.bits(scalar).is_some()) => {
+                self.constant(Op::ConstantComposite, ty, &ids)
+            }
+            _ => self.result(Op::CompositeConstruct, ty, &ids),
+        }
     }
 
+    /// One scalar of a vector or an array.
     pub fn component(&mut self, vector: Word, ty: Type, index: usize) -> Value {
         self.scalar(Op::CompositeExtract, ty, &[vector, index as Word])
     }
@@ -127,52 +158,90 @@ impl Writer {
         [0, 1].map(|half| self.component(halves, Type::Word, half))
     }
 
-    /// A pointer to a scalar within a variable.
+    /// A pointer to a word within a variable.
     pub fn element(&mut self, class: StorageClass, variable: Word, indices: &[Word]) -> Word {
-        let word = self.scalar_type(Type::Word);
-        let pointer = self.declare_type(Op::TypePointer, &[class as Word, word]);
+        self.element_as(Type::Word, class, variable, indices)
+    }
+
+    /// A pointer to a scalar of any type within a variable.
+    pub fn element_as(
+        &mut self,
+        ty: Type,
+        class: StorageClass,
+        variable: Word,
+        indices: &[Word],
+    ) -> Word {
+        let scalar = self.scalar_type(ty);
+        let pointer = self.declare_type(Op::TypePointer, &[class as Word, scalar]);
         self.result(Op::AccessChain, pointer, &[&[variable], indices].concat())
     }
 
+    /// A constant word.
     pub fn word(&mut self, word: u32) -> Value {
-        let ty = self.scalar_type(Type::Word);
-        Value { id: self.constant(Op::Constant, ty, &[word]), ty: Type::Word }
+        self.literal(Type::Word, word.into())
     }
 
-    /// A single or a double.
+    /// A constant float of any width.
     pub fn float(&mut self, ty: Type, number: f32) -> Value {
-        let (type_id, wide) = (self.scalar_type(ty), f64::from(number).to_bits());
-        let words = match ty {
-            Type::Double => vec![wide as Word, (wide >> 32) as Word],
-            _ => vec![number.to_bits()],
-        };
-        Value { id: self.constant(Op::Constant, type_id, &words), ty }
+        match ty {
+            Type::Half => {
+                let single = self.float(Type::Float, number);
+                self.convert(Op::FConvert, ty, &[single])
+            }
+            Type::Double => self.literal(ty, f64::from(number).to_bits()),
+            _ => self.literal(ty, number.to_bits().into()),
+        }
     }
 
+    /// The constant that has the low bits of `bits`.
+    pub fn literal(&mut self, ty: Type, bits: u64) -> Value {
+        let (type_id, bits) = (self.scalar_type(ty), bits & (u64::MAX >> (64 - ty.bits())));
+        let words = [bits as Word, (bits >> 32) as Word];
+        let id = match (ty, bits) {
+            (Type::Bool, 0) => self.constant(Op::ConstantFalse, type_id, &[]),
+            (Type::Bool, _) => self.constant(Op::ConstantTrue, type_id, &[]),
+            _ => self.constant(Op::Constant, type_id, &words[..ty.bits().div_ceil(32) as usize]),
+        };
+        self.literals.insert(id, bits);
+        Value { id, ty }
+    }
+
+    /// The bits of a scalar, if it is a constant.
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        self.literals.get(&value.id).copied()
+    }
+
+    /// Declares a constant whose type has the id `ty`, unless it has been declared.
     pub fn constant(&mut self, op: Op, ty: Word, operands: &[Word]) -> Word {
         self.declare(op, &[ty], operands)
     }
 
+    /// The id of a scalar's type.
     pub fn scalar_type(&mut self, ty: Type) -> Word {
         match ty {
             Type::Bool => self.declare_type(Op::TypeBool, &[]),
-            Type::Word => self.declare_type(Op::TypeInt, &[32, 0]),
-            Type::Long => self.declare_type(Op::TypeInt, &[64, 0]),
-            Type::Float => self.declare_type(Op::TypeFloat, &[32]),
-            Type::Double => self.declare_type(Op::TypeFloat, &[64]),
+            Type::Short | Type::Word | Type::Long => {
+                self.declare_type(Op::TypeInt, &[ty.bits(), 0])
+            }
+            Type::Half | Type::Float | Type::Double => {
+                self.declare_type(Op::TypeFloat, &[ty.bits()])
+            }
         }
     }
 
+    /// The id of a vector's type, or of the scalar's if there is only one.
     pub fn vector_type(&mut self, ty: Type, length: Word) -> Word {
         let scalar = self.scalar_type(ty);
-        self.declare_type(Op::TypeVector, &[scalar, length])
+        if length == 1 { scalar } else { self.declare_type(Op::TypeVector, &[scalar, length]) }
     }
 
+    /// The id of an array's type.
     pub fn array_type(&mut self, ty: Type, length: u32) -> Word {
         let (scalar, length) = (self.scalar_type(ty), self.word(length));
         self.declare_type(Op::TypeArray, &[scalar, length.id])
     }
 
+    /// Declares a type, unless it has been declared.
     pub fn declare_type(&mut self, op: Op, operands: &[Word]) -> Word {
         self.declare(op, &[], operands)
     }
@@ -188,6 +257,7 @@ impl Writer {
         id
     }
 
+    /// Declares a variable whose type has the id `ty`.
     pub fn variable(&mut self, class: StorageClass, ty: Word, initial: Option<Word>) -> Word {
         let (pointer, id) =
             (self.declare_type(Op::TypePointer, &[class as Word, ty]), self.new_id());
@@ -196,6 +266,7 @@ impl Writer {
         id
     }
 
+    /// Appends a decoration.
     pub fn decorate(&mut self, op: Op, operands: &[Word]) {
         self.decorations.extend(encode(op, operands));
     }

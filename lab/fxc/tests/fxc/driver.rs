@@ -86,10 +86,12 @@ fn a_file_that_is_no_library_is_refused() {
 #[test]
 #[ignore = "needs DXC beside FXC"]
 fn dxc_beside_fxc_compiles_and_refuses() {
-    let dxc = Compiler::open(Product::Dxc, given_path().as_deref(), MINUTE).unwrap();
+    let folder = given_path().map(|fxc| if fxc.is_dir() { fxc } else { fxc.with_file_name("") });
+    let dxc = Compiler::open(Product::Dxc, folder.as_deref(), MINUTE).unwrap();
     let compiled = compile(&dxc, "data.Store(0, id.x);").unwrap();
     assert!(compiled.bytecode.windows(4).any(|part| part == b"DXIL"));
-    assert_eq!(compiled.instruction_slots(), None);
+    assert!(compiled.disassembly.contains("@dx.op.rawBufferStore.i32"));
+    assert_eq!((compiled.instruction_slots(), compiled.temporaries()), (None, None));
     let empty = "[numthreads(1, 1, 1)] void main() {}";
     dxc.compile(empty, "main", Stage::Compute, Flags::Dawn).unwrap();
     assert!(compile(&dxc, "absent();").unwrap_err().to_string().contains("'absent'"));

@@ -5,6 +5,7 @@
 mod angle_fxc;
 mod chromium;
 mod device;
+mod dxc;
 mod fast_math;
 mod fxc;
 mod khronos;
@@ -47,6 +48,7 @@ table! {
     GlslGlslang => khronos::GLSL,
     SpirvOpt => khronos::SPIRV,
     Fxc => fxc::ROW,
+    Dxc => dxc::ROW,
     AngleFxc => angle_fxc::ROW,
     Vulkan => device::VULKAN,
     Gl => device::GL,
@@ -63,8 +65,22 @@ impl RunnerName {
         target.runner.parse().ok()
     }
 
+    /// Whether it runs the translator under test, but cannot run one that is a command.
+    ///
+    /// wgpu has its own naga inside it, and the other two need GLSL ES 3.00.
+    pub fn refuses_commands(self) -> bool {
+        self.row().wgpu_api().is_some() || matches!(self, Self::AngleFxc | Self::ChromiumWebgl2)
+    }
+
     /// Each variant of it that this machine can run.
     pub fn discover(self, tools: &Tools) -> Result<Vec<Box<dyn Runner>>, MissingRunner> {
+        if self.refuses_commands() && tools.translator.is_command() {
+            return Err(MissingRunner {
+                runner: self.to_string(),
+                reason: "it cannot take the code of a translator that is a command".to_owned(),
+                remedy: "use a compiler runner, or give a checkout with --wgpu".to_owned(),
+            });
+        }
         let row = self.row();
         let translator = match row.translator {
             FrontEnd::BuiltIn => fp64_lab_translate::BUILT_IN,

@@ -135,7 +135,7 @@ pub fn measure(
     runs: u32,
     results: &mut Results,
 ) -> Result<()> {
-    let open = |kind| (kind, Compiler::open(kind, lab.tools.fxc.as_deref(), lab.tools.time_limit));
+    let open = |kind| (kind, lab.tools.open_microsofts(kind));
     let bench = Bench {
         lab,
         runs: runs as usize,
@@ -227,7 +227,8 @@ impl Bench<'_> {
             let compiler = match compiler {
                 Ok(compiler) => compiler,
                 Err(why) => {
-                    timed.push((kind.to_string(), missing(format!("{why}; see --fxc"))));
+                    let option = kind.to_string().to_lowercase();
+                    timed.push((kind.to_string(), missing(format!("{why}; see --{option}"))));
                     continue;
                 }
             };
