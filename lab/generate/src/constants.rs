@@ -44,18 +44,11 @@ impl Generator<'_> {
 
     /// A const-expression of a concrete type.
     pub fn constant(&mut self, ty: &Type, depth: usize) -> String {
-        // Nested products would overflow an `f16`, or a matrix.
-        let is_fragile = ty.scalar() == Some(Scalar::F16) || matches!(ty, Type::Matrix(..));
-        // A body's expression that naga cannot fold is left for run time, but a declaration is refused.
-        let must_fold = self.context.is_declaration && !self.has(Feature::Unfolded);
-        let is_usable = |row: &Row| {
-            let is_barred = row.is('r') || row.is('k') && must_fold;
-            !is_barred && (ty.scalar() != Some(Scalar::F16) || row.is('='))
-        };
+        // Another operation on an extreme value could overflow.
         if depth > 0
-            && let Some(row) = self.operation(ty, is_usable)
+            && let Some(row) = self.operation(ty, |row| !row.is('x') && self.can_fold(row, ty))
         {
-            return self.constant_operation(row, ty, if is_fragile { 0 } else { depth - 1 });
+            return self.constant_operation(row, ty, depth - 1);
         }
         if self.random.chance(50)
             && let Some(named) = self.variable(|own| own.kind == Kind::Constant && own.ty == *ty)
@@ -76,7 +69,19 @@ impl Generator<'_> {
         }
     }
 
-    fn constant_operation(&mut self, row: &Row, ty: &Type, depth: usize) -> String {
+    /// Whether an operation may be used here with only constants for operands.
+    pub fn can_fold(&self, row: &Row, ty: &Type) -> bool {
+        // naga leaves what it cannot fold for run time, but refuses it in a declaration.
+        let must_fold = self.context.is_declaration && !self.has(Feature::Unfolded);
+        let is_barred = row.is('r') || row.is('k') && must_fold;
+        !is_barred && (ty.scalar() != Some(Scalar::F16) || row.is('='))
+    }
+
+    /// An operation on constants.
+    pub fn constant_operation(&mut self, row: &Row, ty: &Type, depth: usize) -> String {
+        // Nested products would overflow an `f16`, or a matrix.
+        let is_fragile = ty.scalar() == Some(Scalar::F16) || matches!(ty, Type::Matrix(..));
+        let depth = if is_fragile { 0 } else { depth };
         let may_abstract = !row.is('n') && (!row.is('k') || self.has(Feature::Unfolded));
         let is_abstract = ty.has_floats() && may_abstract && self.sometimes(Feature::Abstract, 30);
         let time = if is_abstract { Time::Abstract } else { Time::Constant };

@@ -44,15 +44,16 @@ impl Generator<'_> {
     /// One of the program's operations that gives a type and passes a test.
     pub fn operation(&self, ty: &Type, test: impl Fn(&Row) -> bool) -> Option<&'static Row> {
         let is_usable = |row: &&Row| {
-            let lacks = |hole, scalar| row.template.contains(hole) && !self.has_scalar(scalar);
-            row.gives(ty)
-                && test(row)
-                && (row.is('=') || !self.context.is_exact)
-                && !(lacks("$h", Scalar::F16)
-                    || lacks("$f", Scalar::F32)
-                    || lacks("$F", Scalar::F32))
+            let may_round = row.is('=') || !self.context.is_exact;
+            row.gives(ty) && test(row) && may_round && self.has_operands(row)
         };
         self.random.any(self.operations.iter().copied().filter(is_usable))
+    }
+
+    /// Whether the program has the floats that an operation takes.
+    pub fn has_operands(&self, row: &Row) -> bool {
+        let needs = [("$h", Scalar::F16), ("$f", Scalar::F32), ("$F", Scalar::F32)];
+        needs.iter().all(|(hole, scalar)| self.has_scalar(*scalar) || !row.template.contains(hole))
     }
 
     /// A variable or a part of one, or else something built from those.

@@ -3,6 +3,7 @@
 use crate::expressions::{Typed, bare};
 use crate::features::Feature;
 use crate::generator::{Generator, Kind};
+use crate::templates::Time;
 use crate::types::{Scalar, Type, U32};
 
 impl Generator<'_> {
@@ -26,7 +27,7 @@ impl Generator<'_> {
         self.open_function();
         let list = self.declare_parameters(&parameters, Kind::Input);
         for _ in 0..self.random.between(1, 3) {
-            results.push(self.lone_result());
+            results.extend(self.lone_result());
         }
         let mut types = vec![U32, self.any_type()];
         types.extend(self.has(Feature::Floats).then_some(Type::Vector(Scalar::F32, 2)));
@@ -43,18 +44,23 @@ impl Generator<'_> {
     }
 
     /// One operation whose value is returned as it is, so that nothing later can hide a fault in it.
-    fn lone_result(&mut self) -> Typed {
+    fn lone_result(&mut self) -> Option<Typed> {
         let is_known =
             |ty: &Type| ty.scalar().is_some_and(|own| own == Scalar::Bool || self.has_scalar(own));
-        let row = self.random.pick(&self.operations);
-        let ty = self.random.any(row.vectors().filter(is_known)).unwrap_or_else(|| self.any_type());
-        let value = match self.sometimes(Feature::Constants, 60) {
-            true => self.constant(&ty, self.random.between(1, 2)),
-            false => self.expression(&ty, self.random.between(1, 2)),
-        };
+        let rows = self.operations.iter().copied().filter(|row| self.has_operands(row));
+        let uses =
+            rows.filter_map(|row| Some((row, self.random.any(row.vectors().filter(is_known))?)));
+        let (row, ty) = self.random.any(uses)?;
+        let depth = self.random.below(2);
+        let value =
+            if row.is('c') || self.sometimes(Feature::Constants, 60) && self.can_fold(row, &ty) {
+                self.constant_operation(row, &ty, depth)
+            } else {
+                self.fill(row.template, &ty, Time::Run, !row.is('n'), depth)
+            };
         let name = self.fresh_name("r");
         self.line(format!("let {name} = {};", bare(&value)));
-        (self.declare_fixed(&name, &ty, Kind::Value).text, ty)
+        Some((self.declare_fixed(&name, &ty, Kind::Value).text, ty))
     }
 
     /// The statements of `test` or `main`, which reach every function, buffer and effect.
