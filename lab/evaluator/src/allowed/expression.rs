@@ -24,6 +24,9 @@ pub(super) struct Expression {
     pub exact: Interval,
     /// How far rounding and flushing can take it from that.
     pub error: f64,
+    /// The error of the operations that were exact, which may round once they are reordered with one
+    /// that is not.
+    latent: f64,
     /// The sum of its terms' magnitudes.
     magnitude: f64,
     /// No partial result is greater in magnitude.
@@ -47,14 +50,14 @@ impl Expression {
             None => (format.ulp_exponent(bounds.least()), bounds.least()),
         };
         let magnitude = bounds.greatest();
-        let (error, peak, divisors) = (0.0, magnitude, 1.0);
         Self {
             exact: bounds,
-            error,
+            error: 0.0,
+            latent: 0.0,
             magnitude,
-            peak,
+            peak: magnitude,
             trough,
-            divisors,
+            divisors: 1.0,
             grain,
             terms: 1,
             factors: 1,
@@ -90,6 +93,7 @@ impl Expression {
         Self {
             exact: self.exact.hull(other.exact),
             error: self.error.max(other.error),
+            latent: self.latent.max(other.latent),
             magnitude: self.magnitude.max(other.magnitude),
             peak: self.peak.max(other.peak),
             trough: self.trough.min(other.trough),
@@ -110,20 +114,19 @@ impl Expression {
         let mut sum = Self {
             exact: self.exact.plus(other.exact),
             error: self.error + other.error,
+            latent: self.latent + other.latent,
             magnitude: self.magnitude + other.magnitude,
             peak,
             terms: self.terms.saturating_add(other.terms),
             ..self.either(other)
         };
         let has_products = sum.factors > 1;
-        if !sum.is_exact(format) {
-            // Each term may now be added to every term of the other side. Taking out a common
-            // factor, as in `a * (1 + b)` for `a + a * b`, rounds it once more.
-            let factoring = f64::from(u8::from(has_products));
-            let rounded = self.reach() * (f64::from(other.terms) + factoring)
-                + other.reach() * (f64::from(self.terms) + factoring);
-            sum.error += rounded * format.epsilon();
-        }
+        // Each term may now be added to every term of the other side. Taking out a common
+        // factor, as in `a * (1 + b)` for `a + a * b`, rounds it once more.
+        let factoring = f64::from(u8::from(has_products));
+        let rounded = self.reach() * (f64::from(other.terms) + factoring)
+            + other.reach() * (f64::from(self.terms) + factoring);
+        sum.round(rounded, format);
         // Terms may cancel to a subnormal, and may do so before a common factor scales them.
         let (finest, tiny) = (power_of_two(sum.grain), format.min_normal());
         if has_products && finest.min(sum.trough * format.epsilon()) < tiny {
@@ -142,6 +145,7 @@ impl Expression {
         let mut product = Self {
             exact: a.exact.times(b.exact),
             error: a.error * b.reach() + b.error * a.magnitude,
+            latent: a.latent * b.reach() + b.latent * a.reach(),
             magnitude: a.magnitude * b.magnitude,
             peak: (a.peak * b.peak).max(a.peak).max(b.peak),
             trough: (a.trough * b.trough).min(a.trough).min(b.trough),
@@ -153,16 +157,17 @@ impl Expression {
         if a.reach() == 0.0 || b.reach() == 0.0 {
             return product;
         }
-        if !(product.is_exact(format) || a.is_power_of_two() || b.is_power_of_two()) {
+        if !(a.is_power_of_two() || b.is_power_of_two()) {
             // Multiplied out, it has this many more sums than its two factors had.
             let sums = (a.terms - 1) * (b.terms - 1);
-            product.error += f64::from(1 + sums) * format.epsilon() * product.reach();
+            product.round(f64::from(1 + sums) * product.reach(), format);
         }
         let tiny = format.min_normal();
         if product.trough < 2.0 * tiny {
-            // A partial product may be flushed before the other factors scale it.
-            let flushed = 2.0 * tiny * product.peak.max(1.0) * f64::from(product.terms);
-            product.error += flushed.min(product.reach().max(tiny));
+            // A partial product may be flushed, or rounded up to the least subnormal, before the
+            // other factors scale it.
+            let scale = 2.0 * product.peak.max(1.0) * f64::from(product.terms);
+            product.error += product.reach().min(tiny * scale) + format.ulp(0.0) * scale;
         }
         product
     }
@@ -181,10 +186,19 @@ impl Expression {
         };
         let exact = Interval::point(1.0).over(bounds);
         let ulps = (DIVISION_ULPS + 1.0) * f64::from(factors) - 1.0;
+        // `a / (b + c) / d` may be `a / (b * d + c * d)`, where cancellation magnifies each rounding.
+        let merging = match self.terms {
+            1 => 0.0,
+            terms => f64::from(terms) * format.epsilon() * self.reach() / least,
+        };
+        // Each term that it divides may compute the divisor in its own way, so its spread is error.
+        let middle = exact.low.midpoint(exact.high);
+        let spread = (exact.high - middle).max(middle - exact.low);
         Some(Self {
-            exact,
-            error: ulps * format.of_built_ins().epsilon() * exact.greatest(),
-            magnitude: exact.greatest(),
+            exact: Interval::point(middle),
+            error: spread + (ulps * format.of_built_ins().epsilon() + merging) * exact.greatest(),
+            latent: 0.0,
+            magnitude: middle.abs(),
             peak: 1.0 / trough,
             trough: 1.0 / peak,
             divisors: peak.max(1.0 / trough),
@@ -199,8 +213,12 @@ impl Expression {
         self.magnitude + self.error
     }
 
-    fn is_exact(&self, format: Format) -> bool {
-        self.error == 0.0 && self.magnitude < power_of_two(self.grain + format.precision())
+    /// Counts the roundings of values whose magnitudes add up to `rounded`.
+    fn round(&mut self, rounded: f64, format: Format) {
+        self.latent += rounded * format.epsilon();
+        if self.error > 0.0 || self.magnitude >= power_of_two(self.grain + format.precision()) {
+            self.error += std::mem::take(&mut self.latent);
+        }
     }
 
     fn is_power_of_two(&self) -> bool {
