@@ -1,5 +1,7 @@
 //! Why a module could not be lowered or run.
 
+use fp64_lab_kernel::Fault;
+
 use crate::limits::MAX_LOOP_STEPS;
 
 /// Why a module could not be lowered or run.
@@ -41,6 +43,29 @@ pub enum Error {
     /// A loop was still repeating after [`MAX_LOOP_STEPS`].
     #[error("a loop was still running after {MAX_LOOP_STEPS} steps; check its exit condition")]
     EndlessLoop,
+    /// Two invocations used one word of this memory with no barrier between them, and one wrote it.
+    #[error("invocations race for {0}, with no barrier between them")]
+    Race(String),
+    /// Only some invocations of a workgroup reached a barrier.
+    #[error("a barrier was not reached by every invocation")]
+    Divergence,
+}
+
+impl From<Error> for Fault {
+    /// What the evaluator lacks is never held against the compiler whose output it was given.
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Malformed(_)
+            | Error::TooLarge { .. }
+            | Error::Unsupported { .. }
+            | Error::Mismatch(_) => Self::Uncovered(error.to_string()),
+            Error::Unbound(_)
+            | Error::StrayStore { .. }
+            | Error::EndlessLoop
+            | Error::Race(_)
+            | Error::Divergence => Self::failed(error),
+        }
+    }
 }
 
 impl Error {

@@ -4,19 +4,23 @@
 //! Results are the same bits on every machine: transcendental functions come from `libm`, and
 //! arithmetic that gives a NaN gives the positive quiet NaN with no payload.
 
+mod allowed;
 mod domain;
 mod error;
 mod execute;
 mod expected;
 pub mod ir;
 pub mod limits;
+mod lockstep;
 mod lower;
 mod semantics;
 
+pub use allowed::Allowances;
 pub use domain::Domain;
 pub use error::Error;
 pub use execute::run;
 pub use expected::{Allowed, Expected, Undefined};
 pub use ir::Program;
+pub use lockstep::{expect_case, expect_lanes, run_entry};
 pub use lower::Functions;
 pub use semantics::{Fma, LongShift, Semantics, Subnormals};

@@ -20,3 +20,9 @@ pub const MAX_LIVE_WORDS: usize = 1 << 16;
 pub const MAX_LOOP_STEPS: usize = 1 << 27;
 /// The selects that accesses to large variables may cost an analysis, before memory is used instead.
 pub const MAX_SELECTS: usize = 1 << 13;
+/// Scalars in one variable of a group that runs in lockstep, or in all its registers.
+pub const MAX_GROUP_SCALARS: usize = 1 << 22;
+/// Operations, summed over a group's invocations, after which no loop of the reference may repeat.
+pub const MAX_INVOCATION_STEPS: usize = 1 << 21;
+/// Passes of all loops in one invocation of the reference. Mesa cuts loops short at 65,535.
+pub const MAX_REFERENCE_PASSES: usize = 10_000;

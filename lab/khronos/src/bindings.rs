@@ -44,14 +44,7 @@ pub fn rebind(words: &[u32], choose: impl Fn(&Binding) -> Option<u32>) -> Result
             numbers.extend(free.next().map(|number| (*id, number)));
         }
     }
-    for annotation in &mut module.annotations {
-        if let [Operand::IdRef(id), Operand::Decoration(Decoration::Binding), value] =
-            &mut annotation.operands[..]
-            && let Some(number) = numbers.get(id)
-        {
-            *value = Operand::LiteralBit32(*number);
-        }
-    }
+    renumber(&mut module, Decoration::Binding, &numbers);
     Ok(module.assemble())
 }
 
@@ -63,6 +56,29 @@ pub(crate) fn rebind_as_naga_named(words: &[u32]) -> Result<Vec<u32>, Error> {
             name.strip_prefix("_group_0_binding_")?.split('_').next()?.parse().ok()
         })
     })
+}
+
+/// naga names a varying `_vs2fs_locationN`, since GLSL ES 3.00 cannot state its location.
+pub(crate) fn relocate_as_naga_named(words: &[u32]) -> Result<Vec<u32>, Error> {
+    let mut module = spirv::load(words)?;
+    let located =
+        |(id, name): (Word, &str)| Some((id, name.strip_prefix("_vs2fs_location")?.parse().ok()?));
+    let locations: BTreeMap<Word, u32> = names(&module).into_iter().filter_map(located).collect();
+    renumber(&mut module, Decoration::Location, &locations);
+    Ok(module.assemble())
+}
+
+/// Changes the number in a decoration of each id in `numbers`.
+fn renumber(module: &mut Module, decoration: Decoration, numbers: &BTreeMap<Word, u32>) {
+    for annotation in &mut module.annotations {
+        if let [Operand::IdRef(id), Operand::Decoration(found), value] =
+            &mut annotation.operands[..]
+            && *found == decoration
+            && let Some(number) = numbers.get(id)
+        {
+            *value = Operand::LiteralBit32(*number);
+        }
+    }
 }
 
 /// The debug name of each id that has one.

@@ -124,7 +124,8 @@ fn compile_glsl(unit: Unit<'_>, source: &str) -> Result<Vec<u32>, Error> {
     if is_es_300(source) {
         // glslang writes SPIR-V only from ES 3.10 on.
         let source = &c_string(&with_es_300_names(source), "the source")?;
-        return bindings::rebind_as_naga_named(&Unit { source, ..unit }.generate(Some(310))?);
+        let words = bindings::rebind_as_naga_named(&Unit { source, ..unit }.generate(Some(310))?)?;
+        return bindings::relocate_as_naga_named(&words);
     }
     unit.generate(None)
 }

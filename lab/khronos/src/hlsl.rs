@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
@@ -18,10 +18,9 @@ static CAST_OR_END: LazyLock<Regex> =
 static CALLING_GLOBAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^static [^\n]*=[^\n]*(?:Construct|ZeroValue)"));
 
-/// The query in naga's helper for `arrayLength`.
-static BUFFER_SIZE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"ByteAddressBuffer buffer\)\s*\{\s*uint ret;\s*buffer\.GetDimensions\(ret\);")
-});
+/// A query of one size, as naga and Tint write for `arrayLength`.
+static BUFFER_SIZE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"([A-Za-z0-9_]+)\.GetDimensions\(([A-Za-z0-9_]+)\);"));
 
 /// glslang gives SPIR-V's `Ldexp` a float exponent, which is invalid. This is HLSL's definition.
 const LDEXP: &str = "#define ldexp(x, e) ((x) * exp2(e))\n#line 1\n";
@@ -43,7 +42,13 @@ pub(crate) fn respell(source: &str) -> RewrittenHlsl {
 
 /// glslang gives a `ByteAddressBuffer`'s size in words, where Direct3D gives it in bytes.
 fn size_in_bytes(source: &str) -> Cow<'_, str> {
-    BUFFER_SIZE.replace_all(source, "$0 ret *= 4u;")
+    BUFFER_SIZE.replace_all(source, |query: &Captures<'_>| {
+        let declares = |end| source.contains(&format!("ByteAddressBuffer {}{end}", &query[1]));
+        match declares(")") || declares(" :") {
+            true => format!("{} {} *= 4u;", &query[0], &query[2]),
+            false => query[0].to_owned(),
+        }
+    })
 }
 
 /// glslang folds `asuint` and `asint` of a constant as if it were a float, and `asfloat` as if it

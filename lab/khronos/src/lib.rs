@@ -12,6 +12,7 @@ mod globals;
 mod hlsl;
 mod spirv;
 mod stack;
+mod stage;
 
 pub use bindings::{Binding, LOOSE_UNIFORMS, bindings, rebind};
 pub use compile::{compile, compile_for_counting, compile_glsl_with_lines, compile_lifted};
@@ -20,6 +21,7 @@ pub use ffi::Language;
 pub use globals::globals;
 pub use spirv::{Passes, optimize, validate_spirv};
 pub use stack::{MAX_EXPRESSION_BYTES, MAX_NESTING};
+pub use stage::{IMMEDIATES_BLOCK, glsl_for_running, hlsl_for_running};
 
 /// The glslang that is compiled in: a commit after 16.6.0. Its own version query is out of date.
 pub const GLSLANG_VERSION: &str = "glslang 16.6.0+e1b562a (glslang-sys 0.9.2)";

@@ -17,10 +17,11 @@ pub struct Task {
     spirv: OnceLock<Result<Vec<u32>, Fault>>,
     glsl_vertex: OnceLock<Result<Translation, Fault>>,
     program: OnceLock<Result<Program, Fault>>,
+    reference: OnceLock<Result<Program, Fault>>,
     inlined_size: OnceLock<u64>,
 }
 
-fn once<T>(
+pub(crate) fn once<T>(
     slot: &OnceLock<Result<T, Fault>>,
     make: impl FnOnce() -> Result<T, Fault>,
 ) -> Result<&T, Fault> {
@@ -45,6 +46,7 @@ impl Task {
             spirv: OnceLock::new(),
             glsl_vertex: OnceLock::new(),
             program: OnceLock::new(),
+            reference: OnceLock::new(),
             inlined_size: OnceLock::new(),
         }
     }
@@ -66,12 +68,19 @@ impl Task {
                 _ => Err(Self::glsl_only()),
             };
         }
-        let parse = || Shader::parse(&kernel.wgsl(stage)).map_err(Fault::failed);
         let shader = match stage {
-            Stage::Compute => once(&self.compute_shader, parse)?,
-            _ => &parse()?,
+            Stage::Compute => self.compute_shader()?,
+            _ => &self.parse(stage)?,
         };
         shader.translate(&kernel.entry_point(stage), dialect).map_err(Fault::from)
+    }
+
+    fn parse(&self, stage: Stage) -> Result<Shader, Fault> {
+        Shader::parse(&self.job.kernel.wgsl(stage)).map_err(Fault::failed)
+    }
+
+    fn compute_shader(&self) -> Result<&Shader, Fault> {
+        once(&self.compute_shader, || self.parse(Stage::Compute))
     }
 
     /// A GLSL kernel's vertex shader, unless its library is valid only in a fragment shader.
@@ -95,11 +104,9 @@ impl Task {
     pub fn spirv(&self) -> Result<&[u32], Fault> {
         let kernel = &self.job.kernel;
         let translate = || match kernel.language {
-            Language::Wgsl => {
-                let parse = || Shader::parse(&kernel.wgsl(Stage::Compute)).map_err(Fault::failed);
-                let shader = once(&self.compute_shader, parse)?;
-                Ok(shader.spirv_for_analysis(&kernel.entry_point(Stage::Compute))?)
-            }
+            Language::Wgsl => Ok(self
+                .compute_shader()?
+                .spirv_for_analysis(&kernel.entry_point(Stage::Compute))?),
             Language::Glsl => {
                 compile_glsl_with_lines(&kernel.glsl(), Stage::Fragment, &kernel.glsl_bindings())
                     .map_err(Fault::failed)
@@ -118,12 +125,25 @@ impl Task {
 
     /// The job's output under IEEE arithmetic with no rewrites.
     pub fn run_strict(&self) -> Result<Vec<u32>, Fault> {
-        fp64_lab_evaluator::run(self.program()?, &self.job, Semantics::default())
-            .map_err(Fault::failed)
+        Ok(fp64_lab_evaluator::run(self.program()?, &self.job, Semantics::default())?)
     }
 
     /// The SPIR-V in the evaluator's form.
     pub fn program(&self) -> Result<&Program, Fault> {
-        once(&self.program, || Program::lower(self.spirv()?).map_err(Fault::failed))
+        once(&self.program, || Ok(Program::lower(self.spirv()?)?))
+    }
+
+    /// The program from which [`fp64_lab_evaluator::expect_lanes`] tells what the language allows.
+    pub fn reference(&self) -> Result<&Program, Fault> {
+        let kernel = &self.job.kernel;
+        once(&self.reference, || {
+            let spirv = match kernel.language {
+                Language::Wgsl => &self
+                    .compute_shader()?
+                    .spirv_for_reference(&kernel.entry_point(Stage::Compute))?,
+                Language::Glsl => self.spirv()?,
+            };
+            Ok(Program::lower_entry_point(spirv)?)
+        })
     }
 }

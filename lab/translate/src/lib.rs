@@ -10,6 +10,7 @@ mod limits;
 mod lines;
 mod options;
 mod reach;
+mod reference;
 mod resources;
 mod shader;
 mod size;

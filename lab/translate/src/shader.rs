@@ -14,7 +14,9 @@ use crate::defects::{self, Defect, DefectKind};
 use crate::options::Layout;
 use crate::reach::Whole;
 use crate::size::{self, OutputSize};
-use crate::{Dialect, Error, Global, Signature, Translation, limits, lines, options, resources};
+use crate::{
+    Dialect, Error, Global, Signature, Translation, limits, lines, options, reference, resources,
+};
 
 /// Entry points that are cut from a module together, so that each is then cut from a small one.
 const GROUP: usize = 64;
@@ -175,7 +177,8 @@ impl Shader {
         pipeline.output_size.check(dialect)?;
         match dialect {
             Dialect::Msl => pipeline.msl(layout),
-            Dialect::Hlsl => pipeline.hlsl(layout),
+            Dialect::Hlsl => pipeline.hlsl(hlsl::ShaderModel::V5_1, layout),
+            Dialect::Hlsl6 => pipeline.hlsl(hlsl::ShaderModel::V6_6, layout),
             Dialect::Spirv => pipeline.spirv(),
             Dialect::Glsl => pipeline.glsl(glsl::Version::Desktop(450), layout),
             Dialect::GlslEs300 => {
@@ -194,6 +197,39 @@ impl Shader {
 
     /// The same, with an `OpLine` that gives the line and column where each expression starts.
     pub fn spirv_with_lines(&self, entry_point: &str) -> Result<Vec<u32>, Error> {
+        let mut offsets = None;
+        let mut words = self.mended_spirv(entry_point, |module, info| {
+            let blank = offsets.insert(lines::Offsets::take_from(module)).blank_source();
+            let debug_info = Some(spv::DebugInfo {
+                source_code: &blank,
+                file_name: "shader.wgsl",
+                language: spv::SourceLanguage::WGSL,
+            });
+            spv::write_vec(
+                module,
+                info,
+                &spv::Options { debug_info, ..options::spirv(module) },
+                None,
+            )
+        })?;
+        if let Some(offsets) = offsets {
+            offsets
+                .restore(&mut words, self.line_starts.get_or_init(|| LineStarts::new(&self.text)));
+        }
+        Ok(words)
+    }
+
+    /// SPIR-V that says what the WGSL means and no more: it checks no index and bounds no loop.
+    pub fn spirv_for_reference(&self, entry_point: &str) -> Result<Vec<u32>, Error> {
+        self.mended_spirv(entry_point, reference::write)
+    }
+
+    /// What `write` makes of an entry point, once it is rid of every [`Defect`].
+    fn mended_spirv(
+        &self,
+        entry_point: &str,
+        write: impl FnOnce(&mut Module, &ModuleInfo) -> Result<Vec<u32>, spv::Error>,
+    ) -> Result<Vec<u32>, Error> {
         // It is not kept, since an audit asks once for each of thousands.
         let Pipeline { mut module, mut info, .. } = Pipeline::new(self, self.index(entry_point)?)?;
         let has_part_pointers =
@@ -203,23 +239,10 @@ impl Shader {
             info = validate(&module)?;
         }
         defects::replace_external_textures(&mut module);
-        let offsets = lines::Offsets::take_from(&mut module);
-        let blank = offsets.blank_source();
-        let debug_info = Some(spv::DebugInfo {
-            source_code: &blank,
-            file_name: "shader.wgsl",
-            language: spv::SourceLanguage::WGSL,
-        });
-        let options = spv::Options { debug_info, ..options::spirv(&module) };
-        let write =
-            || Ok(spv::write_vec(&module, &info, &options, None).map_err(Error::with_causes));
+        let write = || Ok(write(&mut module, &info).map_err(Error::with_causes));
         let panicked = |fault: Fault| Error::new(format!("naga's SPIR-V writer {fault}"));
-        let mut words = contain_panic(write).map_err(panicked)??;
-        if has_part_pointers {
-            words = defects::pass_part_pointers(&words);
-        }
-        offsets.restore(&mut words, self.line_starts.get_or_init(|| LineStarts::new(&self.text)));
-        Ok(words)
+        let words = contain_panic(write).map_err(panicked)??;
+        Ok(if has_part_pointers { defects::pass_part_pointers(&words) } else { words })
     }
 
     fn index(&self, entry_point: &str) -> Result<usize, Error> {
@@ -295,10 +318,10 @@ impl Pipeline {
         Ok(Translation { bindings, ..named_text(text, info.entry_point_names)? })
     }
 
-    fn hlsl(&self, layout: Layout) -> Result<Translation, Error> {
+    fn hlsl(&self, model: hlsl::ShaderModel, layout: Layout) -> Result<Translation, Error> {
         self.require(hlsl::supported_capabilities())?;
         let mut text = String::new();
-        let options = options::hlsl(&self.module, layout);
+        let options = options::hlsl(&self.module, model, layout);
         let info = hlsl::Writer::new(&mut text, &options, &Default::default())
             .write(&self.module, &self.info, None)
             .map_err(Error::with_causes)?;

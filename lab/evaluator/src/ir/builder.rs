@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::{Binary, Op, Operation, Origin, ScopeId, Type, Unary, Value};
+use super::{Action, Binary, Op, Opaque, Operation, Origin, ScopeId, Type, Unary, Value};
 
 /// The program that a [rewrite](super::Program::rewrite) is making. Index it with a [`Value`].
 #[derive(Debug)]
@@ -43,6 +43,12 @@ impl Builder {
         }
         self.operations.push(Operation { op, ty, scope: self.scope, origin: self.origin });
         Value::new(self.operations.len() - 1)
+    }
+
+    /// Appends an operation that only the lockstep executor runs.
+    pub(crate) fn act(&mut self, action: Action, operands: Vec<Value>, ty: Type) -> Value {
+        let opaque = Opaque { name: String::new(), operands, action: Some(action) };
+        self.push(Op::Opaque(Box::new(opaque)), ty)
     }
 
     /// The constant with these bits.

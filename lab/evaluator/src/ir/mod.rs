@@ -8,6 +8,7 @@
 //! runs at least once; after it, its values are those of its last pass. Operands come before their
 //! users, except for the `next` of [`Op::Carried`].
 
+mod action;
 mod arithmetic;
 mod builder;
 mod layout;
@@ -15,6 +16,7 @@ mod operation;
 mod program;
 mod scalar;
 
+pub(crate) use action::{Action, ImageAction, Level, Sampling, Sharing, Source, Update};
 pub use arithmetic::{Binary, Transcendental, Unary, fused_multiply_add};
 pub use builder::Builder;
 pub(crate) use layout::Layout;

@@ -1,6 +1,6 @@
 //! One scalar operation.
 
-use super::{Binary, Type, Unary};
+use super::{Action, Binary, Type, Unary};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -128,6 +128,9 @@ pub enum Input {
 }
 
 /// A word of a buffer. Equal addresses name the same word; so may buffers that share a binding.
+///
+/// In a program from [`lower_entry_point`](super::Program::lower_entry_point), a buffer's addresses
+/// count bytes, and one load or store moves a scalar of any width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     /// The buffer.
@@ -158,6 +161,8 @@ pub struct Opaque {
     pub name: String,
     /// Every scalar that it is given.
     pub operands: Vec<Value>,
+    /// What it means, in a program for the lockstep executor.
+    pub(crate) action: Option<Action>,
 }
 
 impl Opaque {
@@ -174,7 +179,13 @@ impl Opaque {
 impl Op {
     /// A construct that the evaluator does not model.
     pub fn opaque(name: impl Into<String>, operands: Vec<Value>) -> Self {
-        Self::Opaque(Box::new(Opaque { name: name.into(), operands }))
+        Self::Opaque(Box::new(Opaque { name: name.into(), operands, action: None }))
+    }
+
+    /// What the lockstep executor does for it, with the operands.
+    pub(crate) fn action(&self) -> Option<(Action, &[Value])> {
+        let Self::Opaque(opaque) = self else { return None };
+        Some((opaque.action?, &opaque.operands))
     }
 
     /// The values that it reads.

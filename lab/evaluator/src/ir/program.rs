@@ -5,7 +5,10 @@ use std::{fmt, iter, ops::Index, sync::Arc};
 use fp64_lab_kernel::Stage;
 use rustc_hash::FxHashMap;
 
-use super::{Builder, CompoundId, Layout, Op, Operation, ResourceId, ScopeId, SiteId, Type, Value};
+use super::{
+    Action, Builder, CompoundId, Layout, Op, Operation, ResourceId, ScopeId, Sharing, SiteId, Type,
+    Value,
+};
 
 /// An entry point as scalar operations. Index it with a [`Value`], [`ScopeId`] or [`ResourceId`].
 #[derive(Clone, Debug)]
@@ -26,6 +29,8 @@ pub(crate) struct Interface {
     pub compounds: Vec<&'static str>,
     /// The name of each scalar that is read from an input or a private variable, by its site.
     pub inputs: FxHashMap<SiteId, String>,
+    /// The scalars of each variable that is kept in memory, and who shares it.
+    pub variables: FxHashMap<ResourceId, (usize, Option<Sharing>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -206,7 +211,10 @@ impl Program {
     pub fn liveness(&self) -> Vec<bool> {
         let mut live = vec![false; self.operations.len()];
         let mut entered = vec![false; self.scopes.len()];
-        let effects = self.operations().filter(|(_, operation)| operation.ty == Type::Void);
+        let effects = self.operations().filter(|(_, operation)| {
+            operation.ty == Type::Void
+                || matches!(operation.op.action(), Some((Action::Atomic { .. }, _)))
+        });
         let mut needed: Vec<Value> = effects.map(|(value, _)| value).collect();
         while let Some(value) = needed.pop() {
             if std::mem::replace(&mut live[value.index()], true) {

@@ -42,6 +42,16 @@ impl Type {
         }
     }
 
+    /// The integer of a number's width.
+    pub fn integer(self) -> Self {
+        match self.bits() {
+            8 => Self::I8,
+            16 => Self::I16,
+            64 => Self::I64,
+            _ => Self::I32,
+        }
+    }
+
     /// Whether it is an integer of less than a word.
     pub fn is_small_integer(self) -> bool {
         matches!(self, Self::I8 | Self::I16)

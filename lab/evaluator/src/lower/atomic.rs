@@ -1,4 +1,4 @@
-//! Atomics as plain loads and stores, for programs that are analysed and not run.
+//! Atomics: as they are for the lockstep executor, and as plain loads and stores for analyses.
 //!
 //! A compiler may do less with an atomic than with a load and a store, and never more. An analysis
 //! of what it can see therefore errs on the safe side.
@@ -8,15 +8,7 @@ use rspirv::spirv::Op as Opcode;
 use super::place::Place;
 use super::{Lowerer, parse::Instruction};
 use crate::error::Result;
-use crate::ir::{Binary, Type};
-
-/// What an atomic leaves in memory.
-enum Update {
-    Nothing,
-    Operand,
-    OperandIfEqual,
-    Combined(Binary),
-}
+use crate::ir::{Action, Binary, Type, Update};
 
 fn update(opcode: Opcode) -> Option<Update> {
     Some(match opcode {
@@ -32,6 +24,7 @@ fn update(opcode: Opcode) -> Option<Update> {
         Opcode::AtomicAnd => Update::Combined(Binary::And),
         Opcode::AtomicOr => Update::Combined(Binary::Or),
         Opcode::AtomicXor => Update::Combined(Binary::Xor),
+        Opcode::AtomicFAddEXT => Update::Combined(Binary::FAdd),
         _ => return None,
     })
 }
@@ -40,8 +33,10 @@ impl Lowerer<'_> {
     /// Lowers an atomic on a 32-bit integer in a buffer or in workgroup memory. Any other
     /// instruction is left, and gives `false`.
     pub(super) fn atomic(&mut self, instruction: &Instruction) -> Result<bool> {
-        let Some(update) = update(instruction.opcode()).filter(|_| self.is_analysed()) else {
-            return Ok(false);
+        let update = match update(instruction.opcode()) {
+            Some(update) if self.is_lockstep() => return self.indivisible(instruction, update),
+            Some(update) if self.is_analysed() => update,
+            _ => return Ok(false),
         };
         let pointer = self.pointer(instruction.word(0)?)?;
         let is_followed = matches!(pointer.place, Place::Buffer(_) | Place::Memory(_));
@@ -71,6 +66,29 @@ impl Lowerer<'_> {
         if let Some(new) = new {
             self.store(instruction, &pointer, &[new])?;
         }
+        if instruction.opcode() != Opcode::AtomicStore {
+            self.define(instruction, [old])?;
+        }
+        Ok(true)
+    }
+
+    fn indivisible(&mut self, instruction: &Instruction, update: Update) -> Result<bool> {
+        let pointer = self.pointer(instruction.word(0)?)?;
+        let (address, ty) = match (&pointer.place, pointer.shape.types()?) {
+            (Place::Buffer(location), &[ty]) => (location.byte_address(), ty),
+            (Place::Memory(address), &[ty]) => (*address, ty),
+            _ => return Ok(false),
+        };
+        let unused = self.builder.constant(ty, 0);
+        let operand = |index| self.scalar(instruction.word(index)?);
+        let (value, expected) = match update {
+            Update::Nothing => (unused, unused),
+            Update::OperandIfEqual => (operand(4)?, operand(5)?),
+            Update::Operand | Update::Combined(_) => (operand(3)?, unused),
+        };
+        let index = address.index.unwrap_or_else(|| self.builder.word(0));
+        let action = Action::Atomic { memory: address.buffer, offset: address.offset, update };
+        let old = self.builder.act(action, vec![index, value, expected], ty);
         if instruction.opcode() != Opcode::AtomicStore {
             self.define(instruction, [old])?;
         }

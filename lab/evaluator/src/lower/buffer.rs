@@ -19,7 +19,8 @@ impl Lowerer<'_> {
         if let Some(index) = self.builder.bits(index) {
             return self.locate_constant(whole, shape, index as u32);
         }
-        let stride = self.stride(whole, shape)? / WORD_BYTES;
+        let unit = if self.is_lockstep() { 1 } else { WORD_BYTES };
+        let stride = self.stride(whole, shape)? / unit;
         let words = self.builder.binary_with(Binary::Mul, index, stride);
         let sum = whole.index.map(|earlier| self.builder.binary(Binary::Add, earlier, words));
         Ok(Location { index: sum.or(Some(words)), ..whole })
@@ -74,6 +75,9 @@ impl Lowerer<'_> {
 
     pub(super) fn load_buffer(&mut self, at: Location, shape: &Shape) -> Result<Vec<Value>> {
         let scalars = self.scalars_at(at, shape)?.into_iter().map(|(at, ty)| {
+            if self.is_lockstep() && ty != Type::I8 {
+                return self.builder.push(Op::Load(at.byte_address()), ty);
+            }
             let mut word = |word, ty| self.builder.push(Op::Load(at.address(word)), ty);
             match ty {
                 Type::I32 | Type::F32 => word(0, ty),
@@ -97,6 +101,10 @@ impl Lowerer<'_> {
         scalars: &[Value],
     ) -> Result<()> {
         for ((at, ty), &scalar) in self.scalars_at(at, shape)?.into_iter().zip(scalars) {
+            if self.is_lockstep() && ty != Type::I8 {
+                self.builder.push(Op::Store(at.byte_address(), scalar), Type::Void);
+                continue;
+            }
             let words = match ty {
                 Type::I32 | Type::F32 => vec![scalar],
                 Type::I64 | Type::F64 => self.builder.split_words(scalar).to_vec(),
@@ -116,11 +124,20 @@ impl Lowerer<'_> {
         let (block, member) = (self.pointer(instruction.word(0)?)?, instruction.word(1)?);
         let Place::Buffer(start) = block.place else { return self.opaque(instruction) };
         let array = self.locate_constant(start, &block.shape, member)?;
-        let stride = self.stride(array, block.shape.part(member as usize)?.0)?;
-        let words = self.builder.push(Op::Extent(array.buffer, Extent::Words), Type::I32);
-        let words = self.builder.binary_with(Binary::Sub, words, array.bytes / WORD_BYTES);
-        let length = self.builder.binary_with(Binary::UDiv, words, stride.div_ceil(WORD_BYTES));
+        let length = self.elements_after(array, block.shape.part(member as usize)?.0)?;
         self.define(instruction, [length])
+    }
+
+    /// The length of an array that runs to the end of its buffer.
+    pub(super) fn elements_after(&mut self, array: Location, shape: &Shape) -> Result<Value> {
+        let stride = self.stride(array, shape)?;
+        let mut size = self.builder.push(Op::Extent(array.buffer, Extent::Words), Type::I32);
+        let mut unit = WORD_BYTES;
+        if self.is_lockstep() {
+            (size, unit) = (self.builder.binary_with(Binary::Mul, size, WORD_BYTES), 1);
+        }
+        let size = self.builder.binary_with(Binary::Sub, size, array.bytes / unit);
+        Ok(self.builder.binary_with(Binary::UDiv, size, stride.div_ceil(unit)))
     }
 }
 

@@ -58,6 +58,7 @@ impl Lowerer<'_> {
     /// A vector, and the condition under which `index` names each component.
     fn components(&mut self, vector: Word, index: Word) -> Result<(Vec<Value>, Vec<Choice>)> {
         let (vector, index) = (self.data(vector)?, self.index(index)?);
+        self.check_index(None, &vector.shape, index)?;
         Ok((vector.scalars.to_vec(), self.choose(&[(Value::TRUE, 0)], &vector.shape, index)?))
     }
 }

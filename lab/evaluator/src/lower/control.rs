@@ -315,6 +315,10 @@ impl<'m> Lowerer<'m> {
                 Vec::new()
             }
             (Opcode::Unreachable, _) => Vec::new(),
+            (Opcode::Kill | Opcode::TerminateInvocation, _) if self.is_lockstep() => {
+                self.kill();
+                Vec::new()
+            }
             _ => return self.opaque(terminator),
         };
         for (target, condition) in targets {

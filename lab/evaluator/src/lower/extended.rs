@@ -115,11 +115,7 @@ impl Builder {
     fn modf(&mut self, x: Value) -> [Value; 2] {
         let [fraction, whole] = self.split_at(Unary::Trunc, x);
         let float = self[x].ty;
-        let integer = match float {
-            Type::F64 => Type::I64,
-            Type::F16 => Type::I16,
-            _ => Type::I32,
-        };
+        let integer = float.integer();
         let [x, fraction] = [x, fraction].map(|value| self.convert(Unary::Bitcast, value, integer));
         let sign_bit = self.constant(integer, 1 << (float.bits() - 1));
         let sign = self.binary(Binary::And, x, sign_bit);

@@ -58,7 +58,8 @@ impl Lowerer<'_> {
             Opcode::ConstantComposite | Opcode::SpecConstantComposite => {
                 self.construct(constant)?
             }
-            Opcode::ConstantNull | Opcode::Undef => self.zeros(&shape)?,
+            Opcode::ConstantNull => self.zeros(&shape)?,
+            Opcode::Undef => self.undefined(&shape)?,
             _ => return self.opaque(constant),
         };
         self.define(constant, scalars)
@@ -133,9 +134,10 @@ impl Lowerer<'_> {
             }
             Some(StorageClass::UniformConstant) => opaque("an array of bindings"),
             // naga writes the code that clears it.
-            Some(StorageClass::Workgroup) if self.is_analysed() => {
+            Some(StorageClass::Workgroup) if self.is_analysed() || self.is_lockstep() => {
                 self.workgroup_variables.push(ResourceId::new(self.interface.resources.len()));
-                return self.variable_in_memory(variable, true);
+                return self
+                    .variable_in_memory(variable, variable.words.len() < 2 || self.is_analysed());
             }
             Some(StorageClass::Workgroup) => opaque("workgroup memory"),
             _ => opaque("memory of an unusual storage class"),
@@ -167,6 +169,9 @@ impl Lowerer<'_> {
     }
 
     fn input(&mut self, id: Word, shape: &Shape) -> Result<Vec<Value>> {
+        if self.is_lockstep() {
+            return self.stage_input(id, shape);
+        }
         let types = shape.types()?;
         let built_in = self.module.decoration(id, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
         Ok(self.named(id, shape, |this, axis| {
@@ -184,6 +189,9 @@ impl Lowerer<'_> {
     }
 
     fn output(&mut self, id: Word, slots: Range<usize>) -> Result<()> {
+        if self.is_lockstep() {
+            return self.stage_output(id, slots);
+        }
         let is_target = self.module.stage == Some(Stage::Fragment)
             && self.module.decoration(id, Decoration::Location) == Some(0)
             && slots.len() <= TEXEL_WORDS;

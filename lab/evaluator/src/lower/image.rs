@@ -8,6 +8,9 @@ use crate::ir::{Binary, Extent, Op, ResourceId, Type, Value};
 
 impl Lowerer<'_> {
     pub(super) fn image(&mut self, instruction: &Instruction) -> Result<Option<Vec<Value>>> {
+        if self.is_lockstep() {
+            return self.texture(instruction);
+        }
         let Some(image) = instruction.words.first().and_then(|&id| self.plain_image(id)) else {
             return Ok(None);
         };

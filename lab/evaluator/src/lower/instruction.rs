@@ -93,6 +93,7 @@ impl Lowerer<'_> {
             Self::product,
             Self::extended,
             Self::image,
+            Self::derivative,
         ];
         let origin = self.builder.origin;
         self.builder.origin.precise =
@@ -103,6 +104,7 @@ impl Lowerer<'_> {
             Some(scalars) => self.define(instruction, scalars?),
             None if self.is_debug_information(instruction) => Ok(()),
             None if self.atomic(instruction)? => Ok(()),
+            None if self.cooperation(instruction)? || self.texture_write(instruction)? => Ok(()),
             None => self.opaque(instruction),
         }
     }

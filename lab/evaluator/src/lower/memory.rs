@@ -1,4 +1,4 @@
-//! Large variables and workgroup variables as memory, for programs that are analysed and not run.
+//! Large variables and workgroup variables as memory, for analyses and for the lockstep executor.
 //!
 //! In slots, each access with a computed index is a select for every element. In memory it is one
 //! load or store, which an analysis treats as it does a storage buffer's: whatever was stored may be
@@ -9,11 +9,15 @@ use rustc_hash::FxHashSet;
 use super::place::{Place, Pointer};
 use super::{LargeVariables, Lowerer, parse::Instruction, shape::Shape};
 use crate::error::{Error, Result};
-use crate::ir::{Address, Binary, Layout, Op, Resource, ResourceClass, ResourceId, Type, Value};
+use crate::ir::{
+    Address, Binary, Layout, Op, Resource, ResourceClass, ResourceId, Sharing, Type, Value,
+};
 use crate::limits::MAX_SELECTS;
 
 /// A variable with more scalars than this is large.
 const SMALL_SCALARS: usize = 64;
+/// The same for the lockstep executor, in which a load costs little more than a select.
+const SMALL_LOCKSTEP_SCALARS: usize = 16;
 
 impl Lowerer<'_> {
     /// Counts the selects that an access through a pointer will cost.
@@ -30,8 +34,12 @@ impl Lowerer<'_> {
 
     /// Whether a function's variable or a private one belongs in memory.
     pub(super) fn belongs_in_memory(&self, variable: &Instruction) -> Result<bool> {
-        Ok(self.large_variables == LargeVariables::Memory
-            && self.pointee(variable)?.scalars > SMALL_SCALARS)
+        let small = match self.large_variables {
+            LargeVariables::Memory => SMALL_SCALARS,
+            LargeVariables::Lockstep => SMALL_LOCKSTEP_SCALARS,
+            LargeVariables::Slots | LargeVariables::Counted(_) => return Ok(false),
+        };
+        Ok(self.pointee(variable)?.scalars > small)
     }
 
     /// Declares a variable in memory. Unless other code has `set` it, it gets its initial value.
@@ -48,7 +56,10 @@ impl Lowerer<'_> {
         let buffer = ResourceId::new(self.interface.resources.len() - 1);
         let place = Place::Memory(Address { buffer, offset: 0, index: None });
         let pointer = Pointer { shape: self.pointee(variable)?, place };
-        if !set {
+        let sharing = self.workgroup_variables.contains(&buffer).then_some(Sharing::Workgroup);
+        self.interface.variables.insert(buffer, (pointer.shape.scalars, sharing));
+        // The lockstep executor knows by itself which scalars have not been written.
+        if !set && (!self.is_lockstep() || variable.words.len() > 1) {
             let initial = self.initial_value(variable)?;
             self.store(variable, &pointer, &initial)?;
         }
@@ -80,7 +91,8 @@ impl Lowerer<'_> {
     pub(super) fn store_memory(&mut self, first: Address, scalars: &[Value]) {
         // Where workgroup memory is cleared, one store of each constant tells an analysis as much as
         // thousands would, since another invocation may have changed any element by the next load.
-        let is_clearing = scalars.len() > SMALL_SCALARS
+        let is_clearing = self.is_analysed()
+            && scalars.len() > SMALL_SCALARS
             && self.workgroup_variables.contains(&first.buffer)
             && scalars.iter().all(|&scalar| self.builder.bits(scalar).is_some());
         let mut stored = FxHashSet::default();

@@ -13,6 +13,7 @@ mod geometry;
 mod globals;
 mod image;
 mod instruction;
+mod lockstep;
 mod memory;
 mod module;
 mod names;
@@ -23,6 +24,7 @@ mod place;
 mod pointer;
 mod shape;
 mod slots;
+mod texture;
 mod types;
 
 use std::{ops::Range, rc::Rc, sync::Arc};
@@ -61,6 +63,20 @@ impl Program {
     /// Each private variable starts and ends as an [`Opaque`](crate::ir::Opaque) operation.
     pub fn lower_as_callee(spirv: &[u32]) -> Result<Self> {
         parsed(spirv, |module| Self::lower_compactly(module, module.entry, Privates::Open))
+    }
+
+    /// Lowers a module for [`run_entry`](crate::run_entry), [`expect_case`](crate::expect_case) and
+    /// [`expect_lanes`](crate::expect_lanes).
+    ///
+    /// A resource in set 0 is the job's of the same binding number, and push constants are its
+    /// immediates. Set 8 has what naga's HLSL adds: the uniform buffers of special constants at
+    /// binding 0 and of immediates at binding 1. Samplers are never looked at. Inputs and outputs are
+    /// found by `Location`, `Index` and `BuiltIn`. `OpKill` ends an invocation, and
+    /// `OpDemoteToHelperInvocation` keeps it running for its neighbours' derivatives.
+    pub fn lower_entry_point(spirv: &[u32]) -> Result<Self> {
+        parsed(spirv, |module| {
+            Self::lower_with(module, module.entry, Privates::Initialized, LargeVariables::Lockstep)
+        })
     }
 
     fn lower_compactly(module: &Module, entry: usize, privates: Privates) -> Result<Self> {
@@ -110,6 +126,8 @@ enum LargeVariables {
     /// In slots, which have cost this many selects so far. Lowering fails past [`MAX_SELECTS`].
     Counted(usize),
     Memory,
+    /// In memory that the lockstep executor keeps, as it does workgroup variables.
+    Lockstep,
 }
 
 /// What a SPIR-V id stands for.
@@ -187,7 +205,12 @@ impl<'m> Lowerer<'m> {
 
     /// Whether the program is for analysis, and will not be run.
     fn is_analysed(&self) -> bool {
-        self.large_variables != LargeVariables::Slots
+        matches!(self.large_variables, LargeVariables::Counted(_) | LargeVariables::Memory)
+    }
+
+    /// Whether the program is for the lockstep executor.
+    fn is_lockstep(&self) -> bool {
+        self.large_variables == LargeVariables::Lockstep
     }
 
     /// Counts work against the limits.

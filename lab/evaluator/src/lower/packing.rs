@@ -74,6 +74,7 @@ impl Lowerer<'_> {
 
     fn bitcast(&mut self, user: &Instruction, scalars: &[Value]) -> Result<Option<Vec<Value>>> {
         let shape = self.result_shape(user)?;
+        let has_small_types = self.is_lockstep();
         let (from, to, b) = (self.builder[scalars[0]].ty, shape.component()?, &mut self.builder);
         Ok(Some(match (from.is_wide(), to.is_wide()) {
             _ if from.is_small_integer() && to == Type::I32 && shape.scalars == 1 => {
@@ -92,6 +93,7 @@ impl Lowerer<'_> {
                 fields.collect()
             }
             _ if from == to => scalars.to_vec(),
+            _ if has_small_types && from.bits().min(to.bits()) < 32 => b.regroup(scalars, to),
             _ if !from.is_computable() || !to.is_computable() => return Ok(None),
             (true, false) => {
                 let words: Vec<_> = scalars.iter().flat_map(|&x| b.split_words(x)).collect();
@@ -128,6 +130,29 @@ impl Builder {
     /// Integers have no sign here, so a cast from one to another is nothing.
     fn bitcast(&mut self, x: Value, to: Type) -> Value {
         if self[x].ty == to { x } else { self.convert(Unary::Bitcast, x, to) }
+    }
+
+    /// The same bits as scalars of the type `to`, of any width.
+    fn regroup(&mut self, scalars: &[Value], to: Type) -> Vec<Value> {
+        let from = self[scalars[0]].ty;
+        if from.bits() == to.bits() {
+            return scalars.iter().map(|&x| self.bitcast(x, to)).collect();
+        }
+        let integers: Vec<_> = scalars.iter().map(|&x| self.bitcast(x, from.integer())).collect();
+        let mut regrouped = Vec::new();
+        for group in integers.chunks(to.bits().div_ceil(from.bits()) as usize) {
+            for start in (0..from.bits()).step_by(to.bits() as usize) {
+                let fields = (0..).zip(group).map(|(place, &x)| {
+                    let lowered = self.binary_with(Binary::UShiftRight, x, start);
+                    let field = self.resize(Unary::UToU, lowered, to.integer());
+                    self.binary_with(Binary::ShiftLeft, field, place * from.bits())
+                });
+                let fields: Vec<_> = fields.collect();
+                let joined = self.reduce(Binary::Or, &fields);
+                regrouped.push(self.bitcast(joined, to));
+            }
+        }
+        regrouped
     }
 
     /// Converts an integer. A small one is a bitcast of the word that extends it with zeros.

@@ -75,6 +75,11 @@ impl Location {
         Self { buffer, ..Self::default() }
     }
 
+    /// Its address for the lockstep executor, for which `index` counts bytes too.
+    pub fn byte_address(self) -> Address {
+        Address { buffer: self.buffer, offset: self.bytes, index: self.index }
+    }
+
     pub fn address(self, word: u32) -> Address {
         Address { buffer: self.buffer, offset: self.bytes / WORD_BYTES + word, index: self.index }
     }

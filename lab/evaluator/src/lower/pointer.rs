@@ -39,7 +39,7 @@ impl Lowerer<'_> {
     pub(super) fn initial_value(&mut self, variable: &Instruction) -> Result<Vec<Value>> {
         match variable.words.get(1) {
             Some(&initializer) => Ok(self.data(initializer)?.scalars.to_vec()),
-            None => self.zeros(&*self.pointee(variable)?),
+            None => self.undefined(&*self.pointee(variable)?),
         }
     }
 
@@ -71,6 +71,7 @@ impl Lowerer<'_> {
             if self.is_relaxed_member(&shape, member) {
                 self.mark_reduced_precision();
             }
+            self.check_index(Some(&place), &shape, index)?;
             match &mut place {
                 Place::Slots { choices, .. } => *choices = self.choose(choices, &shape, index)?,
                 Place::Memory(address) => *address = self.address(*address, &shape, index)?,

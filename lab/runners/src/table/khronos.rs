@@ -1,14 +1,16 @@
 //! naga's HLSL and GLSL through glslang, and its SPIR-V through spirv-opt, on the evaluator.
 
 use fp64_lab_evaluator::{Fma, LongShift, Program, Semantics};
-use fp64_lab_kernel::{Backend, Fault, Stage};
-use fp64_lab_khronos::{GLSLANG_VERSION, SPIRV_TOOLS_VERSION};
+use fp64_lab_kernel::{Backend, Code, EntryJob, Fault, IMMEDIATE_BINDING, Stage};
+use fp64_lab_khronos::{
+    GLSLANG_VERSION, IMMEDIATES_BLOCK, SPIRV_TOOLS_VERSION, glsl_for_running, hlsl_for_running,
+};
 use fp64_lab_results::Target;
-use fp64_lab_translate::Dialect;
+use fp64_lab_translate::{Dialect, Translation};
 
 use super::variants::{self, Variant};
 use crate::row::Found;
-use crate::{Compiler, Executor, FrontEnd, Row, Runner, Task, Tools};
+use crate::{Compiler, EntryTask, Executor, FrontEnd, Row, Runner, Task, Tools};
 
 /// HLSL, with `mad` read both ways.
 pub(super) const HLSL: Row = Row {
@@ -62,7 +64,9 @@ fn find_glsl(_: &Row, target: Target, tools: &Tools) -> Found {
     let es = Semantics { long_shift: LongShift::Zero, ..Semantics::default() };
     let mut runners =
         through(Dialect::Glsl, &[(Some("desktop"), Semantics::default())], &target, tools);
-    runners.extend(through(Dialect::GlslEs300, &[(Some("es300"), es)], &target, tools));
+    if !tools.translator.is_command() {
+        runners.extend(through(Dialect::GlslEs300, &[(Some("es300"), es)], &target, tools));
+    }
     Ok(runners)
 }
 
@@ -82,19 +86,65 @@ fn through(
     let variants = variants
         .iter()
         .map(|&(name, semantics)| Variant { name: name.map(str::to_owned), semantics });
-    let tools = tools.clone();
-    variants::runners(&target, variants, move |task| {
-        Program::lower(&spirv(&tools, task, dialect)?).map_err(Fault::failed)
-    })
+    let (tools, entry_tools) = (tools.clone(), tools.clone());
+    variants::runners(
+        &target,
+        variants,
+        move |task| lower_kernel(&tools, task, dialect),
+        move |task| lower_entry_point(&entry_tools, task, dialect),
+    )
 }
 
-/// What the Khronos tool for a dialect makes of a kernel.
-fn spirv(tools: &Tools, task: &Task, dialect: Dialect) -> Result<Vec<u32>, Fault> {
+fn lower_kernel(tools: &Tools, task: &Task, dialect: Dialect) -> Result<Program, Fault> {
     let stage = if dialect == Dialect::GlslEs300 { Stage::Fragment } else { Stage::Compute };
     let code = tools.translator.translate(task, stage, dialect)?;
+    Ok(Program::lower(&spirv(tools, &code, stage, dialect)?)?)
+}
+
+fn lower_entry_point(tools: &Tools, task: &EntryTask, dialect: Dialect) -> Result<Program, Fault> {
+    let stage = task.job.stage;
+    if (dialect, stage) == (Dialect::GlslEs300, Stage::Compute) {
+        return Err(Fault::Unsupported("GLSL ES 3.00 has no compute shaders".to_owned()));
+    }
+    let code = for_running(tools.translator.translate_entry(task, dialect)?, &task.job, dialect)?;
+    let program = Program::lower_entry_point(&spirv(tools, &code, stage, dialect)?)?;
+    let is_glsl = matches!(dialect, Dialect::Glsl | Dialect::GlslEs300);
+    Ok(if is_glsl && stage == Stage::Vertex { program.without_gl_clip_space() } else { program })
+}
+
+/// An entry point's code, with what wgpu would supply by name put where the evaluator finds it.
+fn for_running(
+    mut code: Translation,
+    job: &EntryJob,
+    dialect: Dialect,
+) -> Result<Translation, Fault> {
+    let Code::Text(text) = &mut code.code else { return Ok(code) };
+    if dialect == Dialect::Hlsl {
+        *text = hlsl_for_running(text, Program::DEMOTION);
+        return Ok(code);
+    }
+    let has_own_layout = || ["@size", "@align"].iter().any(|name| job.source.contains(name));
+    if job.binding_index(IMMEDIATE_BINDING).is_some() {
+        if dialect == Dialect::GlslEs300 || has_own_layout() {
+            let why = "immediates that no GLSL block can hold in their layout";
+            return Err(Fault::Uncovered(why.to_owned()));
+        }
+        code.bindings.insert(IMMEDIATES_BLOCK.to_owned(), IMMEDIATE_BINDING);
+    }
+    *text = glsl_for_running(text);
+    Ok(code)
+}
+
+/// What the Khronos tool for a dialect makes of a translation.
+fn spirv(
+    tools: &Tools,
+    code: &Translation,
+    stage: Stage,
+    dialect: Dialect,
+) -> Result<Vec<u32>, Fault> {
     match dialect {
-        Dialect::Hlsl => tools.compilers.validate(Backend::Hlsl, stage, &code),
-        Dialect::Glsl | Dialect::GlslEs300 => tools.compilers.glsl_to_spirv(&code, stage),
+        Dialect::Hlsl | Dialect::Hlsl6 => tools.compilers.validate(Backend::Hlsl, stage, code),
+        Dialect::Glsl | Dialect::GlslEs300 => tools.compilers.glsl_to_spirv(code, stage),
         _ => tools.compilers.optimize(code.words().unwrap_or_default()),
     }
 }

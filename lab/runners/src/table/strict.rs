@@ -1,8 +1,9 @@
 //! The reference: naga's SPIR-V on the built-in evaluator, with no rewrites.
 
+use fp64_lab_evaluator::{Semantics, run_entry};
 use fp64_lab_results::Target;
 
-use crate::{Compiler, Executor, FrontEnd, Outcome, Row, Runner, Task};
+use crate::{Compiler, EntryOutcome, EntryTask, Executor, FrontEnd, Outcome, Row, Runner, Task};
 
 /// The meaning of the code under IEEE arithmetic.
 pub(super) const ROW: Row = Row {
@@ -27,5 +28,9 @@ impl Runner for Strict {
 
     fn run(&self, task: &Task) -> Outcome {
         task.run_strict()
+    }
+
+    fn run_entry(&self, task: &EntryTask) -> EntryOutcome {
+        Ok(run_entry(task.program()?, &task.job, Semantics::default())?)
     }
 }

@@ -1,0 +1,51 @@
+//! The SPIR-V from which the evaluator tells what WGSL allows.
+//!
+//! wgpu's checks would turn an index that is out of bounds into one of the several results that WGSL
+//! permits, so they are left out. naga also writes `discard` as `OpKill`, which ends the invocation,
+//! where WGSL keeps it running for its neighbours' derivatives. Each `discard` is therefore written
+//! as a memory barrier, which WGSL cannot spell, and the finished SPIR-V is patched.
+
+use naga::back::spv;
+use naga::proc::BoundsCheckPolicies;
+use naga::valid::ModuleInfo;
+use naga::{Barrier, Block, Module, Statement};
+
+use crate::lines::HEADER_WORDS;
+use crate::{options, reach};
+
+const OP_NOP: u32 = 0;
+const OP_MEMORY_BARRIER: u32 = 225;
+const OP_DEMOTE_TO_HELPER_INVOCATION: u32 = 5380;
+/// The upper half of an instruction's first word is its length.
+const ONE_WORD: u32 = 1 << 16;
+
+pub(crate) fn write(module: &mut Module, info: &ModuleInfo) -> Result<Vec<u32>, spv::Error> {
+    let functions = module.functions.iter_mut().map(|(_, function)| function);
+    let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    functions.chain(entry_points).for_each(|function| mark_discards(&mut function.body));
+    let options = spv::Options {
+        bounds_check_policies: BoundsCheckPolicies::default(),
+        force_loop_bounding: false,
+        ..options::spirv(module)
+    };
+    let mut words = spv::write_vec(module, info, &options, None)?;
+    let mut rest = words.get_mut(HEADER_WORDS..).unwrap_or_default();
+    while let Some(&first) = rest.first()
+        && let Some(instruction) = rest.split_off_mut(..(first / ONE_WORD).max(1) as usize)
+    {
+        if first % ONE_WORD == OP_MEMORY_BARRIER {
+            instruction.fill(ONE_WORD | OP_NOP);
+            instruction[0] = ONE_WORD | OP_DEMOTE_TO_HELPER_INVOCATION;
+        }
+    }
+    Ok(words)
+}
+
+fn mark_discards(block: &mut Block) {
+    for statement in block.iter_mut() {
+        reach::blocks_in(statement).into_iter().for_each(mark_discards);
+        if matches!(statement, Statement::Kill) {
+            *statement = Statement::MemoryBarrier(Barrier::STORAGE);
+        }
+    }
+}
