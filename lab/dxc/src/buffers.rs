@@ -4,7 +4,7 @@ use fp64_lab_fxc::spirv::{Type, Value};
 use rspirv::spirv::{Op, StorageClass, Word};
 
 use crate::instructions::Call;
-use crate::resources::{Handle, Source};
+use crate::resources::{Class, Handle, INTERNAL_SPACE};
 use crate::shader::{Item, Shader};
 
 /// DXIL's number for a `ByteAddressBuffer`.
@@ -24,15 +24,13 @@ impl Shader<'_> {
         let [Item::Handle(buffer), arguments @ ..] = call.arguments else { return None };
         let buffer = *buffer;
         Some(Item::Fields(match (call.name, arguments) {
-            ("CBufferLoadLegacy", _) if buffer.source == Source::SpecialConstants => {
-                self.special_constants()
-            }
             ("CBufferLoadLegacy", [row]) => {
                 let (row, ty) = (self.scalar(row)?, call.overload?);
                 let start = self.out.apply_with(Op::IMul, row, ROW_BYTES);
                 self.load_scalars(buffer, start, ty, ROW_BYTES * 8 / ty.bits())?
             }
-            ("RawBufferLoad", [binding, ..]) if buffer.source == Source::SamplerIndices => {
+            // This table has each sampler's place in the heap.
+            ("RawBufferLoad", [binding, ..]) if buffer.group == INTERNAL_SPACE => {
                 vec![self.scalar(binding)?]
             }
             _ if !buffer.is_raw_buffer() => return None,
@@ -51,7 +49,7 @@ impl Shader<'_> {
                 Vec::new()
             }
             ("GetDimensions", _) => {
-                let variable = self.buffer_variable(buffer)?;
+                let variable = self.buffer_variable(buffer, Type::Word).1;
                 let words = self.out.scalar(Op::ArrayLength, Type::Word, &[variable, 0]);
                 vec![self.out.apply_with(Op::IMul, words, WORD_BYTES)]
             }
@@ -59,25 +57,39 @@ impl Shader<'_> {
         }))
     }
 
-    fn buffer_variable(&mut self, buffer: Handle) -> Option<Word> {
-        let ty = self.out.buffer_type();
-        self.resource(buffer, StorageClass::StorageBuffer, ty)
+    /// A buffer as an array of `ty`. Only a 64-bit atomic needs any but words.
+    fn buffer_variable(&mut self, buffer: Handle, ty: Type) -> (StorageClass, Word) {
+        let class = match buffer.class {
+            Class::Constants => StorageClass::Uniform,
+            _ => StorageClass::StorageBuffer,
+        };
+        let ty = self.out.buffer_type(ty);
+        (class, self.resource(buffer, class, ty))
     }
 
-    /// A pointer to the word that is `words` after the one that holds the byte `start`.
-    pub fn word_address(&mut self, buffer: Handle, start: Value, words: u32) -> Option<Word> {
-        let (variable, member) = (self.buffer_variable(buffer)?, self.out.word(0));
-        let first = self.out.apply_with(Op::ShiftRightLogical, start, WORD_BYTES.ilog2());
-        let index = self.out.apply_with(Op::IAdd, first, words);
-        let indices = [member.id, index.id];
-        Some(self.out.element(StorageClass::StorageBuffer, variable, &indices))
+    /// A pointer to the `ty` that is `after` places after the one that holds the byte `start`.
+    pub fn buffer_address(
+        &mut self,
+        buffer: Handle,
+        ty: Type,
+        start: Value,
+        after: u32,
+    ) -> Option<Word> {
+        let ((class, variable), member) = (self.buffer_variable(buffer, ty), self.out.word(0));
+        let first =
+            self.out.apply_with(Op::ShiftRightLogical, start, (ty.bits() / 8).checked_ilog2()?);
+        let index = self.out.apply_with(Op::IAdd, first, after);
+        Some(self.out.element_as(ty, class, variable, &[member.id, index.id]))
     }
 
     /// A pointer to the word that holds 16 bits, and how far up in it they are.
     fn half_address(&mut self, buffer: Handle, start: Value, bytes: u32) -> Option<(Word, Value)> {
         let byte = self.out.apply_with(Op::IAdd, start, bytes);
         let within = self.out.apply_with(Op::BitwiseAnd, byte, 2);
-        Some((self.word_address(buffer, byte, 0)?, self.out.apply_with(Op::IMul, within, 8)))
+        Some((
+            self.buffer_address(buffer, Type::Word, byte, 0)?,
+            self.out.apply_with(Op::IMul, within, 8),
+        ))
     }
 
     fn load_scalars(
@@ -99,7 +111,7 @@ impl Shader<'_> {
                 self.out.convert(Op::UConvert, Type::Short, &[lowered])
             }
             32 => {
-                let address = self.word_address(buffer, start, bytes / WORD_BYTES)?;
+                let address = self.buffer_address(buffer, Type::Word, start, bytes / WORD_BYTES)?;
                 self.out.scalar(Op::Load, Type::Word, &[address])
             }
             _ => {
@@ -125,7 +137,7 @@ impl Shader<'_> {
                 self.atomic(Op::AtomicOr, address, bits);
             }
             32 => {
-                let address = self.word_address(buffer, start, bytes / WORD_BYTES)?;
+                let address = self.buffer_address(buffer, Type::Word, start, bytes / WORD_BYTES)?;
                 let word = self.out.bitcast(value, Type::Word);
                 self.out.emit(Op::Store, &[address, word.id]);
             }

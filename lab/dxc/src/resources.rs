@@ -1,14 +1,14 @@
 //! Handles, which name a resource and say what it is, and the atomics on resources.
 
 use fp64_lab_fxc::spirv::Type;
-use fp64_lab_kernel::IMMEDIATE_BINDING;
 use rspirv::spirv::{Op, StorageClass, Word};
 
 use crate::instructions::Call;
 use crate::shader::{Item, Shader};
 
-/// The register space of what wgpu binds for itself. The planes of external textures come after it.
-const INTERNAL_SPACE: u32 = 8;
+/// The register space of the buffers that wgpu fills itself, and that the evaluator fills here.
+/// The planes of external textures come after it.
+pub(crate) const INTERNAL_SPACE: u32 = 8;
 
 /// DXIL's classes of register, in the order of their numbers.
 const CLASSES: [Class; 4] = [Class::ReadOnly, Class::Writable, Class::Constants, Class::Sampler];
@@ -30,7 +30,8 @@ const ATOMICS: [Op; 9] = [
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Handle {
     pub class: Class,
-    pub source: Source,
+    pub group: u32,
+    pub binding: u32,
     /// DXIL's number for its kind of buffer or texture.
     pub kind: u8,
     /// DXIL's number for the type of a texture's channels.
@@ -46,19 +47,6 @@ pub(crate) enum Class {
     Sampler,
 }
 
-/// Who fills a resource.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Source {
-    Job {
-        group: u32,
-        binding: u32,
-    },
-    /// wgpu, with a dispatch's workgroups or a draw's first vertex and instance.
-    SpecialConstants,
-    /// wgpu, with the place of each sampler in its heap. Here that is the sampler's binding.
-    SamplerIndices,
-}
-
 impl Shader<'_> {
     pub fn handle(&mut self, call: &Call) -> Option<Item> {
         let field = |this: &Self, fields: &[_], at: usize| this.out.bits(*fields.get(at)?);
@@ -67,8 +55,9 @@ impl Shader<'_> {
                 let [first, last, space, class] = [0, 1, 2, 3].map(|at| field(self, range, at));
                 let class = *CLASSES.get(class? as usize)?;
                 let registers = [first? as u32, last? as u32];
-                let source = source(class, space? as u32, registers, self.number(register)?)?;
-                Item::Handle(Handle { class, source, kind: 0, channel: 0 })
+                let (group, binding) =
+                    locate(class, space? as u32, registers, self.number(register)?)?;
+                Item::Handle(Handle { class, group, binding, kind: 0, channel: 0 })
             }
             ("AnnotateHandle", [Item::Handle(handle), Item::Fields(properties)]) => {
                 let [kind, channel] = [0, 1].map(|at| field(self, properties, at));
@@ -92,31 +81,24 @@ impl Shader<'_> {
     fn atomic_address(&mut self, handle: Handle, place: &[Item], ty: Type) -> Option<Word> {
         let place = self.scalars(place)?;
         match ty {
-            Type::Word if handle.is_raw_buffer() => self.word_address(handle, *place.first()?, 0),
+            _ if handle.is_raw_buffer() => self.buffer_address(handle, ty, *place.first()?, 0),
             Type::Word => self.texel_address(handle, &place),
             _ => None,
         }
     }
 
-    /// The variable of one of the job's resources, whose type has the id `ty`.
-    pub fn resource(&mut self, handle: Handle, class: StorageClass, ty: Word) -> Option<Word> {
-        let Source::Job { group, binding } = handle.source else { return None };
-        let declare = || self.out.resource(class, ty, group, binding);
-        Some(*self.resources.entry(handle).or_insert_with(declare))
+    /// The variable through which a resource is seen as the type with the id `ty`.
+    pub fn resource(&mut self, handle: Handle, class: StorageClass, ty: Word) -> Word {
+        let declare = || self.out.resource(class, ty, handle.group, handle.binding);
+        *self.resources.entry((handle, ty)).or_insert_with(declare)
     }
 }
 
-/// Follows the layout that `fp64-lab-translate` gives to naga.
-fn source(class: Class, space: u32, [first, last]: [u32; 2], register: u32) -> Option<Source> {
-    let bound = |group, binding| Some(Source::Job { group, binding });
-    match (class, space, register) {
-        (Class::Sampler, ..) if first != last => bound(0, register.checked_sub(first)?),
-        // An array of bindings.
-        _ if first != last => None,
-        (_, ..INTERNAL_SPACE, _) => bound(space, register),
-        (Class::Constants, INTERNAL_SPACE, 0) => Some(Source::SpecialConstants),
-        (Class::Constants, INTERNAL_SPACE, 1) => bound(0, IMMEDIATE_BINDING),
-        (Class::ReadOnly, INTERNAL_SPACE, 0) => Some(Source::SamplerIndices),
-        _ => None,
+/// The group and the binding of one of a range of registers.
+fn locate(class: Class, space: u32, [first, last]: [u32; 2], register: u32) -> Option<(u32, u32)> {
+    match class {
+        // naga takes every sampler from a heap, in which its place is taken to be its binding.
+        Class::Sampler if first != last => Some((0, register.checked_sub(first)?)),
+        _ => (first == last && space <= INTERNAL_SPACE).then_some((space, register)),
     }
 }

@@ -37,8 +37,8 @@ pub(crate) struct Shader<'a> {
     pub out: Writer,
     pub flow: Flow<'a>,
     pub interface: Interface,
-    /// The variable of each resource that has been used.
-    pub resources: HashMap<Handle, Word>,
+    /// The variable of each resource that has been used, for each type that it is seen as.
+    pub resources: HashMap<(Handle, Word), Word>,
     /// The place of the block that is being translated.
     pub block: usize,
     /// The code of each block that has been.

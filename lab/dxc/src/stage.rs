@@ -104,16 +104,6 @@ impl Shader<'_> {
         }
     }
 
-    /// What wgpu gives to naga's HLSL: a dispatch's workgroups, or a draw's first vertex and instance.
-    pub fn special_constants(&mut self) -> Vec<Value> {
-        let workgroups = Element::built_in(BuiltIn::NumWorkgroups, 3);
-        let constant = |axis| match self.interface.stage {
-            Stage::Compute => self.input(workgroups, axis, Type::Word),
-            Stage::Vertex | Stage::Fragment => self.out.word(0),
-        };
-        (0..3).map(constant).collect()
-    }
-
     fn component(&self, elements: &[Element], place: [&Item; 3]) -> Option<(Element, u32)> {
         let [id, row, column] = place.map(|item| self.number(item));
         let element = *elements.get(id? as usize)?;

@@ -45,7 +45,7 @@ impl Shader<'_> {
             }
             (name, [Item::Handle(sampler), rest @ ..]) => {
                 let ty = self.out.declare_type(Op::TypeSampler, &[]);
-                let sampler = self.resource(*sampler, StorageClass::UniformConstant, ty)?;
+                let sampler = self.resource(*sampler, StorageClass::UniformConstant, ty);
                 let sampled = self.out.sampled_image(image, loaded, sampler);
                 self.sample(name, image, sampled, rest)?
             }
@@ -80,7 +80,7 @@ impl Shader<'_> {
         let is_storage = handle.class == Class::Writable;
         let image = Image { channel, dimension, arrayed, multisampled, is_storage };
         let ty = self.out.image_type(image);
-        Some((image, self.resource(handle, StorageClass::UniformConstant, ty)?))
+        Some((image, self.resource(handle, StorageClass::UniformConstant, ty)))
     }
 
     /// Samples or gathers. The arguments are four coordinates, the offsets, and what `name` adds.

@@ -6,7 +6,7 @@ use super::Shader;
 use super::declaration::Class;
 use super::parse::{Instruction, Operand};
 use super::resources::{Resource, WORD_BYTES};
-use super::writer::{Type, Value};
+use crate::spirv::{Type, Value};
 
 impl Shader<'_> {
     pub(super) fn memory(&mut self, it: &Instruction) -> Option<()> {

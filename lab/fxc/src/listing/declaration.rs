@@ -4,7 +4,7 @@ use fp64_lab_kernel::Stage;
 use rspirv::spirv::Dim;
 
 use super::parse::{number, numbers};
-use super::writer::Type;
+use crate::spirv::{Image, Type};
 
 pub(super) enum Declaration<'a> {
     /// Says nothing that the signatures and the instructions do not.
@@ -46,16 +46,6 @@ pub(super) enum Class {
     Sampler {
         comparison: bool,
     },
-}
-
-/// The type of a texture, or of a typed unordered-access view.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Image {
-    pub dimension: Dim,
-    pub arrayed: bool,
-    pub multisampled: bool,
-    pub is_storage: bool,
-    pub channel: Type,
 }
 
 impl<'a> Declaration<'a> {
@@ -102,7 +92,7 @@ impl<'a> Declaration<'a> {
             ),
             _ => {
                 let (channels, rest) = rest.split_once(") ")?;
-                let class = Class::Texture(Image::parse(name, channels)?);
+                let class = Class::Texture(parse_image(name, channels)?);
                 match rest.contains("space=") {
                     true => Self::resource(class, rest),
                     false => Some(Self::Register(rest.to_owned(), class, 0)),
@@ -121,40 +111,24 @@ impl<'a> Declaration<'a> {
     }
 }
 
-impl Image {
-    /// Reads the likes of `dcl_resource_texture2dms(0)` and `(float,float,float,float`.
-    fn parse(name: &str, channels: &str) -> Option<Self> {
-        let (view, shape) = name.split_once("_texture")?;
-        let shape = shape.split(['(', '_']).next()?;
-        let single = shape.strip_suffix("array");
-        let (dimension, multisampled) = match single.unwrap_or(shape) {
-            "1d" => (Dim::Dim1D, false),
-            "2d" => (Dim::Dim2D, false),
-            "2dms" => (Dim::Dim2D, true),
-            "3d" => (Dim::Dim3D, false),
-            "cube" => (Dim::DimCube, false),
-            _ => return None,
-        };
-        Some(Self {
-            dimension,
-            arrayed: single.is_some(),
-            multisampled,
-            is_storage: view == "dcl_uav_typed",
-            channel: if channels.contains("int") { Type::Word } else { Type::Float },
-        })
-    }
-
-    /// The components of a direction or an offset within one layer.
-    pub fn axes(self) -> usize {
-        match self.dimension {
-            Dim::Dim1D => 1,
-            Dim::Dim2D => 2,
-            _ => 3,
-        }
-    }
-
-    /// The components of an address, with its layer.
-    pub fn coordinates(self) -> usize {
-        self.axes() + usize::from(self.arrayed)
-    }
+/// Reads the likes of `dcl_resource_texture2dms(0)` and `(float,float,float,float`.
+fn parse_image(name: &str, channels: &str) -> Option<Image> {
+    let (view, shape) = name.split_once("_texture")?;
+    let shape = shape.split(['(', '_']).next()?;
+    let single = shape.strip_suffix("array");
+    let (dimension, multisampled) = match single.unwrap_or(shape) {
+        "1d" => (Dim::Dim1D, false),
+        "2d" => (Dim::Dim2D, false),
+        "2dms" => (Dim::Dim2D, true),
+        "3d" => (Dim::Dim3D, false),
+        "cube" => (Dim::DimCube, false),
+        _ => return None,
+    };
+    Some(Image {
+        dimension,
+        arrayed: single.is_some(),
+        multisampled,
+        is_storage: view == "dcl_uav_typed",
+        channel: if channels.contains("int") { Type::Word } else { Type::Float },
+    })
 }

@@ -4,8 +4,8 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use super::Shader;
 use super::parse::Instruction;
-use super::writer::Type::{self, Bool, Double, Float, Word};
-use super::writer::{Value, Writer};
+use crate::spirv::Type::{self, Bool, Double, Float, Word};
+use crate::spirv::{Value, Writer};
 
 impl Shader<'_> {
     pub(super) fn float(&mut self, it: &Instruction) -> Option<()> {
@@ -14,8 +14,8 @@ impl Shader<'_> {
             "ftou" => self.operation(it, Op::ConvertFToU, &[Float], Word),
             "itof" => self.operation(it, Op::ConvertSToF, &[Word], Float),
             "utof" => self.operation(it, Op::ConvertUToF, &[Word], Float),
-            "f32tof16" => self.each(it, &[Float], Word, &[&|out, x| to_half(out, x[0])]),
-            "f16tof32" => self.each(it, &[Word], Float, &[&|out, x| from_half(out, x[0])]),
+            "f32tof16" => self.each(it, &[Float], Word, &[&|out, x| out.pack_half(x[0])]),
+            "f16tof32" => self.each(it, &[Word], Float, &[&|out, x| out.unpack_half(x[0])]),
             "mad" => self.function(it, Glsl::Fma, &[Float; 3]),
             "sqrt" => self.function(it, Glsl::Sqrt, &[Float]),
             "rsq" => self.function(it, Glsl::InverseSqrt, &[Float]),
@@ -117,21 +117,4 @@ impl Shader<'_> {
 fn reciprocal(out: &mut Writer, x: Value) -> Value {
     let one = out.float(x.ty, 1.0);
     out.apply(Op::FDiv, one, x)
-}
-
-fn from_half(out: &mut Writer, half: Value) -> Value {
-    let pair = out.vector_type(Float, 2);
-    let both = out.call_as(Glsl::UnpackHalf2x16, pair, &[half.id]);
-    out.component(both, Float, 0)
-}
-
-/// Direct3D rounds towards zero, which is one step back wherever the nearest half is further out.
-fn to_half(out: &mut Writer, x: Value) -> Value {
-    let (zero, word) = (out.float(Float, 0.0), out.scalar_type(Word));
-    let pair = out.vector([x, zero]);
-    let nearest = Value { id: out.call_as(Glsl::PackHalf2x16, word, &[pair]), ty: Word };
-    let sizes = [from_half(out, nearest), x].map(|value| out.call(Glsl::FAbs, &[value]));
-    let overshoots = out.convert(Op::FOrdGreaterThan, Bool, &sizes);
-    let back = out.apply_with(Op::ISub, nearest, 1);
-    out.select(overshoots, back, nearest)
 }

@@ -4,7 +4,7 @@ use rspirv::spirv::{Op, Word};
 
 use super::Shader;
 use super::parse::{Instruction, Operand, Place};
-use super::writer::{Type, encode};
+use crate::spirv::{Type, encode};
 
 /// A construct that has begun and not ended, with the labels of its blocks.
 pub(super) enum Construct {

@@ -4,8 +4,8 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use super::Shader;
 use super::parse::Instruction;
-use super::writer::Type::{Bool, Long, Word};
-use super::writer::{Value, Writer};
+use crate::spirv::Type::{Bool, Long, Word};
+use crate::spirv::{Value, Writer};
 
 impl Shader<'_> {
     pub(super) fn integer(&mut self, it: &Instruction) -> Option<()> {

@@ -15,7 +15,6 @@ mod registers;
 mod resources;
 mod signature;
 mod textures;
-pub(crate) mod writer;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -24,7 +23,7 @@ use fp64_lab_kernel::{EntryJob, Fault, Stage};
 use rspirv::spirv::Word;
 
 use self::parse::{Instruction, Statement};
-use self::writer::Writer;
+use crate::spirv::Writer;
 
 /// Why a listing cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

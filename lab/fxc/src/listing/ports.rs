@@ -2,19 +2,11 @@
 //! from registers at each return.
 
 use fp64_lab_kernel::Place;
-use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Op, StorageClass, Word};
 
 use super::Shader;
 use super::signature::Element;
-use super::writer::{Type, Value};
-
-/// How a pipeline finds a variable.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Location(u32),
-    SecondBlendSource,
-    BuiltIn(BuiltIn),
-}
+use crate::spirv::{Role, Type, Value};
 
 /// An output's variable, with the register's variable behind each of its scalars.
 pub(super) struct Output {
@@ -55,7 +47,7 @@ impl Shader<'_> {
         let (role, ty) = (self.role(element)?, element.ty);
         let register = self.declare_register(&element.register);
         let sources: Vec<Word> = element.components.iter().map(|&at| register[at]).collect();
-        let variable = self.port(StorageClass::Output, role, ty, sources.len());
+        let variable = self.out.port(StorageClass::Output, role, ty, sources.len());
         self.outputs.push(Output { variable, role, ty, sources });
         Some(())
     }
@@ -68,7 +60,7 @@ impl Shader<'_> {
                 self.out.convert(Op::Bitcast, *ty, &[word]).id
             });
             let scalars: Vec<Word> = scalars.collect();
-            let whole = match self.composite_type(*role, *ty, scalars.len()) {
+            let whole = match self.out.port_composite(*role, *ty, scalars.len()) {
                 Some(composite) => self.out.result(Op::CompositeConstruct, composite, &scalars),
                 None => scalars[0],
             };
@@ -107,8 +99,8 @@ impl Shader<'_> {
 
     /// Declares an input, and gives its scalars as registers hold them.
     fn input(&mut self, role: Role, ty: Type, length: usize) -> Vec<Value> {
-        let variable = self.port(StorageClass::Input, role, ty, length);
-        let scalars = match self.composite_type(role, ty, length) {
+        let variable = self.out.port(StorageClass::Input, role, ty, length);
+        let scalars = match self.out.port_composite(role, ty, length) {
             Some(composite) => {
                 let whole = self.out.result(Op::Load, composite, &[variable]);
                 (0..length).map(|at| self.out.component(whole, ty, at)).collect()
@@ -116,30 +108,5 @@ impl Shader<'_> {
             None => vec![self.out.scalar(Op::Load, ty, &[variable])],
         };
         scalars.into_iter().flat_map(|scalar| self.words(scalar, false)).collect()
-    }
-
-    fn port(&mut self, class: StorageClass, role: Role, ty: Type, length: usize) -> Word {
-        let composite = self.composite_type(role, ty, length);
-        let ty = composite.unwrap_or_else(|| self.out.scalar_type(ty));
-        let variable = self.out.variable(class, ty, None);
-        let decorations = match role {
-            Role::Location(location) => vec![(Decoration::Location, location)],
-            Role::SecondBlendSource => vec![(Decoration::Location, 0), (Decoration::Index, 1)],
-            Role::BuiltIn(built_in) => vec![(Decoration::BuiltIn, built_in as Word)],
-        };
-        for (decoration, argument) in decorations {
-            self.out.decorate(Op::Decorate, &[variable, decoration as Word, argument]);
-        }
-        variable
-    }
-
-    /// A port's type, unless that is a scalar.
-    fn composite_type(&mut self, role: Role, ty: Type, length: usize) -> Option<Word> {
-        match role {
-            Role::BuiltIn(BuiltIn::SampleMask | BuiltIn::ClipDistance) => {
-                Some(self.out.array_type(ty, length as u32))
-            }
-            _ => (length > 1).then(|| self.out.vector_type(ty, length as Word)),
-        }
     }
 }

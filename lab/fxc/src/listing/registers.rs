@@ -6,7 +6,7 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op, StorageClass, Word};
 
 use super::Shader;
 use super::parse::{Index, Instruction, Operand, Place};
-use super::writer::{Type, Value, Writer};
+use crate::spirv::{Type, Value, Writer};
 
 /// The most registers, or constants, that shader model 5 allows in an array.
 const MAX_ARRAY_LENGTH: u32 = 4096;

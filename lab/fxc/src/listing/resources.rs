@@ -1,12 +1,12 @@
 //! Declarations, and the binding behind each resource's register.
 
 use fp64_lab_kernel::EntryJob;
-use rspirv::spirv::{Decoration, Op, StorageClass, Word};
+use rspirv::spirv::{Op, StorageClass, Word};
 
 use super::Shader;
 use super::declaration::{Class, Declaration};
 use super::parse::{Operand, Place};
-use super::writer::Type;
+use crate::spirv::Type;
 
 pub(super) const WORD_BYTES: u32 = 4;
 
@@ -62,34 +62,22 @@ impl Shader<'_> {
             return None;
         }
         let (storage, ty) = match class {
-            Class::Texture(image) => (StorageClass::UniformConstant, self.image_type(image)),
+            Class::Texture(image) => (StorageClass::UniformConstant, self.out.image_type(image)),
             Class::Sampler { .. } => {
                 (StorageClass::UniformConstant, self.out.declare_type(Op::TypeSampler, &[]))
             }
             Class::ConstantBuffer | Class::RawBuffer => {
-                (StorageClass::StorageBuffer, self.buffer_type())
+                (StorageClass::StorageBuffer, self.out.buffer_type(Type::Word))
             }
             Class::StructuredBuffer | Class::Shared(_) => return None,
         };
-        let variable = self.out.variable(storage, ty, None);
-        self.out.decorate(Op::Decorate, &[variable, Decoration::Binding as Word, binding]);
-        self.out.decorate(Op::Decorate, &[variable, Decoration::DescriptorSet as Word, group]);
+        let variable = self.out.resource(storage, ty, group, binding);
         self.keep(name, class, variable);
         Some(())
     }
 
     fn keep(&mut self, name: &str, class: Class, variable: Word) {
         self.resources.insert(name.to_owned(), Resource { class, variable });
-    }
-
-    /// Every buffer is an array of words.
-    fn buffer_type(&mut self) -> Word {
-        let word = self.out.scalar_type(Type::Word);
-        let words = self.out.declare_type(Op::TypeRuntimeArray, &[word]);
-        let block = self.out.declare_type(Op::TypeStruct, &[words]);
-        self.out.decorate(Op::Decorate, &[words, Decoration::ArrayStride as Word, WORD_BYTES]);
-        self.out.decorate(Op::MemberDecorate, &[block, 0, Decoration::Offset as Word, 0]);
-        block
     }
 
     /// The resource that an operand names.

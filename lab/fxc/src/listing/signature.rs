@@ -1,7 +1,7 @@
 //! Reads the tables, in a listing's comments, that say which register holds each input and output.
 
 use super::parse::{component, number};
-use super::writer::Type;
+use crate::spirv::Type;
 
 /// One row of a signature.
 pub(super) struct Element {

@@ -1,29 +1,15 @@
 //! The instructions that load, sample, store and measure textures.
 
-use rspirv::spirv::{Dim, ImageOperands, Op, StorageClass, Word};
+use rspirv::spirv::{ImageOperands, Op, Word};
 
 use super::Shader;
-use super::declaration::{Class, Image};
+use super::declaration::Class;
 use super::parse::{Instruction, Operand};
 use super::resources::Resource;
-use super::writer::{Type, Value};
+use crate::spirv::{Image, ImageOptions, Type, Value};
 
 /// The bits of an offset that `gather4_po` reads.
 const OFFSET_BITS: u32 = 6;
-
-/// An image instruction's optional operands. They are added in the order of their bits.
-#[derive(Default)]
-struct Options(Vec<Word>);
-
-impl Options {
-    fn add(&mut self, option: ImageOperands, operands: &[Word]) {
-        match self.0.first_mut() {
-            Some(mask) => *mask |= option.bits(),
-            None => self.0.push(option.bits()),
-        }
-        self.0.extend(operands);
-    }
-}
 
 impl Shader<'_> {
     pub(super) fn texture(&mut self, it: &Instruction) -> Option<()> {
@@ -39,7 +25,9 @@ impl Shader<'_> {
                 Some(())
             }
             ("resinfo" | "resinfo_uint", [_, level, source]) => {
-                let sizes = self.sizes(source, level)?;
+                let ((image, handle), level) =
+                    (self.image(source)?, self.read(level, 0, Type::Word)?);
+                let sizes = self.out.image_sizes(image, handle, level);
                 self.deliver_counts(it, source, sizes)
             }
             ("sampleinfo" | "sampleinfo_uint", [_, source]) => {
@@ -66,7 +54,7 @@ impl Shader<'_> {
     ) -> Option<()> {
         let (image, handle) = self.image(source)?;
         let place = self.read_vector(address, image.coordinates(), Type::Word)?;
-        let mut options = Options::default();
+        let mut options = ImageOptions::default();
         if it.name == "ld" {
             options.add(ImageOperands::LOD, &[self.read(address, 3, Type::Word)?.id]);
         }
@@ -88,7 +76,7 @@ impl Shader<'_> {
     ) -> Option<()> {
         let (image, both) = self.sampled_image(source, sampler)?;
         let mut operands = vec![both, self.read_vector(address, image.coordinates(), Type::Float)?];
-        let mut options = Options::default();
+        let mut options = ImageOptions::default();
         let op = match (it.name, rest) {
             ("sample", []) => Op::ImageSampleImplicitLod,
             ("sample_b", [bias]) => {
@@ -140,42 +128,18 @@ impl Shader<'_> {
         self.deliver_texel(it, source, image, op, &operands)
     }
 
-    fn add_offset(&mut self, options: &mut Options, it: &Instruction, image: Image) -> Option<()> {
+    fn add_offset(
+        &mut self,
+        options: &mut ImageOptions,
+        it: &Instruction,
+        image: Image,
+    ) -> Option<()> {
         if !it.offset.is_empty() {
             let steps = it.offset.get(..image.axes())?.iter();
-            let offset = match steps.map(|&step| self.out.word(step).id).collect::<Vec<_>>()[..] {
-                [only] => only,
-                ref steps => {
-                    let ty = self.out.vector_type(Type::Word, steps.len() as Word);
-                    self.out.constant(Op::ConstantComposite, ty, steps)
-                }
-            };
-            options.add(ImageOperands::CONST_OFFSET, &[offset]);
+            let steps: Vec<Value> = steps.map(|&step| self.out.word(step)).collect();
+            options.add(ImageOperands::CONST_OFFSET, &[self.out.vector(steps)]);
         }
         Some(())
-    }
-
-    /// The width, the height, the layers or slices, and the levels. What a texture lacks is 0.
-    fn sizes(&mut self, source: &Operand, level: &Operand) -> Option<[Value; 4]> {
-        let (image, handle) = self.image(source)?;
-        let count = image.coordinates() - usize::from(image.dimension == Dim::DimCube);
-        let ty = match count {
-            1 => self.out.scalar_type(Type::Word),
-            _ => self.out.vector_type(Type::Word, count as Word),
-        };
-        let (size, levels) = if image.is_storage || image.multisampled {
-            (self.out.result(Op::ImageQuerySize, ty, &[handle]), self.out.word(1))
-        } else {
-            let level = self.read(level, 0, Type::Word)?.id;
-            let size = self.out.result(Op::ImageQuerySizeLod, ty, &[handle, level]);
-            (size, self.out.scalar(Op::ImageQueryLevels, Type::Word, &[handle]))
-        };
-        let [x, y, z] = [0, 1, 2].map(|axis| match count {
-            _ if axis >= count => self.out.word(0),
-            1 => Value { id: size, ty: Type::Word },
-            _ => self.out.component(size, Type::Word, axis),
-        });
-        Some([x, y, z, levels])
     }
 
     /// Counts come as floats, unless the instruction's name says otherwise.
@@ -208,47 +172,26 @@ impl Shader<'_> {
     pub(super) fn texel_pointer(&mut self, texture: Resource, address: &Operand) -> Option<Word> {
         let Class::Texture(image) = texture.class else { return None };
         let place = self.read_vector(address, image.coordinates(), Type::Word)?;
-        let (word, sample) = (self.out.scalar_type(Type::Word), self.out.word(0).id);
-        let ty = self.out.declare_type(Op::TypePointer, &[StorageClass::Image as Word, word]);
-        Some(self.out.result(Op::ImageTexelPointer, ty, &[texture.variable, place, sample]))
-    }
-
-    /// The job, and not the listing, knows a texture's format and whether it holds depths.
-    pub(super) fn image_type(&mut self, image: Image) -> Word {
-        let (channel, dimension) = (self.out.scalar_type(image.channel), image.dimension as Word);
-        let [arrayed, multisampled] = [image.arrayed, image.multisampled].map(Word::from);
-        let sampled = if image.is_storage { 2 } else { 1 };
-        let operands = [channel, dimension, 0, arrayed, multisampled, sampled, 0];
-        self.out.declare_type(Op::TypeImage, &operands)
+        Some(self.out.texel_pointer(texture.variable, place))
     }
 
     fn image(&mut self, operand: &Operand) -> Option<(Image, Word)> {
         let texture = self.resource(operand)?;
         let Class::Texture(image) = texture.class else { return None };
-        let ty = self.image_type(image);
-        Some((image, self.out.result(Op::Load, ty, &[texture.variable])))
+        Some((image, self.out.load_image(image, texture.variable)))
     }
 
     fn sampled_image(&mut self, texture: &Operand, sampler: &Operand) -> Option<(Image, Word)> {
         let sampler =
             self.resource(sampler).filter(|it| matches!(it.class, Class::Sampler { .. }))?;
         let (image, handle) = self.image(texture)?;
-        let (image_type, ty) =
-            (self.image_type(image), self.out.declare_type(Op::TypeSampler, &[]));
-        let sampler = self.out.result(Op::Load, ty, &[sampler.variable]);
-        let ty = self.out.declare_type(Op::TypeSampledImage, &[image_type]);
-        Some((image, self.out.result(Op::SampledImage, ty, &[handle, sampler])))
+        Some((image, self.out.sampled_image(image, handle, sampler.variable)))
     }
 
     /// The first `length` positions of a source, as a vector unless there is only one.
     fn read_vector(&mut self, source: &Operand, length: usize, ty: Type) -> Option<Word> {
-        let scalars = (0..length).map(|position| Some(self.read(source, position, ty)?.id));
-        match scalars.collect::<Option<Vec<_>>>()?[..] {
-            [only] => Some(only),
-            ref scalars => {
-                let ty = self.out.vector_type(ty, length as Word);
-                Some(self.out.result(Op::CompositeConstruct, ty, scalars))
-            }
-        }
+        let scalars = (0..length).map(|position| self.read(source, position, ty));
+        let scalars: Vec<Value> = scalars.collect::<Option<_>>()?;
+        Some(self.out.vector(scalars))
     }
 }

@@ -3,7 +3,8 @@
 mod images;
 mod numbers;
 mod variables;
+mod writer;
 
 pub use self::images::{Image, ImageOptions};
 pub use self::variables::Role;
-pub use crate::listing::writer::{Type, Value, Writer, encode};
+pub use self::writer::{Type, Value, Writer, encode};

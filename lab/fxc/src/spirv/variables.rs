@@ -24,12 +24,12 @@ impl Writer {
         variable
     }
 
-    /// Every buffer is an array of words.
-    pub fn buffer_type(&mut self) -> Word {
-        let (word, stride) = (self.scalar_type(Type::Word), Type::Word.bits() / 8);
-        let words = self.declare_type(Op::TypeRuntimeArray, &[word]);
-        let block = self.declare_type(Op::TypeStruct, &[words]);
-        self.decorate(Op::Decorate, &[words, Decoration::ArrayStride as Word, stride]);
+    /// A buffer that is one array of scalars.
+    pub fn buffer_type(&mut self, ty: Type) -> Word {
+        let (scalar, stride) = (self.scalar_type(ty), ty.bits() / 8);
+        let array = self.declare_type(Op::TypeRuntimeArray, &[scalar]);
+        let block = self.declare_type(Op::TypeStruct, &[array]);
+        self.decorate(Op::Decorate, &[array, Decoration::ArrayStride as Word, stride]);
         self.decorate(Op::MemberDecorate, &[block, 0, Decoration::Offset as Word, 0]);
         block
     }
