@@ -33,6 +33,8 @@ pub struct Adapter {
     pub software: bool,
     /// The stages that it has.
     pub stages: Vec<Stage>,
+    /// It can draw to targets of 32-bit floats, which wgpu does not know of every GL.
+    pub draws_floats: bool,
 }
 
 fn instance(api: Api) -> (wgpu::Instance, wgpu::Backends) {
@@ -71,6 +73,7 @@ pub(crate) fn enumerate(api: Api) -> Vec<(Adapter, wgpu::Adapter)> {
     let describe = |handle: wgpu::Adapter| {
         let info = handle.get_info();
         let compute = has_compute(&handle).then_some(Stage::Compute);
+        let floats = handle.get_texture_format_features(wgpu::TextureFormat::Rgba32Float);
         let adapter = Adapter {
             api,
             name: info.name,
@@ -78,6 +81,7 @@ pub(crate) fn enumerate(api: Api) -> Vec<(Adapter, wgpu::Adapter)> {
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
             software: info.device_type == wgpu::DeviceType::Cpu,
             stages: compute.into_iter().chain([Stage::Fragment, Stage::Vertex]).collect(),
+            draws_floats: floats.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT),
         };
         (adapter, handle)
     };

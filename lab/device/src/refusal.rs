@@ -6,6 +6,9 @@ use fp64_lab_translate::{Dialect, Error, Shader};
 use crate::Api;
 use crate::gpu::Gpu;
 
+/// How wgpu's validation says that naga could not work out the expressions of a shader's overrides.
+const OVERRIDES_REFUSED: &str = "Pipeline constant error";
+
 /// wgpu's own validation refuses what the adapter lacks, and pipelines that the API cannot have.
 pub(crate) fn fault_of(error: &wgpu::Error) -> Fault {
     match error {
@@ -44,15 +47,24 @@ impl Gpu {
             Api::Metal => Dialect::Msl,
             Api::Dx12Fxc | Api::Dx12Dxc => Dialect::Hlsl,
         };
-        let translate = || Ok(Shader::parse(wgsl)?.translate(entry_point, dialect)?);
-        match (contain_panic(translate), fault) {
-            (Err(own), _) => own,
-            // The adapter's version of the language may have less than the one that the lab asks for.
-            (Ok(_), Fault::Failed(message)) => match Fault::from(Error::new(message.clone())) {
-                lack @ Fault::Unsupported(_) => lack,
-                _ => Fault::Failed(message),
-            },
-            (Ok(_), fault) => fault,
+        let translate = || {
+            let shader = Shader::parse(wgsl)?;
+            // The limit on the size of a translation is the lab's, and not naga's.
+            if shader.check_size(entry_point, dialect).is_ok() {
+                shader.translate(entry_point, dialect)?;
+            }
+            Ok(())
+        };
+        match fault {
+            Fault::Unsupported(why) if why.contains(OVERRIDES_REFUSED) => Fault::Untranslated(why),
+            Fault::Failed(message) => contain_panic(translate).err().unwrap_or_else(|| {
+                // The adapter's version of the language may have less than the lab's.
+                match Fault::from(Error::new(message.clone())) {
+                    lack @ Fault::Unsupported(_) => lack,
+                    _ => Fault::Failed(message),
+                }
+            }),
+            _ => fault,
         }
     }
 }

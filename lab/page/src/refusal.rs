@@ -1,13 +1,15 @@
 //! Tells what a browser's WebGPU lacks from what its compiler fails at, by Dawn's and Tint's words.
 
-use fp64_lab_kernel::Fault;
+use fp64_lab_kernel::{BindingKind, DeviceJob, Dimension, Fault};
 use fp64_lab_translate::enabled_extensions;
 
 /// How a refusal says that the adapter lacks something, or that only wgpu's WGSL has it.
-const LACKS: [&str; 9] = [
+const LACKS: [&str; 11] = [
     "not allowed in the current environment",
     "compatibility mode",
     "exceeds the maximum",
+    "must be less than 65536",
+    "access mode cannot be used by vertex pipeline stage",
     "unresolved type 'i64'",
     "unresolved type 'u64'",
     "unresolved call target 'i64'",
@@ -28,11 +30,22 @@ pub(crate) fn require_standard_extensions(wgsl: &str) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Refuses what compatibility mode lacks, and yet hands on to a GL driver that cannot take it.
+pub(crate) fn require_compatible(job: &DeviceJob) -> Result<(), Fault> {
+    let is_cube_array = |kind| matches!(kind, BindingKind::Texture(texture) if texture.dimension == Dimension::CubeArray);
+    if job.bindings.iter().any(|binding| is_cube_array(binding.kind)) {
+        return Err(Fault::Unsupported("compatibility mode has no cube arrays".to_owned()));
+    }
+    Ok(())
+}
+
 /// What the page reported, as a lack or as a failure.
 pub(crate) fn classified(fault: Fault) -> Fault {
     let (Fault::Failed(message) | Fault::Unsupported(message)) = &fault else { return fault };
-    if COMPILER_FAILURES.iter().any(|words| message.contains(words)) {
-        return Fault::Failed(message.clone());
+    if let Some(at) = COMPILER_FAILURES.iter().find_map(|words| message.find(words)) {
+        // The whole of the GLSL comes before a driver's log.
+        let line_start = message[..at].rfind('\n').map_or(0, |end| end + 1);
+        return Fault::failed(&message[line_start..]);
     }
     // Later lines quote the shader, and say which call was being checked.
     let first = message.lines().next().unwrap_or_default();

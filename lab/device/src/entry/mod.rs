@@ -4,16 +4,18 @@ mod formats;
 mod pipeline;
 mod resources;
 
-use fp64_lab_kernel::{BindingKind, DeviceJob, Fault, Run};
+use fp64_lab_kernel::{BindingKind, DeviceJob, Encoding, Fault, Run, TextureClass};
 use wgpu::{BufferUsages, TextureUsages};
 
 use self::pipeline::Compiled;
+use crate::Api;
 use crate::gpu::Gpu;
 
 impl Gpu {
     /// The words of the buffer that the job's results are copied to.
     pub(crate) fn run_entry(&self, job: &DeviceJob) -> Result<Vec<u32>, Fault> {
         self.require_slots(job)?;
+        self.require_copies(job)?;
         let (layout, pipeline) = self.compile(job)?;
         let readback = self.submit(|encoder| {
             let readback = self.readback_buffer(job.readback_bytes);
@@ -22,6 +24,24 @@ impl Gpu {
             readback
         })?;
         self.read(&readback)
+    }
+
+    /// Refuses textures that cannot be filled, or that would not be read back as they are.
+    fn require_copies(&self, job: &DeviceJob) -> Result<(), Fault> {
+        for binding in &job.bindings {
+            let BindingKind::Texture(texture) = binding.kind else { continue };
+            if texture.class == TextureClass::Depth && !self.copies_depths {
+                return Err(Fault::Unsupported(
+                    "the adapter cannot copy to a depth texture".into(),
+                ));
+            }
+            let is_signed = texture.format.encoding == Encoding::Snorm;
+            if self.api == Api::Gl && is_signed && texture.is_writable() {
+                let why = "GL reads the negative texels of an snorm texture back as 0";
+                return Err(Fault::Unsupported(why.into()));
+            }
+        }
+        Ok(())
     }
 
     fn require_slots(&self, job: &DeviceJob) -> Result<(), Fault> {

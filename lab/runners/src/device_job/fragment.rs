@@ -1,10 +1,11 @@
-//! Draws one triangle over a 2×2 target with a fragment shader as it was written.
+//! Draws one triangle over a 2×2 target with a fragment shader.
 
 use fp64_lab_kernel::{
     Attribute, Case, DeviceJob, Encoding, EntryJob, Fault, Number, PARTNER_ENTRY_POINT, Place,
     Port, RenderTarget, TEXEL_WORDS, TexelFormat, UNWRITTEN,
 };
 
+use super::call::{Call, unpacked};
 use super::{add_run, memory, type_name};
 
 const SIZE: [u32; 2] = [2, 2];
@@ -12,7 +13,11 @@ const SIZE: [u32; 2] = [2, 2];
 /// The triangle's corners in pixels. They run anticlockwise, so it faces the front.
 const CORNERS: [[f64; 2]; 3] = [[0.0, 0.0], [0.0, 4.0], [4.0, 0.0]];
 
-pub(super) fn plan(job: &EntryJob, planned: &mut DeviceJob) -> Result<(), Fault> {
+pub(super) fn plan(
+    job: &EntryJob,
+    planned: &mut DeviceJob,
+    draws_floats: bool,
+) -> Result<(), Fault> {
     let attribute = |(port, location): (&Port, u32)| Attribute {
         location,
         number: if port.number == Number::F16 { Number::F32 } else { port.number },
@@ -22,7 +27,9 @@ pub(super) fn plan(job: &EntryJob, planned: &mut DeviceJob) -> Result<(), Fault>
     planned.partner = partner(&job.inputs, &planned.attributes);
     planned.vertices_per_draw = CORNERS.len() as u32;
     planned.targets = job.outputs.iter().filter_map(target).collect();
-    if planned.targets.is_empty() {
+    if job.outputs.iter().any(|port| lacks_target(port, draws_floats)) {
+        call_instead(job, planned)?;
+    } else if planned.targets.is_empty() {
         // A render pass needs a target, even for a shader that only writes to buffers.
         planned.targets.push(memory::target(None, Number::F32, 1, SIZE));
     }
@@ -32,22 +39,57 @@ pub(super) fn plan(job: &EntryJob, planned: &mut DeviceJob) -> Result<(), Fault>
     Ok(())
 }
 
-fn target(port: &Port) -> Option<RenderTarget> {
-    // No format has three channels, and a target may not have more than the shader writes.
-    let channels = if port.components == 3 { 2 } else { port.components };
-    match port.place {
-        Place::Location(location) => {
-            Some(memory::target(Some(location), port.number, channels, SIZE))
-        }
-        Place::Depth => Some(memory::target(None, Number::F32, 1, SIZE)),
-        _ => None,
-    }
+/// Whether a colour output can have no target of its own type. No format has three channels.
+fn lacks_target(port: &Port, draws_floats: bool) -> bool {
+    let is_colour = matches!(port.place, Place::Location(_));
+    is_colour && (port.components == 3 || is_float(port) && !draws_floats)
 }
 
-/// What is inside a varying's `@interpolate`.
+fn is_float(port: &Port) -> bool {
+    matches!(port.number, Number::F16 | Number::F32)
+}
+
+fn target(port: &Port) -> Option<RenderTarget> {
+    let location = match port.place {
+        Place::Location(location) => Some(location),
+        Place::Depth => None,
+        _ => return None,
+    };
+    Some(memory::target(location, port.number, port.components, SIZE))
+}
+
+/// Replaces the entry point with one that calls it, and draws the bits of its outputs.
+fn call_instead(job: &EntryJob, planned: &mut DeviceJob) -> Result<(), Fault> {
+    let call = Call::of(job)?;
+    let Call { prefix: p, parameters, statement, texels, .. } = &call;
+    let locations = 0..texels.len() as u32;
+    let member = |location| format!("    @location({location}) texel{location}: vec4<u32>,\n");
+    let (members, texels) = (locations.clone().map(member).collect::<String>(), texels.join(", "));
+    planned.source = call.shader_with(&format!(
+        "
+struct {p}Texels {{
+{members}}}
+
+@fragment
+fn {p}fragment({parameters}) -> {p}Texels {{
+    {statement}
+    return {p}Texels({texels});
+}}
+"
+    ))?;
+    planned.entry_point = format!("{p}fragment");
+    let target = |location| memory::target(Some(location), Number::U32, TEXEL_WORDS, SIZE);
+    planned.targets = locations.map(target).collect();
+    Ok(())
+}
+
+/// What is inside a varying's `@interpolate`, which is WGSL's default if it has none.
 fn interpolation(port: &Port) -> &str {
-    let is_float = matches!(port.number, Number::F16 | Number::F32);
-    port.interpolate.as_deref().unwrap_or(if is_float { "perspective" } else { "flat" })
+    port.interpolate.as_deref().unwrap_or(if is_float(port) {
+        "perspective, center"
+    } else {
+        "flat"
+    })
 }
 
 /// The vertex shader, which hands each attribute on as a varying.
@@ -109,12 +151,15 @@ fn extended(port: &Port, pixels: [u32; 3], [x, y]: [f64; 2]) -> Option<u32> {
 /// Each output, from the texels of each target.
 pub(super) fn outputs(
     job: &EntryJob,
-    targets: &[RenderTarget],
+    DeviceJob { entry_point, targets, .. }: &DeviceJob,
     drawn: &[Vec<u32>],
 ) -> Vec<Option<Vec<u32>>> {
+    if *entry_point != job.entry_point {
+        return unpacked(&job.outputs, drawn);
+    }
     let has_mask = job.outputs.iter().any(|port| port.place == Place::SampleMask);
     let output = |port: &Port| {
-        let own = target(port).filter(|own| own.texture.format.channels == port.components)?;
+        let own = target(port)?;
         let texels = drawn[targets.iter().position(|target| *target == own)?].chunks(TEXEL_WORDS);
         let words: Vec<u32> = texels.flat_map(|texel| &texel[..port.components]).copied().collect();
         let is_seen = |word: &u32| match port.place {

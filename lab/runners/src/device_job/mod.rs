@@ -1,5 +1,6 @@
 //! Makes a whole pipeline of an entry point, and answers of what the device then gives.
 
+mod call;
 mod fragment;
 mod memory;
 mod plain_function;
@@ -13,8 +14,11 @@ use fp64_lab_source::wgsl_tokens;
 use crate::{EntryOutcome, EntryTask};
 
 /// Runs an entry point with `execute`, which gives the words that a device read back.
+///
+/// `draws_floats` says whether the device can draw to targets of 32-bit floats.
 pub(crate) fn run_on_device(
     task: &EntryTask,
+    draws_floats: bool,
     execute: impl FnOnce(&DeviceJob) -> Result<Vec<u32>, Fault>,
 ) -> EntryOutcome {
     let job = &task.job;
@@ -24,7 +28,7 @@ pub(crate) fn run_on_device(
         Stage::Compute => {
             job.cases.iter().for_each(|case| add_run(&mut planned, case, Vec::new()));
         }
-        Stage::Fragment => fragment::plan(job, &mut planned)?,
+        Stage::Fragment => fragment::plan(job, &mut planned, draws_floats)?,
         Stage::Vertex => vertex::plan(job, &mut planned)?,
     }
     if planned.runs.is_empty() {
@@ -101,7 +105,7 @@ fn answer(job: &EntryJob, planned: &DeviceJob, runs: &[Run], words: &[u32]) -> A
     };
     let outputs = match job.stage {
         Stage::Compute => Vec::new(),
-        Stage::Fragment => fragment::outputs(job, &planned.targets, &drawn(&runs[0])),
+        Stage::Fragment => fragment::outputs(job, planned, &drawn(&runs[0])),
         Stage::Vertex => vertex::outputs(job, &runs.iter().flat_map(drawn).collect::<Vec<_>>()),
     };
     Answer { contents: contents.collect(), outputs }

@@ -1,7 +1,8 @@
-//! Turns a vertex shader into a function that other code may call.
+//! Turns an entry point into a function that other code may call.
 
 use std::ops::Range;
 
+use fp64_lab_kernel::Stage;
 use fp64_lab_source::wgsl_tokens;
 
 /// A shader in which one entry point has lost the attributes that made it one.
@@ -48,7 +49,7 @@ impl<'a> Tokens<'a> {
         Some(start..end)
     }
 
-    /// The token after a parameter's type. No such type of a vertex shader has a comparison in it.
+    /// The token after a parameter's type. No type that enters a stage has a comparison in it.
     fn type_end(&self, mut index: usize) -> Option<usize> {
         let mut depth = 0;
         loop {
@@ -64,12 +65,12 @@ impl<'a> Tokens<'a> {
 }
 
 impl<'a> PlainFunction<'a> {
-    /// `None` if `text` has no vertex shader of that name.
-    pub(super) fn of_vertex_shader(text: &'a str, name: &str) -> Option<Self> {
+    /// `None` if `text` has no entry point of that name and stage.
+    pub(super) fn new(text: &'a str, name: &str, stage: Stage) -> Option<Self> {
         let tokens = Tokens { text, list: wgsl_tokens(text).collect() };
         let is_pair = |at, pair: [&str; 2]| [tokens.get(at), tokens.get(at + 1)] == pair.map(Some);
         let keyword = (0..tokens.list.len()).find(|at| is_pair(*at, ["fn", name]))?;
-        let stage = (0..keyword).rfind(|at| is_pair(*at, ["@", "vertex"]))?;
+        let stage = (0..keyword).rfind(|at| is_pair(*at, ["@", &stage.to_string()]))?;
         let (mut removed, mut parameters) = (Vec::new(), Vec::new());
         removed.push(stage..stage + 2);
         let mut at = keyword + ["fn", name, "("].len();

@@ -124,7 +124,7 @@ impl Runner for Chromium {
     fn run_entry(&self, task: &EntryTask) -> EntryOutcome {
         let unsupported = |why: &str| Err(Fault::Unsupported(why.to_owned()));
         match (self.api, self.stage) {
-            (Api::Webgpu, Stage::Compute) => run_on_device(task, |job| {
+            (Api::Webgpu, Stage::Compute) => run_on_device(task, true, |job| {
                 self.browsers.run_entry(&self.adapter, job, self.tools.time_limit)
             }),
             (Api::Webgl2, Stage::Fragment) => {

@@ -178,7 +178,7 @@ impl Runner for Device {
     fn run_entry(&self, task: &EntryTask) -> EntryOutcome {
         let stage = task.job.stage;
         if stage == self.stage {
-            run_on_device(task, |job| {
+            run_on_device(task, self.adapter.draws_floats, |job| {
                 self.ask(&Request::RunEntry(self.adapter.clone(), job.clone()))
             })
         } else if self.stage == Stage::Fragment && !self.adapter.stages.contains(&stage) {
