@@ -127,7 +127,7 @@ fn vertices(varyings: &[Port], case: &Case) -> Result<Vec<u32>, Fault> {
             for component in 0..port.components {
                 let at = |pixel: usize| pixels[pixel * port.components + component];
                 words.push(extended(port, [at(0), at(1), at(2)], corner).ok_or_else(|| {
-                    Fault::Uncovered(format!("no triangle gives `{}` its exact values", port.name))
+                    Fault::Uncovered(format!("no triangle gives `{}` its values", port.name))
                 })?);
             }
         }
@@ -145,7 +145,9 @@ fn extended(port: &Port, pixels: [u32; 3], [x, y]: [f64; 2]) -> Option<u32> {
     let bits = if port.number == Number::F16 { 16 } else { 32 };
     let format = TexelFormat { channels: 1, bits, encoding: Encoding::Float, is_bgra: false };
     let word = format.reread(0, (exact as f32).to_bits());
-    (f64::from(f32::from_bits(word)) == exact).then_some(word)
+    let rounded = f32::from_bits(word);
+    // Rounding to `f32` moves a value less than interpolation itself may, but rounding to `f16` does not.
+    (rounded.is_finite() && (bits == 32 || f64::from(rounded) == exact)).then_some(word)
 }
 
 /// Each output, from the texels of each target.
