@@ -125,7 +125,14 @@ impl Task {
 
     /// The job's output under IEEE arithmetic with no rewrites.
     pub fn run_strict(&self) -> Result<Vec<u32>, Fault> {
-        Ok(fp64_lab_evaluator::run(self.program()?, &self.job, Semantics::default())?)
+        let run =
+            |program: &Program| fp64_lab_evaluator::run(program, &self.job, Semantics::default());
+        Ok(match run(self.program()?) {
+            Err(fp64_lab_evaluator::Error::Unsupported { .. }) => {
+                run(&Program::lower_entry_point(self.spirv()?)?)?
+            }
+            outcome => outcome?,
+        })
     }
 
     /// The SPIR-V in the evaluator's form.

@@ -23,6 +23,9 @@ const SHARE: usize = 4 * LANES;
 /// Runs a compute or fragment program on every lane of `job`, on rayon's current thread pool.
 pub fn run(program: &Program, job: &Job, semantics: Semantics) -> Result<Vec<u32>, Error> {
     let bindings = Bindings::new(program, job)?;
+    if program.interface.is_lockstep {
+        return crate::lockstep::run_kernel(program, job, semantics);
+    }
     let program = specialize::specialize(&semantics.spell_out(program), &bindings);
     let executable = allocate::allocate(schedule::schedule(&program, &bindings)?)?;
 

@@ -5,7 +5,7 @@
 
 use half::f16;
 
-use super::Type;
+use super::{Type, small};
 
 /// A function of one scalar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -175,7 +175,11 @@ impl Unary {
     /// The result's bits, given an operand of type `from` and a result of type `to`.
     #[inline(always)]
     pub fn apply(self, from: Type, to: Type, a: u64) -> u64 {
-        if from.is_wide() { wide::unary(self, to, a) } else { narrow::unary(self, to, a as u32) }
+        match from {
+            Type::I8 | Type::I16 => small::unary(self, from, to, a),
+            Type::I64 | Type::F64 => wide::unary(self, to, a),
+            _ => narrow::unary(self, to, a as u32),
+        }
     }
 }
 
@@ -183,10 +187,10 @@ impl Binary {
     /// The result's bits, given a first operand of type `ty`.
     #[inline(always)]
     pub fn apply(self, ty: Type, a: u64, b: u64) -> u64 {
-        if ty.is_wide() {
-            wide::binary(self, a, b)
-        } else {
-            narrow::binary(self, a as u32, b as u32).into()
+        match ty {
+            Type::I8 | Type::I16 => small::binary(self, ty, a, b),
+            Type::I64 | Type::F64 => wide::binary(self, a, b),
+            _ => narrow::binary(self, a as u32, b as u32).into(),
         }
     }
 

@@ -15,6 +15,7 @@ mod layout;
 mod operation;
 mod program;
 mod scalar;
+pub(crate) mod small;
 
 pub(crate) use action::{Action, ImageAction, Level, Sampling, Sharing, Source, Update};
 pub use arithmetic::{Binary, Transcendental, Unary, fused_multiply_add};

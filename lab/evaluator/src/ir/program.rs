@@ -22,6 +22,8 @@ pub struct Program {
 #[derive(Debug, Default)]
 pub(crate) struct Interface {
     pub stage: Option<Stage>,
+    /// Whether it is for the lockstep executor.
+    pub is_lockstep: bool,
     pub workgroup_size: Option<[u32; 3]>,
     pub resources: Vec<Resource>,
     pub functions: Vec<String>,

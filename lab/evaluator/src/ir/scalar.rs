@@ -11,11 +11,11 @@ pub enum Type {
     I32,
     /// A 64-bit integer.
     I64,
-    /// A byte, which can be converted and packed. Arithmetic on it can be read but not run.
+    /// A byte. The lane machine can only convert and pack it.
     I8,
     /// A 16-bit integer, which is as limited as a byte.
     I16,
-    /// A half, which can be read but not run.
+    /// A half, which only the lockstep executor runs.
     F16,
     /// A single.
     F32,
@@ -52,6 +52,14 @@ impl Type {
         }
     }
 
+    /// What stands for an undefined value. It is not zero, so that a missing initialisation shows.
+    pub(crate) fn undefined_pattern(self) -> u64 {
+        super::small::truncate(
+            self,
+            if self == Self::Bool { u64::MAX } else { 0x5bad_5bad_5bad_5bad },
+        )
+    }
+
     /// Whether it is an integer of less than a word.
     pub fn is_small_integer(self) -> bool {
         matches!(self, Self::I8 | Self::I16)
@@ -63,7 +71,7 @@ impl Type {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
-    /// Whether the evaluator has arithmetic for it.
+    /// Whether the lane machine has arithmetic for it.
     pub fn is_computable(self) -> bool {
         matches!(self, Self::Bool | Self::I32 | Self::I64 | Self::F32 | Self::F64)
     }

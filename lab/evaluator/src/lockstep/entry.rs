@@ -37,9 +37,7 @@ pub fn run_case<D: Domain>(
         Stage::Vertex | Stage::Fragment => ([1; 3], [0; 3], DRAWN_INVOCATIONS),
     };
     let supplies = Supplies { bindings: &job.bindings, contents: &case.contents, special, width };
-    // HLSL spells these as plain loads and stores, which would look like races.
-    let hides_atomics = role == Role::Compiled
-        && ["atomicLoad", "atomicStore"].iter().any(|name| job.source.contains(name));
+    let hides_atomics = role.hides_atomics(&job.source);
     let mut contention = Contention::default();
     loop {
         let mut memories = Memories::new(program, domain, role, &supplies)?;

@@ -7,8 +7,11 @@ use fp64_lab_kernel::Place;
 
 use super::memory::Memories;
 use super::plan::{Loop, Plan, Step};
-use crate::ir::{Source, Type, Value};
-use crate::limits::{MAX_INVOCATION_STEPS, MAX_LOOP_STEPS, MAX_REFERENCE_PASSES};
+use crate::ir::small::truncate;
+use crate::ir::{Op, Source, Type, Value};
+use crate::limits::{
+    MAX_GROUP_SCALARS, MAX_INVOCATION_STEPS, MAX_LOOP_STEPS, MAX_REFERENCE_PASSES,
+};
 use crate::{Domain, Error, Undefined};
 
 /// Whose program a machine runs.
@@ -18,6 +21,14 @@ pub enum Role {
     Reference,
     /// A compiler's, which always gives some answer.
     Compiled,
+}
+
+impl Role {
+    /// Whether atomics may look like races: HLSL spells these two as plain loads and stores.
+    pub fn hides_atomics(self, wgsl: &str) -> bool {
+        self == Self::Compiled
+            && ["atomicLoad", "atomicStore"].iter().any(|name| wgsl.contains(name))
+    }
 }
 
 /// Why a whole group stopped.
@@ -97,7 +108,7 @@ impl<'a, D: Domain> Machine<'a, D> {
     pub fn new(plan: &'a Plan<'a>, memories: Memories<'a, D>, width: usize) -> Result<Self, Error> {
         let domain = memories.domain;
         let scalars = plan.types.len().saturating_mul(width);
-        Error::check(scalars, crate::limits::MAX_GROUP_SCALARS, "values in a workgroup at a time")?;
+        Error::check(scalars, MAX_GROUP_SCALARS, "values in a workgroup at a time")?;
         let mut registers = Vec::with_capacity(scalars);
         for &ty in &plan.types {
             registers.resize(registers.len() + width, domain.exactly(held_as(ty), 0));
@@ -116,9 +127,9 @@ impl<'a, D: Domain> Machine<'a, D> {
             steps: 0,
         };
         for &value in &plan.constants {
-            if let crate::ir::Op::Constant(bits) = plan.program[value].op {
+            if let Op::Constant(bits) = plan.program[value].op {
                 let ty = machine.type_of(value);
-                let (start, bits) = (machine.start(value), super::plain::truncate(ty, bits));
+                let (start, bits) = (machine.start(value), truncate(ty, bits));
                 machine.registers[start..start + width].fill(domain.exactly(ty, bits));
             }
         }

@@ -14,7 +14,7 @@ mod lanes;
 mod machine;
 mod memory;
 mod operation;
-mod plain;
+pub(crate) mod plain;
 mod plan;
 mod races;
 mod sampling;
@@ -46,6 +46,13 @@ pub fn run_entry(
             Err(Halt::Undefined(why)) => Err(Error::Mismatch(why.to_string())),
         });
     answers.collect()
+}
+
+/// [`crate::run`] for a program that the lane machine cannot run.
+pub fn run_kernel(program: &Program, job: &Job, semantics: Semantics) -> Result<Vec<u32>, Error> {
+    let program = semantics.spell_out(program);
+    let lanes = lanes::run_lanes(&Plan::new(&program), &Plain, Role::Compiled, job)?;
+    Ok(lanes.into_iter().flatten().flat_map(words).collect())
 }
 
 /// What `language` allows one case to give, or why it leaves the case undefined.

@@ -3,7 +3,7 @@
 use half::f16;
 
 use super::machine::{Active, Given, Halt, Inputs, Machine, Role, condition, truth};
-use super::plain::truncate;
+use crate::ir::small::truncate;
 use crate::ir::{Action, Address, Binary, Extent, Op, Source, Type, Value};
 use crate::{Domain, Error, Undefined};
 

@@ -78,7 +78,10 @@ impl Lowerer<'_> {
             }
             class => class,
         };
-        let (id, is_open) = (variable.result(), self.privates != Privates::Initialized);
+        let (id, is_open) = (
+            variable.result(),
+            matches!(self.privates, Privates::Open | Privates::OpenWithOutputs),
+        );
         let place = match class {
             Some(StorageClass::Private) if self.belongs_in_memory(variable)? => {
                 return self.variable_in_memory(variable, is_open);

@@ -8,7 +8,7 @@ use rspirv::spirv::{BuiltIn, Decoration, MemorySemantics, Op as Opcode, Word};
 
 use super::place::Place;
 use super::shape::{Shape, ShapeKind};
-use super::{Lowerer, parse::Instruction};
+use super::{Lowerer, Privates, parse::Instruction};
 use crate::error::Result;
 use crate::ir::{Action, Binary, Builder, Op, Program, Source, Type, Unary, Value};
 
@@ -16,9 +16,12 @@ use crate::ir::{Action, Binary, Builder, Op, Program, Source, Type, Unary, Value
 const CEILING_DEPTH: u32 = 6;
 
 impl Lowerer<'_> {
-    /// The scalars of a variable that nothing has written. Other executors get zeros.
+    /// The scalars of a variable that nothing has written.
     pub(super) fn undefined(&mut self, shape: &Shape) -> Result<Vec<Value>> {
-        if !self.is_lockstep() {
+        if self.privates == Privates::Patterned {
+            let pattern = |&ty: &Type| self.builder.constant(ty, ty.undefined_pattern());
+            return Ok(shape.types()?.iter().map(pattern).collect());
+        } else if !self.is_lockstep() {
             return self.zeros(shape);
         }
         let mut scalars: Vec<Value> = Vec::new();

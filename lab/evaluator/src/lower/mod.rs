@@ -29,6 +29,7 @@ mod types;
 
 use std::{ops::Range, rc::Rc, sync::Arc};
 
+use fp64_lab_kernel::Language;
 use rspirv::spirv::{Decoration, Word};
 use rustc_hash::FxHashMap;
 
@@ -37,8 +38,8 @@ use self::shape::{Shape, ShapeKind};
 use self::{module::Module, parse::Instruction, place::Pointer, slots::Slots};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Builder, Interface, Op, Opaque, Program, ResourceId, Scope, ScopeId, ScopeKind, Site, Type,
-    Value,
+    Builder, Interface, Op, Opaque, Operation, Program, ResourceId, Scope, ScopeId, ScopeKind,
+    Site, Type, Unary, Value,
 };
 use crate::limits::{MAX_OPERATIONS, MAX_SCALAR_COPIES, MAX_SELECTS};
 
@@ -48,6 +49,29 @@ impl Program {
         parsed(spirv, |module| {
             Self::lower_with(module, module.entry, Privates::Initialized, LargeVariables::Slots)
         })
+    }
+
+    /// As [`Self::lower`], for a compiler's output that is only to be [run](crate::run).
+    ///
+    /// A kernel that the lane machine cannot run, such as one with `f16`, is lowered for the lockstep
+    /// executor instead. For WGSL, what nothing has written holds a pattern that is not zero, so that
+    /// a missing initialisation shows. WebGL zeroes every variable of GLSL by itself.
+    pub fn lower_kernel(spirv: &[u32], language: Language) -> Result<Self> {
+        let privates = match language {
+            Language::Wgsl => Privates::Patterned,
+            Language::Glsl => Privates::Initialized,
+        };
+        let program = parsed(spirv, |module| {
+            Self::lower_with(module, module.entry, privates, LargeVariables::Slots)
+        })?;
+        let is_beyond = |(operation, is_live): (&Operation, bool)| {
+            is_live
+                && (matches!(operation.op, Op::Opaque(_))
+                    || operation.ty.bits() < 32
+                        && !matches!(operation.op, Op::Unary(Unary::Bitcast, _)))
+        };
+        let needs_lockstep = program.operations.iter().zip(program.liveness()).any(is_beyond);
+        if needs_lockstep { Self::lower_entry_point(spirv) } else { Ok(program) }
     }
 
     /// As [`Self::lower`], for a program that will not be [run](crate::run).
@@ -113,6 +137,8 @@ fn parsed(spirv: &[u32], lower: impl FnOnce(&Module) -> Result<Program>) -> Resu
 #[derive(Clone, Copy, PartialEq)]
 enum Privates {
     Initialized,
+    /// The same, but any variable with no initializer holds a pattern that is not zero.
+    Patterned,
     Open,
     /// The stage's outputs are open too, and only the globals that the code uses are declared.
     OpenWithOutputs,
@@ -185,6 +211,7 @@ impl<'m> Lowerer<'m> {
             scope_depths: vec![0],
             interface: Interface {
                 stage: module.stage,
+                is_lockstep: large_variables == LargeVariables::Lockstep,
                 workgroup_size: module.workgroup_size,
                 functions: module.functions.iter().map(|f| module.name(f.id)).collect(),
                 sites: vec![Site { function: entry as u32, ..Site::default() }],

@@ -98,7 +98,7 @@ fn through(
 fn lower_kernel(tools: &Tools, task: &Task, dialect: Dialect) -> Result<Program, Fault> {
     let stage = if dialect == Dialect::GlslEs300 { Stage::Fragment } else { Stage::Compute };
     let code = tools.translator.translate(task, stage, dialect)?;
-    Ok(Program::lower(&spirv(tools, &code, stage, dialect)?)?)
+    Ok(Program::lower_kernel(&spirv(tools, &code, stage, dialect)?, task.job.kernel.language)?)
 }
 
 fn lower_entry_point(tools: &Tools, task: &EntryTask, dialect: Dialect) -> Result<Program, Fault> {
