@@ -7,7 +7,9 @@ use super::float::Float;
 use super::format::Format;
 use super::interval::Interval;
 use super::patterns::Patterns;
+use crate::Domain;
 use crate::ir::{Binary, Type};
+use crate::lockstep::plain::Plain;
 
 /// An integer type, with the sign that a conversion gives it.
 #[derive(Clone, Copy)]
@@ -94,6 +96,6 @@ fn apply(op: Binary, ty: Type, a: u64, b: u64, language: Language) -> Option<u64
             None
         }
         (Language::Glsl, _) if op.is_shift() && b >= ty.bits().into() => None,
-        _ => Some(op.apply(ty, a, b)),
+        _ => Some(Plain.binary(op, ty, [a, b], None)),
     }
 }

@@ -21,6 +21,7 @@ use self::interval::Interval;
 use self::patterns::Patterns;
 use self::set::{Members, Set};
 use crate::ir::{Binary, Type, Unary};
+use crate::lockstep::plain::Plain;
 use crate::{Allowed, Domain};
 
 /// The [`Domain`] whose scalars are the sets of values that a language allows.
@@ -189,7 +190,9 @@ impl Domain for Allowances {
                 Set::of_float(float().and_then(|x| self.float_unary(op, x, within.unwrap_or(""))))
             }
             _ => Set::of_patterns(a.patterns().and_then(|all| {
-                Patterns::collect(all.iter().map(|bits| Some(op.apply(from, to, bits))))
+                Patterns::collect(
+                    all.iter().map(|bits| Some(Plain.unary(op, [from, to], bits, None))),
+                )
             })),
         }
     }

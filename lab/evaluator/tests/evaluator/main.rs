@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod allowed_built_ins;
 mod builtins;
 mod faults;
 mod form;
