@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::expressions::bare;
+use crate::expressions::{Usage, bare};
 use crate::features::Feature;
 use crate::generator::{Body, Context, Generator, Kind, Variable};
 use crate::types::{BOOL, Type, U32};
@@ -131,7 +131,7 @@ impl Generator<'_> {
         let results = results.filter_map(|(index, result)| Some((index, result?)));
         let (index, result) = self.random.any(results.filter(|(_, own)| own.holds(&goal)))?;
         let call = self.call(index, depth)?;
-        Some(self.part((call, result), &goal, false).0)
+        Some(self.part((call, result), &goal, Usage::Read).0)
     }
 
     /// A call of a function, unless it would take too long or a pointer has nothing to point at.
@@ -157,7 +157,8 @@ impl Generator<'_> {
                 fits && own.kind == Kind::Memory(space) && !taken.contains(&own.root)
             })?;
             taken.insert(target.root);
-            arguments.push(address_of(&self.part((target.text, target.ty), &goal, true).0));
+            arguments
+                .push(address_of(&self.part((target.text, target.ty), &goal, Usage::Address).0));
         }
         self.body.touched.extend(&function.touched);
         self.body.passes += passes;

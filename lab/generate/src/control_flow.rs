@@ -175,7 +175,7 @@ impl Generator<'_> {
     }
 
     fn plain_loop(&mut self, i: &str, limit: &str, inside: Context) {
-        self.line(format!("var {i}: u32;"));
+        self.line(format!("var {i} = 0u;"));
         self.declare_fixed(i, &U32, Kind::Value);
         let mut test = Some(self.joined(format!("{i} >= {limit}"), "||", inside));
         self.line("loop {");

@@ -9,6 +9,14 @@ use crate::types::{Goal, I32, Scalar, Type, U32};
 /// The text of an expression, and its type.
 pub type Typed = (String, Type);
 
+/// What a part of a value is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    Read,
+    Write,
+    Address,
+}
+
 impl Generator<'_> {
     /// A run-time expression of a type, with operations nested up to a depth.
     pub fn expression(&mut self, ty: &Type, depth: usize) -> String {
@@ -70,7 +78,7 @@ impl Generator<'_> {
         };
         match (self.variable(is_usable), ty) {
             (Some(variable), _) => {
-                let (text, found) = self.part((variable.text, variable.ty), &goal, false);
+                let (text, found) = self.part((variable.text, variable.ty), &goal, Usage::Read);
                 match (&found, ty) {
                     (&Type::Vector(_, from @ 2..), &Type::Vector(_, to))
                         if from != to || self.random.chance(20) =>
@@ -138,10 +146,10 @@ impl Generator<'_> {
     }
 
     /// Goes down into a value that holds a goal, until it meets one.
-    pub fn part(&mut self, (text, ty): Typed, goal: Goal, needs_address: bool) -> Typed {
-        let leads_on = |part: &Type| match needs_address {
-            true => !matches!(ty, Type::Vector(..)) && part.holds_addressable(goal),
-            false => part.holds(goal),
+    pub fn part(&mut self, (text, ty): Typed, goal: Goal, usage: Usage) -> Typed {
+        let leads_on = |part: &Type| match usage {
+            Usage::Address => !matches!(ty, Type::Vector(..)) && part.holds_addressable(goal),
+            Usage::Read | Usage::Write => part.holds(goal),
         };
         let parts = ty.parts();
         let onward = self.random.any((0..parts.len()).filter(|&index| leads_on(&parts[index])));
@@ -150,16 +158,18 @@ impl Generator<'_> {
         };
         let pointer = text.strip_prefix("(*").and_then(|rest| rest.strip_suffix(')'));
         let base = pointer.filter(|_| self.sometimes(Feature::PointerSugar, 70)).unwrap_or(&text);
+        let is_read_or_element = usage == Usage::Read || matches!(ty, Type::Array(..));
+        let may_vary = is_read_or_element || self.has(Feature::DynamicComponentWrites);
         let step = match &ty {
             Type::Struct(declared) => format!(".{}", declared.members[index].0),
             Type::Array(_, 0) => format!("[{} % arrayLength(&{text})]", self.index_source(&U32)),
-            _ if self.sometimes(Feature::DynamicIndices, 45) => {
+            _ if may_vary && self.sometimes(Feature::DynamicIndices, 45) => {
                 format!("[{}]", self.run_time_index(parts.len()))
             }
             Type::Vector(..) if self.random.chance(80) => format!(".{}", &"xyzw"[index..=index]),
             _ => format!("[{index}{}]", self.random.pick(&["", "", "u", "i"])),
         };
-        self.part((format!("{base}{step}"), parts[index].clone()), goal, needs_address)
+        self.part((format!("{base}{step}"), parts[index].clone()), goal, usage)
     }
 
     fn index_source(&mut self, ty: &Type) -> String {

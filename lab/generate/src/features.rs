@@ -15,7 +15,7 @@ features! {
     // Types.
     Signed 70, Floats 55, Booleans 40, Vectors 65, Matrices 45, Arrays 40, Structs 40, Aliases 10,
     // Module scope.
-    Helpers 50, Privates 30, Uniforms 20, Storage 15, RuntimeArrays 40, ForeignNames 12,
+    Helpers 50, Privates 30, Uniforms 20, Storage 15, RuntimeArrays 40, ForeignNames 10,
     AnyOrder 15,
     // Expressions.
     Constants 35, Abstract 35, Extremes 25, DynamicIndices 60, Temporaries 30, Pointers 40,
@@ -27,6 +27,7 @@ features! {
     EntryPoint 22, Halves 15, Overrides 25, Workgroup 55, Atomics 40, Textures 40, Derivatives 45,
     Discard 35,
     // Each of these trips a known fault, which would hide others if it were common.
-    LateBreak 5, ReturnFromSwitchInLoop 6, Unguarded 3, LayoutAttributes 12, UniformTwoRows 15,
-    Unfolded 6, BracketedAssertions 5, AbstractElements 5,
+    LateBreak 5, ReturnFromSwitchInLoop 6, Unguarded 3, LayoutAttributes 8, UniformTwoRows 15,
+    Unfolded 6, BracketedAssertions 5, AbstractElements 5, DynamicComponentWrites 10,
+    ZeroValuesInLoops 30,
 }

@@ -1,7 +1,7 @@
 //! Blocks, declarations and assignments.
 
 use crate::calls::address_of;
-use crate::expressions::{Typed, bare};
+use crate::expressions::{Typed, Usage, bare};
 use crate::features::Feature;
 use crate::generator::{Context, Effect, Generator, Kind, Variable};
 use crate::templates::Time;
@@ -91,7 +91,7 @@ impl Generator<'_> {
     /// Assigns to a variable that passes a test, or to a part of it.
     pub fn assign_to(&mut self, test: impl Fn(&Variable) -> bool) {
         let Some(variable) = self.variable(|own| own.is_writable() && test(own)) else { return };
-        let (place, ty) = self.part((variable.text, variable.ty), &Type::is_sized, false);
+        let (place, ty) = self.part((variable.text, variable.ty), &Type::is_sized, Usage::Write);
         let depth = self.random.between(1, 2);
         let updates = UPDATES.iter().filter(|(scalars, _)| {
             ty.scalar().is_some_and(|scalar| scalars.contains(scalar.letter()))
@@ -127,8 +127,9 @@ impl Generator<'_> {
 
     fn var(&mut self, name: &str, ty: &Type) {
         let type_name = self.type_name(ty);
+        let may_be_zero = self.context.repeats == 1 || self.has(Feature::ZeroValuesInLoops);
         let rest = match self.random.below(5) {
-            0 => format!(": {type_name}"),
+            0 if may_be_zero => format!(": {type_name}"),
             1 => format!(": {type_name} = {}", bare(&self.value(ty, 1))),
             _ => format!(" = {}", bare(&self.expression(ty, 1))),
         };
@@ -157,7 +158,7 @@ impl Generator<'_> {
     /// Names a pointer, and writes through it.
     fn pointer(&mut self) -> bool {
         let Some(target) = self.variable(Variable::is_writable) else { return false };
-        let (place, ty) = self.part((target.text, target.ty), &Type::is_sized, true);
+        let (place, ty) = self.part((target.text, target.ty), &Type::is_sized, Usage::Address);
         let name = self.fresh_name("p");
         self.line(format!("let {name} = {};", address_of(&place)));
         let text = format!("(*{name})");
@@ -212,7 +213,7 @@ impl Generator<'_> {
 
     /// Adds a scalar or vector of a value into a variable whose root is before `limit`.
     pub fn absorb(&mut self, value: Typed, limit: usize) {
-        let (text, ty) = self.part(value, &|part| matches!(part, Type::Vector(..)), true);
+        let (text, ty) = self.part(value, &|part| matches!(part, Type::Vector(..)), Usage::Address);
         let is_sink = |part: &Type| match part {
             Type::Vector(Scalar::Bool, _) => false,
             Type::Vector(scalar, 1) => scalar.is_float() == ty.has_floats(),
@@ -221,7 +222,7 @@ impl Generator<'_> {
         let sink =
             self.variable(|own| own.is_writable() && own.root < limit && own.ty.holds(&is_sink));
         let Some(sink) = sink else { return self.line(format!("_ = {text};")) };
-        let (place, sink_type) = self.part((sink.text, sink.ty), &is_sink, false);
+        let (place, sink_type) = self.part((sink.text, sink.ty), &is_sink, Usage::Write);
         let width = ty.components();
         let wanted = Type::Vector(sink_type.scalar().unwrap_or(Scalar::U32), width);
         let mut text = if wanted == ty { text } else { format!("{wanted}({text})") };
