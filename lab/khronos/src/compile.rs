@@ -69,7 +69,7 @@ pub fn compile_lifted(source: &str, stage: Stage) -> Result<Vec<u32>, Refusal> {
     compile().map_err(|Error { line, message, .. }| Refusal { line, message })
 }
 
-/// Validates `source` as [`compile`] does, but not the SPIR-V, which must therefore not be run.
+/// Validates `source` as [`compile`] does, but not the SPIR-V, which no driver may be given.
 ///
 /// glslang mistypes some valid HLSL, such as a signed atomic on a buffer. Its size is still right.
 pub fn compile_for_counting(

@@ -10,6 +10,7 @@ mod error;
 mod ffi;
 mod globals;
 mod hlsl;
+mod lacks;
 mod spirv;
 mod stack;
 mod stage;
@@ -19,6 +20,7 @@ pub use compile::{compile, compile_for_counting, compile_glsl_with_lines, compil
 pub use error::{Error, Tool};
 pub use ffi::Language;
 pub use globals::globals;
+pub use lacks::{is_harmless, lacked_hlsl, misread_hlsl};
 pub use spirv::{Passes, optimize, validate_spirv};
 pub use stack::{MAX_EXPRESSION_BYTES, MAX_NESTING};
 pub use stage::{IMMEDIATES_BLOCK, glsl_for_running, hlsl_for_running};

@@ -37,11 +37,9 @@ pub fn run_case<D: Domain>(
         Stage::Vertex | Stage::Fragment => ([1; 3], [0; 3], DRAWN_INVOCATIONS),
     };
     let supplies = Supplies { bindings: &job.bindings, contents: &case.contents, special, width };
-    let hides_atomics = role.hides_atomics(&job.source);
     let mut contention = Contention::default();
     loop {
         let mut memories = Memories::new(program, domain, role, &supplies)?;
-        memories.exempt(|_| hides_atomics);
         memories.races.contention = contention.clone();
         let mut machine = Machine::new(plan, memories, width)?;
         machine.is_quad = job.stage == Stage::Fragment;

@@ -36,7 +36,7 @@ pub fn run_lanes<D: Domain>(
         width: WORKGROUP_SIZE,
     };
     let mut memories = Memories::new(plan.program, domain, role, &supplies)?;
-    memories.exempt(|memory| memory == OUTPUT || role.hides_atomics(&job.kernel.library));
+    memories.exempt(OUTPUT);
     let mut machine = Machine::new(plan, memories, WORKGROUP_SIZE)?;
     let (mut words, mut undefined) = (Vec::new(), Vec::new());
     for group in 0..groups[0] as usize {

@@ -23,14 +23,6 @@ pub enum Role {
     Compiled,
 }
 
-impl Role {
-    /// Whether atomics may look like races: HLSL spells these two as plain loads and stores.
-    pub fn hides_atomics(self, wgsl: &str) -> bool {
-        self == Self::Compiled
-            && ["atomicLoad", "atomicStore"].iter().any(|name| wgsl.contains(name))
-    }
-}
-
 /// Why a whole group stopped.
 pub enum Halt {
     Undefined(Undefined),

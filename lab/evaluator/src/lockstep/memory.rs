@@ -124,10 +124,9 @@ impl<'a, D: Domain> Memories<'a, D> {
         Ok(Self { domain, role, races: Races::default(), program, memories, places })
     }
 
-    /// Stops looking for races for the memories that `is_exempt` picks by their place.
-    pub fn exempt(&mut self, is_exempt: impl Fn(usize) -> bool) {
-        let exempt = self.memories.iter_mut().enumerate().filter(|&(place, _)| is_exempt(place));
-        exempt.for_each(|(_, memory)| memory.sharing = None);
+    /// Stops looking for races for a memory in which each lane keeps to its own words.
+    pub fn exempt(&mut self, memory: usize) {
+        self.memories[memory].sharing = None;
     }
 
     pub fn start_group(&mut self) {

@@ -90,7 +90,12 @@ impl Trial {
             Dialect::Spirv => khronos::optimize(code.words().unwrap(), Passes::Performance),
             Dialect::Hlsl => {
                 let text = hlsl_for_running(&text, Program::DEMOTION);
-                khronos::compile(&text, khronos::Language::Hlsl, stage, &code.entry_point)
+                khronos::compile_for_counting(
+                    &text,
+                    khronos::Language::Hlsl,
+                    stage,
+                    &code.entry_point,
+                )
             }
             _ => khronos::compile_glsl_with_lines(&glsl_for_running(&text), stage, &code.bindings),
         };

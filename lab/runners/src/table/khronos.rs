@@ -3,7 +3,8 @@
 use fp64_lab_evaluator::{Fma, LongShift, Program, Semantics};
 use fp64_lab_kernel::{Backend, Code, EntryJob, Fault, IMMEDIATE_BINDING, Stage};
 use fp64_lab_khronos::{
-    GLSLANG_VERSION, IMMEDIATES_BLOCK, SPIRV_TOOLS_VERSION, glsl_for_running, hlsl_for_running,
+    GLSLANG_VERSION, IMMEDIATES_BLOCK, SPIRV_TOOLS_VERSION, Tool, glsl_for_running,
+    hlsl_for_running, is_harmless, lacked_hlsl, misread_hlsl,
 };
 use fp64_lab_results::Target;
 use fp64_lab_translate::{Dialect, Translation};
@@ -143,8 +144,26 @@ fn spirv(
     dialect: Dialect,
 ) -> Result<Vec<u32>, Fault> {
     match dialect {
-        Dialect::Hlsl | Dialect::Hlsl6 => tools.compilers.validate(Backend::Hlsl, stage, code),
+        Dialect::Hlsl | Dialect::Hlsl6 => hlsl_to_spirv(tools, code, stage),
         Dialect::Glsl | Dialect::GlslEs300 => tools.compilers.glsl_to_spirv(code, stage),
         _ => tools.compilers.optimize(code.words().unwrap_or_default()),
+    }
+}
+
+/// glslang's reading of HLSL. Its own lacks and mistakes are not held against the translator.
+fn hlsl_to_spirv(tools: &Tools, code: &Translation, stage: Stage) -> Result<Vec<u32>, Fault> {
+    let text = code.text().unwrap_or_default();
+    if let Some(why) = misread_hlsl(text) {
+        return Err(Fault::Uncovered(why));
+    }
+    match tools.compilers.validate(Backend::Hlsl, stage, code) {
+        Err(Fault::Failed(why)) if is_harmless(&why) => {
+            tools.compilers.for_counting(Backend::Hlsl, stage, code)
+        }
+        Err(Fault::Failed(why)) if why.starts_with(&Tool::SpirvVal.to_string()) => {
+            Err(Fault::Uncovered(format!("glslang made invalid SPIR-V of the HLSL: {why}")))
+        }
+        Err(refusal @ Fault::Failed(_)) => Err(lacked_hlsl(text).map_or(refusal, Fault::Uncovered)),
+        outcome => outcome,
     }
 }
