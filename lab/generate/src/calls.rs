@@ -104,7 +104,9 @@ impl Generator<'_> {
             let outer = self.variables.len() - usize::from(result.is_some());
             self.assign_to(|own| own.root < outer);
         }
+        let first = self.variables.len();
         self.function_statements(self.random.between(1, 4));
+        self.absorb_from(first);
 
         let name = self.fresh_name("g");
         let arrow = result.as_ref().map(|ty| format!(" -> {ty}")).unwrap_or_default();

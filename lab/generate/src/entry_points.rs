@@ -82,6 +82,8 @@ impl Generator<'_> {
                 );
             }
         }
+        // With this, a shader changes something even if it takes none of its branches.
+        self.absorb(("(slot + 1u)".to_owned(), U32), usize::MAX);
         if self.has(Feature::Workgroup) {
             self.workgroup_memory(count);
         }

@@ -32,12 +32,10 @@ const MATRIX_UPDATES: [&str; 4] = [" += $TCN", " -= $TCN", " *= $T1", " *= $TCC"
 impl Generator<'_> {
     /// Writes about so many lines in a function's outermost scope.
     pub fn function_statements(&mut self, lines: usize) {
-        let first = self.variables.len();
         self.body.budget = self.body.lines.len() + lines;
         while self.has_room() {
             self.statement();
         }
-        self.absorb_from(first);
     }
 
     /// Whether another statement may start.

@@ -10,7 +10,7 @@ use fp64_lab_translate::Shader;
 static PROGRAMS: LazyLock<Vec<String>> = LazyLock::new(|| (0..3000).map(program).collect());
 
 /// How naga 31.0.1 refuses valid programs. Tint accepts each program that these match.
-const FAULTS_OF_NAGA: [&str; 8] = [
+const FAULTS_OF_NAGA: [&str; 13] = [
     "Not implemented as constant expression",
     "Abstract types may only appear in constant expressions",
     "Cannot apply the binary op to the arguments",
@@ -18,6 +18,11 @@ const FAULTS_OF_NAGA: [&str; 8] = [
     "expected `;`, found \"==\"",
     "numeric literal not representable by target type: `0x1p-1h`",
     "expected `array<",
+    "expected `ptr<function",
+    "Sint, width: 2",
+    "Shift amount exceeds the bit width",
+    "Splat is defined only on scalar values",
+    "Cannot apply math function to type",
     "a panic",
 ];
 
