@@ -11,12 +11,13 @@ const OVERRIDES_REFUSED: &str = "Pipeline constant error";
 
 /// wgpu's own validation refuses what the adapter lacks, and pipelines that the API cannot have.
 pub(crate) fn fault_of(error: &wgpu::Error) -> Fault {
+    let text = error.to_string();
+    // The heading says "Validation Error" even of a driver's failure.
+    let causes = text.split_once("Caused by:").map_or(&*text, |(_, causes)| causes);
+    let message = causes.trim().lines().map(str::trim).collect::<Vec<_>>().join(": ");
     match error {
-        wgpu::Error::Validation { description, .. } => {
-            let causes = description.split_once("Caused by:").map_or(&**description, |it| it.1);
-            Fault::Unsupported(causes.trim().lines().map(str::trim).collect::<Vec<_>>().join(": "))
-        }
-        _ => Fault::failed(error),
+        wgpu::Error::Validation { .. } => Fault::Unsupported(message),
+        _ => Fault::Failed(message),
     }
 }
 

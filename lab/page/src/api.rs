@@ -7,7 +7,7 @@ use fp64_lab_translate::{Dialect, Translation};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
-use crate::refusal::require_standard_extensions;
+use crate::refusal::require_standard_wgsl;
 
 /// A browser's way to the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,7 @@ impl Shader {
         let unsupported = |why: &str| Err(Fault::Unsupported(why.to_owned()));
         let has_storage = kernel.resources.iter().any(|one| one.kind == ResourceKind::Storage);
         if api == Api::Webgpu {
-            require_standard_extensions(&kernel.library)?;
+            require_standard_wgsl(&kernel.library)?;
         }
         let (source, bindings) = match (api, kernel.language) {
             (Api::Webgpu, Language::Wgsl) => (kernel.wgsl(stage), BTreeMap::new()),

@@ -1,7 +1,7 @@
 //! Tells what a browser's WebGPU lacks from what its compiler fails at, by Dawn's and Tint's words.
 
 use fp64_lab_kernel::{BindingKind, DeviceJob, Dimension, Fault};
-use fp64_lab_translate::enabled_extensions;
+use fp64_lab_source::{enabled_extensions, wgsl_tokens};
 
 /// How a refusal says that the adapter lacks something, or that only wgpu's WGSL has it.
 const LACKS: [&str; 11] = [
@@ -21,11 +21,17 @@ const LACKS: [&str; 11] = [
 /// Dawn reports these failures of Tint's writers and of a GL driver as errors of validation.
 const COMPILER_FAILURES: [&str; 3] = ["while generating", "compilation failed", "link failed"];
 
-/// Refuses a shader that enables one of wgpu's own extensions.
-pub(crate) fn require_standard_extensions(wgsl: &str) -> Result<(), Fault> {
+/// Refuses a shader that enables one of wgpu's own extensions, or has one of its 64-bit literals.
+pub(crate) fn require_standard_wgsl(wgsl: &str) -> Result<(), Fault> {
     if enabled_extensions(wgsl).iter().any(|extension| extension.starts_with("wgpu_")) {
         let why = "browsers have none of wgpu's extensions, such as f64";
         return Err(Fault::Unsupported(why.to_owned()));
+    }
+    let tokens = wgsl_tokens(wgsl).map(|(_, token)| token);
+    let mut numbers =
+        tokens.filter(|token| token.starts_with(|first: char| first.is_ascii_digit()));
+    if numbers.any(|number| number.ends_with("li") || number.ends_with("lu")) {
+        return Err(Fault::Unsupported("browsers have no 64-bit integers".to_owned()));
     }
     Ok(())
 }

@@ -38,7 +38,7 @@ fn a_shader_that_tint_refuses_has_failed() {
 
 #[test]
 fn a_kernel_runs_or_is_skipped_for_the_types_that_it_needs() {
-    for (library, ty) in [("enable f16;", "f16"), ("", "u64")] {
+    for (library, ty) in [("enable f16;", "f16"), ("", "u64"), ("const LARGE = 1lu;", "u64")] {
         let mut kernel = Kernel { input_words: 1, output_words: 1, ..Kernel::over(library) };
         kernel.body = format!("{} = u32({ty}({}) * 3);", kernel.output(0), kernel.input(0));
         let task = Task::new(Job::new(kernel, [[5]]));

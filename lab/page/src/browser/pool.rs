@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::devtools::START_LIMIT;
 use super::{Browser, Driver};
 use crate::packing::{digest, padded, to_bytes, to_words};
-use crate::refusal::{classified, require_compatible, require_standard_extensions};
+use crate::refusal::{classified, require_compatible, require_standard_wgsl};
 use crate::{Adapter, Api, Shader, entry, html};
 
 /// Each browser takes a few hundred megabytes, and several cores of its own.
@@ -95,7 +95,7 @@ impl Browsers {
         job: &DeviceJob,
         time_limit: Duration,
     ) -> Result<Vec<u32>, Fault> {
-        require_standard_extensions(&job.source)?;
+        require_standard_wgsl(&job.source)?;
         if self.driver.feature_level() == "compatibility" {
             require_compatible(job)?;
         }
