@@ -46,6 +46,10 @@ impl Generator<'_> {
         if room >= 4 && self.sometimes(Feature::Arrays, 30) {
             let length = self.random.between(1, 3);
             let mut element = self.type_for(home, (room - 1) / length);
+            // WebGL2 has no arrays of arrays, so a program with one reaches fewer runners.
+            if matches!(element, Type::Array(..)) && !self.has(Feature::NestedArrays) {
+                element = vector;
+            }
             if home == Home::Uniform && !element.stride().is_multiple_of(UNIFORM_ALIGN) {
                 element = Type::Vector(Scalar::U32, self.random.between(3, 4));
             }

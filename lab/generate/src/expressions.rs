@@ -28,7 +28,8 @@ impl Generator<'_> {
         {
             return call;
         }
-        if self.sometimes(Feature::Temporaries, 15) && ty.components() <= 4 {
+        let may_be_element = !matches!(ty, Type::Array(..)) || self.has(Feature::NestedArrays);
+        if self.sometimes(Feature::Temporaries, 15) && may_be_element && ty.components() <= 4 {
             return self.element_of_temporary(ty, depth - 1);
         }
         match self.operation(ty, |row| !row.is('c')) {

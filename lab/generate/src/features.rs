@@ -14,6 +14,7 @@ macro_rules! features {
 features! {
     // Types.
     Signed 70, Floats 55, Booleans 40, Vectors 65, Matrices 45, Arrays 40, Structs 40, Aliases 10,
+    NestedArrays 25,
     // Module scope.
     Helpers 50, Privates 30, Uniforms 20, Storage 15, RuntimeArrays 40, ForeignNames 10,
     AnyOrder 15,
