@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use fp64_lab_device::{TranslationReply, TranslationRequest};
-use fp64_lab_kernel::{Fault, Language, Stage, contain_panic};
+use fp64_lab_kernel::{BindingKind, EntryJob, Fault, Language, Stage, TextureClass, contain_panic};
 use fp64_lab_translate::{BUILT_IN, Dialect, Layout, Shader, Translation};
-use fp64_lab_upstream::{Build, External};
+use fp64_lab_upstream::{Build, External, Resources};
 
 use crate::{EntryTask, Task, Workers};
 
@@ -61,7 +61,7 @@ impl Translator {
             return task.translate(stage, dialect);
         }
         let shader = Shader::parse(&kernel.wgsl(stage)).map_err(Fault::failed)?;
-        self.translate_to_run(&shader, &kernel.entry_point(stage), stage, dialect)
+        self.translate_to_run(&shader, &kernel.entry_point(stage), stage, dialect, Some(1))
     }
 
     /// A task's entry point in one dialect.
@@ -70,8 +70,10 @@ impl Translator {
         task: &EntryTask,
         dialect: Dialect,
     ) -> Result<Translation, Fault> {
-        let job = &task.job;
-        contain_panic(|| self.translate_to_run(&task.shader, &job.entry_point, job.stage, dialect))
+        let (job, levels) = (&task.job, common_levels(&task.job));
+        contain_panic(|| {
+            self.translate_to_run(&task.shader, &job.entry_point, job.stage, dialect, levels)
+        })
     }
 
     /// An entry point with slots for its resources, and with the binding behind each.
@@ -81,15 +83,17 @@ impl Translator {
         entry_point: &str,
         stage: Stage,
         dialect: Dialect,
+        levels: Option<u32>,
     ) -> Result<Translation, Fault> {
         let external = match self {
             Self::BuiltIn(_) => return Ok(shader.translate(entry_point, dialect)?),
             Self::Built(_) => return self.translate_shader(shader, entry_point, stage, dialect),
             Self::External(external) => external,
         };
-        let resources = shader.globals(entry_point)?.into_iter().map(|it| (it.name, it.binding));
+        let bindings = shader.globals(entry_point)?.into_iter().map(|it| (it.name, it.binding));
+        let resources = Resources { bindings: bindings.collect(), levels };
         let mut translation = external
-            .translate_to_run(shader.text(), entry_point, stage, dialect, resources.collect())
+            .translate_to_run(shader.text(), entry_point, stage, dialect, resources)
             .map_err(refusal)?;
         if naga_sizes(&translation).is_some() {
             // naga numbers the sizes after its own variables, so only the same struct means the same.
@@ -116,16 +120,46 @@ impl Translator {
             Self::BuiltIn(layout) => {
                 shader.translate_with(entry_point, dialect, *layout).map_err(Fault::from)
             }
+            _ => self.translate_text(shader.text(), entry_point, stage, dialect),
+        }
+    }
+
+    /// An entry point of a text, which the built-in naga need not accept unless it is this one.
+    pub fn translate_text(
+        &self,
+        wgsl: &str,
+        entry_point: &str,
+        stage: Stage,
+        dialect: Dialect,
+    ) -> Result<Translation, Fault> {
+        match self {
+            Self::BuiltIn(_) => contain_panic(|| {
+                let shader = Shader::parse(wgsl).map_err(Fault::failed)?;
+                self.translate_shader(&shader, entry_point, stage, dialect)
+            }),
             Self::Built(built) => {
-                let (wgsl, entry_point) = (shader.text().to_owned(), entry_point.to_owned());
+                let (wgsl, entry_point) = (wgsl.to_owned(), entry_point.to_owned());
                 let request = TranslationRequest { wgsl, entry_point, dialect };
                 built.workers.ask(&request)?.map_err(Fault::from)
             }
             Self::External(external) => {
-                external.translate(shader.text(), entry_point, stage, dialect).map_err(refusal)
+                external.translate(wgsl, entry_point, stage, dialect).map_err(refusal)
             }
         }
     }
+}
+
+/// The number of levels, or of samples, that all of a job's sampled textures have.
+fn common_levels(job: &EntryJob) -> Option<u32> {
+    let mut counts = job.bindings.iter().filter_map(|binding| match binding.kind {
+        BindingKind::Texture(it)
+            if matches!(it.class, TextureClass::Sampled | TextureClass::Depth) =>
+        {
+            Some(it.levels.max(it.samples))
+        }
+        _ => None,
+    });
+    counts.next().filter(|first| counts.all(|count| count == *first))
 }
 
 /// A command that ends badly has refused the shader.

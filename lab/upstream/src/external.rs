@@ -26,6 +26,14 @@ pub struct External {
     time_limit: Duration,
 }
 
+/// What an entry point is run with.
+pub struct Resources {
+    /// The binding of each variable that it reaches.
+    pub bindings: HashMap<String, u32>,
+    /// The number of levels, or of samples, if every sampled texture has the same.
+    pub levels: Option<u32>,
+}
+
 #[derive(Clone, Debug)]
 enum Arguments {
     NagaCli,
@@ -88,15 +96,13 @@ impl External {
     }
 
     /// Translates one entry point for a runner, which must know where each resource goes.
-    ///
-    /// `resources` has the binding of each variable that the entry point reaches.
     pub fn translate_to_run(
         &self,
         wgsl: &str,
         entry_point: &str,
         stage: Stage,
         dialect: Dialect,
-        mut resources: HashMap<String, u32>,
+        Resources { mut bindings, levels }: Resources,
     ) -> Result<Translation, Fault> {
         let (backend, immediate) = (backend(dialect)?, marks::immediate(wgsl));
         let needs_layout = immediate.is_some() || marks::mentions(wgsl, "num_workgroups");
@@ -104,12 +110,12 @@ impl External {
             let why = "naga-cli cannot be given registers for immediates or `num_workgroups`";
             return Err(Fault::Unsupported(why.to_owned()));
         }
-        resources.extend(immediate);
+        bindings.extend(immediate);
         let marked = match backend {
-            Backend::Msl | Backend::Glsl => &marks::mark(wgsl, &resources),
+            Backend::Msl | Backend::Glsl => &marks::mark(wgsl, &bindings),
             Backend::Hlsl | Backend::Spirv => wgsl,
         };
-        foreign::adopt(backend, wgsl, self.translate(marked, entry_point, stage, dialect)?)
+        foreign::adopt(backend, wgsl, self.translate(marked, entry_point, stage, dialect)?, levels)
     }
 
     /// Translates one entry point, and leaves the code as it was written.

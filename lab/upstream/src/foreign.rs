@@ -31,6 +31,12 @@ static TINT_LENGTH: LazyLock<Regex> = LazyLock::new(|| {
 static GLSL_RESOURCE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\b(?:uniform|buffer)\s+(?:(\w+)\s*\{[^}]*\}[^;]*|[\w\s]*\s(\w+)(?:\[[0-9]+\])?);")
 });
+/// The block in which Tint's GLSL gets the number of each texture's levels or samples.
+static TINT_TEXTURES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"layout\([^)]*\)\s*uniform (\w*TintTextureUniformData\w*) \{\s*uvec4 metadata\[([0-9]{1,3})\];\s*\} (\w+);",
+    )
+});
 static TINT_IMMEDIATES: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(cbuffer_tint_immediate_data : register)\([^)]*\)"));
 
@@ -54,12 +60,14 @@ pub(crate) fn adopt(
     backend: Backend,
     wgsl: &str,
     translation: Translation,
+    levels: Option<u32>,
 ) -> Result<Translation, Fault> {
     let mut bindings = BTreeMap::new();
     let code = match (backend, translation.code) {
         (Backend::Hlsl, Code::Text(text)) => Code::Text(hlsl(&text, wgsl)?),
         (Backend::Msl, Code::Text(text)) => Code::Text(msl(&text, &mut bindings)),
         (_, Code::Text(text)) => {
+            let text = with_levels(&text, levels);
             bindings = glsl(&text)?;
             Code::Text(text)
         }
@@ -111,6 +119,19 @@ fn msl(text: &str, bindings: &mut BTreeMap<String, u32>) -> String {
         bindings.extend(binding.map(|binding| (format!("size{}", &length[2]), binding)));
     }
     text.into_owned()
+}
+
+/// The code does not say which of Tint's counts is which texture's, so they must all be the same.
+fn with_levels(text: &str, levels: Option<u32>) -> String {
+    let Some(levels) = levels else { return text.to_owned() };
+    let filled = TINT_TEXTURES.replace(text, |block: &Captures<'_>| {
+        let (ty, rows, name) = (&block[1], &block[2], &block[3]);
+        let counts = vec![format!("uvec4({levels}u)"); rows.parse().unwrap_or(1)].join(", ");
+        format!(
+            "struct {ty} {{ uvec4 metadata[{rows}]; }};\n{ty} {name} = {ty}(uvec4[]({counts}));"
+        )
+    });
+    filled.into_owned()
 }
 
 /// The binding behind each block and uniform.

@@ -21,6 +21,6 @@ pub use bisect::Mark;
 pub use build::Build;
 pub use cache::Cache;
 pub use error::{Error, Unusable};
-pub use external::External;
+pub use external::{External, Resources};
 pub use history::{Commit, PUBLIC_REPOSITORY};
 pub use package::Scope;

@@ -140,16 +140,14 @@ impl Shader<'_> {
 
     fn word_pointer(&mut self, memory: Resource, start: Value, component: usize) -> Option<Word> {
         let index = self.out.apply_with(Op::IAdd, start, component as u32).id;
-        match memory.class {
-            Class::Shared(_) => {
-                Some(self.out.element(StorageClass::Workgroup, memory.variable, &[index]))
-            }
-            Class::RawBuffer | Class::ConstantBuffer => {
-                let path = [self.out.word(0).id, index];
-                Some(self.out.element(StorageClass::StorageBuffer, memory.variable, &path))
-            }
-            _ => None,
-        }
+        let member = self.out.word(0).id;
+        let (class, path) = match memory.class {
+            Class::Shared(_) => (StorageClass::Workgroup, &[index][..]),
+            Class::RawBuffer => (StorageClass::StorageBuffer, &[member, index][..]),
+            Class::ConstantBuffer => (StorageClass::Uniform, &[member, index][..]),
+            _ => return None,
+        };
+        Some(self.out.element(class, memory.variable, path))
     }
 
     fn load(&mut self, memory: Resource, start: Value, component: usize) -> Option<Value> {

@@ -47,10 +47,20 @@ pub(super) fn statements(listing: &str) -> Vec<String> {
         match statements.last_mut() {
             _ if line.is_empty() || line.starts_with("//") => {}
             Some(table) if line.starts_with('{') => table.push_str(line),
-            _ => statements.push(without_resource_type(line).unwrap_or_else(|| line.to_owned())),
+            _ => {
+                let line = without_precise(line).unwrap_or_else(|| line.to_owned());
+                statements.push(without_resource_type(&line).unwrap_or(line));
+            }
         }
     }
     statements
+}
+
+/// `[precise]` binds the driver, and nothing here rewrites arithmetic. It may split a name, as in
+/// `resinfo [precise(xy)]_uint`.
+fn without_precise(line: &str) -> Option<String> {
+    let (name, rest) = line.split_once(" [precise")?;
+    Some([name, rest.split_once(']')?.1].concat())
 }
 
 /// Shader model 5.0 repeats a texture's type: `ld_indexable(texture2d)(uint,uint,uint,uint)`.
@@ -66,8 +76,6 @@ impl<'a> Statement<'a> {
         if ["dcl_", "cs_", "ps_", "vs_"].iter().any(|prefix| name.starts_with(prefix)) {
             return Declaration::parse(name, rest).map(Self::Declaration);
         }
-        // `[precise]` binds the driver, and nothing here rewrites arithmetic.
-        let rest = if rest.starts_with("[precise") { rest.split_once(']')?.1 } else { rest };
         // As in `sample_aoffimmi(1,-2,0)`.
         let (name, offset) = match name.split_once("_aoffimmi(") {
             Some((name, steps)) => (name, numbers(steps.strip_suffix(')')?)?),

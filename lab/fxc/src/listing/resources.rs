@@ -66,9 +66,8 @@ impl Shader<'_> {
             Class::Sampler { .. } => {
                 (StorageClass::UniformConstant, self.out.declare_type(Op::TypeSampler, &[]))
             }
-            Class::ConstantBuffer | Class::RawBuffer => {
-                (StorageClass::StorageBuffer, self.out.buffer_type(Type::Word))
-            }
+            Class::ConstantBuffer => (StorageClass::Uniform, self.out.buffer_type(Type::Word)),
+            Class::RawBuffer => (StorageClass::StorageBuffer, self.out.buffer_type(Type::Word)),
             Class::StructuredBuffer | Class::Shared(_) => return None,
         };
         let variable = self.out.resource(storage, ty, group, binding);

@@ -4,3 +4,4 @@
 
 mod driver;
 mod listing;
+mod stages;
