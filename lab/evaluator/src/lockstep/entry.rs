@@ -10,7 +10,7 @@ use super::memory::{Memories, Supplies};
 use super::plan::Plan;
 use super::races::Contention;
 use crate::ir::Source;
-use crate::{Allowed, Domain, Error, Expected};
+use crate::{Allowed, Domain, Error, Expected, Undefined};
 
 /// How far interpolation may move a varying, as a share of its largest value in the quad.
 const INTERPOLATION_ERROR: f64 = 1.0 / (1 << 16) as f64;
@@ -48,7 +48,7 @@ pub fn run_case<D: Domain>(
                 Stage::Compute => compute_input(size, groups, group, lane, source, component),
                 _ => drawn_input(job, case, lane, source, component),
             });
-            if let Some(why) = machine.lanes.iter().find_map(|lane| lane.undefined) {
+            if let Some(why) = spoiler(job.stage, &machine.lanes) {
                 return Err(Halt::Undefined(why));
             }
             ended?;
@@ -58,6 +58,16 @@ pub fn run_case<D: Domain>(
         }
         contention = machine.memories.races.contention;
     }
+}
+
+/// What leaves a whole case undefined.
+///
+/// A vertex changes nothing but its own outputs, so one that is out of bounds spoils no other. Many
+/// shaders index an array of three corners, and a draw has four vertices.
+fn spoiler<S>(stage: Stage, lanes: &[Lane<S>]) -> Option<Undefined> {
+    let has_vertex = stage == Stage::Vertex && lanes.iter().any(|lane| lane.undefined.is_none());
+    let mut reasons = lanes.iter().filter_map(|lane| lane.undefined);
+    reasons.find(|&why| !(has_vertex && why == Undefined::OutOfBounds))
 }
 
 fn volume(size: [u32; 3]) -> usize {
@@ -178,6 +188,7 @@ impl<D: Domain> Machine<'_, D> {
         let second_target =
             || find(Place::Location(1), component).filter(|_| place == Place::SecondBlendSource);
         Expected::Word(match (lane.is_discarded, find(place, component).or_else(second_target)) {
+            _ if lane.undefined.is_some() => Allowed::Anything,
             (None, _) => Allowed::Anything,
             (Some(true), _) | (_, None) => Allowed::Bits(UNWRITTEN),
             _ if (self.role, place, component) == (Role::Reference, Place::Position, 2) => {

@@ -3,7 +3,7 @@
 use fp64_lab_kernel::{Place, Stage, UNWRITTEN};
 use fp64_lab_translate::Dialect;
 
-use crate::harness::{Trial, floats};
+use crate::harness::{Trial, floats, written};
 
 const ROUTES: [Dialect; 4] = [Dialect::Spirv, Dialect::Hlsl, Dialect::Glsl, Dialect::GlslEs300];
 
@@ -20,6 +20,16 @@ fn a_vertex_keeps_its_locations_and_its_clip_space() {
     let varyings = floats([1.0, 2.0, 3.0, 4.0, 3.0, 3.0, 3.0, 3.0]);
     let words = [&varyings[..], &floats([4.0, 1.0, 0.25, 2.0]).repeat(4)].concat();
     trial.output(Place::Position, 4).gives(&ROUTES, &words);
+}
+
+#[test]
+fn a_vertex_out_of_bounds_spoils_no_other() {
+    let source = "@vertex fn main(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {
+        return vec4(array(1.0, 2.0, 3.0)[n]);
+    }";
+    let trial = Trial::new(Stage::Vertex, source).output(Place::Position, 4);
+    let expected = written(trial.expect().unwrap());
+    assert!(expected[8].admits(3f32.to_bits()) && !expected[8].admits(0) && expected[12].admits(0));
 }
 
 fn fragment(body: &str) -> Trial {

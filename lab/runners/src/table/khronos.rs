@@ -121,6 +121,10 @@ fn for_running(
 ) -> Result<Translation, Fault> {
     let Code::Text(text) = &mut code.code else { return Ok(code) };
     if dialect == Dialect::Hlsl {
+        if text.contains("NagaExternalTextureParams") {
+            let why = "naga's HLSL reads an external texture's planes, which a job does not have";
+            return Err(Fault::Uncovered(why.to_owned()));
+        }
         *text = hlsl_for_running(text, Program::DEMOTION);
         return Ok(code);
     }
