@@ -33,7 +33,7 @@ inline metal::uint3 triple(const unsigned (&axes)[3]) {
     return metal::uint3(axes[0], axes[1], axes[2]);
 }
 
-// An attribute, a varying or an output has a word for each component, and a `half` is a float there.
+// An attribute, a varying or an output has a word for each component. A `half` is a float there.
 template <class T>
 using Word = metal::detail::pick<__is_same(T, half) || __is_same(T, float), float, unsigned>;
 

@@ -22,7 +22,7 @@ __attribute__((noreturn)) void lab_give_up(enum lab_lack);
 // The memory of the workgroup's variable of this number.
 void* lab_threadgroup(unsigned number, unsigned long bytes);
 void lab_barrier(void);
-// Gives each pixel the values that all four brought to the same line of the MSL, and its own number.
+// Gives each pixel the values that all four brought to one line of the MSL, and its own number.
 unsigned lab_share(float own, unsigned line, float quad[4]);
 void lab_discard(void);
 int lab_is_discarded(void);

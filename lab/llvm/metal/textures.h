@@ -117,15 +117,15 @@ template <class T, access Access, int Axes, int Traits> struct texture {
     }
 
 // Defines an atomic operation by the value that it stores, given `old` and `x`.
-#define LAB_TEXEL_ATOMIC(name, ...)                                                          \
-    template <class... A> Texel atomic_##name(Whole at, A... rest) const {                   \
-        static_assert(sizeof...(A) == 1 + is_array, "invalid MSL: an atomic has no layer");  \
-        const T operands[] = {T(detail::component<0>(rest))...}, x = operands[is_array];     \
-        int texel = find(at, is_array ? operands[0] : 0);                                    \
-        if (texel == LAB_OUTSIDE) return {};                                                 \
-        T old = texels[texel].x;                                                             \
-        texels[texel].x = __VA_ARGS__;                                                       \
-        return Texel(old, 0, 0, 1);                                                          \
+#define LAB_TEXEL_ATOMIC(name, ...)                                                         \
+    template <class... A> Texel atomic_##name(Whole at, A... rest) const {                  \
+        static_assert(sizeof...(A) == 1 + is_array, "invalid MSL: an atomic has no layer"); \
+        const T operands[] = {T(detail::component<0>(rest))...}, x = operands[is_array];    \
+        int texel = find(at, is_array ? operands[0] : 0);                                   \
+        if (texel == LAB_OUTSIDE) return {};                                                \
+        T old = texels[texel].x;                                                            \
+        texels[texel].x = __VA_ARGS__;                                                      \
+        return Texel(old, 0, 0, 1);                                                         \
     }
 
     LAB_TEXEL_ATOMIC(exchange, x)
@@ -165,9 +165,9 @@ private:
     }
 };
 
-#define LAB_TEXTURE(name, axes, traits)                                                   \
+#define LAB_TEXTURE(name, axes, traits)                                                     \
     template <class T, access A = access::sample> using name = texture<T, A, axes, traits>; \
-    template <class T, access A = access::sample>                                         \
+    template <class T, access A = access::sample>                                           \
     using name##_array = texture<T, A, axes, traits | detail::layered>;
 
 LAB_TEXTURE(texture1d, 1, 0)

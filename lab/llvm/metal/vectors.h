@@ -156,22 +156,22 @@ using packed_uchar4 = vec<uchar, 4>;
         return detail::each([](auto x) -> Result { return op x; }, a); \
     }
 
-#define LAB_BINARY(op, Result)                                                    \
-    template <class A, class B, detail::if_vectors<A, B> = 0>                     \
-    auto operator op(const A& a, const B& b) {                                    \
-        using T = typename detail::operands<A, B>::type;                          \
-        using Wide = typename detail::operands<A, B>::wide;                       \
-        return detail::each([](Wide x, T y) -> Result { return x op y; }, a, b);  \
+#define LAB_BINARY(op, Result)                                                   \
+    template <class A, class B, detail::if_vectors<A, B> = 0>                    \
+    auto operator op(const A& a, const B& b) {                                   \
+        using T = typename detail::operands<A, B>::type;                         \
+        using Wide = typename detail::operands<A, B>::wide;                      \
+        return detail::each([](Wide x, T y) -> Result { return x op y; }, a, b); \
     }
 
 // The count is taken modulo the width. The lab does that in the IR, where a narrow type is an int.
-#define LAB_SHIFT(op)                                                      \
-    template <class A, class B, detail::if_vectors<A, B> = 0>              \
-    auto operator op(const A& a, const B& b) {                             \
-        return detail::each([](auto x, auto y) -> decltype(x) {            \
+#define LAB_SHIFT(op)                                                       \
+    template <class A, class B, detail::if_vectors<A, B> = 0>               \
+    auto operator op(const A& a, const B& b) {                              \
+        return detail::each([](auto x, auto y) -> decltype(x) {             \
             if constexpr (sizeof(x) < 4) return x op (y % (8 * sizeof(x))); \
-            else return x op y;                                            \
-        }, a, b);                                                          \
+            else return x op y;                                             \
+        }, a, b);                                                           \
     }
 
 #define LAB_ASSIGNING(op)              \

@@ -97,7 +97,8 @@ static void give_turn(struct invocation* invocation) {
 
 static void prepare_coroutine(struct invocation* invocation) {
     if (!invocation->stack) {
-        char* stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+        int access = PROT_READ | PROT_WRITE;
+        char* stack = mmap(NULL, STACK_BYTES, access, MAP_PRIVATE | MAP_ANON, -1, 0);
         if (stack == MAP_FAILED) lab_give_up(LAB_NO_MEMORY);
         mprotect(stack, GUARD_BYTES, PROT_NONE);
         invocation->stack = stack;

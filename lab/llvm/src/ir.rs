@@ -59,7 +59,7 @@ pub(crate) fn as_metal(ir: &str) -> String {
     rewrite(&neutral, |instruction| instruction.with_masked_count())
 }
 
-/// Puts a math mode's flags on every `float` and `half` instruction, as clang's options for it would.
+/// Puts a math mode's flags on every `float` and `half` instruction, as clang's options would.
 pub(crate) fn with_flags(ir: &str, flags: &str) -> String {
     rewrite(ir, |instruction| instruction.with_flags(flags))
 }

@@ -24,7 +24,7 @@ pub struct Launch<'a> {
 }
 
 impl<'a> Launch<'a> {
-    /// Binds a job of lanes to the entry point of `msl`, or names the construct that is not covered.
+    /// Binds a job of lanes to the entry point of `msl`, or names what is not covered.
     ///
     /// `bindings` has the binding behind each `buffer(N)`, `texture(N)` and `sizeN` in the code.
     pub fn new(

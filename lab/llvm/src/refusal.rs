@@ -17,8 +17,8 @@ const INVALID: [&str; 5] = [
     "cannot jump from",
 ];
 
-/// The same, but only for naga's MSL. It qualifies each of Metal's names, and has no syntax that C++
-/// lacks.
+/// The same, but only for naga's MSL. It qualifies each of Metal's names, and has no syntax that
+/// C++ lacks.
 const INVALID_FROM_NAGA: [&str; 9] = [
     "use of undeclared identifier",
     "redefinition of",
@@ -53,7 +53,7 @@ pub(crate) fn culprit(log: &str) -> Option<usize> {
     file.captures(log)?.get(1)?.as_str().parse().ok()
 }
 
-/// The fault that clang's refusal of `msl` stands for. Where it is unclear, the lab takes the blame.
+/// The fault that clang's refusal of `msl` stands for. If it is unclear, the lab takes the blame.
 pub(crate) fn classify(fault: Fault, msl: &str) -> Fault {
     let (Fault::Exited { stderr, .. }, Some([names, place, _])) = (&fault, PATTERNS.as_ref())
     else {

@@ -13,7 +13,7 @@ const COLOUR_SWIZZLES: &str = " LAB_SWIZZLE(r, 0) LAB_SWIZZLE(rgb, 0, 1, 2)";
 
 /// The syntax in naga's MSL that no macro can turn into C++, and what stands for it.
 const RESPELLINGS: [(&str, &str); 4] = [
-    // Two overloads of its compare-and-exchange differ only in address space. The first serves both.
+    // Two overloads of its compare-and-exchange differ only in address space. One serves both.
     ("threadgroup A *", "volatile A *"),
     ("coherent device ", "device "),
     // Newer clangs want a comma between two attributes.

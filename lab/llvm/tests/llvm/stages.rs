@@ -121,7 +121,7 @@ fn narrow_and_wide_numbers_keep_their_sizes() {
         @group(0) @binding(0) var<storage, read_write> data: Data;
         @compute @workgroup_size(1) fn run() {
             let turned = data.m * data.h.xy;
-            data.f = vec4f(f32(data.h.z + data.tail), vec2f(turned), f32(sqrt(dot(turned, turned))));
+            data.f = vec4f(f32(data.h.z + data.tail), vec2f(turned), f32(length(turned)));
             data.s = (data.s * data.s) << vec2u(data.s);
             data.wide = (data.wide * 3) >> vec2u(1);
         }",
