@@ -9,7 +9,7 @@ use fp64_lab_kernel::{
 use fp64_lab_runners::EntryTask;
 use fp64_lab_translate::Shader;
 
-use crate::field::{Field, Scalar};
+use crate::field::{Field, Scalar, in_invocation};
 use crate::interface::Interface;
 use crate::trial::{AnyTask, Expectation, Trial};
 use crate::unit::{Cases, Planned};
@@ -36,10 +36,9 @@ fn component(port: &Port, at: usize) -> String {
 }
 
 fn port_fields(port: &Port, stage: Stage) -> Vec<Field> {
-    let noun = if stage == Stage::Vertex { "vertex" } else { "pixel" };
     let field = |word: usize| {
         let (invocation, at) = (word / port.components, word % port.components);
-        Field::at_word(format!("{}[{noun} {invocation}]", component(port, at)), port.number, word)
+        Field::at_word(in_invocation(&component(port, at), stage, invocation), port.number, word)
     };
     (0..DRAWN_INVOCATIONS * port.components).map(field).collect()
 }

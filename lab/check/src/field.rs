@@ -1,7 +1,9 @@
 //! The scalars in a shader's arguments, buffers and results, and their values as people read them.
 
+use std::borrow::Cow;
+
 use fp64_lab_evaluator::{Allowed, Expected};
-use fp64_lab_kernel::Number;
+use fp64_lab_kernel::{Number, Stage};
 use half::f16;
 use naga::{ArraySize, Handle, Module, ScalarKind, Type, TypeInner};
 use serde_json::{Value, json};
@@ -186,6 +188,41 @@ impl Field {
             [Allowed::Anything, _] => Value::Null,
         }
     }
+}
+
+/// A path in one vertex or pixel, as in `in[pixel 2].uv.x`.
+pub(crate) fn in_invocation(path: &str, stage: Stage, invocation: usize) -> String {
+    let (root, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
+    let noun = if stage == Stage::Vertex { "vertex" } else { "pixel" };
+    format!("{root}[{noun} {invocation}]{rest}")
+}
+
+/// A path without the vertex or pixel that [`in_invocation`] put in it.
+pub(crate) fn in_any_invocation(path: &str) -> Cow<'_, str> {
+    let Some((before, after)) = path.split_once(' ') else { return path.into() };
+    let root = before.split('[').next().unwrap_or(before);
+    (root.to_owned() + after.split_once(']').unwrap_or_default().1).into()
+}
+
+/// The values of some fields by name, with each vector's components in one list.
+pub(crate) fn by_name(fields: &[Field], words: &[u32]) -> Vec<(String, Value)> {
+    let (mut rest, mut named) = (fields, Vec::new());
+    while let [first, ..] = rest {
+        let (stem, _) = first.path.rsplit_once('.').unwrap_or_default();
+        let run = |steps: [&str; 4]| {
+            let components = rest.iter().zip(steps);
+            components
+                .take_while(|(field, step)| field.path.strip_prefix(stem) == Some(step))
+                .count()
+        };
+        let length = run([".x", ".y", ".z", ".w"]).max(run([".r", ".g", ".b", ".a"])).max(1);
+        named.push(match length {
+            1 => (first.path.clone(), first.show(words)),
+            _ => (stem.to_owned(), rest[..length].iter().map(|field| field.show(words)).collect()),
+        });
+        rest = &rest[length..];
+    }
+    named
 }
 
 /// The scalars of a value, where WGSL lays them out. An array of run-time length gets `elements`.

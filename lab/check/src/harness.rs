@@ -8,7 +8,7 @@ use fp64_lab_kernel::{DRAWN_INVOCATIONS, INPUT_BINDING, OUTPUT_BINDING, Stage};
 use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, Function, Handle, Module, StorageAccess, Type, TypeInner};
 
-use crate::field::{Field, Scalar, fields};
+use crate::field::{Field, Scalar, fields, in_invocation};
 use crate::interface::{Interface, Lack};
 
 /// The WGSL to put after a library, and what it passes to the function and keeps from it.
@@ -136,9 +136,11 @@ impl Harness {
             };
             for (at, field) in layout.fields.iter_mut().enumerate() {
                 let Field { path, scalar, .. } = &own[at % own.len()];
-                let pixel = (self.copies > 1).then(|| format!("[pixel {}]", at / own.len()));
-                (field.path, field.scalar) =
-                    (format!("{path}{}", pixel.unwrap_or_default()), *scalar);
+                field.scalar = *scalar;
+                field.path = match self.copies {
+                    1 => path.clone(),
+                    _ => in_invocation(path, Stage::Fragment, at / own.len()),
+                };
             }
         }
     }

@@ -13,6 +13,10 @@ use crate::unit::{Cases, Planned, Unit};
 /// The units that are in memory at once. It is what `msl-llvm` compiles in one batch.
 pub const UNITS_AT_ONCE: usize = 48;
 
+/// How naga says that a back end's language has no way to express something.
+const DECLARED_LACKS: [&str; 4] =
+    ["is not supported in GLSL", "sampling is unsupported", "unsupported width", ") is required"];
+
 /// The first wrong result of each of a trial's cases, and how many results were compared.
 type Judged = Result<(Vec<Option<Wrong>>, usize), Fault>;
 
@@ -79,6 +83,7 @@ fn run(runner: &dyn Runner, batch: &[&Trial]) -> Vec<Judged> {
 pub(crate) fn symptom(fault: &Fault) -> Option<Symptom> {
     match fault {
         Fault::Unsupported(_) | Fault::Uncovered(_) => None,
+        Fault::Untranslated(why) if DECLARED_LACKS.iter().any(|words| why.contains(words)) => None,
         Fault::TimedOut(_) => Some(Symptom::TimedOut),
         Fault::Untranslated(_) | Fault::Failed(_) | Fault::Exited { .. } => Some(Symptom::Refused),
         Fault::Panicked(_) | Fault::Crashed { .. } | Fault::NotStarted { .. } => {

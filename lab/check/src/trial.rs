@@ -7,7 +7,7 @@ use fp64_lab_kernel::Fault;
 use fp64_lab_runners::{EntryTask, Task};
 use serde_json::Value;
 
-use crate::field::Field;
+use crate::field::{Field, by_name};
 
 /// The scalars of each input that a difference lists.
 const LISTED_SCALARS: usize = 16;
@@ -105,8 +105,8 @@ impl Trial {
         let blocks = self.inputs.iter().zip(&self.cases[case].inputs);
         let listed = blocks.flat_map(|(fields, words)| {
             let shown =
-                if fields.len() > 4 * LISTED_SCALARS { LISTED_SCALARS } else { fields.len() };
-            fields[..shown].iter().map(|field| (field.path.clone(), field.show(words)))
+                if fields.len() > 16 * LISTED_SCALARS { LISTED_SCALARS } else { fields.len() };
+            by_name(&fields[..shown], words)
         });
         listed.collect()
     }

@@ -9,7 +9,7 @@ use fp64_lab_source::{parse_number, wgsl_tokens};
 use rand_core::Rng;
 use rand_pcg::Pcg32;
 
-use crate::field::Scalar;
+use crate::field::{Scalar, in_any_invocation};
 
 /// Where shifts, conversions, packing and sign extension change their behaviour.
 const INTEGER_EDGES: [i64; 30] = [
@@ -132,6 +132,7 @@ impl FromStr for Range {
 
 impl Range {
     pub(crate) fn covers(&self, path: &str) -> bool {
+        let path = in_any_invocation(path);
         let rest = path.strip_prefix(&self.name);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
     }

@@ -93,13 +93,26 @@ impl Glsl {
     }
 
     /// Each statement such as `invariant gl_Position;`.
-    fn invariances(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn invariances(&self) -> impl Iterator<Item = Range<usize>> {
         let is_one =
             |&at: &usize| self.token(at) == "invariant" && matches!(self.token(at + 2), ";" | ",");
         (0..self.tokens.len()).filter(is_one).filter_map(|at| {
             let end = (at..self.tokens.len()).find(|&end| self.token(end) == ";")?;
             Some(self.tokens[at].start..self.tokens[end].end)
         })
+    }
+
+    /// The place of a global's first token after those that say where it is stored.
+    pub(crate) fn after_qualifiers(&self, declaration: &Range<usize>) -> usize {
+        let mut at = self.token_at(declaration.start);
+        loop {
+            at = match self.token(at) {
+                "layout" => self.partner(at + 1) + 1,
+                "uniform" | "in" | "out" | "attribute" | "varying" | "invariant" | "flat"
+                | "smooth" | "centroid" => at + 1,
+                _ => return at,
+            }
+        }
     }
 
     /// Takes the storage qualifiers off a global, and puts a block around one that the host sets.
@@ -112,15 +125,7 @@ impl Glsl {
         if has_sampler || matches!(storage, Storage::Const | Storage::Private) {
             return false;
         }
-        let mut at = self.token_at(declaration.start);
-        loop {
-            at = match self.token(at) {
-                "layout" => self.partner(at + 1) + 1,
-                "uniform" | "in" | "out" | "attribute" | "varying" | "invariant" | "flat"
-                | "smooth" | "centroid" => at + 1,
-                _ => break,
-            }
-        }
+        let at = self.after_qualifiers(declaration);
         let (mut opening, semicolon) = (String::new(), declaration.end - 1);
         if *storage != Storage::Output {
             opening = format!("uniform {}Block {{ ", variable.name);

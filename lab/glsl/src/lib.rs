@@ -3,6 +3,7 @@
 //! [`Glsl::read`] runs the preprocessor and lists the declarations. It does not check types or
 //! statements: glslang does, in [`Glsl::spirv`], through a callback, so this crate needs no C++.
 
+mod callable;
 mod calling;
 mod declarations;
 mod dialect;

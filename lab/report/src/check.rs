@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use fp64_lab_kernel::Language;
 use fp64_lab_results::{
-    Check, Checked, Difference, Generated, MissingRunner, Reduction, Symptom, Verdict,
+    Check, Checked, Difference, Generated, MissingRunner, Reduction, Symptom, Verdict, Verdicts,
 };
 use fp64_lab_source::command_line;
 use serde_json::Value;
@@ -14,7 +14,7 @@ use crate::markdown;
 use crate::terminal::{plain, table};
 
 /// The JSON has all of these.
-const INPUTS_SHOWN: usize = 12;
+const INPUTS_SHOWN: usize = 6;
 const SKIPPED_SHOWN: usize = 8;
 const MESSAGE_CHARACTERS: usize = 300;
 
@@ -27,9 +27,7 @@ fn counted(count: usize, noun: &str) -> String {
 fn number(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(ends) => {
-            format!("from {}", Vec::from_iter(ends.iter().map(number)).join(" to "))
-        }
+        Value::Array(parts) => format!("({})", Vec::from_iter(parts.iter().map(number)).join(", ")),
         other => other.to_string(),
     }
 }
@@ -56,7 +54,7 @@ fn targets<'a>(ids: impl IntoIterator<Item = &'a String>, among: &[Checked]) -> 
 }
 
 /// What went wrong, as labelled lines.
-fn facts(difference: &Difference, inputs_shown: usize) -> Vec<(&'static str, String)> {
+pub(crate) fn facts(difference: &Difference, inputs_shown: usize) -> Vec<(&'static str, String)> {
     let Difference { input, output, right, got, message, .. } = difference;
     let Some(output) = output else {
         let words = message.iter().flat_map(|message| message.split_whitespace());
@@ -67,9 +65,13 @@ fn facts(difference: &Difference, inputs_shown: usize) -> Vec<(&'static str, Str
     let more =
         input.len().checked_sub(inputs_shown + 1).map(|more| format!("and {} more", more + 1));
     let listed = Vec::from_iter(shown.chain(more)).join(", ");
+    let right = match right.as_array().map(Vec::as_slice) {
+        Some([low, high]) => format!("is from {} to {}", number(low), number(high)),
+        _ => format!("= {}", number(right)),
+    };
     vec![
         ("input", if listed.is_empty() { "none".to_owned() } else { listed }),
-        ("right", format!("{output} = {}", number(right))),
+        ("right", format!("{output} {right}")),
         ("got", number(got)),
     ]
 }
@@ -91,28 +93,13 @@ fn headline(difference: &Difference) -> String {
     }
 }
 
-fn verdict_table(counts: &BTreeMap<String, BTreeMap<String, usize>>) -> String {
-    let mut rows: Vec<([usize; 4], &str, Vec<&str>)> = Vec::new();
-    for (id, verdicts) in counts {
-        let numbers =
-            VERDICTS.map(|verdict| verdicts.get(&verdict.to_string()).copied().unwrap_or(0));
-        let runner = id.split(':').next().unwrap_or(id);
-        match rows.last_mut().filter(|row| (row.0, row.1) == (numbers, runner)) {
-            Some(row) => row.2.push(id),
-            None => rows.push((numbers, runner, vec![id])),
-        }
-    }
-    let rows = rows.into_iter().map(|(numbers, runner, ids)| {
-        let name = if let [id] = ids[..] {
-            id.to_owned()
-        } else {
-            format!("{runner} ({} variants)", ids.len())
-        };
-        [name]
-            .into_iter()
-            .chain(numbers.map(|n| if n == 0 { String::new() } else { n.to_string() }))
+fn verdict_table(verdicts: &Verdicts) -> String {
+    let names = VERDICTS.map(|verdict| verdict.to_string());
+    let rows = verdicts.0.iter().map(|(runner, counts)| {
+        let count = |name| counts.get(name).map(usize::to_string).unwrap_or_default();
+        [runner.clone()].into_iter().chain(names.iter().map(count))
     });
-    table(["runner"].map(String::from).into_iter().chain(VERDICTS.map(|x| x.to_string())), rows)
+    table(["runner"].into_iter().chain(names.iter().map(String::as_str)), rows)
 }
 
 fn missing(runners: &[MissingRunner]) -> String {
@@ -174,9 +161,9 @@ pub fn text(
         );
         out.push('\n');
     }
-    let mut counts = Generated::default();
-    counts.count(check);
-    out += &(verdict_table(&counts.verdicts) + &skipped(check) + &missing(absent));
+    let mut verdicts = Verdicts::default();
+    verdicts.count(&check.checked);
+    out += &(verdict_table(&verdicts) + &skipped(check) + &missing(absent));
     let mut compared = Vec::from_iter(
         check.checked.iter().filter(|row| row.compared > 0).map(|row| (&row.file, &row.function)),
     );

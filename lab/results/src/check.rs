@@ -105,11 +105,15 @@ pub struct Generated {
     pub programs: u32,
     /// What they were made from.
     pub seed: u32,
-    /// For each target, how many programs had each verdict.
-    pub verdicts: BTreeMap<String, BTreeMap<String, usize>>,
+    /// How they came out.
+    pub verdicts: Verdicts,
     /// The causes of their differences, new ones first.
     pub causes: Vec<FoundCause>,
 }
+
+/// For each runner, how many functions had each verdict.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Verdicts(pub BTreeMap<String, BTreeMap<String, usize>>);
 
 /// One cause of differences in generated programs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -132,13 +136,24 @@ pub struct FoundCause {
     pub difference: Option<Difference>,
 }
 
-impl Generated {
-    /// Counts one program's verdicts.
-    pub fn count(&mut self, check: &Check) {
-        for row in &check.checked {
-            let verdicts = self.verdicts.entry(row.runner.clone()).or_default();
-            *verdicts.entry(row.verdict.to_string()).or_default() += 1;
+impl Verdicts {
+    /// Counts each function once for each runner, by the worst that any of its variants gave.
+    pub fn count(&mut self, rows: &[Checked]) {
+        let runner = |row: &Checked| row.runner.split(':').next().unwrap_or_default().to_owned();
+        let is_same = |a: &Checked, b: &Checked| {
+            (&a.file, &a.function, runner(a)) == (&b.file, &b.function, runner(b))
+        };
+        for variants in rows.chunk_by(is_same) {
+            let has = |verdict: &Verdict| variants.iter().any(|row| row.verdict == *verdict);
+            let worst = [Verdict::Fail, Verdict::Error, Verdict::Pass].into_iter().find(has);
+            let counts = self.0.entry(runner(&variants[0])).or_default();
+            *counts.entry(worst.unwrap_or(Verdict::Skipped).to_string()).or_default() += 1;
         }
+    }
+
+    /// Whether no runner gave a result that could be judged.
+    pub fn are_all_skipped(&self) -> bool {
+        self.0.values().flat_map(BTreeMap::keys).all(|name| *name == Verdict::Skipped.to_string())
     }
 }
 

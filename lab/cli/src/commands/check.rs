@@ -87,12 +87,7 @@ impl Args {
             output::answer(&Answer { found, missing_runners }, || {
                 report::generated(found, missing_runners)
             })?;
-            if found
-                .verdicts
-                .values()
-                .flat_map(|counts| counts.keys())
-                .all(|x| *x == Verdict::Skipped.to_string())
-            {
+            if found.verdicts.are_all_skipped() {
                 bail!("nothing was checked: these runners can run none of the programs");
             }
             return Ok(Status::findings_if(found.causes.iter().any(|cause| cause.is_new)));

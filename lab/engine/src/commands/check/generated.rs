@@ -56,7 +56,7 @@ impl Checker<'_> {
             let numbers = first..count.min(first.saturating_add(UNITS_AT_ONCE as u32));
             let programs = Vec::from_iter(numbers.map(|at| u64::from(seed) << 32 | u64::from(at)));
             let checked = self.check_programs(&programs)?;
-            checked.iter().for_each(|(_, check)| generated.count(check));
+            checked.iter().for_each(|(_, check)| generated.verdicts.count(&check.checked));
             let each = programs.par_iter().zip(checked);
             let each =
                 each.map(|(program, (flat, check))| self.explain(*program, &flat, check, &known));

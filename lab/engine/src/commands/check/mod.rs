@@ -1,23 +1,20 @@
 //! Runs any shader's functions and entry points on each runner, against the reference.
 
 mod generated;
+mod glsl;
 mod reduce;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use fp64_lab_call::{Caller, glsl_functions};
-use fp64_lab_check::{
-    Cases, Effort, LaneCall, Range, UNITS_AT_ONCE, Unit, Values, check, units_of_wgsl,
-};
-use fp64_lab_glsl::Glsl;
-use fp64_lab_kernel::{Fault, contain_panic};
+use fp64_lab_call::Caller;
+use fp64_lab_check::{Cases, Effort, Range, UNITS_AT_ONCE, Unit, Values, check, units_of_wgsl};
+use fp64_lab_kernel::contain_panic;
 use fp64_lab_results::Check;
 use fp64_lab_runners::Runner;
 use fp64_lab_source::{Language, ShaderText};
 pub use generated::{KNOWN_FAULTS_FOLDER, known_faults};
 
-use super::glsl_call::GlslCall;
 use crate::lab::Lab;
 use crate::progress::Progress;
 
@@ -40,11 +37,31 @@ pub struct Units {
     values: Values,
 }
 
+impl Units {
+    /// Each unit, with its cases.
+    pub(crate) fn with_cases(&self, effort: Effort) -> impl Iterator<Item = (&Unit, Cases<'_>)> {
+        let cases = Cases { values: &self.values, effort, only: None };
+        self.units.iter().map(move |unit| (unit, cases))
+    }
+
+    /// Whether a range names an input of any of them.
+    pub(crate) fn take(&self, range: &Range) -> bool {
+        self.units.iter().any(|unit| unit.takes(range))
+    }
+}
+
 impl Checker<'_> {
+    /// A known fault's `main` or `test`, or else all of its units. It may be one that naga refuses.
+    pub(crate) fn units_of_fault(&self, fault: &fp64_lab_check::KnownFault) -> Result<Units> {
+        let declared = |name: &&str| fault.wgsl.contains(&format!("fn {name}("));
+        let flat = reduce::Flat { text: fault.wgsl.clone(), glsl: None };
+        self.units_of(&flat, ["main", "test"].into_iter().find(declared))
+    }
+
     /// The named function or entry point of a shader, or else all that it does not import.
     pub fn units(&self, file: &Path, text: &ShaderText, function: Option<&str>) -> Result<Units> {
         let units = match text.language {
-            Language::Glsl => self.glsl_units(file, text, function)?,
+            Language::Glsl => glsl::units(self.lab, file, text, function)?,
             Language::Wgsl => {
                 match contain_panic(|| Ok(Caller::new(&text.source, &text.defines))) {
                     Ok(caller) => units_of_wgsl(file, caller?, function)?,
@@ -57,30 +74,6 @@ impl Checker<'_> {
             }
         };
         Ok(Units { units, values: Values::new(text.source.text(), self.seed, self.ranges) })
-    }
-
-    fn glsl_units(&self, file: &Path, text: &ShaderText, only: Option<&str>) -> Result<Vec<Unit>> {
-        let glsl = GlslCall::read(self.lab, text)?;
-        let functions = match only {
-            Some(name) => glsl_functions(&glsl, name)?,
-            None => glsl.functions.iter().collect(),
-        };
-        Ok(functions.into_iter().map(|function| self.glsl_unit(file, &glsl, function)).collect())
-    }
-
-    fn glsl_unit(&self, file: &Path, glsl: &Glsl, function: &fp64_lab_glsl::Function) -> Unit {
-        let has_overloads = glsl.functions.iter().filter(|x| x.name == function.name).count() > 1;
-        let name = if has_overloads { function.signature() } else { function.name.clone() };
-        let call = GlslCall::of(self.lab, glsl, function)
-            .map(|GlslCall { kernel, call, globals, .. }| LaneCall { kernel, call, globals })
-            .map_err(|why| {
-                Fault::Unsupported(why.to_string().lines().next().unwrap_or_default().into())
-            });
-        let place = glsl.as_used.locate(function.name_span.start);
-        let file = place.as_ref().map_or(file, |place| &place.file).to_owned();
-        let mut unit = Unit::of_function(file, name, call);
-        (unit.line, unit.is_entry_point) = (place.map(|place| place.line), function.name == "main");
-        unit
     }
 
     /// Checks every unit of the shaders thoroughly.
@@ -100,8 +93,5 @@ impl Checker<'_> {
 }
 
 fn with_cases(shaders: &[Units], effort: Effort) -> Vec<(&Unit, Cases<'_>)> {
-    let each = shaders.iter().flat_map(|Units { units, values }| {
-        units.iter().map(move |unit| (unit, Cases { values, effort, only: None }))
-    });
-    each.collect()
+    shaders.iter().flat_map(|shader| shader.with_cases(effort)).collect()
 }
