@@ -22,6 +22,12 @@ static CALLING_GLOBAL: LazyLock<Regex> =
 static BUFFER_SIZE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"([A-Za-z0-9_]+)\.GetDimensions\(([A-Za-z0-9_]+)\);"));
 
+/// The structure of columns that stands for a matrix with two rows in a uniform buffer.
+static COLUMNS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^typedef struct \{[^\n]*\} (__mat([234])x2(?:_f32)?);"));
+/// The start of a cast of a variable to such a matrix.
+static MATRIX_CAST: LazyLock<Regex> = LazyLock::new(|| pattern(r"\(\(float([234])x2\)([A-Za-z_])"));
+
 /// glslang gives SPIR-V's `Ldexp` a float exponent, which is invalid. This is HLSL's definition.
 const LDEXP: &str = "#define ldexp(x, e) ((x) * exp2(e))\n#line 1\n";
 
@@ -33,11 +39,33 @@ pub(crate) struct RewrittenHlsl {
 }
 
 pub(crate) fn respell(source: &str) -> RewrittenHlsl {
-    let mended = wrap_array_casts(&shield_bitcasts(&size_in_bytes(source)));
+    let mended = wrap_array_casts(&shield_bitcasts(&size_in_bytes(&convert_columns(source))));
     RewrittenHlsl {
         source: format!("{LDEXP}{}", separate_global_calls(&mended)),
         has_global_calls: CALLING_GLOBAL.is_match(source),
     }
+}
+
+/// glslang cannot cast a structure of columns to a matrix, so `((float3x2)m)` becomes a call.
+fn convert_columns(source: &str) -> String {
+    let mut declared = Vec::new();
+    let defined = COLUMNS.replace_all(source, |found: &Captures<'_>| {
+        let (typedef, [name, count]) = found.extract();
+        let columns = (0..count.parse().unwrap_or(0)).map(|column: u32| format!("m._{column}"));
+        let (columns, ty) = (Vec::from_iter(columns).join(", "), format!("float{count}x2"));
+        declared.push(count.to_owned());
+        format!(
+            "{typedef} {ty} matrix__{count}({name} m) {{ return {ty}({columns}); }} \
+             {ty} matrix__{count}({ty} m) {{ return m; }}"
+        )
+    });
+    let call = |cast: &Captures<'_>| match cast.extract() {
+        (_, [count, start]) if declared.iter().any(|own| own == count) => {
+            format!("matrix__{count}({start}")
+        }
+        (whole, _) => whole.to_owned(),
+    };
+    MATRIX_CAST.replace_all(&defined, call).into_owned()
 }
 
 /// glslang gives a `ByteAddressBuffer`'s size in words, where Direct3D gives it in bytes.

@@ -28,7 +28,7 @@ static REFUSED: Patterns = LazyLock::new(|| {
     compile(&[
         (r"int(?:16|64)_t|Interlocked[A-Za-z]+64", "lacks integers of 16 and 64 bits"),
         (r"(?:Load|Store)<", "lacks templated loads and stores"),
-        (r"\((?:float|__mat)[234]x2(?:\[[0-9]+\])+\)", "cannot cast an array of matrices"),
+        (r"\((?:float|__mat)[234]x2(?:_f32)?(?:\[[0-9]+\])+\)", "cannot cast an array of matrices"),
     ])
 });
 

@@ -4,7 +4,7 @@ use fp64_lab_evaluator::{Allowed, Error, Expected};
 use fp64_lab_kernel::BindingKind;
 use fp64_lab_translate::Dialect;
 
-use crate::harness::{ROUTES, Trial, written};
+use crate::harness::{ROUTES, Trial, floats, written};
 
 fn reversal() -> Trial {
     let body = "tile[i % 4] += data[i]; workgroupBarrier(); data[i] = tile[3 - i % 4];";
@@ -48,6 +48,14 @@ fn lanes_leave_nested_loops_at_different_times() {
 #[test]
 fn an_array_knows_its_length() {
     Trial::compute("", "data[i] = arrayLength(&data);", &[0; 5]).gives(&ROUTES, &[5, 5, 5, 5, 0]);
+}
+
+#[test]
+fn a_uniform_matrix_with_two_rows_has_its_columns_packed() {
+    let matrix = "@group(0) @binding(1) var<uniform> m: mat3x2f;";
+    Trial::compute(matrix, "data[i] = u32((vec2f(f32(i), 10) * m).z);", &[0; 4])
+        .bind(BindingKind::Uniform, &floats([1.0, 2.0, 3.0, 4.0, 5.0, 6.0]))
+        .gives(&[Dialect::Spirv, Dialect::Hlsl], &[60, 65, 70, 75]);
 }
 
 fn with_counter(body: &str) -> Trial {
