@@ -112,12 +112,11 @@ impl Float {
         }
         // The two uses of `self` may be computed in different orders, as in `fma(a, b, -floor(a * b))`.
         let slack = 2.0 * self.expression.error;
-        Self::rounded(self.format, difference.bounds.part(low - slack, 1.0 + slack)?)
-    }
-
-    /// The median of three, which is what `clamp` may give if its bounds are the wrong way round.
-    pub fn median(self, low: Self, high: Self) -> Option<Self> {
-        self.min(low)?.max(self.max(low)?.min(high)?)
+        let bounds = difference.bounds.part(low - slack, 1.0 + slack)?;
+        // It is still a difference, which a compiler may reorder with what is added to it.
+        let mut expression = difference.expression;
+        expression.exact = expression.exact.map(|x| x.clamp(low, 1.0));
+        Some(Self { bounds: self.format.floats_near(bounds, 0.0)?, expression, ..self })
     }
 
     /// One of two figures: the first for a half, and the second for a single or a double.

@@ -97,7 +97,8 @@ impl Float {
         match subnormals {
             // Of two subnormals, either may be the result.
             [Some(a), Some(b)] => Self::rounded(self.format, lesser.hull(a).hull(b)),
-            _ if self.bounds.high < other.bounds.low => Some(self),
+            // A compiler that knows which operand is the result may go on to reorder it.
+            _ if self == other || self.bounds.high < other.bounds.low => Some(self),
             _ if other.bounds.high < self.bounds.low => Some(other),
             _ => Self::rounded(self.format, lesser),
         }

@@ -4,6 +4,7 @@
 //! anything.
 
 mod built_ins;
+mod clamp;
 mod expression;
 mod float;
 mod format;
@@ -14,6 +15,7 @@ mod set;
 
 use fp64_lab_kernel::Language;
 
+use self::clamp::Clamping;
 use self::float::Float;
 use self::format::Format;
 use self::integers::Integer;
@@ -94,16 +96,6 @@ impl Allowances {
         result.filter(|result| !must_be_exact || result.expression.error == 0.0)
     }
 
-    fn clamp(self, operands: [Interval; 2], high: Float) -> Option<Float> {
-        let [x, low] = operands.map(|bounds| Float::rounded(high.format, bounds));
-        let (x, low) = (x?, low?);
-        let clamped = x.max(low)?.min(high)?;
-        if low.bounds.high <= high.bounds.low {
-            return Some(clamped);
-        }
-        (!self.is_glsl()).then(|| Some(clamped.either(x.median(low, high)?)))?
-    }
-
     /// A function of two scalars, the first of which is a float.
     fn binary_of_float(self, op: Binary, format: Format, [a, b]: [Set; 2], within: &str) -> Set {
         let floats = || Some([a.float(format)?, b.float(format)?]);
@@ -112,10 +104,11 @@ impl Allowances {
             (Binary::FLess, "QuantizeToF16", _) => Set::condition(Some(false)),
             _ if op.is_comparison() => Set::condition(floats().and_then(|[x, y]| x.compare(op, y))),
             (Binary::FMax, "FClamp" | "NClamp", _) => {
-                floats().map_or(Set::ANYTHING, |x| Set(Members::Clamping(x.map(|x| x.bounds))))
+                let clamping = floats().and_then(|[x, low]| Clamping::new(x, low));
+                clamping.map_or(Set::ANYTHING, |clamping| Set(Members::Clamping(clamping)))
             }
-            (Binary::FMin, _, Members::Clamping(operands)) => {
-                Set::of_float(b.float(format).and_then(|high| self.clamp(operands, high)))
+            (Binary::FMin, _, Members::Clamping(clamping)) => {
+                Set::of_float(b.float(format).and_then(|high| clamping.finish(high, self.language)))
             }
             (Binary::Ldexp, ..) => {
                 let scaled =

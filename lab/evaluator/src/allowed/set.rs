@@ -1,8 +1,8 @@
 //! The values that a scalar may have, whatever its type.
 
+use super::clamp::Clamping;
 use super::float::Float;
 use super::format::Format;
-use super::interval::Interval;
 use super::patterns::Patterns;
 use crate::Allowed;
 use crate::ir::Type;
@@ -18,7 +18,7 @@ pub(super) enum Members {
     /// A float. It stays one when it is cast to an integer, which is how memory holds it.
     Float(Float),
     /// The first two operands of a `clamp`, which wait for the third.
-    Clamping([Interval; 2]),
+    Clamping(Clamping),
 }
 
 impl Set {

@@ -72,6 +72,13 @@ fn an_error_term_may_be_lost_or_kept() {
 }
 
 #[test]
+fn a_fraction_may_be_reordered_with_what_is_added_to_it() {
+    let large = of(FMul, float(1e6), float(1e6));
+    let fraction = wgsl().binary(FSub, F32, [large, call(Unary::Floor, large)], Some("Fract"));
+    assert!(bounds(of(FAdd, fraction, float(100.0))).unwrap()[0] <= 0.0);
+}
+
+#[test]
 fn loops_do_not_lose_everything() {
     let decay = (0..1000).fold(float(0.3), |x, _| wgsl().fma(F32, [x, float(0.9), float(0.1)]));
     assert!(width(decay) < 10_000, "{}", width(decay));
