@@ -54,12 +54,16 @@ fn binding(Binding { binding, kind, .. }: &Binding) -> Value {
             json!({ "entry": { "binding": binding, member: layout }, "texture": form(texture) })
         }
         BindingKind::Sampler { comparison } => {
-            let mut sampler = json!({ "addressModeU": "repeat", "addressModeV": "repeat", "addressModeW": "repeat" });
+            let mut sampler = json!({});
+            ["U", "V", "W"]
+                .iter()
+                .for_each(|axis| sampler[format!("addressMode{axis}")] = json!("repeat"));
             if comparison {
                 sampler["compare"] = json!("less");
             }
             let ty = if comparison { "comparison" } else { "non-filtering" };
-            json!({ "entry": { "binding": binding, "sampler": { "type": ty } }, "sampler": sampler })
+            let entry = json!({ "binding": binding, "sampler": { "type": ty } });
+            json!({ "entry": entry, "sampler": sampler })
         }
     }
 }
@@ -94,9 +98,10 @@ fn form(texture: Texture) -> Value {
         })
     };
     let view = view_dimension(texture.dimension);
+    let is_layered = !matches!(texture.dimension, Dimension::D1 | Dimension::D3);
     json!({
         "format": format(texture),
-        "dimension": if matches!(texture.dimension, Dimension::D1 | Dimension::D3) { view } else { "2d" },
+        "dimension": if is_layered { "2d" } else { view },
         "textureBindingViewDimension": view,
         "levels": Value::from_iter((0..texture.levels).map(level)),
     })

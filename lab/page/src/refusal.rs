@@ -27,9 +27,8 @@ pub(crate) fn require_standard_wgsl(wgsl: &str) -> Result<(), Fault> {
         let why = "browsers have none of wgpu's extensions, such as f64";
         return Err(Fault::Unsupported(why.to_owned()));
     }
-    let tokens = wgsl_tokens(wgsl).map(|(_, token)| token);
-    let mut numbers =
-        tokens.filter(|token| token.starts_with(|first: char| first.is_ascii_digit()));
+    let is_number = |token: &&str| token.starts_with(|first: char| first.is_ascii_digit());
+    let mut numbers = wgsl_tokens(wgsl).map(|(_, token)| token).filter(is_number);
     if numbers.any(|number| number.ends_with("li") || number.ends_with("lu")) {
         return Err(Fault::Unsupported("browsers have no 64-bit integers".to_owned()));
     }
@@ -38,7 +37,10 @@ pub(crate) fn require_standard_wgsl(wgsl: &str) -> Result<(), Fault> {
 
 /// Refuses what compatibility mode lacks, and yet hands on to a GL driver that cannot take it.
 pub(crate) fn require_compatible(job: &DeviceJob) -> Result<(), Fault> {
-    let is_cube_array = |kind| matches!(kind, BindingKind::Texture(texture) if texture.dimension == Dimension::CubeArray);
+    let is_cube_array = |kind| match kind {
+        BindingKind::Texture(texture) => texture.dimension == Dimension::CubeArray,
+        _ => false,
+    };
     if job.bindings.iter().any(|binding| is_cube_array(binding.kind)) {
         return Err(Fault::Unsupported("compatibility mode has no cube arrays".to_owned()));
     }

@@ -128,10 +128,12 @@ fn a_fragment_shader_may_only_write_to_a_buffer() {
 fn a_vertex_shader_shows_every_output_of_every_vertex() {
     let source = "
         struct In { @location(0) at: vec3f, @builtin(instance_index) instance: u32 }
-        struct Out { @location(0) @interpolate(flat) n: i32, @builtin(position) @invariant at: vec4f }
+        struct Out { @location(0) @interpolate(flat) n: i32,
+                     @builtin(position) @invariant at: vec4f }
         @vertex fn other() -> @builtin(position) vec4f { return vec4f(); }
         @vertex // It is not the first.
-        fn main(given: In, @builtin(vertex_index) /* ) */ index: u32, @location(2) main: vec2<i32>,) -> Out {
+        fn main(given: In, @builtin(vertex_index) /* ) */ index: u32,
+                @location(2) main: vec2<i32>,) -> Out {
             return Out(main.y + i32(index + given.instance), vec4f(given.at, -9.0));
         }";
     let mut job = job(Stage::Vertex, source, Vec::new());

@@ -88,7 +88,7 @@ impl Browsers {
         padded(job, &to_words(&BASE64_STANDARD.decode(output).map_err(Fault::failed)?))
     }
 
-    /// Runs an entry point on WebGPU within the time limit, and gives the words that were read back.
+    /// Runs an entry point on WebGPU within the time limit, and gives the words that it read back.
     pub fn run_entry(
         &self,
         adapter: &Adapter,

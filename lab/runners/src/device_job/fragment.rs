@@ -146,7 +146,7 @@ fn extended(port: &Port, pixels: [u32; 3], [x, y]: [f64; 2]) -> Option<u32> {
     let format = TexelFormat { channels: 1, bits, encoding: Encoding::Float, is_bgra: false };
     let word = format.reread(0, (exact as f32).to_bits());
     let rounded = f32::from_bits(word);
-    // Rounding to `f32` moves a value less than interpolation itself may, but rounding to `f16` does not.
+    // Rounding to `f32` moves a value less than interpolation may. Rounding to `f16` moves it more.
     (rounded.is_finite() && (bits == 32 || f64::from(rounded) == exact)).then_some(word)
 }
 
