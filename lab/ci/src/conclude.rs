@@ -14,7 +14,8 @@ use fp64_lab_workflows::{Job, Purpose};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::folders::{NIGHT, PREVIOUS, empty_folder, results_file};
+use crate::folders::{JOBS, NIGHT, PREVIOUS, empty_folder, results_file};
+use crate::generate::NEW_FAULTS;
 use crate::github::tell_github;
 use crate::invoke::{Log, invoke};
 use crate::plan::{Suite, suites};
@@ -57,6 +58,7 @@ pub fn conclude(lab: &Lab, log: Log, accept: bool) -> Result<Vec<NightOutcome>> 
             outcome.faults.push(format!("{error:#}"));
         }
         outcomes.push(outcome);
+        keep_new_faults(suite)?;
     }
     let summary = summary(&outcomes);
     write_atomically(&Path::new(NIGHT).join("summary.md"), summary.as_bytes())?;
@@ -110,10 +112,26 @@ fn judge(
     Ok(for_the_trend(tonight).save(Path::new(&newest))?)
 }
 
+/// Copies what generated programs found into the night, whose artifact is kept longer than a job's.
+fn keep_new_faults(suite: &Suite) -> Result<()> {
+    for job in suite.jobs.iter().filter(|job| job.programs > 0) {
+        let from = Path::new(JOBS).join(&job.id);
+        let to = Path::new(NIGHT).join(&suite.name).join(NEW_FAULTS).join(&job.id);
+        let Ok(shaders) = std::fs::read_dir(from.join(NEW_FAULTS)) else { continue };
+        for file in shaders.flatten().map(|file| file.path()).chain([from.join("summary.md")]) {
+            if let Some(name) = file.file_name().filter(|_| file.is_file()) {
+                copy(&file, &to.join(name))?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// A night without the bulk that no trend shows. Each artifact carries [`TREND_NIGHTS`] of these.
 fn for_the_trend(mut night: Results) -> Results {
     for cell in &mut night.cells {
         (cell.worst, cell.picture, cell.digest) = (Vec::new(), None, None);
+        (cell.difference, cell.replay) = (None, Vec::new());
     }
     Results { code: Vec::new(), costs: Vec::new(), cost_detail: Default::default(), ..night }
 }

@@ -129,7 +129,8 @@ impl Setup<'_> {
             bail!("found {lacks}, and so wrote nothing{misses}\n{BY_HAND}");
         }
         let languages = Vec::from_iter(found.libraries.iter().map(|library| library.language));
-        outcome.create(FILE_NAME, &configuration(&found.tables(), &languages))?;
+        let text = configuration(&found.tables(), &languages, !found.shaders.is_empty());
+        outcome.create(FILE_NAME, &text)?;
         outcome.notes.extend(findings::notes(&found));
         outcome.near_misses = found.near_misses;
         if !Path::new(RECORDS).exists() {

@@ -9,8 +9,9 @@ use fp64_lab_workflows::{Job, PullRequest, Purpose};
 use serde::Serialize;
 
 use crate::folders::{JOBS, empty_folder, results_file};
+use crate::github::tell_github;
 use crate::invoke::{Log, invoke};
-use crate::{base, plan, trunk};
+use crate::{base, generate, plan, trunk};
 use fp64_lab_engine::config::Config;
 use fp64_lab_engine::lab::Lab;
 
@@ -50,10 +51,16 @@ pub fn run_job(lab: &Lab, log: Log, id: &str, base: Option<&str>) -> Result<JobO
     let mut options = Vec::new();
     options.extend(lab.settings.time_limit.map(|seconds| format!("--time-limit={seconds}")));
     options.extend(lab.settings.workers.map(|count| format!("--workers={count}")));
-    options.push(format!("--out={folder}"));
     let passed = match job.purpose {
         Purpose::Trunk => trunk::run(lab, log, &job, &options, &folder)?,
+        Purpose::Generate => {
+            let passed = generate::run(lab, log, &job, &options, &folder)?;
+            let summary = std::fs::read_to_string(format!("{folder}/summary.md"))?;
+            tell_github("GITHUB_STEP_SUMMARY", &summary)?;
+            passed
+        }
         Purpose::PullRequest | Purpose::Night => {
+            options.push(format!("--out={folder}"));
             // A night has the time to learn whether a recorded time-out still happens.
             options.extend((job.purpose == Purpose::Night).then(|| "--retry-recorded".to_owned()));
             let passed = invoke(lab, log, "run", &[job.options(), options].concat())?;
@@ -71,8 +78,7 @@ pub fn run_job(lab: &Lab, log: Log, id: &str, base: Option<&str>) -> Result<JobO
 pub fn needs(lab: &Lab, id: &str) -> Result<Vec<String>> {
     let (job, config) = find(lab, id)?;
     let packages = npm_folders(&config).into_iter().map(|at| format!("npm {}", at.display()));
-    let for_runners = job.needs().into_iter().filter(|_| !config.has_only_shaders());
-    Ok(for_runners.map(str::to_owned).chain(packages).collect())
+    Ok(job.needs().into_iter().map(str::to_owned).chain(packages).collect())
 }
 
 /// The folders where `npm ci` would supply a source that is missing.

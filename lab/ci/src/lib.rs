@@ -6,6 +6,7 @@ pub mod base;
 mod conclude;
 mod findings;
 mod folders;
+mod generate;
 mod github;
 mod init;
 mod invoke;

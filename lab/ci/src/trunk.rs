@@ -10,6 +10,7 @@ use fp64_lab_runners::{RunnerName, Selector};
 use fp64_lab_upstream::{Error, PUBLIC_REPOSITORY, Scope};
 use fp64_lab_workflows::Job;
 
+use crate::generate;
 use crate::github::tell_github;
 use crate::invoke::{Log, invoke};
 use fp64_lab_engine::lab::Lab;
@@ -18,8 +19,8 @@ use fp64_lab_engine::upstream::side;
 
 /// Compares as much as trunk's API allows, with `options` besides the job's own.
 ///
-/// Trunk's code differs as a matter of course, and so in time does its API. Only what got worse
-/// fails the job, and what could not be compared is a warning.
+/// Trunk's code differs as a matter of course, and so in time does its API. Only what got worse,
+/// or a new cause in generated programs, fails the job, and what could not be compared is a warning.
 pub fn run(lab: &Lab, log: Log, job: &Job, options: &[String], folder: &str) -> Result<bool> {
     let summary = format!("{folder}/summary.md");
     let cache = side::open_cache()?;
@@ -45,10 +46,14 @@ pub fn run(lab: &Lab, log: Log, job: &Job, options: &[String], folder: &str) -> 
     let mut passed = true;
     if job.runners.iter().any(is_device) || fits(Scope::Naga, "nothing was compared")? {
         drop(cache);
-        let own = [format!("--wgpu={}", commit.id), format!("--markdown={summary}")];
-        invoke(lab, log, "compare", &[&own, &job.options()[..], options].concat())?;
+        let options = [options, &[format!("--wgpu={}", commit.id)]].concat();
+        let own = [format!("--out={folder}"), format!("--markdown={summary}")];
+        invoke(lab, log, "compare", &[&own, &job.options()[..], &options].concat())?;
         let side = |name| Results::load(Path::new(&format!("{folder}/{name}/results.json")));
         passed = !Diff::new(&side("built-in")?, &side("other")?).has_regressions();
+        if job.programs > 0 {
+            passed &= generate::run(lab, log, &job, &options, folder)?;
+        }
     }
     tell_github("GITHUB_STEP_SUMMARY", &std::fs::read_to_string(summary)?)?;
     Ok(passed)

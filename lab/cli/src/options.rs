@@ -33,6 +33,7 @@ pub enum Shared {
     Config,
     Flavor,
     Shader,
+    Fault,
     Runner,
     Backend,
     Probe,
@@ -61,6 +62,7 @@ impl Shared {
                 .help("The configuration [default: fp64-lab.toml here or in matrix/]"),
             Self::Flavor => only.help("Only this flavor; may be repeated"),
             Self::Shader => only.help("Only this shader of the configuration; may be repeated"),
+            Self::Fault => only.help("Only this known fault of translation, or `all` of them; may be repeated"),
             Self::Runner => only.value_parser(value_parser!(Selector)).help(
                 "Only this runner, or its variants with some words (vulkan:compute); may be repeated",
             ),
@@ -114,6 +116,7 @@ pub fn selection(given: &ArgMatches) -> Selection {
     Selection {
         flavors: Shared::Flavor.all(given),
         shaders: Shared::Shader.all(given),
+        faults: Shared::Fault.all(given),
         runners: Shared::Runner.all(given),
         backends: Shared::Backend.all(given),
         probes: Shared::Probe.all(given),

@@ -34,6 +34,8 @@ pub struct Config {
     pub runners: Option<Vec<Selector>>,
     /// Seconds that one kernel may take.
     pub time_limit: Option<NonZeroU32>,
+    /// Whether a run that nothing narrows checks the suite of known faults.
+    pub known_faults: Option<bool>,
     /// What a shader may cost to compile.
     pub budget: Budget,
     /// The nightly jobs.
@@ -68,9 +70,14 @@ impl Config {
         })
     }
 
-    /// Whether it has shaders and no flavors, so that its runs need no runner.
+    /// Whether it has shaders and no flavors, so that its runs have no probes.
     pub fn has_only_shaders(&self) -> bool {
         self.flavors.is_empty() && !self.shaders.is_empty()
+    }
+
+    /// Whether its runs check the known faults. Unless it says so, a project's own runs do not.
+    pub fn checks_faults(&self) -> bool {
+        self.known_faults.unwrap_or(self.flavors.is_empty() && self.shaders.is_empty())
     }
 
     /// The folder that the configuration's paths are relative to.

@@ -43,8 +43,12 @@ pub(crate) fn facts(facts: &Facts, target: &Target, output: &Output) -> Vec<Fact
 
 /// Refuses results in which nothing under test ran, and adds the findings to any others.
 pub fn assess(lab: &Lab, selection: &Selection, results: &mut Results) -> Result<()> {
-    if lab.checks_flavors(selection) || results.shaders.is_empty() {
+    if lab.checks_flavors(selection) {
         require_evidence(lab, selection, results)?;
+    } else if results.shaders.is_empty() && results.is_empty() && selection.shard.is_none() {
+        let why = results.cells.first().map(Cell::outcome);
+        let elsewhere = "no runner in this run is named in their headers";
+        bail!("none of these faults was checked: {}", why.as_deref().unwrap_or(elsewhere));
     }
     if selection.probes.is_empty() && selection.shard.is_none() {
         require_cases_in_range(lab, results)?;
@@ -56,7 +60,8 @@ pub fn assess(lab: &Lab, selection: &Selection, results: &mut Results) -> Result
 /// A run in which nothing under test ran must not read as a pass.
 fn require_evidence(lab: &Lab, selection: &Selection, results: &Results) -> Result<()> {
     let is_evidence = |cell: &Cell| {
-        lab.is_under_test(selection, cell.subject.name()) && cell.verdict != Verdict::Skipped
+        cell.subject.as_flavor().is_some_and(|name| lab.is_under_test(selection, name))
+            && cell.verdict != Verdict::Skipped
     };
     let ran = results.cells.iter().any(is_evidence);
     let only_facts =
@@ -64,7 +69,8 @@ fn require_evidence(lab: &Lab, selection: &Selection, results: &Results) -> Resu
     if !ran && !only_facts && (selection.shard.is_none() || results.targets.is_empty()) {
         // A probe may have a reason of its own, so the one that most cells give is the cause.
         let mut reasons = BTreeMap::<&str, usize>::new();
-        for reason in results.cells.iter().filter_map(|cell| cell.message.as_deref()) {
+        let of_flavors = results.cells.iter().filter(|cell| cell.subject.as_flavor().is_some());
+        for reason in of_flavors.filter_map(|cell| cell.message.as_deref()) {
             *reasons.entry(reason).or_default() += 1;
         }
         let why = reasons.into_iter().max_by_key(|&(_, count)| count).map(|(reason, _)| reason);

@@ -15,6 +15,8 @@ pub struct Selection {
     pub flavors: Vec<String>,
     /// The shaders to check. To name only flavors, or only shaders, leaves out the other kind.
     pub shaders: Vec<String>,
+    /// The known faults to check, or `all`. To name only these leaves out flavors and shaders.
+    pub faults: Vec<String>,
     /// The runners to use.
     pub runners: Vec<Selector>,
     /// The back ends to translate to.
@@ -39,9 +41,9 @@ impl Selection {
         self.names_subjects() || named > 0 || self.shard.is_some()
     }
 
-    /// Whether it names any flavor or shader.
+    /// Whether it names any flavor, shader or known fault.
     pub fn names_subjects(&self) -> bool {
-        !(self.flavors.is_empty() && self.shaders.is_empty())
+        !(self.flavors.is_empty() && self.shaders.is_empty() && self.faults.is_empty())
     }
 
     /// Whether the piece of work at `position` is this run's.

@@ -1,6 +1,7 @@
 //! One of the configuration's shaders, read once for every stage.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use fp64_lab_cost::File;
 use fp64_lab_glsl::Glsl;
@@ -9,7 +10,10 @@ use fp64_lab_results::{ShaderFunction, ShaderInfo, Subject};
 use fp64_lab_source::{Diagnostic, ShaderFile, ShaderText, Source, command_line, wgsl_tokens};
 use sha2::{Digest, Sha256};
 
+use crate::check::{Checker, Units};
+use crate::lab::Lab;
 use crate::notes::note;
+use crate::shader_spec::ShaderSpec;
 
 /// A shader of the user's own, or a library of functions with no entry point.
 pub struct Shader {
@@ -23,17 +27,26 @@ pub struct Shader {
     spans: Vec<Range<usize>>,
     /// It, ready to translate and count. A file of types and constants alone has none.
     pub(crate) file: Option<File>,
+    /// Whether the runners run it.
+    pub(crate) is_checked: bool,
+    /// Bounds on the inputs that they give it.
+    pub(crate) ranges: Vec<fp64_lab_check::Range>,
+    /// What names it to a command that reads one file. A command's output and a list have none.
+    pub(crate) arguments: Option<Vec<String>>,
+    /// Its last part.
+    path: PathBuf,
 }
 
 /// The bytes of a function's name, and of its whole definition.
 type Definition = (Range<usize>, Range<usize>);
 
 impl Shader {
-    /// Reads a shader, which must be valid. Of the names in `prove`, it takes those that it has.
+    /// Reads a shader, which must be valid. Of the names in its table's `prove`, it takes those that it has.
     pub(crate) fn read(
         name: &str,
         from: &ShaderFile,
-        prove: &[String],
+        spec: &ShaderSpec,
+        ranges: &[fp64_lab_check::Range],
     ) -> Result<Self, Diagnostic> {
         // A define is idle only if every file of the table leaves it so.
         let text = from.read(drop)?;
@@ -71,16 +84,26 @@ impl Shader {
             (false, _) => Some(File::of(name, &text, |said| note(format!("{subject}: {said}")))?),
         };
         let has = |name: &&String| functions.iter().any(|function| function.name == **name);
+        let arguments =
+            (from.command.is_none() && from.before.is_empty()).then(|| from.arguments());
         let info = ShaderInfo {
             name: name.to_owned(),
             digest: hex::encode(&Sha256::digest(source.text())[..8]),
-            prove: prove.iter().filter(has).cloned().collect(),
+            prove: spec.prove.iter().filter(has).cloned().collect(),
             functions,
-            harden: harden_command(from),
+            harden: arguments.as_deref().map(harden_command),
             ..ShaderInfo::default()
         };
         let spans = definitions.into_iter().map(|(_, span)| span).collect();
-        Ok(Self { info, text, source, spans, file })
+        let is_checked = file.is_some() && spec.check != Some(false);
+        let (ranges, path) = (ranges.to_vec(), from.path.clone());
+        Ok(Self { info, text, source, spans, file, is_checked, ranges, arguments, path })
+    }
+
+    /// Its functions and entry points, with the inputs that `check` gives them.
+    pub(crate) fn units(&self, lab: &Lab) -> anyhow::Result<Units> {
+        let checker = Checker { lab, runners: &[], seed: 0, ranges: &self.ranges };
+        checker.units(&self.path, &self.text, None)
     }
 
     /// Whether it declares a function or an entry point of this name.
@@ -134,10 +157,8 @@ fn wgsl_definitions(wgsl: &str) -> Vec<Definition> {
     definitions
 }
 
-/// `harden` reads one file, so a command's output and a list of parts have none.
-fn harden_command(file: &ShaderFile) -> Option<String> {
-    let words =
-        [vec!["harden".to_owned()], file.arguments(), vec!["--in-place".to_owned()]].concat();
-    let is_one_file = file.command.is_none() && file.before.is_empty();
-    is_one_file.then(|| command_line(words.iter().map(String::as_str)))
+fn harden_command(file: &[String]) -> String {
+    command_line(
+        ["harden"].into_iter().chain(file.iter().map(String::as_str)).chain(["--in-place"]),
+    )
 }

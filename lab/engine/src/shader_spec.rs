@@ -1,8 +1,10 @@
 //! A `[shaders.NAME]` table, and the shaders that it stands for.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use fp64_lab_check::Range;
 use fp64_lab_kernel::Stage;
 use fp64_lab_source::{Part, ShaderCommand, ShaderFile};
 use globset::{GlobBuilder, GlobMatcher};
@@ -28,6 +30,10 @@ pub struct ShaderSpec {
     pub stage: Option<Stage>,
     /// The functions that must be proved.
     pub prove: Vec<String>,
+    /// The least and the greatest value of some parameters, attributes and uniforms, for its checks.
+    pub ranges: BTreeMap<String, [f64; 2]>,
+    /// With `false`, no runner runs it.
+    pub check: Option<bool>,
 }
 
 /// One shader of a table, not yet read.
@@ -83,6 +89,16 @@ impl ShaderSpec {
             Declared { file: self.file(&name, folder, parts), name }
         };
         Ok(matches.into_iter().map(declare).collect())
+    }
+
+    /// Its `ranges`, as `check` takes them.
+    pub(crate) fn bounds(&self) -> Result<Vec<Range>> {
+        let range = |(name, [low, high]): (&String, &[f64; 2])| {
+            format!("{name}={low:?}..{high:?}").parse().ok().with_context(|| {
+                format!("the range of `{name}` must be two finite numbers, the lesser first")
+            })
+        };
+        self.ranges.iter().map(range).collect()
     }
 
     /// What the one reader takes. The last part names the shader's language and folder.

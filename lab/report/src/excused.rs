@@ -24,8 +24,8 @@ pub fn terminal(results: &Results) -> String {
         lines.push(format!("About to excuse {count}, which will no longer fail a run:"));
     }
     let alike = grouped(regressions, |&finding| match subjects.cell(finding) {
-        Some(cell) => (&finding.flavor, &cell.target),
-        None => (&finding.flavor, &finding.subject),
+        Some(cell) => (finding.owner(), &cell.target),
+        None => (finding.owner(), &finding.subject),
     });
     for group in alike {
         let [first, others @ ..] = &group[..] else { continue };

@@ -4,6 +4,7 @@ mod annotations;
 pub mod audit;
 mod audits;
 pub mod check;
+mod checks;
 pub mod cost;
 pub mod diff;
 pub mod excused;

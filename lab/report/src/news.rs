@@ -10,6 +10,9 @@ use crate::order::{distinct, grouped};
 use crate::repair::{repairs, shader_repairs};
 use crate::reproduce::with_configuration;
 
+/// The scalars of a difference's input that a finding lists. The results file has the rest.
+const INPUTS_SHOWN: usize = 6;
+
 /// `1 probe` or `2 probes`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -102,9 +105,12 @@ pub(crate) fn extent(results: &Results) -> String {
     let functions = results.shaders.iter().map(|shader| shader.functions.len());
     let shaders = counted(functions.clone().filter(|count| *count > 0).count(), "shader");
     let of_shaders = format!("{shaders} with {}.", counted(functions.sum(), "function"));
+    let of_runners = format!("{}.", counted(results.targets.len(), "runner"));
     let mut text = match (results.flavors.len(), results.shaders.len()) {
+        (0, 0) if results.probes.is_empty() && !results.cells.is_empty() => of_runners,
         (_, 0) => of_flavors,
-        (0, _) => of_shaders,
+        (0, _) if results.targets.is_empty() => of_shaders,
+        (0, _) => format!("{of_shaders} {of_runners}"),
         _ => format!("{of_shaders} {of_flavors}"),
     };
     for (severity, noun, rest) in [
@@ -249,6 +255,12 @@ pub(crate) struct Story<'a> {
 
 /// A failing cell's wrong value beside the right one.
 pub(crate) fn reading(cell: &Cell) -> Option<String> {
+    if let Some(difference) = cell.difference.as_deref().filter(|found| found.output.is_some()) {
+        let facts = crate::check::facts(difference, INPUTS_SHOWN).into_iter();
+        return Some(
+            Vec::from_iter(facts.map(|(label, text)| format!("{label}: {text}"))).join("; "),
+        );
+    }
     let worst = cell.worst.first().filter(|_| cell.verdict == Verdict::Fail)?;
     Some(format!("got {} for {}", number(worst.value), number(worst.expected)))
 }

@@ -51,6 +51,13 @@ impl Route {
 
     /// A cell's command up to that word: for its worst case if it failed, or else its whole probe.
     pub fn command(&self, results: &Results, cell: &Cell, probe: Option<&ProbeInfo>) -> String {
+        if cell.subject.as_flavor().is_none() {
+            // `check` reads one file, so any other shader is checked by the name that a run knows.
+            let kind = if cell.subject.as_fault().is_some() { "fault" } else { "shader" };
+            let by_name = ["run".to_owned(), format!("--{kind}={}", cell.subject.name())];
+            let words = if cell.replay.is_empty() { &by_name } else { &cell.replay[..] };
+            return with_configuration(results, words.iter().map(String::as_str));
+        }
         let worst = cell.worst.first().filter(|_| cell.verdict == Verdict::Fail);
         let this_probe = format!("--probe={}", cell.probe);
         let mut words = match (self, worst.zip(probe.filter(|probe| can_eval(probe)))) {

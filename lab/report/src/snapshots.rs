@@ -112,7 +112,7 @@ fn effect(Tally { compared, differing }: Tally, status: CodeStatus) -> (Effect, 
     }
 }
 
-/// No probe runs a shader, so its results are known to have changed only where it returns pairs.
+/// A check records no raw results, so they are known to have changed only where a shader returns pairs.
 fn effect_in_shader(results: &Results, shader: &ShaderInfo, cell: &CodeCell) -> (Effect, String) {
     let changed = shader.changed_in(cell).into_iter();
     let changed: Vec<String> = changed.map(|function| function.name.clone()).collect();

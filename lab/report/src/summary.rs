@@ -6,6 +6,7 @@ use fp64_lab_results::join::Base;
 use fp64_lab_results::{CodeStatus, Results, Severity, Verdict};
 
 use crate::audits::{Audited, audits};
+use crate::checks::Checks;
 use crate::cost;
 use crate::facts::Facts;
 use crate::grid::Grid;
@@ -57,6 +58,7 @@ pub fn summary(results: &Results, base: Option<&Base>) -> String {
     comment.section("Better than recorded", 3_000, told(results, Severity::Improvement));
     comment.section("Better than the base", 3_000, accepted(Severity::Improvement));
     comment.section("Bits kept in the worst case", 12_000, grid(results));
+    comment.section(Checks::TITLE, 3_000, checks(results));
     comment.section("Audit", 2_000, audit_table(results));
     comment.section("Next", 2_000, next_steps(results).iter().map(next_step));
     comment.push(&aside("Runners that did not run", &missing_runners(results)));
@@ -164,7 +166,19 @@ fn diffs(changed: &[ChangedSnapshot]) -> Vec<String> {
     shown.chain(hidden).collect()
 }
 
+fn checks(results: &Results) -> Vec<String> {
+    let Checks { header, rows, faults } = Checks::new(results);
+    let rows = rows.into_iter().map(|[name, pass, fail, error, skipped, idle]| {
+        [code(&name), pass, fail, error, skipped, text(&idle)]
+    });
+    let faults = faults.map(|line| format!("{}\n\n", text(&line)));
+    faults.into_iter().chain(by_row(&table(header, rows))).collect()
+}
+
 fn grid(results: &Results) -> Vec<String> {
+    if results.flavors.is_empty() {
+        return Vec::new();
+    }
     let grid = Grid::new(results);
     let ids: Vec<String> = results.targets.iter().map(|target| target.id()).collect();
     let rows = results.targets.iter().zip(&ids).map(|(target, id)| {

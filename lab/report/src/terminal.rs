@@ -9,6 +9,7 @@ use fp64_lab_results::{
     Cell, CodeCell, CodeStatus, Finding, MissingRunner, Results, Severity, Subject, Target,
 };
 
+use crate::checks::Checks;
 use crate::facts::Facts;
 use crate::grid::Grid;
 use crate::news::{
@@ -52,6 +53,7 @@ pub fn report(results: &Results) -> String {
         crate::cost::terminal(results),
         facts(results),
         audits(results),
+        checks(results),
         numbers(results),
         baseline_gaps(results),
         findings(results),
@@ -85,10 +87,20 @@ fn audits(results: &Results) -> String {
     format!("Audit against fast-math\n{}", table(header, rows))
 }
 
+/// How each shader's cells came out, and how many of the known faults still show.
+fn checks(results: &Results) -> String {
+    let Checks { header, rows, faults } = Checks::new(results);
+    let shaders = (!rows.is_empty()).then(|| format!("{}\n{}", Checks::TITLE, table(header, rows)));
+    shaders.into_iter().chain(faults.map(|line| plain(&line) + "\n")).collect()
+}
+
 /// Bits kept by each flavor on each target, and the runners that are missing.
 fn numbers(results: &Results) -> String {
     if results.cells.is_empty() {
         return String::new();
+    }
+    if results.flavors.is_empty() {
+        return missing_runners(results);
     }
     let grid = Grid::new(results);
     let ids: Vec<String> = results.targets.iter().map(|target| target.id()).collect();
@@ -221,7 +233,7 @@ pub fn findings(results: &Results) -> String {
         let stories = stories(results, severity);
         let leads: HashSet<&String> = stories.iter().map(|story| &story.first.subject).collect();
         for (owner, findings) in &by_subject {
-            let is_shader = matches!(owner, Some(Subject::Shader(_)));
+            let is_shader = matches!(owner, Some(Subject::Shader(_) | Subject::Fault(_)));
             let told = findings.iter().filter(|it| !is_shader || leads.contains(&it.subject));
             let shown: Vec<_> =
                 told.take(if is_shader { SHADER_FINDINGS_SHOWN } else { FINDINGS_SHOWN }).collect();

@@ -4,7 +4,7 @@ use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{CellId, Subject};
+use crate::{CellId, Difference, Subject};
 
 /// How a cell came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, Serialize, Deserialize)]
@@ -41,6 +41,10 @@ pub enum Cause {
     Failed,
     /// A runner that may rewrite nothing differs from `strict`: the translation or the harness is wrong.
     Mistranslated,
+    /// A translator or a compiler refused a shader that was checked.
+    Refused,
+    /// A translator, a compiler or a driver panicked or died on one.
+    Crashed,
     /// The flavor lacks an operation, or accepts none of the probe's cases.
     NotCovered,
     /// The runner cannot express the kernel.
@@ -51,9 +55,8 @@ impl Cause {
     /// The verdict of a cell with this cause.
     pub fn verdict(self) -> Verdict {
         match self {
-            Self::TimedOut | Self::OverBudget | Self::Failed | Self::Mistranslated => {
-                Verdict::Error
-            }
+            Self::TimedOut | Self::OverBudget => Verdict::Error,
+            Self::Failed | Self::Mistranslated | Self::Refused | Self::Crashed => Verdict::Error,
             Self::NotCovered | Self::Unsupported => Verdict::Skipped,
         }
     }
@@ -75,7 +78,7 @@ pub struct Cell {
     /// The code under test.
     #[serde(flatten)]
     pub subject: Subject,
-    /// The probe's name.
+    /// The probe's name, or that of a shader's function.
     pub probe: String,
     /// The target's [`crate::Target::id`].
     pub target: String,
@@ -105,6 +108,12 @@ pub struct Cell {
     /// What a workload drew.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<Picture>,
+    /// The first thing that a check found and that the language forbids.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Box<Difference>>,
+    /// The arguments, but for the runner, that repeat a check which did not pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replay: Vec<String>,
 }
 
 /// A picture with one level for each pixel, row by row.
@@ -165,6 +174,8 @@ impl Cell {
             must_fail: false,
             worst: Vec::new(),
             picture: None,
+            difference: None,
+            replay: Vec::new(),
         }
     }
 
@@ -178,6 +189,7 @@ impl Cell {
     pub fn outcome(&self) -> String {
         match (self.verdict, self.bits, &self.message) {
             (Verdict::Pass, Some(bits), _) => format!("passes with {bits:.1} bits"),
+            (Verdict::Pass, None, None) => format!("passes on {} inputs", self.judged),
             (Verdict::Fail, Some(bits), advice) => {
                 let (failed, judged) = (self.failed, self.judged);
                 let advice = advice.as_ref().map(|text| format!("; {text}")).unwrap_or_default();

@@ -33,6 +33,9 @@ pub struct Finding {
     /// The shader that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shader: Option<String>,
+    /// The known fault that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
     /// What happened.
     pub message: String,
     /// The line of the user's source that it comes from.
@@ -44,13 +47,14 @@ impl Finding {
     pub fn regression(subject: String, flavor: Option<&str>, message: String) -> Self {
         let flavor = flavor.map(str::to_owned);
         let (severity, shader, location) = (Severity::Regression, None, None);
-        Self { severity, subject, flavor, shader, message, location }
+        Self { severity, subject, flavor, shader, fault: None, message, location }
     }
 
-    /// A finding about the cell `id` of a flavor or a shader, at no one line.
+    /// A finding about the cell `id` of a subject, at no one line.
     pub fn about(owner: &Subject, severity: Severity, id: String, message: String) -> Self {
         let shader = owner.as_shader().map(str::to_owned);
-        Self { severity, shader, ..Self::regression(id, owner.as_flavor(), message) }
+        let fault = owner.as_fault().map(str::to_owned);
+        Self { severity, shader, fault, ..Self::regression(id, owner.as_flavor(), message) }
     }
 
     /// The same finding, at a line.
@@ -58,8 +62,10 @@ impl Finding {
         Self { location, ..self }
     }
 
-    /// The flavor or the shader that it is about.
+    /// The flavor, the shader or the known fault that it is about.
     pub fn owner(&self) -> Option<Subject> {
-        self.flavor.clone().map(Subject::Flavor).or(self.shader.clone().map(Subject::Shader))
+        let flavor = self.flavor.clone().map(Subject::Flavor);
+        let shader = self.shader.clone().map(Subject::Shader);
+        flavor.or(shader).or(self.fault.clone().map(Subject::Fault))
     }
 }

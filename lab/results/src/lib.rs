@@ -4,6 +4,7 @@ mod assess;
 mod baseline;
 mod cell;
 mod check;
+mod check_cell;
 mod cost;
 mod file;
 mod finding;
@@ -20,7 +21,7 @@ pub use baseline::{
     Acceptance, Baseline, Declared, Known, KnownCell, Record, SubjectRecord, Unchecked,
 };
 pub use cell::{Cause, Cell, CodeCell, CodeStatus, FactCell, Picture, Sample, Verdict};
-pub use check::{Check, Checked, Difference, FoundCause, Generated, Reduction, Symptom};
+pub use check::{Check, Checked, Difference, FoundCause, Generated, Reduction, Symptom, Verdicts};
 pub use cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, Clock, CostCell, CostDetail, CostVerdict, Counts,
     Estimate, Gap, Growth, Level, Measurement, Model, ShaderCost, Timed, Timing, Uncounted,
@@ -29,7 +30,7 @@ pub use file::{Error, write_atomically};
 pub use finding::{Finding, Severity};
 pub use older::older_name;
 pub use results::{FORMAT_VERSION, FlavorInfo, Index, MissingRunner, ProbeInfo, Recorded, Results};
-pub use shader::{Harm, ShaderAudit, ShaderFunction, ShaderInfo, declared_name};
+pub use shader::{Harm, ShaderAudit, ShaderFunction, ShaderInfo, WHOLE, declared_name};
 pub use shard::Shard;
 pub use subject::{CellId, Subject};
 pub use target::{Evidence, Target, slug};

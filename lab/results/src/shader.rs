@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{CodeCell, Subject, Uncounted};
 
-/// Stands for every function of a library, which a back end takes or refuses as a whole.
-const WHOLE: &str = "*";
+/// Stands for every function of a shader that a tool takes or refuses as a whole.
+pub const WHOLE: &str = "*";
 
 /// A shader, with what was found of it besides its code and its cost cells.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-/// The code under test. In JSON it is one field of its cell: `"flavor": NAME` or `"shader": NAME`.
+/// The code under test. In JSON it is one field of its cell: `flavor`, `shader` or `fault`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
@@ -12,6 +12,8 @@ pub enum Subject {
     Flavor(String),
     /// A whole shader.
     Shader(String),
+    /// The small shader that shows a known fault of translation.
+    Fault(String),
 }
 
 impl Subject {
@@ -27,7 +29,7 @@ impl Subject {
 
     /// Its name in the configuration. A flavor and a shader may share one.
     pub fn name(&self) -> &str {
-        let (Self::Flavor(name) | Self::Shader(name)) = self;
+        let (Self::Flavor(name) | Self::Shader(name) | Self::Fault(name)) = self;
         name
     }
 
@@ -35,15 +37,23 @@ impl Subject {
     pub fn as_flavor(&self) -> Option<&str> {
         match self {
             Self::Flavor(name) => Some(name),
-            Self::Shader(_) => None,
+            Self::Shader(_) | Self::Fault(_) => None,
         }
     }
 
     /// Its name, if it is a shader.
     pub fn as_shader(&self) -> Option<&str> {
         match self {
-            Self::Flavor(_) => None,
+            Self::Flavor(_) | Self::Fault(_) => None,
             Self::Shader(name) => Some(name),
+        }
+    }
+
+    /// Its name, if it is a known fault.
+    pub fn as_fault(&self) -> Option<&str> {
+        match self {
+            Self::Flavor(_) | Self::Shader(_) => None,
+            Self::Fault(name) => Some(name),
         }
     }
 
@@ -63,6 +73,7 @@ impl fmt::Display for Subject {
         match self {
             Self::Flavor(name) => out.write_str(name),
             Self::Shader(name) => write!(out, "shader:{name}"),
+            Self::Fault(name) => write!(out, "fault:{name}"),
         }
     }
 }
@@ -74,7 +85,7 @@ impl fmt::Display for Subject {
 pub struct CellId {
     /// The code under test.
     pub subject: Subject,
-    /// The probe's name.
+    /// The probe's name, or that of a shader's function.
     pub probe: String,
     /// The target's [`crate::Target::id`].
     pub target: String,

@@ -21,6 +21,8 @@ pub enum Purpose {
     Night,
     /// It sets naga's trunk beside the built-in naga.
     Trunk,
+    /// It checks generated programs, and fails on a cause that is new.
+    Generate,
 }
 
 /// One machine's work.
@@ -38,6 +40,8 @@ pub struct Job {
     pub runners: Vec<Selector>,
     /// Its share of the cells, if it does not take them all.
     pub shard: Option<Shard>,
+    /// How many generated programs it checks.
+    pub programs: u32,
 }
 
 impl PullRequest {
@@ -71,9 +75,18 @@ impl Nightly {
                 })),
             }
         }
+        let programs = self.generate.as_ref().map_or(0, |table| table.programs.get());
+        if let Some(table) = &self.generate {
+            let id = format!("{prefix}generate");
+            let job = Job::new(id, UBUNTU, Purpose::Generate, config, &table.runners)?;
+            jobs.push(Job { programs, ..job });
+        }
         if !self.trunk.is_empty() {
             let id = format!("{prefix}trunk");
-            jobs.push(Job::new(id, UBUNTU, Purpose::Trunk, config, &self.trunk)?);
+            jobs.push(Job {
+                programs,
+                ..Job::new(id, UBUNTU, Purpose::Trunk, config, &self.trunk)?
+            });
         }
         Ok(jobs)
     }
@@ -105,7 +118,7 @@ impl Job {
             return Err(Error::NoRunners(id));
         }
         let (os, config) = (os.to_owned(), config.map(Path::to_owned));
-        Ok(Self { id, os, purpose, config, runners: runners.to_vec(), shard: None })
+        Ok(Self { id, os, purpose, config, runners: runners.to_vec(), shard: None, programs: 0 })
     }
 
     /// The option that names its configuration, if commands would not find that by themselves.

@@ -11,7 +11,7 @@ mod toml_text;
 
 pub use error::Error;
 pub use job::{Job, Purpose, check_night};
-pub use nightly::{JobSpec, Nightly};
+pub use nightly::{Generate, JobSpec, Nightly};
 pub use pin::{Pin, address};
 pub use previous::{NIGHT_ARTIFACT, previous_run};
 pub use pull_request::PullRequest;

@@ -23,17 +23,25 @@ pub const RECORDS: &str = "fp64-lab";
 /// Mesa's GL, in the stage where maps do their exact arithmetic.
 const GLSL_DEVICE: &str = "gl:vertex";
 
+/// The routes through naga's other two back ends. They are built in, and need nothing installed.
+const SHADER_RUNNERS: [&str; 2] = ["hlsl-glslang:unfused", "glsl-glslang:desktop"];
+
 /// The text of a first `fp64-lab.toml`, with the tables of what it tests.
 ///
 /// Its jobs have devices that take the `languages` of its libraries. Of wgpu's, only GL takes GLSL.
-pub fn configuration(tables: &[String], languages: &[Language]) -> String {
+pub fn configuration(tables: &[String], languages: &[Language], has_shaders: bool) -> String {
     let has_glsl = languages.contains(&Language::Glsl);
     let is_all_glsl = has_glsl && !languages.contains(&Language::Wgsl);
     let mut runners = PullRequest::default().runners;
     runners.retain(|runner| !(is_all_glsl && runner.to_string().starts_with("vulkan")));
+    let for_shaders = || SHADER_RUNNERS.iter().filter(|_| has_shaders).flat_map(|it| it.parse());
+    runners.extend(for_shaders());
     runners.extend(has_glsl.then(|| GLSL_DEVICE.parse().ok()).flatten());
     let mut jobs = Nightly::default().jobs_or_usual();
     jobs.retain(|_, job| !is_all_glsl || job.os == UBUNTU);
+    for job in jobs.values_mut().filter(|job| job.os == UBUNTU) {
+        job.runners.extend(for_shaders());
+    }
     let mut sections = vec![
         format!("snapshots = \"{RECORDS}/snapshots\"\nbaseline = \"{RECORDS}/baseline\"\n"),
         tables.join("\n"),

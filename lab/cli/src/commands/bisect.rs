@@ -14,6 +14,7 @@ use crate::output;
 #[command(after_help = "Examples:
   fp64-lab bisect --good v31.0.1 --bad trunk --cell fenced/code/msl
   fp64-lab bisect --repo ../wgpu --good HEAD~20 --bad HEAD --cell integer/cost-div/hlsl
+  fp64-lab bisect --good v31.0.1 --bad trunk --cell fault:late-break/test/glsl-glslang:desktop
 
 Exit status: 1 when the commit is found, 2 when the two ends do not differ.")]
 pub struct Args {
@@ -23,7 +24,7 @@ pub struct Args {
     /// A revision that has the change
     #[arg(long, value_name = "REV")]
     bad: String,
-    /// FLAVOR/PROBE/RUNNER, FLAVOR/code/BACKEND or FLAVOR/cost-OP/BACKEND, as `compare` prints it
+    /// SUBJECT/PROBE/RUNNER, SUBJECT/code/BACKEND or SUBJECT/cost-OP/BACKEND, as `compare` prints it
     #[arg(long, value_name = "ID")]
     cell: String,
     /// The wgpu repository in which revisions are named [default: wgpu's own, on GitHub]

@@ -30,10 +30,10 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
     (
         "Check a library",
         &[
-            ("run", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
+            ("run", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Fault, Format]]),
             ("probe", &[FLAVORS, RUNNERS, PROBES, CACHED, &[Shard, Format]]),
             ("snapshot", &[SUBJECTS, CODE, CACHED, &[Format]]),
-            ("accept", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Probe, RetryTimeouts, Format]]),
+            ("accept", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Fault, Probe, RetryTimeouts, Format]]),
             ("eval", &[FLAVORS, RUNNERS, LIMITS, &[RetryTimeouts, Format]]),
         ],
     ),
@@ -68,7 +68,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
     (
         "Follow naga and wgpu",
         &[
-            ("compare", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Format]]),
+            ("compare", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Fault, Format]]),
             ("bisect", &[CACHED, &[Config, Fxc, Dxc, Format]]),
         ],
     ),
@@ -95,7 +95,8 @@ const CI_STEPS: [(&str, Groups); 5] = [
 /// Gives each command its shared options, and has `--help` list the commands by job.
 pub fn apply(mut cli: Command) -> Command {
     // A script may give the same options to every command, before its name or after it.
-    let everywhere = Shared::VARIANTS.iter().filter(|option| !matches!(option, Backend | Shader));
+    let everywhere =
+        Shared::VARIANTS.iter().filter(|option| !matches!(option, Backend | Shader | Fault));
     cli = cli.args(everywhere.map(|option| option.arg().env(None).global(true).hide(true)));
     let bold = *cli.get_styles().get_literal();
     let header = *cli.get_styles().get_header();

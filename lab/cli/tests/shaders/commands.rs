@@ -59,7 +59,7 @@ fn diff_and_the_reports_tell_of_a_shader() {
 }
 
 #[test]
-fn a_night_of_shaders_alone_is_good_with_no_runner() {
+fn a_night_of_unchecked_shaders_is_good_with_no_runner() {
     let project = accepted(scene());
     let night =
         "[nightly]\ntrunk = []\n[nightly.jobs.one]\nos = 'ubuntu-24.04'\nrunners = ['strict']";

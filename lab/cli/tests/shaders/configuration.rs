@@ -50,7 +50,7 @@ fn a_glob_makes_a_shader_of_each_match() {
     project.write("src/types.wgsl", "struct Light { power: f32 }");
     let table =
         "[shaders.all]\nsource = './src/**/*.wgsl'\nexclude = ['**/old.*']\nprove = ['lowest']";
-    project.write("fp64-lab.toml", table);
+    project.write("fp64-lab.toml", &format!("runners = ['strict']\n{table}"));
     let project = accepted(project);
     assert_eq!(names(&project, 0, "run"), ["all/a.wgsl", "all/deep/b.wgsl", "all/types.wgsl"]);
     assert_eq!(names(&project, 0, "run --shader all/deep/b.wgsl"), ["all/deep/b.wgsl"]);
@@ -75,7 +75,7 @@ fn a_command_is_run_in_the_configurations_folder_every_time() {
 }
 
 #[test]
-fn shaders_alone_use_no_flavor_and_no_runner() {
+fn shaders_that_are_not_checked_use_no_flavor_and_no_runner() {
     let project = accepted(scene());
     let results = project.json(0, "run");
     for list in ["flavors", "targets", "cells", "facts"] {
@@ -83,7 +83,6 @@ fn shaders_alone_use_no_flavor_and_no_runner() {
     }
     project.expect(2, "probe").says("only shaders");
     project.expect(2, "run --probe add").says("add --flavor");
-    assert_eq!(project.expect(0, "ci needs pull-request").out, "");
 }
 
 #[test]

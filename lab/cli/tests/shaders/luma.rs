@@ -4,6 +4,9 @@ use crate::support::{Project, repository};
 use crate::{CLEAN, JOB, accepted, change, commit, heading};
 
 const CONFIG: &str = r#"
+runners = ["strict"]
+pull_request.runners = ["strict"]
+
 [shaders.fp64]
 source = [
   { file = "fp64-arithmetic-wgsl.ts", export = "fp64arithmeticWGSL" },

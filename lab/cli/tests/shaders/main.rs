@@ -2,8 +2,10 @@
 
 #![cfg(test)]
 
+mod checks;
 mod commands;
 mod configuration;
+mod faults;
 mod luma;
 mod records;
 #[path = "../support/mod.rs"]
@@ -38,7 +40,8 @@ fn paint() -> @location(0) vec4f {
 }
 ";
 
-const CONFIG: &str = "[shaders.scene]\nsource = 'scene.wgsl'\n";
+/// Only the tests of checks need runners, which take seconds to find.
+const CONFIG: &str = "[shaders.scene]\nsource = 'scene.wgsl'\ncheck = false\n";
 const JOB: &str = "fp64-lab-out/jobs/pull-request";
 const CLEAN: &str = "## ✅ fp64-lab: no regressions";
 

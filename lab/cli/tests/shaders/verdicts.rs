@@ -88,8 +88,10 @@ fn an_edit_to_an_imported_file_is_not_hidden_by_the_cache() {
         let project = Project::empty();
         project.write(root, text);
         project.write(part, imported);
-        project
-            .write("fp64-lab.toml", &format!("[shaders.it]\nsource = '{root}'\ninclude = ['lib']"));
+        project.write(
+            "fp64-lab.toml",
+            &format!("runners = ['strict']\n[shaders.it]\nsource = '{root}'\ninclude = ['lib']"),
+        );
         let project = accepted(project);
         let cached = || {
             let mut run = project.command("run");

@@ -20,18 +20,18 @@ pub fn everything(lab: &Lab, selection: &Selection) -> Result<Results> {
     Ok(results)
 }
 
-/// Plans and measures a selection. Shaders alone need no runner, so none is looked for.
+/// Plans and measures a selection. No runner is looked for unless one has work.
 pub(crate) fn measure_selection(
     lab: &Lab,
     selection: &Selection,
     policy: Policy,
 ) -> Result<Results> {
     let plan = Plan::with_shaders(lab, selection)?;
-    if lab.checks_flavors(selection) {
+    if plan.needs_runners() {
         return measure(lab, &plan, &lab.runners(selection)?, policy);
     }
     if !selection.runners.is_empty() {
-        notes::note("note: runners run flavors, and there are only shaders here, so none is used");
+        notes::note("note: these shaders have `check = false`, so no runner is used");
     }
     measure(lab, &plan, &Runners::default(), policy)
 }

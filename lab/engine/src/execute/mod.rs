@@ -1,5 +1,6 @@
 //! A run's second step: each runner gets the plan's jobs.
 
+mod checks;
 mod row;
 mod schedule;
 
@@ -9,6 +10,7 @@ use fp64_lab_results::{Cell, FactCell, Results};
 use fp64_lab_runners::Task;
 use rayon::prelude::*;
 
+use self::checks::Checks;
 use self::row::Row;
 pub(crate) use self::schedule::Schedule;
 use crate::cache::Cache;
@@ -45,6 +47,9 @@ pub fn execute(lab: &Lab, plan: &Plan, runners: &Runners, policy: Policy) -> Res
     };
     results.cells = jobs.par_iter().with_max_len(1).flat_map_iter(of_flavor).collect();
     drop(progress);
+    let checks =
+        Checks { lab, runners: &runners.all(), baseline: &baseline, cache: &cache, policy };
+    results.cells.extend(checks.cells(plan)?);
     results.facts = facts(plan.facts(), &schedules, &cache);
     cache.close();
     Ok(results)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use fp64_lab_flavors::FlavorSpec;
-use fp64_lab_results::{Declared, Target};
+use fp64_lab_results::{Declared, Subject, Target};
 use fp64_lab_runners::RunnerName;
 
 use super::Lab;
@@ -15,6 +15,10 @@ use crate::selection::Selection;
 pub struct Declarations<'a> {
     flavors: BTreeMap<&'a str, &'a FlavorSpec>,
     shaders: BTreeSet<String>,
+    /// The shaders that no runner runs.
+    unchecked: BTreeSet<String>,
+    /// The known faults, if its runs check them. If not, any records of them are left alone.
+    faults: Option<BTreeSet<String>>,
     probes: BTreeSet<String>,
 }
 
@@ -23,7 +27,10 @@ impl Lab {
     pub(crate) fn declarations(&self) -> Result<Declarations<'_>> {
         let flavors = self.known_flavors().map(|(name, spec)| (name.as_str(), spec)).collect();
         let shaders = self.shader_names(&Selection::default())?;
-        Ok(Declarations { flavors, shaders, probes: self.probe_names()? })
+        let faults = self.config.checks_faults().then(|| self.faults(&Selection::default(), true));
+        let faults = faults.transpose()?.map(|all| all.into_iter().map(|it| it.name).collect());
+        let unchecked = self.unchecked_shaders()?;
+        Ok(Declarations { flavors, shaders, unchecked, faults, probes: self.probe_names()? })
     }
 }
 
@@ -39,6 +46,14 @@ impl Declared for Declarations<'_> {
 
     fn has_shader(&self, shader: &str) -> bool {
         self.shaders.contains(shader)
+    }
+
+    fn checks(&self, subject: &Subject) -> bool {
+        match subject {
+            Subject::Flavor(name) => self.has_flavor(name),
+            Subject::Shader(name) => self.has_shader(name) && !self.unchecked.contains(name),
+            Subject::Fault(name) => self.faults.as_ref().is_none_or(|all| all.contains(name)),
+        }
     }
 
     fn has_op(&self, flavor: &str, op: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The configuration and the tools, and the flavors, probes and runners that a selection names.
 
 mod declared;
+mod faults;
 mod flavors;
 pub(crate) mod glsl;
 mod probes;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
+use fp64_lab_check::Range;
 use fp64_lab_flavors::Flavor;
 use fp64_lab_results::join::some_of;
 use fp64_lab_source::did_you_mean;
@@ -28,7 +29,7 @@ impl Lab {
     /// Whether a command that checks both kinds of subject has flavors to check.
     pub fn checks_flavors(&self, selection: &Selection) -> bool {
         !selection.flavors.is_empty()
-            || (selection.shaders.is_empty() && !self.config.has_only_shaders())
+            || !(selection.names_subjects() || self.config.has_only_shaders())
     }
 
     /// The flavors and the shaders that were named, or else all that are under test.
@@ -38,14 +39,14 @@ impl Lab {
         Ok((flavors.unwrap_or_default(), self.shaders(selection)?))
     }
 
-    /// The shaders that were named, or else all, unless only flavors were named.
+    /// The shaders that were named, or else all, unless only other subjects were named.
     pub fn shaders(&self, selection: &Selection) -> Result<Vec<Shader>> {
-        if selection.shaders.is_empty() && !selection.flavors.is_empty() {
+        if selection.shaders.is_empty() && selection.names_subjects() {
             return Ok(Vec::new());
         }
         let chosen = self.shader_names(selection)?;
         let tables = self.tables()?;
-        let read: Vec<_> = tables.par_iter().map(|table| table.read(&chosen)).collect();
+        let read: Vec<_> = tables.par_iter().map(|table| table.read(self, &chosen)).collect();
         Ok(read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
@@ -68,6 +69,12 @@ impl Lab {
         Ok(all().filter(is_chosen).map(|(_, name)| name.to_owned()).collect())
     }
 
+    /// The names of the shaders that no runner runs.
+    pub(super) fn unchecked_shaders(&self) -> Result<BTreeSet<String>> {
+        let tables = self.tables()?.into_iter().filter(|table| table.spec.check == Some(false));
+        Ok(tables.flat_map(|table| table.shaders).map(|shader| shader.name).collect())
+    }
+
     fn tables(&self) -> Result<Vec<Table<'_>>> {
         let (mut tables, mut names) = (Vec::new(), BTreeSet::new());
         for (name, spec) in &self.config.shaders {
@@ -84,8 +91,9 @@ impl Lab {
 
 impl Table<'_> {
     /// Reads those of its shaders that are `chosen`.
-    fn read(&self, chosen: &BTreeSet<String>) -> Result<Vec<Shader>> {
-        let read = |one: &Declared| Shader::read(&one.name, &one.file, &self.spec.prove);
+    fn read(&self, lab: &Lab, chosen: &BTreeSet<String>) -> Result<Vec<Shader>> {
+        let ranges = self.spec.bounds().with_context(|| format!("shader `{}`", self.name))?;
+        let read = |one: &Declared| Shader::read(&one.name, &one.file, self.spec, &ranges);
         let wanted = Vec::from_iter(self.shaders.iter().filter(|one| chosen.contains(&one.name)));
         let outcomes: Vec<_> = wanted.par_iter().copied().map(read).collect();
         let (mut shaders, mut errors) = (Vec::new(), Vec::new());
@@ -119,8 +127,27 @@ impl Table<'_> {
         );
         if shaders.len() == self.shaders.len() {
             self.check_names(&shaders)?;
+            self.check_ranges(lab, &shaders, ranges)?;
         }
         Ok(shaders)
+    }
+
+    /// Refuses a name in `ranges` that is no input of any of the table's shaders.
+    fn check_ranges(&self, lab: &Lab, shaders: &[Shader], mut idle: Vec<Range>) -> Result<()> {
+        let table = self.name;
+        for shader in shaders.iter().filter(|shader| shader.file.is_some()) {
+            if !idle.is_empty() {
+                let units = shader.units(lab).with_context(|| format!("shader `{table}`"))?;
+                idle.retain(|range| !units.take(range));
+            }
+        }
+        match idle.first() {
+            Some(Range { name, .. }) => bail!(
+                "shader `{table}`: `ranges` names `{name}`, and no parameter, attribute or uniform \
+                 that is checked is called that"
+            ),
+            None => Ok(()),
+        }
     }
 
     /// Refuses a name in `prove` that none of the table's shaders has, and notes idle defines.

@@ -5,6 +5,7 @@ mod output;
 mod runnable;
 
 use anyhow::{Result, ensure};
+use fp64_lab_check::KnownFault;
 use fp64_lab_flavors::{Facts, Flavor};
 use fp64_lab_probes::Probe;
 use fp64_lab_results::{ProbeInfo, Results};
@@ -27,6 +28,7 @@ pub struct Plan {
     selection: Selection,
     flavors: Vec<Flavor>,
     shaders: Vec<Shader>,
+    faults: Vec<KnownFault>,
     trials: Vec<PlannedTrial>,
     facts: Vec<Facts>,
 }
@@ -37,14 +39,27 @@ impl Plan {
         Self::with(selection, lab.flavors_and_controls(selection)?, lab.probes(selection)?)
     }
 
-    /// The same, with the selected shaders. Where there are only shaders, it has no jobs.
+    /// The same, with the selected shaders and known faults. Without flavors, it has no jobs.
     pub fn with_shaders(lab: &Lab, selection: &Selection) -> Result<Self> {
         let shaders = lab.shaders(selection)?;
+        let faults = lab.faults(selection, lab.config.checks_faults())?;
         if lab.checks_flavors(selection) {
-            return Ok(Self { shaders, ..Self::new(lab, selection)? });
+            return Ok(Self { shaders, faults, ..Self::new(lab, selection)? });
         }
         ensure!(selection.probes.is_empty(), "probes run flavors, not shaders; add --flavor");
-        Ok(Self { shaders, ..Self::of_expressions(selection, Vec::new(), Vec::new()) })
+        Ok(Self { shaders, faults, ..Self::of_expressions(selection, Vec::new(), Vec::new()) })
+    }
+
+    /// The same plan with the known faults, unless its selection or the configuration rules them out.
+    pub(crate) fn with_faults(self, lab: &Lab) -> Result<Self> {
+        let faults = lab.faults(&self.selection, lab.config.known_faults != Some(false))?;
+        Ok(Self { faults, ..self })
+    }
+
+    /// Whether it has anything for a runner to do.
+    pub(crate) fn needs_runners(&self) -> bool {
+        !(self.flavors.is_empty() && self.faults.is_empty())
+            || self.shaders.iter().any(|shader| shader.is_checked)
     }
 
     /// Plans these expression probes, and the other probes of `selection`, for these flavors.
@@ -71,6 +86,7 @@ impl Plan {
             selection: selection.clone(),
             flavors,
             shaders: Vec::new(),
+            faults: Vec::new(),
             trials,
             facts: Vec::new(),
         }
@@ -86,9 +102,14 @@ impl Plan {
         &self.flavors
     }
 
-    /// Its shaders, which only the stages read.
+    /// Its shaders.
     pub fn shaders(&self) -> &[Shader] {
         &self.shaders
+    }
+
+    /// Its known faults.
+    pub(crate) fn faults(&self) -> &[KnownFault] {
+        &self.faults
     }
 
     /// Its probes.

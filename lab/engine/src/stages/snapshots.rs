@@ -147,7 +147,7 @@ fn expected(lab: &Lab, code: &Code) -> Result<Vec<Key>> {
 pub fn key(subject: &Subject, backend: Backend) -> Key {
     match subject {
         Subject::Flavor(name) => Key::new(name, backend),
-        Subject::Shader(name) => Key::of_shader(name, backend),
+        Subject::Shader(name) | Subject::Fault(name) => Key::of_shader(name, backend),
     }
 }
 

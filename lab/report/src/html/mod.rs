@@ -41,6 +41,7 @@ pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
         trend => Serde(Trend::new(results, history)),
         facts => Serde(Facts::new(results)),
         gallery => Serde(gallery::Gallery::new(results)),
+        checks => Serde(crate::checks::Checks::new(results)),
         audits => Serde(crate::audits::audits(results)),
         code => Serde(overview::code(results)),
         cost => trusted(&cost::html(results)?),

@@ -58,6 +58,7 @@ impl FlavorInfo {
             subject: self.audit_id(),
             flavor: Some(self.name.clone()),
             shader: None,
+            fault: None,
             message,
             location: worst
                 .and_then(|worst| worst.location.clone())

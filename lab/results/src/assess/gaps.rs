@@ -45,6 +45,8 @@ impl Results {
             let is_same_code = match self.flavor_of(&subject) {
                 Some(own) if own.is_meant_to_fail() && !own.must_hold() => continue,
                 Some(own) => is_recorded(&own.digest),
+                // A fault's shader is no code of the user's, so its records hide nothing of theirs.
+                None if subject.as_fault().is_some() => true,
                 None if subject.as_shader().is_some() => {
                     self.shaders.iter().any(|renamed| is_recorded(&renamed.digest))
                 }

@@ -1,6 +1,7 @@
 //! Decides what a run's cells mean, given the baseline.
 
 mod audits;
+mod checks;
 mod facts;
 mod gaps;
 mod numbers;
@@ -45,6 +46,7 @@ impl Results {
                 recorded.digests.extend(group.recorded_digests());
             }
         }
+        findings.extend(self.assess_checks(baseline, &mut recorded));
         findings.extend(self.code.iter().filter_map(|cell| cell.assess(&index)));
         for path in &self.orphans {
             let message = "no flavor has this snapshot, and no shader".to_owned();
@@ -65,7 +67,8 @@ impl Results {
 
     /// The flavors that no runner could take. They are no failures, but must not pass unseen.
     pub(crate) fn untested(&self) -> Vec<&FlavorInfo> {
-        if self.shard.is_some() || self.cells.is_empty() {
+        if self.shard.is_some() || self.cells.iter().all(|cell| cell.subject.as_flavor().is_none())
+        {
             return Vec::new();
         }
         let ran = self.cells.iter().filter(|cell| cell.verdict != Verdict::Skipped);

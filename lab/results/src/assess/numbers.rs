@@ -144,8 +144,15 @@ impl FlavorInfo {
 fn known_failure(cell: &Cell, known: &SubjectRecord) -> Option<(Severity, String)> {
     let is_news =
         cell.verdict == Verdict::Error || (cell.verdict == Verdict::Fail && !cell.must_fail);
-    let reason = known.reason.as_deref().unwrap_or("no reason is recorded");
-    is_news.then(|| (Severity::Known, format!("{}; known: {reason}", cell.outcome())))
+    is_news.then(|| (Severity::Known, known.excuse(cell)))
+}
+
+impl SubjectRecord {
+    /// What a finding says of a failure that this records.
+    pub(super) fn excuse(&self, cell: &Cell) -> String {
+        let reason = self.reason.as_deref().unwrap_or("no reason is recorded");
+        format!("{}; known: {reason}", cell.outcome())
+    }
 }
 
 impl Cell {
@@ -153,6 +160,9 @@ impl Cell {
     pub(crate) fn compare(&self, was: &Record) -> Option<(Severity, String)> {
         use Severity::{Improvement, Regression};
         use Verdict::{Error, Fail, Pass, Skipped};
+        if self.subject.as_flavor().is_none() {
+            return self.compare_check(was);
+        }
         if let Some(judged) = was.judged
             && self.bits.is_some()
             && self.judged * 10 < judged * 9

@@ -8,7 +8,7 @@ use super::record::{Record, SubjectRecord};
 use super::shader_record::ShaderRecord;
 use super::store::{Baseline, TargetRecord, record_name};
 use super::unchecked::Declared;
-use crate::{Cell, CellId, Error, Evidence, Results, Target, Verdict};
+use crate::{Cell, CellId, Error, Evidence, Results, Target, Verdict, WHOLE, declared_name};
 
 /// A run to record. Cells that it lacks keep their records, unless those are no longer wanted.
 pub struct Acceptance<'a> {
@@ -44,6 +44,19 @@ impl Acceptance<'_> {
     fn record_shaders(&self, baseline: &mut Baseline) {
         for shader in &self.results.shaders {
             baseline.shaders.extend(ShaderRecord::of(shader).map(|it| (shader.name.clone(), it)));
+            for on in baseline.targets.values_mut() {
+                let Some(record) = on.subjects.get_mut(&shader.subject()) else { continue };
+                record.probes.retain(|name, _| {
+                    name == WHOLE
+                        || shader
+                            .functions
+                            .iter()
+                            .any(|function| function.name == declared_name(name))
+                });
+                if record.probes.is_empty() {
+                    on.subjects.remove(&shader.subject());
+                }
+            }
             let costs = baseline.costs.entry(shader.subject()).or_default();
             costs.forget(&shader.counted_on);
             for (name, gap) in shader.gaps() {
@@ -70,7 +83,13 @@ impl Acceptance<'_> {
             let Some(target) = index.target(id) else { continue };
             let Some(on) = records.get_mut(&record_name(target)) else { continue };
             let source = index.flavor_of(subject).filter(|one| !one.older).map(|one| &one.digest);
-            on.subjects.entry(subject.clone()).or_default().accept(&cells, target, source, self);
+            let source = source.or(index.shader_of(subject).map(|one| &one.digest));
+            let record = on.subjects.entry(subject.clone()).or_default();
+            if subject.as_flavor().is_none() {
+                // A run checks all of a shader's functions or none, so any others are gone.
+                record.probes.retain(|name, _| cells.iter().any(|cell| cell.probe == *name));
+            }
+            record.accept(&cells, target, source, self);
         }
         for cell in &self.results.facts {
             let Some(target) = index.target(&cell.target) else { continue };
@@ -123,6 +142,8 @@ fn describe_failures(cells: &[&Cell], target: &Target) -> Option<String> {
     let worst = (cells.iter().filter(|cell| cell.verdict.is_failure()))
         .min_by(|a, b| a.bits.unwrap_or(-1.0).total_cmp(&b.bits.unwrap_or(-1.0)))?;
     Some(match (worst.verdict, target.evidence) {
+        _ if worst.subject.as_fault().is_some() => "it is a known fault".to_owned(),
+        _ if worst.subject.as_shader().is_some() => "it was accepted as it is".to_owned(),
         (Verdict::Error, _) => format!("gives no answer on {}: {}", worst.probe, worst.outcome()),
         _ if cells.iter().any(|cell| cell.must_fail) => {
             "it is the control, and must fail".to_owned()

@@ -40,6 +40,8 @@ pub(super) struct CellsFile {
     flavors: BTreeMap<String, Section>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     shaders: BTreeMap<String, Section>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    faults: BTreeMap<String, Section>,
 }
 
 /// One subject's records.
@@ -101,11 +103,11 @@ impl CellsFile {
                 subjects.entry(subject).or_default().insert(name, record);
             }
         }
-        let (flavors, shaders) = of_kind(subjects.into_iter().map(|(subject, records)| {
+        let [flavors, shaders, faults] = of_kind(subjects.into_iter().map(|(subject, records)| {
             (subject.clone(), Section::new(&records, reference.as_deref(), &all))
         }));
         let runners = targets.keys().cloned().collect();
-        Self { format_version: FormatVersion::NEWEST, reference, runners, flavors, shaders }
+        Self { format_version: FormatVersion::NEWEST, reference, runners, flavors, shaders, faults }
     }
 
     /// The whole records of each runner that it lists, by the runner's name.
@@ -113,7 +115,7 @@ impl CellsFile {
         let mut targets: BTreeMap<_, BTreeMap<_, _>> =
             self.runners.iter().map(|name| (name.clone(), BTreeMap::new())).collect();
         let all: Vec<&str> = self.runners.iter().map(String::as_str).collect();
-        for (subject, section) in by_subject(self.flavors, self.shaders) {
+        for (subject, section) in by_subject([self.flavors, self.shaders, self.faults]) {
             for (name, record) in section.expand(&subject, self.reference.as_deref(), &all)? {
                 targets.entry(name.to_owned()).or_default().insert(subject.clone(), record);
             }

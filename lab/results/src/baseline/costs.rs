@@ -72,12 +72,12 @@ pub(super) struct CostsFile {
 
 impl CostsFile {
     pub fn new(costs: &BTreeMap<Subject, Costs>) -> Self {
-        let (flavors, shaders) = of_kind(costs.clone());
+        let [flavors, shaders, _] = of_kind(costs.clone());
         Self { format_version: FormatVersion::NEWEST, flavors, shaders }
     }
 
     pub fn into_costs(self) -> BTreeMap<Subject, Costs> {
-        by_subject(self.flavors, self.shaders).collect()
+        by_subject([self.flavors, self.shaders]).collect()
     }
 }
 

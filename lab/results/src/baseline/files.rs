@@ -31,27 +31,27 @@ impl FormatVersion {
     }
 }
 
-/// Parts subjects into a file's two tables: `flavors` and `shaders`.
+/// Parts subjects into a file's tables: `flavors`, `shaders` and `faults`.
 pub(super) fn of_kind<T>(
     subjects: impl IntoIterator<Item = (Subject, T)>,
-) -> (BTreeMap<String, T>, BTreeMap<String, T>) {
-    let (mut flavors, mut shaders) = (BTreeMap::new(), BTreeMap::new());
+) -> [BTreeMap<String, T>; 3] {
+    let [mut flavors, mut shaders, mut faults] = [const { BTreeMap::new() }; 3];
     for (subject, value) in subjects {
         match subject {
             Subject::Flavor(name) => flavors.insert(name, value),
             Subject::Shader(name) => shaders.insert(name, value),
+            Subject::Fault(name) => faults.insert(name, value),
         };
     }
-    (flavors, shaders)
+    [flavors, shaders, faults]
 }
 
-/// The reverse of [`of_kind`].
+/// The reverse of [`of_kind`], for as many of those tables as a file has.
 pub(super) fn by_subject<T>(
-    flavors: BTreeMap<String, T>,
-    shaders: BTreeMap<String, T>,
+    tables: impl IntoIterator<Item = BTreeMap<String, T>>,
 ) -> impl Iterator<Item = (Subject, T)> {
-    let flavors = flavors.into_iter().map(|(name, value)| (Subject::Flavor(name), value));
-    flavors.chain(shaders.into_iter().map(|(name, value)| (Subject::Shader(name), value)))
+    let kinds = tables.into_iter().zip([Subject::Flavor, Subject::Shader, Subject::Fault]);
+    kinds.flat_map(|(table, kind)| table.into_iter().map(move |(name, value)| (kind(name), value)))
 }
 
 /// The text of a file that is not cut short.

@@ -146,7 +146,7 @@ impl Folder {
         if !self.note_if_outdated(&name, format_version) && !flavors.is_empty() {
             return Err(text.refusal(format!("its `flavors` belong in {CELLS}.toml")));
         }
-        let subjects = by_subject(flavors, BTreeMap::new()).collect();
+        let subjects = by_subject([flavors]).collect();
         let record = TargetRecord { target, facts, unanswered_facts, subjects };
         self.baseline.targets.insert(name, record);
         Ok(())

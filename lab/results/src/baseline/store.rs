@@ -40,15 +40,19 @@ pub(super) fn record_name(target: &Target) -> String {
 impl Baseline {
     /// The name of each flavor that has any record.
     pub(crate) fn flavors(&self) -> BTreeSet<&str> {
-        let measured = self.targets.values().flat_map(|on| on.subjects.keys());
-        let names = measured.chain(self.costs.keys()).filter_map(Subject::as_flavor);
+        let names = self.with_cells().chain(self.costs.keys()).filter_map(Subject::as_flavor);
         names.chain(self.audits.keys().map(String::as_str)).collect()
     }
 
     /// The name of each shader that has any record.
     pub(crate) fn shaders(&self) -> BTreeSet<&str> {
-        let counted = self.costs.keys().filter_map(Subject::as_shader);
-        counted.chain(self.shaders.keys().map(String::as_str)).collect()
+        let named = self.with_cells().chain(self.costs.keys()).filter_map(Subject::as_shader);
+        named.chain(self.shaders.keys().map(String::as_str)).collect()
+    }
+
+    /// Each subject that has cells, once for each target.
+    pub(super) fn with_cells(&self) -> impl Iterator<Item = &Subject> {
+        self.targets.values().flat_map(|on| on.subjects.keys())
     }
 
     /// A shader's recorded audit.

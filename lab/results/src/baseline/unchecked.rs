@@ -12,6 +12,8 @@ pub trait Declared {
     fn has_flavor(&self, flavor: &str) -> bool;
     /// Whether it has a shader of this name.
     fn has_shader(&self, shader: &str) -> bool;
+    /// Whether the cells of a shader, or of a known fault, are still called for.
+    fn checks(&self, subject: &Subject) -> bool;
     /// Whether one of its flavors has an operation.
     fn has_op(&self, flavor: &str, op: &str) -> bool;
     /// Whether it has a probe of this name.
@@ -23,7 +25,7 @@ pub trait Declared {
 /// Some of a subject's records that are no longer checked, all for one reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unchecked {
-    /// The flavor or the shader, as the records name it.
+    /// The subject, as the records name it.
     pub subject: Subject,
     /// Which records they are, and why nothing checks them.
     pub message: String,
@@ -84,19 +86,31 @@ impl Baseline {
             Unchecked { subject: Subject::flavor(flavor), message, sources }
         });
         let gone = self.shaders().into_iter().filter(|name| !declared.has_shader(name));
-        let gone = gone.map(|name| Unchecked {
-            subject: Subject::shader(name),
-            message: "is recorded, but no shader has this name now".to_owned(),
-            sources: self.shader(name).map(|record| record.source.clone()).into_iter().collect(),
+        let gone =
+            gone.map(|it| (Subject::shader(it), "is recorded, but no shader has this name now"));
+        let idle = BTreeSet::from_iter(self.with_cells()).into_iter().filter_map(|subject| {
+            let why = match subject {
+                Subject::Shader(name) if declared.has_shader(name) => {
+                    "is recorded with checks, which `check = false` leaves out"
+                }
+                Subject::Fault(_) => "is recorded, but no known fault has this name now",
+                Subject::Flavor(_) | Subject::Shader(_) => return None,
+            };
+            (!declared.checks(subject)).then(|| (subject.clone(), why))
         });
-        unchecked.chain(gone).collect()
+        let others = gone.chain(idle).map(|(subject, why)| {
+            let record = subject.as_shader().and_then(|name| self.shader(name));
+            let sources = record.map(|record| record.source.clone()).into_iter().collect();
+            Unchecked { subject, message: why.to_owned(), sources }
+        });
+        unchecked.chain(others).collect()
     }
 
     /// Removes the records that [`Baseline::unchecked`] names.
     pub(super) fn retain(&mut self, declared: &dyn Declared) {
         for on in self.targets.values_mut() {
             on.subjects.retain(|subject, record| {
-                let Some(flavor) = subject.as_flavor() else { return true };
+                let Some(flavor) = subject.as_flavor() else { return declared.checks(subject) };
                 record.probes.retain(|probe, _| declared.has_probe(probe));
                 declared.has_flavor(flavor)
                     && declared.may_run(flavor, &on.target)

@@ -23,6 +23,7 @@ impl Results {
         let ran = |cell: &Cell| {
             cell.verdict != Verdict::Skipped
                 && selected.contains(&cell.target)
+                && cell.subject.as_fault().is_none()
                 && self.flavor_of(&cell.subject).is_none_or(|flavor| !flavor.older)
         };
         if self.cells.iter().any(ran) {

@@ -19,6 +19,7 @@ pub fn to_selection(lab: &Lab, selection: &Selection, results: &mut Results) -> 
         if !selection.shaders.is_empty() {
             named.extend(lab.shader_names(selection)?.into_iter().map(Subject::Shader));
         }
+        named.extend(lab.faults(selection, false)?.into_iter().map(|it| Subject::Fault(it.name)));
         results.cells.retain(|cell| named.contains(&cell.subject));
         results.costs.retain(|cell| named.contains(&cell.subject));
         results.flavors.retain(|flavor| named.contains(&flavor.subject()));
@@ -33,7 +34,9 @@ pub fn to_selection(lab: &Lab, selection: &Selection, results: &mut Results) -> 
             .copied()
             .chain(probes.iter().map(|probe| probe.name.as_str()))
             .collect();
-        results.cells.retain(|cell| names.contains(cell.probe.as_str()));
+        results
+            .cells
+            .retain(|cell| cell.subject.as_flavor().is_some() && names.contains(&*cell.probe));
     }
     if !selection.runners.is_empty() {
         results.targets.retain(|target| selection.runners.iter().any(|only| only.matches(target)));

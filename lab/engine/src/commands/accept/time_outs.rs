@@ -32,7 +32,9 @@ pub fn retry(
         };
         let mut stalled: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for cell in results.cells.iter().filter(is_new) {
-            stalled.entry(cell.subject.name().to_owned()).or_default().push(cell.probe.clone());
+            if let Some(flavor) = cell.subject.as_flavor() {
+                stalled.entry(flavor.to_owned()).or_default().push(cell.probe.clone());
+            }
             untried.insert(cell.id());
         }
         let facts_stalled = results.facts.iter().any(|cell| {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail};
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::Results;
-use fp64_lab_runners::Selector;
+use fp64_lab_runners::{RunnerName, Selector};
 use fp64_lab_source::did_you_mean;
 use fp64_lab_upstream::{Build, Scope};
 
@@ -36,16 +36,11 @@ enum Measure {
 impl<'a> Watched<'a> {
     /// Takes an id apart, and reads the cell once on the built-in naga to see that it exists.
     pub fn new(lab: &'a Lab, id: &str) -> Result<Self> {
-        let forms = "FLAVOR/PROBE/RUNNER, FLAVOR/code/BACKEND or FLAVOR/cost-OP/BACKEND";
+        let forms = "SUBJECT/PROBE/RUNNER, SUBJECT/code/BACKEND or SUBJECT/cost-OP/BACKEND";
         let malformed = || anyhow!("`{id}` is not a cell's id, which is {forms}");
         let (rest, place) = id.rsplit_once('/').ok_or_else(malformed)?;
-        // A flavor's name may have a slash of its own.
-        let known = lab.known_flavors().filter_map(|(name, _)| {
-            Some((name.as_str(), rest.strip_prefix(name)?.strip_prefix('/')?))
-        });
-        let longest = known.max_by_key(|(name, _)| name.len());
-        let (flavor, subject) = longest.or_else(|| rest.split_once('/')).ok_or_else(malformed)?;
-        let mut selection = Selection { flavors: vec![flavor.into()], ..Selection::default() };
+        let (mut selection, subject) = owner(lab, rest).ok_or_else(malformed)?;
+        let is_check = selection.flavors.is_empty();
         let (measure, scope) = match place.parse::<Backend>() {
             Ok(backend) => {
                 selection.backends = vec![backend];
@@ -53,13 +48,17 @@ impl<'a> Watched<'a> {
             }
             Err(_) => {
                 let runner: Selector = place.parse()?;
-                let scope = runner.name.row().scope().with_context(|| {
+                // The naga under test answers for the reference where a fault is that naga refuses.
+                let is_refusal = !selection.faults.is_empty() && runner.name == RunnerName::Strict;
+                let scope = runner.name.row().scope().or(is_refusal.then_some(Scope::Naga));
+                let scope = scope.with_context(|| {
                     format!(
                         "`{}` never runs another naga, so no commit changes `{id}`",
                         runner.name
                     )
                 })?;
-                (selection.runners, selection.probes) = (vec![runner], vec![subject.into()]);
+                selection.runners = vec![runner];
+                selection.probes.extend((!is_check).then(|| subject.to_owned()));
                 (Measure::Numbers, scope)
             }
         };
@@ -70,6 +69,11 @@ impl<'a> Watched<'a> {
             bail!("there is no cell `{id}`{}", did_you_mean(id, known));
         }
         Ok(watched)
+    }
+
+    /// Whether the search may be for a repair too, as it may where `check` fills the cell.
+    pub fn may_improve(&self) -> bool {
+        matches!(self.measure, Measure::Numbers) && self.selection.flavors.is_empty()
     }
 
     /// What the cell is with `build` beneath it.
@@ -99,7 +103,26 @@ impl<'a> Watched<'a> {
     }
 }
 
+/// The selection of the subject with which `path` starts, and what follows that subject.
+fn owner<'a>(lab: &Lab, path: &'a str) -> Option<(Selection, &'a str)> {
+    // Any subject's name may have a slash of its own, and so may a probe's, but not a function's.
+    let known = lab
+        .known_flavors()
+        .filter_map(|(name, _)| Some((name.as_str(), path.strip_prefix(name)?.strip_prefix('/')?)));
+    let flavor = known.max_by_key(|(name, _)| name.len());
+    let (start, function) = path.rsplit_once('/')?;
+    let mut selection = Selection::default();
+    let (names, (name, rest)) = match (flavor, start.split_once(':')) {
+        (Some(flavor), _) => (&mut selection.flavors, flavor),
+        (None, Some(("shader", name))) => (&mut selection.shaders, (name, function)),
+        (None, Some(("fault", name))) => (&mut selection.faults, (name, function)),
+        (None, _) => (&mut selection.flavors, path.split_once('/')?),
+    };
+    names.push(name.to_owned());
+    Some((selection, rest))
+}
+
 fn numbers(lab: &Lab, selection: &Selection) -> Result<Results> {
     let policy = Policy { retry: Retry::Always, ..lab.settings.policy };
-    execute(lab, &Plan::new(lab, selection)?, &lab.runners(selection)?, policy)
+    execute(lab, &Plan::with_shaders(lab, selection)?, &lab.runners(selection)?, policy)
 }

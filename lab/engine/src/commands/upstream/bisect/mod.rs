@@ -52,7 +52,7 @@ pub fn bisect(lab: &Lab, id: &str, repository: &str, good: &str, bad: &str) -> R
         Step { commit: good.clone(), mark: Mark::Good, outcome: at_good.summary.clone() },
         Step { commit: bad.clone(), mark: Mark::Bad, outcome: at_bad.summary.clone() },
     ];
-    let ends = Ends::new(at_good, at_bad)?;
+    let ends = Ends::new(at_good, at_bad, cell.may_improve())?;
     let suspects = cache.bisect(&good, &bad, |commit| -> Result<Mark> {
         if let Some(step) = steps.iter().find(|step| step.commit == *commit) {
             return Ok(step.mark);

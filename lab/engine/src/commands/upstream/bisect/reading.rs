@@ -47,11 +47,19 @@ impl Reading {
 
 impl From<&Cell> for Reading {
     fn from(cell: &Cell) -> Self {
+        let is_check = cell.subject.as_flavor().is_none();
         let outcome = match cell.verdict {
             Verdict::Pass => Outcome::Works,
             Verdict::Fail => Outcome::Fails,
+            // To a check, a refusal is a difference like any other.
+            Verdict::Error if is_check => Outcome::Fails,
             Verdict::Error | Verdict::Skipped => return Self::no_answer(cell.outcome()),
         };
+        if is_check {
+            let symptom = cell.cause.map(|cause| cause.to_string()).unwrap_or_default();
+            let summary = cell.outcome();
+            return Self { summary, outcome, amount: None, exact: Exact::Digest(symptom) };
+        }
         let digest = cell.digest.clone().unwrap_or_default();
         let summary = format!("{} (results {digest:.8})", cell.outcome());
         Self { summary, outcome, amount: cell.bits, exact: Exact::Digest(digest) }
@@ -91,9 +99,9 @@ pub struct Ends {
 }
 
 impl Ends {
-    /// Checks that the good end is good and the bad end is bad.
-    pub fn new(good: Reading, bad: Reading) -> Result<Self> {
-        if good.outcome > bad.outcome || good.outcome == Outcome::NoAnswer {
+    /// Checks that the good end is good and the bad end is bad, or with `may_improve` that they differ.
+    pub fn new(good: Reading, bad: Reading, may_improve: bool) -> Result<Self> {
+        if (good.outcome > bad.outcome && !may_improve) || good.outcome == Outcome::NoAnswer {
             bail!("--good is not good: the cell {}; at --bad it {}", good.summary, bad.summary);
         }
         if (good.outcome, good.amount, &good.exact) == (bad.outcome, bad.amount, &bad.exact) {
