@@ -1,4 +1,4 @@
-//! Constant buffers and buffers of bytes. In SPIR-V each is an array of words.
+//! Constant buffers and buffers of bytes. In SPIR-V each is an array of integers.
 
 use fp64_lab_fxc::spirv::{Type, Value};
 use rspirv::spirv::{Op, StorageClass, Word};
@@ -57,7 +57,7 @@ impl Shader<'_> {
         }))
     }
 
-    /// A buffer as an array of `ty`. Only a 64-bit atomic needs any but words.
+    /// A buffer as an array of `ty`. It has a variable for each width in which it is used.
     fn buffer_variable(&mut self, buffer: Handle, ty: Type) -> (StorageClass, Word) {
         let class = match buffer.class {
             Class::Constants => StorageClass::Uniform,
@@ -82,16 +82,6 @@ impl Shader<'_> {
         Some(self.out.element_as(ty, class, variable, &[member.id, index.id]))
     }
 
-    /// A pointer to the word that holds 16 bits, and how far up in it they are.
-    fn half_address(&mut self, buffer: Handle, start: Value, bytes: u32) -> Option<(Word, Value)> {
-        let byte = self.out.apply_with(Op::IAdd, start, bytes);
-        let within = self.out.apply_with(Op::BitwiseAnd, byte, 2);
-        Some((
-            self.buffer_address(buffer, Type::Word, byte, 0)?,
-            self.out.apply_with(Op::IMul, within, 8),
-        ))
-    }
-
     fn load_scalars(
         &mut self,
         buffer: Handle,
@@ -103,50 +93,34 @@ impl Shader<'_> {
     }
 
     fn load(&mut self, buffer: Handle, start: Value, bytes: u32, ty: Type) -> Option<Value> {
-        let bits = match ty.bits() {
-            16 => {
-                let (address, shift) = self.half_address(buffer, start, bytes)?;
-                let word = self.out.scalar(Op::Load, Type::Word, &[address]);
-                let lowered = self.out.apply(Op::ShiftRightLogical, word, shift);
-                self.out.convert(Op::UConvert, Type::Short, &[lowered])
-            }
-            32 => {
-                let address = self.buffer_address(buffer, Type::Word, start, bytes / WORD_BYTES)?;
-                self.out.scalar(Op::Load, Type::Word, &[address])
-            }
-            _ => {
-                let low = self.load(buffer, start, bytes, Type::Word)?;
-                let high = self.load(buffer, start, bytes + WORD_BYTES, Type::Word)?;
-                self.out.join([low, high], Type::Long)
-            }
+        let Some(unit) = unit(ty) else {
+            let low = self.load(buffer, start, bytes, Type::Word)?;
+            let high = self.load(buffer, start, bytes + WORD_BYTES, Type::Word)?;
+            return Some(self.out.join([low, high], ty));
         };
+        let address = self.buffer_address(buffer, unit, start, bytes * 8 / unit.bits())?;
+        let bits = self.out.scalar(Op::Load, unit, &[address]);
         Some(self.out.bitcast(bits, ty))
     }
 
     fn store(&mut self, buffer: Handle, start: Value, bytes: u32, value: Value) -> Option<()> {
-        match value.ty.bits() {
-            16 => {
-                let (address, shift) = self.half_address(buffer, start, bytes)?;
-                let bits = self.out.bitcast(value, Type::Short);
-                let [mask, bits] =
-                    [self.out.word(0xffff), self.out.convert(Op::UConvert, Type::Word, &[bits])]
-                        .map(|low| self.out.apply(Op::ShiftLeftLogical, low, shift));
-                let others = self.out.convert(Op::Not, Type::Word, &[mask]);
-                // Another invocation may be writing the other half of the word.
-                self.atomic(Op::AtomicAnd, address, others);
-                self.atomic(Op::AtomicOr, address, bits);
-            }
-            32 => {
-                let address = self.buffer_address(buffer, Type::Word, start, bytes / WORD_BYTES)?;
-                let word = self.out.bitcast(value, Type::Word);
-                self.out.emit(Op::Store, &[address, word.id]);
-            }
-            _ => {
-                let [low, high] = self.out.halves(value);
-                self.store(buffer, start, bytes, low)?;
-                self.store(buffer, start, bytes + WORD_BYTES, high)?;
-            }
-        }
+        let Some(unit) = unit(value.ty) else {
+            let [low, high] = self.out.halves(value);
+            self.store(buffer, start, bytes, low)?;
+            return self.store(buffer, start, bytes + WORD_BYTES, high);
+        };
+        let address = self.buffer_address(buffer, unit, start, bytes * 8 / unit.bits())?;
+        let bits = self.out.bitcast(value, unit);
+        self.out.emit(Op::Store, &[address, bits.id]);
         Some(())
+    }
+}
+
+/// The integer in which a scalar is loaded or stored. One of 64 bits goes as two words.
+fn unit(ty: Type) -> Option<Type> {
+    match ty {
+        Type::Short | Type::Half => Some(Type::Short),
+        Type::Bool | Type::Word | Type::Float => Some(Type::Word),
+        Type::Long | Type::Double => None,
     }
 }

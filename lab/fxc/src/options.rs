@@ -64,8 +64,9 @@ impl Product {
                 (IEEE_STRICTNESS | OPTIMIZATION_LEVEL0 | PACK_MATRIX_ROW_MAJOR).to_string()
             }
             (Self::Dxc, Flags::Wgpu) => format!("-HV 2018 -no-warnings -Ges {ENABLE_F16}"),
+            // Dawn asks for HLSL 2021, which refuses the `?:` on vectors that naga writes.
             (Self::Dxc, Flags::Dawn) => format!(
-                "-HV 2021 -O3 -Zpr -Gis -opt-disable structurize-loop-exits-for-unroll {ENABLE_F16}"
+                "-HV 2018 -O3 -Zpr -Gis -opt-disable structurize-loop-exits-for-unroll {ENABLE_F16}"
             ),
         }
     }

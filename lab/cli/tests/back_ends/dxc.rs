@@ -2,7 +2,7 @@
 
 use crate::agreement::*;
 use crate::fxc::assert_only_dawns_flags_keep_an_unguarded_error_term;
-use crate::support::Project;
+use crate::support::{Project, rows};
 
 #[test]
 fn a_wrong_path_is_named_with_the_remedy() {
@@ -23,4 +23,16 @@ fn dxc_beside_fxc_gives_stricts_bits_for_plain_code() {
     assert_integers_like_strict("dxc");
     assert_floats_like_strict("dxc:dawn");
     assert_resources_arrive("dxc");
+}
+
+#[test]
+#[ignore = "needs DXC beside FXC"]
+fn dxc_beside_fxc_runs_entry_points_of_every_stage() {
+    let project = Project::empty();
+    project.write("stages.wgsl", include_str!("stages.wgsl"));
+    let answer = project.json(0, "check stages.wgsl --runner dxc");
+    for function in ["search", "dispatched", "placed", "shaded"] {
+        let passed = rows(&answer["checked"], &[("function", function), ("verdict", "pass")]);
+        assert_eq!(passed.len(), 4, "{function}: {answer}");
+    }
 }

@@ -6,7 +6,7 @@ use fp64_lab_translate::Dialect;
 use super::fxc::{self, Route};
 use crate::Row;
 
-/// The user's own copy of DXC, which is in none of the registries that CI installs from.
+/// The user's own copy of DXC, which is found and run as FXC is.
 pub(super) const ROW: Row = Row {
     remedy: "give --dxc or FP64_LAB_DXC the path of a 64-bit dxcompiler.dll; except on Windows, \
              also install Wine and MinGW, such as Debian's wine64 and gcc-mingw-w64-x86-64-win32",
