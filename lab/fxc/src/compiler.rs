@@ -53,7 +53,7 @@ impl Compiler {
     ) -> Result<Self, Error> {
         let path = locate(product, path)?;
         refuse_wines(&path)?;
-        let (launcher, _lock) = Launcher::prepare()?;
+        let launcher = Launcher::prepare()?;
         let library = launcher.windows_path(&path);
         let hosts = Pool::new(NonZeroUsize::MAX);
         let mut version = String::new();
@@ -138,6 +138,7 @@ fn refuse_wines(library: &Path) -> Result<(), Error> {
 
 /// Starts a host, and gives the version of the library that it loaded.
 fn start(launcher: &Launcher, library: &str, product: Product) -> Result<(Host, String), Error> {
+    let _turn = launcher.wait_for_turn()?;
     let mut host = Host::start(launcher.command()).map_err(Error::cannot("start its host"))?;
     let [error, version_resource] = host.ask(&[library, &product.to_string()], START_LIMIT)?;
     if !error.is_empty() {

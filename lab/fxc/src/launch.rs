@@ -26,17 +26,13 @@ pub(crate) struct Launcher {
 }
 
 impl Launcher {
-    /// Finds Wine and builds the host. The file keeps other labs out until the caller has started
-    /// one host, since two Wines must not make the same prefix at once.
-    pub fn prepare() -> Result<(Self, File), Error> {
+    /// Finds Wine and builds the host.
+    pub fn prepare() -> Result<Self, Error> {
         let wine = if cfg!(windows) { None } else { Some(find_wine()?) };
         // Wine refuses a relative prefix.
         let folder = cache_folder().and_then(|cache| std::path::absolute(cache.join("fxc")).ok());
         let folder = folder.ok_or(Unavailable::NoCache)?;
-        let lock = fs::create_dir_all(&folder)
-            .and_then(|()| File::create(folder.join("lock")))
-            .and_then(|lock| lock.lock().map(|()| lock))
-            .map_err(Error::cannot(format!("write in {}", folder.display())))?;
+        let _lock = lock(&folder)?;
         let mut hasher = DefaultHasher::new();
         SOURCE.hash(&mut hasher);
         let host = folder.join(format!("host-{:016x}.exe", hasher.finish()));
@@ -45,7 +41,15 @@ impl Launcher {
             build(&unfinished)?;
             fs::rename(unfinished, &host).map_err(Error::cannot("keep FXC's host"))?;
         }
-        Ok((Self { folder, host, wine }, lock))
+        Ok(Self { folder, host, wine })
+    }
+
+    /// Keeps other threads and other labs from starting a host until the file is dropped.
+    ///
+    /// Two Wines must not make the same prefix at once. And a Wine that starts while another is
+    /// starting waits five minutes for a signal from `wineboot`, which is not allowed to run.
+    pub fn wait_for_turn(&self) -> Result<File, Error> {
+        lock(&self.folder)
     }
 
     pub fn command(&self) -> Command {
@@ -70,6 +74,13 @@ impl Launcher {
         let drive = if self.wine.is_some() { "Z:" } else { "" };
         format!("{drive}{}", path.display()).replace('/', "\\")
     }
+}
+
+fn lock(folder: &Path) -> Result<File, Error> {
+    fs::create_dir_all(folder)
+        .and_then(|()| File::create(folder.join("lock")))
+        .and_then(|lock| lock.lock().map(|()| lock))
+        .map_err(Error::cannot(format!("write in {}", folder.display())))
 }
 
 /// Finds the library from the user's path to it or to its folder.

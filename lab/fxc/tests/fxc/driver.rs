@@ -84,6 +84,20 @@ fn a_file_that_is_no_library_is_refused() {
 }
 
 #[test]
+#[ignore = "needs FXC"]
+fn hosts_that_are_wanted_at_once_all_start() {
+    let (compiler, together) = (fxc(MINUTE), std::sync::Barrier::new(6));
+    std::thread::scope(|scope| {
+        for _ in 0..6 {
+            scope.spawn(|| {
+                together.wait();
+                compile(&compiler, "data.Store(0, id.x);").unwrap()
+            });
+        }
+    });
+}
+
+#[test]
 #[ignore = "needs DXC beside FXC"]
 fn dxc_beside_fxc_compiles_and_refuses() {
     let folder = given_path().map(|fxc| if fxc.is_dir() { fxc } else { fxc.with_file_name("") });
