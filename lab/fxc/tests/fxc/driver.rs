@@ -91,7 +91,7 @@ fn hosts_that_are_wanted_at_once_all_start() {
         for _ in 0..6 {
             scope.spawn(|| {
                 together.wait();
-                compile(&compiler, "data.Store(0, id.x);").unwrap()
+                compile(&compiler, "data.Store(id.x * 4, 1);").unwrap()
             });
         }
     });
