@@ -7,10 +7,10 @@
 use super::format::{Format, exponent, lowest_bit, power_of_two};
 use super::interval::Interval;
 
-/// The most terms that a compiler is taken to multiply a product out into. Without this limit and
-/// the next, a few passes of `x = x * (1.0 - x)` would allow any result.
-const MAX_MULTIPLIED_OUT: u32 = 32;
-/// The most factors that a compiler is taken to reorder at once.
+/// A compiler is taken not to multiply out an operand that has more terms than this. Without this
+/// limit and the next, a few passes of `x = x * (1.0 - x)` would allow any result.
+const MAX_TERMS: u32 = 32;
+/// A compiler is taken not to reorder the factors of an operand that has more than this.
 const MAX_FACTORS: u32 = 12;
 /// The accuracy of a division.
 const DIVISION_ULPS: f64 = 2.5;
@@ -29,6 +29,8 @@ pub(super) struct Expression {
     latent: f64,
     /// The sum of its terms' magnitudes.
     magnitude: f64,
+    /// The same, if its products are not multiplied out.
+    outermost: f64,
     /// No partial result is greater in magnitude.
     peak: f64,
     /// No partial result but zero is less in magnitude.
@@ -40,6 +42,8 @@ pub(super) struct Expression {
     terms: u32,
     /// The most factors that a term has.
     factors: u32,
+    /// Whether its last operation is a product or a quotient.
+    is_product: bool,
 }
 
 impl Expression {
@@ -55,12 +59,14 @@ impl Expression {
             error: 0.0,
             latent: 0.0,
             magnitude,
+            outermost: magnitude,
             peak: magnitude,
             trough,
             divisors: 1.0,
             grain,
             terms: 1,
             factors: 1,
+            is_product: false,
         }
     }
 
@@ -95,12 +101,14 @@ impl Expression {
             error: self.error.max(other.error),
             latent: self.latent.max(other.latent),
             magnitude: self.magnitude.max(other.magnitude),
+            outermost: self.outermost.max(other.outermost),
             peak: self.peak.max(other.peak),
             trough: self.trough.min(other.trough),
             divisors: self.divisors.max(other.divisors),
             grain: self.grain.min(other.grain),
             terms: self.terms.max(other.terms),
             factors: self.factors.max(other.factors),
+            is_product: self.is_product || other.is_product,
         }
     }
 
@@ -116,6 +124,8 @@ impl Expression {
             error: self.error + other.error,
             latent: self.latent + other.latent,
             magnitude: self.magnitude + other.magnitude,
+            outermost: self.outermost + other.outermost,
+            is_product: false,
             peak,
             terms: self.terms.saturating_add(other.terms),
             ..self.either(other)
@@ -139,20 +149,24 @@ impl Expression {
     }
 
     pub fn times(self, other: Self, format: Format) -> Self {
-        let is_small = self.terms.saturating_mul(other.terms) <= MAX_MULTIPLIED_OUT
-            && self.factors + other.factors <= MAX_FACTORS;
-        let [a, b] = [self, other].map(|x| if is_small { x } else { x.as_one_factor(format) });
+        let [a, b] = [self, other].map(|x| x.as_operand(format));
+        let exact = a.exact.times(b.exact);
         let mut product = Self {
-            exact: a.exact.times(b.exact),
+            exact,
             error: a.error * b.reach() + b.error * a.magnitude,
             latent: a.latent * b.reach() + b.latent * a.reach(),
             magnitude: a.magnitude * b.magnitude,
-            peak: (a.peak * b.peak).max(a.peak).max(b.peak),
+            outermost: exact.greatest(),
+            // `(x + x) * y` may be `x * (y + y)`.
+            peak: (a.peak * b.peak)
+                .max(a.peak * f64::from(b.terms))
+                .max(b.peak * f64::from(a.terms)),
             trough: (a.trough * b.trough).min(a.trough).min(b.trough),
             divisors: a.divisors * b.divisors,
             grain: (a.grain + b.grain).clamp(-COARSEST, COARSEST),
             terms: a.terms * b.terms,
             factors: a.factors + b.factors,
+            is_product: true,
         };
         if a.reach() == 0.0 || b.reach() == 0.0 {
             return product;
@@ -180,8 +194,10 @@ impl Expression {
             return None;
         }
         // `a / (b * c)` may be `a / b / c`, but a sum stays whole.
-        let (factors, trough, peak) = match self.terms {
-            1 => (self.factors, self.trough.min(least), self.peak.max(greatest)),
+        let (factors, trough, peak) = match self.as_operand(format) {
+            parts if parts.is_product => {
+                (parts.factors, parts.trough.min(least), parts.peak.max(greatest))
+            }
             _ => (1, least, greatest),
         };
         let exact = Interval::point(1.0).over(bounds);
@@ -199,6 +215,8 @@ impl Expression {
             error: spread + (ulps * format.of_built_ins().epsilon() + merging) * exact.greatest(),
             latent: 0.0,
             magnitude: middle.abs(),
+            outermost: middle.abs(),
+            is_product: true,
             peak: 1.0 / trough,
             trough: 1.0 / peak,
             divisors: peak.max(1.0 / trough),
@@ -225,10 +243,23 @@ impl Expression {
         self.is_leaf() && self.exact.only().is_some_and(|x| lowest_bit(x) == exponent(x))
     }
 
-    /// The same value, as a factor that a compiler does not take apart.
-    fn as_one_factor(self, format: Format) -> Self {
+    /// The same value, as an operand of a product. Only the outermost sum of a large one is opened.
+    fn as_operand(self, format: Format) -> Self {
+        if self.terms <= MAX_TERMS && self.factors <= MAX_FACTORS {
+            return self;
+        }
         let whole = Self::leaf(format, self.exact.widened(self.error));
         let grain = if self.error == 0.0 { self.grain.max(whole.grain) } else { self.grain };
-        Self { exact: self.exact, error: self.error, grain, ..whole }
+        let magnitude = whole.magnitude.max(self.outermost);
+        let latent = magnitude * format.epsilon();
+        Self {
+            exact: self.exact,
+            error: self.error,
+            latent,
+            magnitude,
+            peak: magnitude,
+            grain,
+            ..whole
+        }
     }
 }

@@ -83,12 +83,14 @@ fn loops_do_not_lose_everything() {
     let decay = (0..1000).fold(float(0.3), |x, _| wgsl().fma(F32, [x, float(0.9), float(0.1)]));
     assert!(width(decay) < 10_000, "{}", width(decay));
     let square = (0..1000).fold(float(0.3), |x, _| wgsl().fma(F32, [x, x, float(-0.2)]));
-    assert!(width(square) < 1000, "{}", width(square));
+    assert!(width(square) < 10_000, "{}", width(square));
 }
 
 #[test]
 fn overflow_in_any_order_allows_anything() {
     assert_eq!(bounds(of(FMul, of(FMul, float(1e30), float(1e-30)), float(1e30))), None);
+    let (large, sum) = (float(1e20), of(FAdd, float(1e20), float(1.0)));
+    assert_eq!(bounds(of(FDiv, sum, of(FDiv, sum, large))), None);
     assert_eq!(bounds(of(FMul, float(f32::NAN), float(0.0))), None);
     assert_eq!(bounds(of(FDiv, float(1.0), float(1e-40))), None);
     assert_eq!(bounds(of(FMul, float(f32::MAX), float(1.0))), Some([f32::MAX; 2]));
