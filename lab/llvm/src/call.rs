@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use fp64_lab_kernel::{BindingKind, EntryJob, Fault, Place, Port};
+use fp64_lab_kernel::{BindingKind, EntryJob, Fault, IMMEDIATE_BINDING, Place, Port};
 
 use crate::signature::{Declaration, Signature, members};
 use crate::texture;
 
 /// The struct in which naga gets the byte sizes of buffers that end in a run-time array.
 const SIZES: &str = "_mslBufferSizes";
+
+/// The struct in which Tint gets those sizes, with the shader's immediates and an opaque zero.
+const TINT_IMMEDIATES: &str = "tint_immediate_data_struct";
 
 /// The namespace of the MSL, as the call sees it.
 pub(crate) const NAMESPACE: &str = "msl";
@@ -106,6 +109,7 @@ impl Writer<'_> {
             _ if parameter.ty.split_whitespace().any(|word| word == "threadgroup") => {
                 return Ok(format!("lab::Shared{form}{{{number}}}"));
             }
+            _ if parameter.struct_name() == TINT_IMMEDIATES => return self.tint_immediates(),
             _ if parameter.struct_name() == SIZES => self.sizes()?,
             ("buffer", _, Some(_)) => self.add(Block::Fixed(texture::external_parameters())),
             ("buffer", Some(index), None) => format!("blocks[{index}]"),
@@ -142,6 +146,28 @@ impl Writer<'_> {
         let bindings =
             members(self.msl, SIZES)?.iter().map(binding).collect::<Result<_, Fault>>()?;
         Ok(self.add(Block::Sizes(bindings)))
+    }
+
+    fn tint_immediates(&mut self) -> Result<String, Fault> {
+        self.call.statements += &format!("{NAMESPACE}::{TINT_IMMEDIATES} data;\n");
+        for Declaration { name, .. } in members(self.msl, TINT_IMMEDIATES)? {
+            let block = match (name, self.job.binding_index(IMMEDIATE_BINDING)) {
+                _ if name.starts_with("tint_pad") => continue,
+                ("tint_non_constant_zero", _) => self.add(Block::Fixed(vec![0])),
+                ("user_immediate_data", Some(index)) => format!("blocks[{index}]"),
+                ("tint_storage_buffer_sizes", _) => {
+                    // There is no more than one for each binding.
+                    let sizes = (0..self.job.bindings.len()).map(|number| {
+                        self.job.binding_index(*self.slots.get(&format!("size{number}"))?)
+                    });
+                    self.add(Block::Sizes(sizes.collect()))
+                }
+                _ => return Err(Fault::Uncovered(format!("the lab has no value for `{name}`"))),
+            };
+            self.call.statements +=
+                &format!("data.{name} = *reinterpret_cast<decltype(data.{name})*>({block});\n");
+        }
+        Ok("&data".to_owned())
     }
 
     /// Fills the struct of attributes or varyings.

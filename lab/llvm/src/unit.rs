@@ -11,11 +11,13 @@ const COMPONENTS: &str = "xyzw";
 /// The only swizzles that naga spells as colours. They are in its code for external textures.
 const COLOUR_SWIZZLES: &str = " LAB_SWIZZLE(r, 0) LAB_SWIZZLE(rgb, 0, 1, 2)";
 
-/// The syntax in naga's MSL that no macro can turn into C++, and what stands for it.
-const RESPELLINGS: [(&str, &str); 4] = [
+/// The syntax in MSL that no macro can turn into C++, and what stands for it.
+const RESPELLINGS: [(&str, &str); 5] = [
     // Two overloads of its compare-and-exchange differ only in address space. One serves both.
     ("threadgroup A *", "volatile A *"),
     ("coherent device ", "device "),
+    // The macro for the address space would take the name out of this attribute of Tint's.
+    ("[[threadgroup(", "[[threadgroup_slot("),
     // Newer clangs want a comma between two attributes.
     (") index(0)]]", "), index(0)]]"),
     (") index(1)]]", "), index(1)]]"),

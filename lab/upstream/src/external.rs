@@ -110,6 +110,10 @@ impl External {
             let why = "naga-cli cannot be given registers for immediates or `num_workgroups`";
             return Err(Fault::Unsupported(why.to_owned()));
         }
+        if marks::mentions(wgsl, "texture_external") {
+            let why = "the lab cannot tell which planes a command gives an external texture";
+            return Err(Fault::Uncovered(why.to_owned()));
+        }
         bindings.extend(immediate);
         let marked = match backend {
             Backend::Msl | Backend::Glsl => &marks::mark(wgsl, &bindings),

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use fp64_lab_kernel::{Backend, Code, Fault};
 use fp64_lab_translate::Translation;
 use regex::{Captures, Regex};
-use rspirv::spirv::StorageClass;
+use rspirv::spirv::{BuiltIn, StorageClass};
 
 use crate::marks;
 
@@ -37,8 +37,9 @@ static TINT_TEXTURES: LazyLock<Regex> = LazyLock::new(|| {
         r"layout\([^)]*\)\s*uniform (\w*TintTextureUniformData\w*) \{\s*uvec4 metadata\[([0-9]{1,3})\];\s*\} (\w+);",
     )
 });
+/// The buffer in which Tint's HLSL gets immediates, with its name. No resource is in that space.
 static TINT_IMMEDIATES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(cbuffer_tint_immediate_data : register)\([^)]*\)"));
+    LazyLock::new(|| pattern(r"cbuffer (\w+) : register\(b0, space1\)"));
 
 /// The entry point's name in the code, which a translator changes if it is a keyword there.
 pub(crate) fn entry_point(backend: Backend, code: &Code, own: &str) -> String {
@@ -86,13 +87,14 @@ fn unknown(what: &str) -> Fault {
 /// A register is already its binding. What wgpu fills itself goes to space 8, and a location is `LOC`.
 fn hlsl(text: &str, wgsl: &str) -> Result<String, Fault> {
     let text = text.replace(" : TEXCOORD", " : LOC").replace(", space255)", ", space8)");
-    let register = match (marks::mentions(wgsl, "num_workgroups"), marks::immediate(wgsl)) {
-        _ if !TINT_IMMEDIATES.is_match(&text) => return Ok(text),
-        (true, None) => "$1(b0, space8)",
-        (false, Some(_)) => "$1(b1, space8)",
-        _ => return Err(unknown("`tint_immediate_data`")),
+    let Some(buffer) = TINT_IMMEDIATES.captures(&text) else { return Ok(text) };
+    // Tint gives it a name of its own once it has added the number of workgroups.
+    let register = match (buffer[1].ends_with("tint_immediate_data"), marks::immediate(wgsl)) {
+        (true, None) => "b0",
+        (false, Some(_)) => "b1",
+        _ => return Err(unknown(&format!("`{}`", &buffer[1]))),
     };
-    Ok(TINT_IMMEDIATES.replace(&text, register).into_owned())
+    Ok(text.replace(&buffer[0], &format!("cbuffer {} : register({register}, space8)", &buffer[1])))
 }
 
 /// Gives a slot to each parameter that has none, and finds the binding behind each slot and size.
@@ -153,7 +155,9 @@ fn spirv(words: &[u32], wgsl: &str) -> Result<(), Fault> {
     let Ok(module) = rspirv::dr::load_words(words) else { return Ok(()) };
     let mut operands = module.types_global_values.iter().flat_map(|global| &global.operands);
     let pushes = operands.any(|operand| *operand == StorageClass::PushConstant.into());
-    if pushes && (marks::immediate(wgsl).is_none() || marks::mentions(wgsl, "frag_depth")) {
+    let mut decorations = module.annotations.iter().flat_map(|annotation| &annotation.operands);
+    let writes_depth = decorations.any(|operand| *operand == BuiltIn::FragDepth.into());
+    if pushes && (writes_depth || marks::immediate(wgsl).is_none()) {
         return Err(unknown("the push constants"));
     }
     Ok(())

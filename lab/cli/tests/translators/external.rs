@@ -123,7 +123,8 @@ struct Factors { input: u32, position: u32 }
 @compute @workgroup_size(1) fn main() { input[0] = input[1] * position.input - position.position; }";
 
 /// `SCALE` with slots and an entry point's name of the translator's own choosing. `FACTORS` and
-/// `CELLS` stand for the names that its two resources have in the WGSL that it is given.
+/// `CELLS` stand for the names that its two resources have in the WGSL that it is given, and
+/// `UNIFORM` and `STORAGE` for their bindings.
 const FOREIGN: [(&str, &str, &str); 3] = [
     (
         "glsl",
@@ -137,8 +138,8 @@ const FOREIGN: [(&str, &str, &str); 3] = [
     (
         "hlsl-fxc",
         "hlsl-glslang:fused",
-        "RWByteAddressBuffer v_1 : register(u2);
-        cbuffer factors : register(b4) { uint4 v_2[1]; };
+        "RWByteAddressBuffer v_1 : register(uSTORAGE);
+        cbuffer factors : register(bUNIFORM) { uint4 v_2[1]; };
         [numthreads(1, 1, 1)]\nvoid v_3() { v_1.Store(0, v_1.Load(4) * v_2[0].x - v_2[0].y); }",
     ),
     (
@@ -159,8 +160,10 @@ fn check_finds_the_bindings_in_a_commands_code_and_blames_that_command() {
     script(
         &project,
         r#"name() { sed -n "s/.*var<$2[^>]*> \([a-z_0-9]*\):.*/\1/p" "$1"; }
+        slot() { sed -n "s/.*@binding(\([0-9]*\)).*var<$2.*/\1/p" "$1"; }
         grep -q '{ input: u32, position: u32 }' "$1" && grep -q '[.]input - .*[.]position' "$1" &&
-        sed "s/FACTORS/$(name "$1" uniform)/g; s/CELLS/$(name "$1" storage)/g" "code.$2""#,
+        sed "s/FACTORS/$(name "$1" uniform)/g; s/CELLS/$(name "$1" storage)/g" "code.$2" |
+        sed "s/UNIFORM/$(slot "$1" uniform)/; s/STORAGE/$(slot "$1" storage)/""#,
     );
     for (format, runner, code) in FOREIGN {
         let check =
