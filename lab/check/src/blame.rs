@@ -49,8 +49,8 @@ fn compiler(target: &Target) -> String {
     let name = target.compiler.as_deref().filter(|_| target.driver.is_none());
     match (row(target).executor, name) {
         (Executor::Wgpu(_) | Executor::Chromium(_), _) | (_, None) => {
-            let device = target.device.as_deref().unwrap_or_default();
-            format!("the driver ({})", device.split(" (").next().unwrap_or_default())
+            let variant = target.variant.as_deref().unwrap_or_default();
+            format!("the driver ({})", variant.rsplit_once('-').unwrap_or_default().0)
         }
         (_, Some(versions)) => {
             let tools = versions.split(", ").map(|tool| {
@@ -75,7 +75,9 @@ fn is_faithful(target: &Target) -> bool {
 
 /// The tool that gave a wrong value.
 pub(crate) fn for_value(target: &Target, witnesses: &[Witness]) -> String {
-    if row(target).compiler == Compiler::Model {
+    let is_strict = |witness: &&Witness| row(witness.target).compiler == Compiler::None;
+    let is_strict_wrong = witnesses.iter().find(is_strict).is_some_and(|strict| strict.agrees);
+    if row(target).compiler == Compiler::Model && !is_strict_wrong {
         return "the lab's model of fast-math".to_owned();
     }
     let is_browser = |witness: &&Witness| row(witness.target).translator == FrontEnd::Browser;
@@ -89,12 +91,12 @@ pub(crate) fn for_value(target: &Target, witnesses: &[Witness]) -> String {
         None => others == [true; 3],
     };
     if is_outvoted {
-        return if against_reference(Backend::Spirv) && witnesses.iter().any(is_spirv_device_against)
-        {
-            EVALUATOR.to_owned()
-        } else {
-            "naga's SPIR-V back end, which the reference shares".to_owned()
+        let blame = match (is_strict_wrong, witnesses.iter().any(is_spirv_device_against)) {
+            (true, _) => "every route alike, or the lab's reading of the specification",
+            (false, true) => EVALUATOR,
+            (false, false) => "naga's SPIR-V back end, which the reference shares",
         };
+        return blame.to_owned();
     }
     if row(target).translator == FrontEnd::Browser {
         return match witnesses.iter().filter(is_browser).all(|x| x.is_wrong) {

@@ -36,10 +36,10 @@ pub struct Signature {
     pub runners: Vec<String>,
     /// How they go wrong.
     pub symptom: Symptom,
-    /// The [`constructs`] that the reduced shader has. `a|b` stands for either.
+    /// The [`constructs`] that the reduced shader has. One may be a choice, such as `/ or %`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<String>,
-    /// A part of the [`gist`] of the tool's message.
+    /// A part of the [`gist`] of the tool's message, which may be a choice too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
 }
@@ -69,20 +69,18 @@ impl Signature {
             let has = constructs(text);
             // A cause that names nothing must not explain everything.
             (has.is_empty() || !self.needs.is_empty() || self.message.is_some())
-                && self.needs.iter().all(|need| alternatives(need).any(|one| has.contains(one)))
+                && self.needs.iter().all(|need| need.split(" or ").any(|one| has.contains(one)))
         };
-        let is_told =
-            |part: &String| message.as_ref().is_some_and(|whole| gist(whole).contains(part));
+        let is_told = |part: &String| {
+            message
+                .as_ref()
+                .is_some_and(|whole| part.split(" or ").any(|one| gist(whole).contains(one)))
+        };
         *symptom == self.symptom
             && self.runners.iter().any(|own| own == runner || own == runner_of(runner))
             && self.message.as_ref().is_none_or(is_told)
             && reduced.map_or(self.needs.is_empty() && self.message.is_some(), has_constructs)
     }
-}
-
-/// `|` and `||` are operators too.
-fn alternatives(need: &str) -> impl Iterator<Item = &str> {
-    need.split('|').filter(|one| !one.is_empty()).chain([need])
 }
 
 /// A tool's message without the names, numbers and places that differ from shader to shader.
@@ -115,7 +113,11 @@ pub fn constructs(wgsl: &str) -> BTreeSet<String> {
     let declared = BTreeSet::from_iter(declared);
     let words = tokens.windows(3).filter_map(|three| match *three {
         [_, "break", "if"] => Some("break if"),
+        [".", word, _] if word.len() > 1 && word.chars().all(|c| "xyzwrgba".contains(c)) => {
+            Some("swizzle")
+        }
         ["break", "if", _] | [".", _, _] => None,
+        [ty, "(", ")"] if !declared.contains(ty) && !ty.ends_with("Barrier") => Some("zero value"),
         [_, "!" | "~", next] if next != "=" => Some(three[1]),
         [_, word, _] if declared.contains(word) => None,
         [_, word, _] if word.starts_with(|c: char| c.is_ascii_digit()) => extreme(word),
@@ -140,7 +142,7 @@ pub fn constructs(wgsl: &str) -> BTreeSet<String> {
 fn extreme(literal: &str) -> Option<&'static str> {
     match parse_number(literal.trim_end_matches(['f', 'i', 'u'])).ok()? {
         2_147_483_647.0..=2_147_483_648.0 => Some("extreme integer"),
-        3e38.. => Some("extreme float"),
+        1.7e38.. => Some("extreme float"),
         _ => None,
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use fp64_lab_evaluator::expect_case;
 use fp64_lab_kernel::{
-    BindingKind, Case, DRAWN_INVOCATIONS, Fault, Language, Number, Port, Stage, TEXEL_WORDS,
+    BindingKind, Case, DRAWN_INVOCATIONS, Fault, Language, Number, OUTPUT_BINDING, Port, Stage,
+    TEXEL_WORDS,
 };
 use fp64_lab_runners::EntryTask;
 use fp64_lab_translate::Shader;
@@ -61,10 +62,10 @@ fn port_words(port: &Port, stage: Stage, cases: Cases, number: usize) -> Vec<u32
         if is_flat || port.number != Number::F32 || cases.values.is_bounded(&path) {
             return value(0);
         }
-        // Interpolation works with larger numbers than it gives, which must not overflow.
+        // Interpolation works with other numbers than it gives, which must not overflow or underflow.
         let corner = corner.clamp(-1e30, 1e30);
         let slope = |axis| match f32::from_bits(value(axis)) / 8.0 {
-            slope if slope.abs() <= 1.0 => slope,
+            slope if (1e-30..=1.0).contains(&slope.abs()) => slope,
             _ => 0.0,
         };
         (corner + (invocation % 2) as f32 * slope(1) + (invocation / 2) as f32 * slope(2)).to_bits()
@@ -116,7 +117,7 @@ impl EntryCall {
 
     pub fn plan(&self, cases: Cases) -> Result<Planned, Fault> {
         let mut task = self.task();
-        let (inputs, outputs) = (self.inputs(), self.outputs());
+        let (mut inputs, outputs) = (self.inputs(), self.outputs());
         let wanted = if inputs.is_empty() { 1 } else { cases.effort.dispatches };
         let (mut planned, mut run, mut kept) = (Planned::default(), Vec::new(), Vec::new());
         for number in (0..wanted * ATTEMPTS).filter(|number| cases.includes(*number)) {
@@ -133,6 +134,9 @@ impl EntryCall {
                 break;
             }
         }
+        // What a harness's results held beforehand is no input of the function's.
+        let results = task.job.binding_index(OUTPUT_BINDING);
+        results.into_iter().for_each(|block| inputs[block].clear());
         if !kept.is_empty() {
             task.job.cases = run;
             let task = AnyTask::Entry(Box::new(task));

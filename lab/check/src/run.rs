@@ -14,8 +14,14 @@ use crate::unit::{Cases, Planned, Unit};
 pub const UNITS_AT_ONCE: usize = 48;
 
 /// How naga says that a back end's language has no way to express something.
-const DECLARED_LACKS: [&str; 4] =
-    ["is not supported in GLSL", "sampling is unsupported", "unsupported width", ") is required"];
+const DECLARED_LACKS: [&str; 6] = [
+    "is not supported in GLSL",
+    "sampling is unsupported",
+    "unsupported width",
+    "unsupported external",
+    "used with multiple samplers",
+    ") is required",
+];
 
 /// The first wrong result of each of a trial's cases, and how many results were compared.
 type Judged = Result<(Vec<Option<Wrong>>, usize), Fault>;
@@ -84,6 +90,7 @@ pub(crate) fn symptom(fault: &Fault) -> Option<Symptom> {
     match fault {
         Fault::Unsupported(_) | Fault::Uncovered(_) => None,
         Fault::Untranslated(why) if DECLARED_LACKS.iter().any(|words| why.contains(words)) => None,
+        Fault::Untranslated(why) if why.contains("panicked: ") => Some(Symptom::Crashed),
         Fault::TimedOut(_) => Some(Symptom::TimedOut),
         Fault::Untranslated(_) | Fault::Failed(_) | Fault::Exited { .. } => Some(Symptom::Refused),
         Fault::Panicked(_) | Fault::Crashed { .. } | Fault::NotStarted { .. } => {

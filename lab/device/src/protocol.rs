@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
 
-use fp64_lab_kernel::{DeviceJob, Fault, Job, Stage};
+use fp64_lab_kernel::{DeviceJob, Fault, Job, Stage, contain_panic};
 use serde::{Deserialize, Serialize};
 
 use crate::gpu::{Features, Gpu};
@@ -70,8 +70,8 @@ fn on<T>(
         Entry::Occupied(entry) => entry.into_mut(),
         Entry::Vacant(entry) => entry.insert(Gpu::open(&device.0, device.1)?),
     };
-    let output = work(gpu);
-    if matches!(output, Err(Fault::Failed(_))) {
+    let output = contain_panic(|| work(gpu));
+    if matches!(output, Err(Fault::Failed(_) | Fault::Panicked(_))) {
         // The device may be lost, and the next job deserves a working one.
         opened.remove(&device);
     }

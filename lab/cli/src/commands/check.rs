@@ -72,17 +72,13 @@ impl Args {
         let texts = texts.collect::<Result<Vec<_>>>()?;
         let other = self.translator.lab(lab, selection)?;
         let lab = other.as_ref().unwrap_or(lab);
-        // Files are read first, so that a mistake in one does not wait for a browser to start.
-        let reader = Checker { lab, runners: &[], seed: u64::from(*seed), ranges };
-        let shaders = self.files.iter().zip(&texts);
-        let shaders = shaders.map(|(file, text)| reader.units(file, text, function.as_deref()));
-        let shaders = shaders.collect::<Result<Vec<_>>>()?;
         let found = lab.runners(selection)?;
         let (runners, missing_runners) = (&found.all(), &found.missing);
+        let checker = Checker { lab, runners, seed: u64::from(*seed), ranges };
 
         if let Some(count) = self.generate {
             // A saved shader must show its difference to a plain `check`, so inputs keep their seed.
-            let checker = Checker { runners, seed: 0, ..reader };
+            let checker = Checker { seed: 0, ..checker };
             let found = &checker.generate(count, *seed, self.out.as_deref())?;
             output::answer(&Answer { found, missing_runners }, || {
                 report::generated(found, missing_runners)
@@ -92,7 +88,9 @@ impl Args {
             }
             return Ok(Status::findings_if(found.causes.iter().any(|cause| cause.is_new)));
         }
-        let found = &Checker { runners, ..reader }.check(&shaders)?;
+        let shaders = self.files.iter().zip(&texts);
+        let shaders = shaders.map(|(file, text)| checker.units(file, text, function.as_deref()));
+        let found = &checker.check(&shaders.collect::<Result<Vec<_>>>()?)?;
         let text = || report::text(found, missing_runners, |difference| self.arguments(difference));
         output::answer(&Answer { found, missing_runners }, text)?;
         if found.checked.iter().all(|row| row.verdict == Verdict::Skipped) {

@@ -9,9 +9,9 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use fp64_lab_call::Caller;
 use fp64_lab_check::{Cases, Effort, Range, UNITS_AT_ONCE, Unit, Values, check, units_of_wgsl};
-use fp64_lab_kernel::contain_panic;
+use fp64_lab_kernel::{Fault, Job, Kernel, contain_panic};
 use fp64_lab_results::Check;
-use fp64_lab_runners::Runner;
+use fp64_lab_runners::{FrontEnd, Runner, RunnerName, Task};
 use fp64_lab_source::{Language, ShaderText};
 pub use generated::{KNOWN_FAULTS_FOLDER, known_faults};
 
@@ -62,18 +62,39 @@ impl Checker<'_> {
     pub fn units(&self, file: &Path, text: &ShaderText, function: Option<&str>) -> Result<Units> {
         let units = match text.language {
             Language::Glsl => glsl::units(self.lab, file, text, function)?,
-            Language::Wgsl => {
-                match contain_panic(|| Ok(Caller::new(&text.source, &text.defines))) {
-                    Ok(caller) => units_of_wgsl(file, caller?, function)?,
-                    Err(panic) => vec![Unit::unparsed(
-                        file.into(),
-                        function.unwrap_or_default().into(),
-                        panic,
-                    )],
-                }
-            }
+            Language::Wgsl => self.wgsl_units(file, text, function)?,
         };
         Ok(Units { units, values: Values::new(text.source.text(), self.seed, self.ranges) })
+    }
+
+    /// A shader that naga refuses is an error, unless Tint is among the runners and takes it.
+    fn wgsl_units(&self, file: &Path, text: &ShaderText, only: Option<&str>) -> Result<Vec<Unit>> {
+        let unparsed = |why| Unit::unparsed(file.into(), only.unwrap_or_default().into(), why);
+        Ok(match contain_panic(|| Ok(Caller::new(&text.source, &text.defines))) {
+            Ok(Ok(caller)) => units_of_wgsl(file, caller, only)?,
+            Ok(Err(refusal)) if self.tint_accepts(&reduce::Flat::of(text)?.text) == Some(true) => {
+                let mut unit = unparsed(Fault::Untranslated(refusal.message));
+                if let Some(place) = refusal.location {
+                    (unit.file, unit.line) = (place.file, Some(place.line));
+                }
+                vec![unit]
+            }
+            Ok(Err(refusal)) => return Err(refusal.into()),
+            Err(panic) => vec![unparsed(panic)],
+        })
+    }
+
+    /// Whether the front end that is not naga's takes a WGSL text, if it is among the runners.
+    fn tint_accepts(&self, wgsl: &str) -> Option<bool> {
+        let front_end =
+            |runner: &dyn Runner| Some(RunnerName::of(runner.target())?.row().translator);
+        let tint =
+            self.runners.iter().find(|runner| front_end(**runner) == Some(FrontEnd::Browser))?;
+        match tint.run(&Task::new(Job::new(Kernel::over(wgsl), [[0; 0]]))) {
+            Ok(_) => Some(true),
+            Err(Fault::Failed(_)) => Some(false),
+            Err(_) => None,
+        }
     }
 
     /// Checks every unit of the shaders thoroughly.

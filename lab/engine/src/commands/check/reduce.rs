@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use fp64_lab_check::{Cases, Effort, Unit, Values, check, gist};
 use fp64_lab_glsl::Glsl;
-use fp64_lab_kernel::{Backend, Fault, Job, Kernel, Stage};
+use fp64_lab_kernel::{Backend, Fault, Stage, contain_panic};
 use fp64_lab_results::{Check, Difference, Reduction, Target};
-use fp64_lab_runners::{Compiler, FrontEnd, Runner, RunnerName, Task};
+use fp64_lab_runners::{Compiler, FrontEnd, Runner, RunnerName};
 use fp64_lab_source::{Diagnostic, Language, ShaderFile, ShaderText};
-use fp64_lab_translate::Dialect;
+use fp64_lab_translate::{Dialect, Shader};
 
 use super::{Checker, Units, known_faults, with_cases};
 
@@ -22,7 +22,7 @@ pub(super) struct Flat {
 }
 
 impl Flat {
-    fn of(text: &ShaderText) -> Result<Self> {
+    pub fn of(text: &ShaderText) -> Result<Self> {
         if text.language == Language::Glsl {
             let glsl = Glsl::of(text)?;
             return Ok(Self { text: glsl.text().to_owned(), glsl: Some(glsl.stage) });
@@ -42,7 +42,8 @@ impl Checker<'_> {
         let path = PathBuf::from(if flat.glsl.is_some() { "reduced.glsl" } else { "reduced.wgsl" });
         let text = Some(flat.text.clone());
         let file = ShaderFile { path, text, stage: flat.glsl, ..ShaderFile::default() };
-        match self.units(&file.path, &file.read(drop)?, function) {
+        // Most of a reduction's texts are invalid, and Tint is slow to say so.
+        match (Checker { runners: &[], ..*self }).units(&file.path, &file.read(drop)?, function) {
             Err(error) if flat.glsl.is_none() => {
                 let why = Fault::Untranslated(error.downcast::<Diagnostic>()?.message);
                 let unit = Unit::unparsed(file.path, function.unwrap_or_default().into(), why);
@@ -52,24 +53,35 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a front end other than naga's refuses a WGSL text. With none at hand, it does not.
-    pub(super) fn is_invalid_elsewhere(&self, wgsl: &str) -> bool {
-        let is_independent = |runner: &&&dyn Runner| {
-            RunnerName::of(runner.target())
-                .is_some_and(|name| name.row().translator == FrontEnd::Browser)
-        };
-        self.runners.iter().find(is_independent).is_some_and(|runner| {
-            let outcome = runner.run(&Task::new(Job::new(Kernel::over(wgsl), [[0; 0]])));
-            matches!(outcome, Err(Fault::Failed(_)))
-        })
-    }
-
     /// The smallest shader on which the difference's runner still goes wrong in that way.
     pub(super) fn shrink(&self, flat: &Flat, difference: &Difference, effort: Effort) -> Flat {
+        let is_refused = |text: &str| flat.glsl.is_none() && self.tint_accepts(text) == Some(false);
+        let shrunk = self.shrink_while(flat, difference, effort, |_| true);
+        // naga accepts some invalid WGSL, such as an index into a structure. That is rare, and Tint is
+        // slow, so it is asked about every step only when it refuses the last one.
+        if is_refused(&shrunk.text) && !is_refused(&flat.text) {
+            return self.shrink_while(flat, difference, effort, |text| !is_refused(text));
+        }
+        shrunk
+    }
+
+    fn shrink_while(
+        &self,
+        flat: &Flat,
+        difference: &Difference,
+        effort: Effort,
+        is_valid: impl Fn(&str) -> bool,
+    ) -> Flat {
         let own = self.runners.iter().filter(|runner| runner.target().id() == difference.runner);
         let own = Vec::from_iter(own.copied());
         let function = Some(&*difference.function).filter(|name| !name.is_empty());
+        // The lab renumbers bindings before naga sees them, and so would not mind losing the numbers.
+        let parses = |text: &str| contain_panic(|| Ok(Shader::parse(text).is_ok())) == Ok(true);
+        let must_parse = flat.glsl.is_none() && parses(&flat.text);
         let shows = |text: &str, pinned: Option<&Values>| {
+            if must_parse && !parses(text) {
+                return false;
+            }
             let candidate = Flat { text: text.to_owned(), glsl: flat.glsl };
             let Ok(shader) = self.units_of(&candidate, function) else { return false };
             let (values, only) = (pinned.unwrap_or(&shader.values), pinned.and(difference.case));
@@ -79,7 +91,7 @@ impl Checker<'_> {
             found.any(|found| {
                 (&found.runner, found.symptom) == (&difference.runner, difference.symptom)
                     && found.message.as_deref().map(gist) == difference.message.as_deref().map(gist)
-            }) && (shader.units.iter().all(Unit::is_parsed) || !self.is_invalid_elsewhere(text))
+            }) && is_valid(text)
         };
         let keep = difference.function.split('(').next().unwrap_or_default();
         let shrink = |text: &str, pinned: Option<&Values>| {
@@ -117,7 +129,7 @@ impl Checker<'_> {
         if self.units_of(&whole, None)?.units.iter().all(Unit::is_parsed) {
             // This gives the usual error for a name that the shader lacks.
             self.units(out, text, function)?;
-        } else if self.is_invalid_elsewhere(&whole.text) {
+        } else if self.tint_accepts(&whole.text) == Some(false) {
             self.units(out, text, None)
                 .context("Tint refuses this shader too, so it is no fault")?;
         }

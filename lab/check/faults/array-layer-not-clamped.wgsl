@@ -1,0 +1,12 @@
+//! tool = "naga's back ends, or the drivers"
+//! summary = "The layer of a texture array is not clamped when it is negative or huge."
+//! rule = "It is clamped to the layers that the texture has."
+//! workaround = "Clamp it yourself."
+//! runners = ["msl-llvm", "vulkan", "gl", "chromium-webgpu", "fxc", "dxc", "hlsl-glslang", "glsl-glslang"]
+//! symptom = "wrong-value"
+//! needs = ["texture_2d_array or texture_cube_array or texture_depth_2d_array or texture_depth_cube_array"]
+@group(0) @binding(0) var t: texture_2d_array<f32>;
+@group(0) @binding(1) var s: sampler;
+@fragment fn main(@location(0) @interpolate(flat) i: i32) -> @location(0) vec4f {
+    return textureSampleLevel(t, s, vec2(0.3), i, 0);
+}
