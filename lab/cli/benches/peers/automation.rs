@@ -114,7 +114,7 @@ fn repeat<T: Clone>(items: &mut Vec<T>, times: usize, name: fn(&mut T) -> &mut S
 }
 
 fn name_of(subject: &mut Subject) -> &mut String {
-    let (Subject::Flavor(name) | Subject::Shader(name)) = subject;
+    let (Subject::Flavor(name) | Subject::Shader(name) | Subject::Fault(name)) = subject;
     name
 }
 
