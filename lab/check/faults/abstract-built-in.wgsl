@@ -3,6 +3,6 @@
 //! rule = "They take abstract floats."
 //! workaround = "Give one argument an `f` suffix."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "Abstract types may only appear"
 fn test(x: f32) -> f32 { return x + mix(1.0, 3.0, 0.25); }

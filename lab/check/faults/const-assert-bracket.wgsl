@@ -3,8 +3,8 @@
 //! rule = "It takes any expression."
 //! workaround = "Put brackets around the whole condition."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["const_assert"]
-//! message = "expected"
+//! message = "expected , found"
 const_assert (1 + 2) == 3;
 fn test(n: u32) -> u32 { return n; }

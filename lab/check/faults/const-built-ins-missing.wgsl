@@ -3,7 +3,7 @@
 //! rule = "They are `@const` functions."
 //! workaround = "Compute the value in a `let`."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "Not implemented as constant expression"
 const one = bitcast<f32>(0x3f800000u);
 fn test(x: f32) -> f32 { return x + one; }

@@ -3,6 +3,6 @@
 //! rule = "`u32()` is `0u`."
 //! workaround = "Write `0u`."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "Cannot apply math function to type"
 fn test(n: u32) -> u32 { return n + dot4U8Packed(u32(), 1u); }

@@ -3,7 +3,7 @@
 //! rule = "A vector's constructor may take vectors."
 //! workaround = "Write the components one by one."
 //! runners = ["strict"]
-//! symptom = "crashed"
+//! symptoms = ["crashed"]
 //! needs = ["select"]
 //! message = "unreachable code"
 fn test(n: u32) -> vec3u { return n + select(vec3u(vec2u(1, 2), 3), vec3u(4, 5, 6), true); }

@@ -3,6 +3,6 @@
 //! rule = "`vec2u()` is `vec2u(0, 0)`."
 //! workaround = "Write `vec2u(0)`."
 //! runners = ["chromium-webgpu"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["vec", "zero value"]
 fn test(n: u32) -> u32 { return n + vec4(2u, vec2u(), 7u).z; }

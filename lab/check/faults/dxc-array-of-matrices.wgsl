@@ -3,7 +3,7 @@
 //! rule = "A structure holds its members' values."
 //! workaround = "Copy the matrices one at a time."
 //! runners = ["dxc"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["array", "mat", "struct"]
 struct S { m: array<mat3x3f, 1> }
 fn test(x: f32) -> f32 {

@@ -3,7 +3,8 @@
 //! rule = "It is an `i32`."
 //! workaround = "Take `frexp` of an `f32`."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["frexp"]
+//! message = "expected , found"
 enable f16;
 fn test(x: f32) -> i32 { return frexp(f16(x)).exp + 1i; }

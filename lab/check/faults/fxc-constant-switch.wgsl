@@ -3,7 +3,7 @@
 //! rule = "A clause runs if any of its selectors matches."
 //! workaround = "Give each clause one selector."
 //! runners = ["fxc"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["switch", "case"]
 fn test(n: u32) -> u32 {
     var a = n;

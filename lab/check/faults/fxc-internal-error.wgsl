@@ -3,7 +3,7 @@
 //! rule = "The shader is valid."
 //! workaround = "Store the whole vector, with `select`."
 //! runners = ["fxc"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "compilation aborted unexpectedly"
 fn test(n: u32, p: ptr<function, vec2f>) {
     switch n {

@@ -3,7 +3,7 @@
 //! rule = "`return` ends the function."
 //! workaround = "Use `if` in place of the `switch`."
 //! runners = ["fxc", "angle-fxc"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["switch", "for or while or loop"]
 fn test(n: u32) -> u32 {
     for (var i = 0u; i < n; i++) {

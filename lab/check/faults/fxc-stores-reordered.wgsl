@@ -3,8 +3,8 @@
 //! rule = "Statements run in order."
 //! workaround = "Build the value in a variable, and store it once."
 //! runners = ["fxc"]
-//! symptom = "wrong-value"
-//! needs = ["storage", "struct or array", "vec"]
+//! symptoms = ["wrong-value"]
+//! needs = ["storage", "struct or array or vec"]
 struct S { v: vec3f, w: f32 }
 @group(0) @binding(0) var<storage, read_write> s: S;
 @compute @workgroup_size(1) fn main() {

@@ -3,6 +3,6 @@
 //! rule = "It is the integer itself."
 //! workaround = "Leave the `abs` out."
 //! runners = ["hlsl-glslang", "glsl-glslang", "angle-fxc", "gl", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["abs"]
 fn test(n: u32) -> u32 { return abs(n); }

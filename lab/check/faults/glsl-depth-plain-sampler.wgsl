@@ -3,7 +3,7 @@
 //! rule = "`textureSample` takes a depth texture and a plain sampler."
 //! workaround = "Bind the depths as a `texture_2d<f32>`."
 //! runners = ["glsl-glslang"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["texture_depth_2d or texture_depth_2d_array or texture_depth_cube or texture_depth_cube_array", "sampler"]
 @group(0) @binding(0) var depths: texture_depth_2d;
 @group(0) @binding(1) var nearest: sampler;

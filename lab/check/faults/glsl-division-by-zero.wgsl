@@ -3,6 +3,6 @@
 //! rule = "`a / 0` is `a`, and `a % 0` is 0."
 //! workaround = "Divide by `select(b, 1u, b == 0u)`."
 //! runners = ["glsl-glslang", "angle-fxc", "gl", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["/ or %"]
 fn test(a: u32, b: u32) -> u32 { return a / b; }

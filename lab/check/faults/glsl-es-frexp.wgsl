@@ -3,6 +3,6 @@
 //! rule = "The fraction's magnitude is from 0.5 to 1."
 //! workaround = "Take the exponent from the bits."
 //! runners = ["glsl-glslang:es300", "angle-fxc", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["frexp"]
 fn test(x: f32) -> i32 { return frexp(x).exp; }

@@ -3,6 +3,6 @@
 //! rule = "A literal that an `f32` can hold keeps its value."
 //! workaround = "Use a smaller limit, such as `1e38`."
 //! runners = ["glsl-glslang:es300", "angle-fxc", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["extreme float"]
 fn test(x: f32) -> bool { return x == 0x1.fffffep127f; }

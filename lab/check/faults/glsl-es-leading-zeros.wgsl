@@ -3,6 +3,6 @@
 //! rule = "It counts the zero bits exactly."
 //! workaround = "Count with a loop or with comparisons."
 //! runners = ["glsl-glslang:es300", "angle-fxc", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["countLeadingZeros"]
 fn test(x: u32) -> u32 { return countLeadingZeros(x); }

@@ -3,6 +3,6 @@
 //! rule = "They are core WGSL."
 //! workaround = "Use shifts and masks."
 //! runners = ["glsl-glslang:es300", "angle-fxc", "chromium-webgl2"]
-//! symptom = "refused"
-//! message = "no matching overloaded function"
+//! symptoms = ["refused"]
+//! message = "no matching overloaded function or not supported for this version"
 fn test(n: u32) -> u32 { return extractBits(n, 4u, 8u); }

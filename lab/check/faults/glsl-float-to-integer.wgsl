@@ -3,6 +3,6 @@
 //! rule = "The result is the nearest value that both types can hold."
 //! workaround = "Clamp it first."
 //! runners = ["glsl-glslang", "angle-fxc", "gl", "chromium-webgl2"]
-//! symptom = "wrong-value"
-//! needs = ["i32 or u32"]
+//! symptoms = ["wrong-value"]
+//! needs = ["i32 or u32 or integer vector", "float"]
 fn test(x: f32) -> i32 { return i32(x); }

@@ -3,6 +3,6 @@
 //! rule = "It is allowed there, and has no effect."
 //! workaround = "Give the fragment shader an input without it."
 //! runners = ["glsl-glslang"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["invariant"]
 @fragment fn main(@builtin(position) @invariant at: vec4f) -> @location(0) vec4f { return at; }

@@ -3,6 +3,6 @@
 //! rule = "The count is taken modulo 32."
 //! workaround = "Mask it: `x << (n & 31u)`."
 //! runners = ["glsl-glslang:es300"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["<< or >>"]
 fn test(n: u32) -> u32 { return 3u << n; }

@@ -3,6 +3,6 @@
 //! rule = "It is an ordinary name in WGSL."
 //! workaround = "Rename it."
 //! runners = ["glsl-glslang:es300", "angle-fxc", "chromium-webgl2"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["GL_ES"]
 fn test(n: u32) -> u32 { var GL_ES = n; return GL_ES; }

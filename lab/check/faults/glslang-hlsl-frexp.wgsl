@@ -3,6 +3,6 @@
 //! rule = "`x` is `fract` times a power of two."
 //! workaround = "Take `sign(x) * abs(frexp(x).fract)`."
 //! runners = ["hlsl-glslang"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["frexp"]
 fn test(x: f32) -> f32 { return frexp(x).fract; }

@@ -3,7 +3,7 @@
 //! rule = "It is an `f16` literal."
 //! workaround = "Write `f16(0x1p-1)`."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "numeric literal not representable"
 enable f16;
 fn test(x: f32) -> f32 { return f32(f16(x) * 0x1p-1h); }

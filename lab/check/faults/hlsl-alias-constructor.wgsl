@@ -3,7 +3,7 @@
 //! rule = "An alias is another name for the same type."
 //! workaround = "Spell the element's type in one way."
 //! runners = ["hlsl-glslang", "fxc", "dxc"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["alias"]
 alias Word = u32;
 fn test(n: u32) -> u32 {

@@ -3,7 +3,7 @@
 //! rule = "Any integer may index a vector."
 //! workaround = "Store the whole vector, with `select`."
 //! runners = ["fxc"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "X3500"
 fn test(n: u32) -> vec3u {
     var v = vec3u(1, 2, 3);

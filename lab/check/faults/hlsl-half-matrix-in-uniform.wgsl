@@ -3,7 +3,7 @@
 //! rule = "A `mat2x4h` has its columns 8 bytes apart."
 //! workaround = "Pass the columns as `vec4h` members."
 //! runners = ["dxc"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["mat", "uniform", "f16"]
 enable f16;
 struct S { m: mat2x4h, x: f16 }

@@ -3,6 +3,6 @@
 //! rule = "It is an ordinary name in WGSL."
 //! workaround = "Rename it."
 //! runners = ["hlsl-glslang", "fxc"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["sampler2D"]
 fn test(n: u32) -> u32 { var sampler2D = n; return sampler2D; }

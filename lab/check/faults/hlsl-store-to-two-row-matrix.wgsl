@@ -3,7 +3,7 @@
 //! rule = "An assignment stores its value."
 //! workaround = "Assign the whole structure."
 //! runners = ["hlsl-glslang", "fxc", "dxc"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["mat", "struct"]
 struct S { m: mat4x2f }
 fn test(x: f32) -> f32 {

@@ -3,8 +3,8 @@
 //! rule = "An assignment stores its value."
 //! workaround = "None is known."
 //! runners = ["gl"]
-//! symptom = "wrong-value"
-//! needs = ["array", "for or while or loop"]
+//! symptoms = ["wrong-value"]
+//! needs = ["array", "two loops"]
 @fragment fn main() -> @location(0) f32 {
     var a: array<f32, 12u>;
     var b = 0u;

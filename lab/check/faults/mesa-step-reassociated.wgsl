@@ -3,6 +3,6 @@
 //! rule = "`step` is correctly rounded."
 //! workaround = "Use `select`."
 //! runners = ["vulkan"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["step"]
 fn test(edge: f32, x: f32) -> f32 { return step(edge, x) + 1e-3; }

@@ -3,7 +3,7 @@
 //! rule = "The level need not be uniform."
 //! workaround = "Shift the size of level 0."
 //! runners = ["vulkan", "gl", "chromium-webgpu"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["textureDimensions"]
 @group(0) @binding(0) var t: texture_2d<f32>;
 @group(0) @binding(1) var<storage, read_write> out: array<vec2u, 4>;

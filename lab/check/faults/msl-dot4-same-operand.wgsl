@@ -3,6 +3,6 @@
 //! rule = "It takes any two operands."
 //! workaround = "Write one operand in another way, such as `a | 0u`."
 //! runners = ["msl-llvm"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "redefinition of"
 fn test(a: u32) -> u32 { return dot4U8Packed(a, a); }

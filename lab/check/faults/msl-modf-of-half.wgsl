@@ -3,7 +3,7 @@
 //! rule = "`modf` takes an `f16`."
 //! workaround = "Write `a - trunc(a)`."
 //! runners = ["msl-llvm"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "cannot be narrowed"
 enable f16;
 fn test(a: f16) -> f16 { return modf(a).fract; }

@@ -3,7 +3,7 @@
 //! rule = "Texture atomics are wgpu's extension, and take a layer."
 //! workaround = "Use one `texture_storage_2d` for each layer."
 //! runners = ["msl-llvm", "glsl-glslang"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["texture_storage_2d_array", "atomic"]
 @group(0) @binding(0) var a: texture_storage_2d_array<r32uint, atomic>;
 @compute @workgroup_size(1) fn main() { textureAtomicAdd(a, vec2(0), 1, 5u); }

@@ -3,6 +3,6 @@
 //! rule = "It is a `u32` input of the fragment stage."
 //! workaround = "None is known."
 //! runners = ["glsl-glslang", "spirv-opt", "gl"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["sample_mask"]
 @fragment fn main(@builtin(sample_mask) mask: u32) -> @location(0) u32 { return mask; }

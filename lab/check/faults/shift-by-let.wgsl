@@ -3,6 +3,6 @@
 //! rule = "That is an error only for a const-expression, which a `let` is not."
 //! workaround = "Mask the count."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "Shift amount exceeds"
 fn test(n: u32) -> u32 { let count = 33u; return n << count; }

@@ -3,7 +3,7 @@
 //! rule = "It is a valid uniform."
 //! workaround = "Pass the columns as `vec4h` members."
 //! runners = ["spirv-opt"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! needs = ["mat", "uniform", "f16"]
 enable f16;
 struct S { m: mat2x4h, x: f16 }

@@ -3,7 +3,7 @@
 //! rule = "It works on each component."
 //! workaround = "Write the operation for each component."
 //! runners = ["spirv-opt", "chromium-webgpu"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["| or &", "vec"]
 fn test() -> vec2u {
     var a: vec2<bool>;

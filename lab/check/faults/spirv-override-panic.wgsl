@@ -3,7 +3,7 @@
 //! rule = "The shader is valid."
 //! workaround = "Declare the vector with `const`."
 //! runners = ["strict"]
-//! symptom = "crashed"
+//! symptoms = ["crashed"]
 //! needs = ["override"]
 //! message = "is not cached!"
 override k: f32 = 2.0;

@@ -3,7 +3,7 @@
 //! rule = "Such a pointer is a valid argument."
 //! workaround = "Pass a variable of its own, and copy it back."
 //! runners = ["spirv-opt", "vulkan"]
-//! symptom = "crashed"
+//! symptoms = ["crashed"]
 //! needs = ["ptr"]
 //! message = "is not cached!"
 fn bump(p: ptr<function, u32>) { *p += 1u; }

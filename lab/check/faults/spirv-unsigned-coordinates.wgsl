@@ -3,7 +3,7 @@
 //! rule = "Coordinates may be `i32` or `u32`."
 //! workaround = "Convert them to `vec2i`."
 //! runners = ["spirv-opt"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 //! message = "OpConstantComposite Constituent"
 @group(0) @binding(0) var t: texture_2d<u32>;
 @group(0) @binding(1) var<storage, read_write> out: vec4u;

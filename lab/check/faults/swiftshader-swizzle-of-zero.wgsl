@@ -3,7 +3,7 @@
 //! rule = "A swizzle picks components."
 //! workaround = "Leave the swizzle out."
 //! runners = ["chromium-webgpu", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["vec", "swizzle"]
 fn test(n: u32) -> bool {
     let zero = vec4i(0);

@@ -3,8 +3,8 @@
 //! rule = "It is zero each time that its declaration is reached."
 //! workaround = "Give it a value."
 //! runners = ["chromium-webgpu"]
-//! symptom = "wrong-value"
-//! needs = ["for or while or loop"]
+//! symptoms = ["wrong-value"]
+//! needs = ["for or while or loop", "no initial value"]
 fn test(n: u32) -> u32 {
     var total = 0u;
     for (var i = 0; i < 3; i++) {

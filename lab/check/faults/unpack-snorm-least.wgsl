@@ -3,6 +3,6 @@
 //! rule = "A component is `max(v / 127, -1)`."
 //! workaround = "Take the `max` with -1."
 //! runners = ["hlsl-glslang", "glsl-glslang:es300", "fxc", "dxc", "angle-fxc", "chromium-webgl2"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["unpack4x8snorm or unpack2x16snorm"]
 fn test(n: u32) -> vec4f { return unpack4x8snorm(n); }

@@ -3,7 +3,7 @@
 //! rule = "`textureLoad` reads the texel."
 //! workaround = "Use a 2D texture of one row."
 //! runners = ["gl"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["texture_1d or texture_storage_1d"]
 @group(0) @binding(0) var<storage, read_write> out: vec4f;
 @group(0) @binding(1) var t: texture_1d<f32>;

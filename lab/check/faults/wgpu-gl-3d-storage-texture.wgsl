@@ -3,7 +3,7 @@
 //! rule = "`textureStore` writes the texel."
 //! workaround = "Use a `texture_storage_2d_array`."
 //! runners = ["gl"]
-//! symptom = "wrong-value"
+//! symptoms = ["wrong-value"]
 //! needs = ["texture_storage_3d"]
 @group(0) @binding(0) var t: texture_storage_3d<rgba32sint, write>;
 @compute @workgroup_size(1) fn main() { textureStore(t, vec3i(0, 0, 1), vec4i(1, 2, 3, 4)); }

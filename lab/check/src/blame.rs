@@ -7,13 +7,12 @@
 use std::collections::BTreeSet;
 
 use fp64_lab_kernel::{Backend, Fault};
-use fp64_lab_results::Target;
+use fp64_lab_results::{Evidence, Target};
 use fp64_lab_runners::{Compiler, Executor, FrontEnd, Row, RunnerName};
+use fp64_lab_translate::BUILT_IN;
 
 /// The runner under whose name a failure of the reference is shown.
 pub(crate) const REFERENCE: RunnerName = RunnerName::Strict;
-
-const EVALUATOR: &str = "the lab's evaluator";
 
 /// What one runner made of the input in question.
 pub(crate) struct Witness<'a> {
@@ -91,9 +90,12 @@ pub(crate) fn for_value(target: &Target, witnesses: &[Witness]) -> String {
         None => others == [true; 3],
     };
     if is_outvoted {
+        if row(target).translator == FrontEnd::UnderTest && target.translator != BUILT_IN {
+            return format!("the front end of {}, or the reference", target.translator);
+        }
         let blame = match (is_strict_wrong, witnesses.iter().any(is_spirv_device_against)) {
             (true, _) => "every route alike, or the lab's reading of the specification",
-            (false, true) => EVALUATOR,
+            (false, true) => "the lab's evaluator, or every driver alike",
             (false, false) => "naga's SPIR-V back end, which the reference shares",
         };
         return blame.to_owned();
@@ -145,11 +147,22 @@ pub(crate) fn for_fault(target: &Target, fault: &Fault, witnesses: &[Witness]) -
             "naga's front end, which accepts it, or Tint".to_owned()
         }
         Fault::Untranslated(_) | Fault::Panicked(_) => back_end(target),
-        Fault::Crashed { .. } | Fault::TimedOut(_) | Fault::NotStarted { .. } => compiler(target),
+        Fault::Crashed { .. } | Fault::NotStarted { .. } => compiler(target),
         _ if RunnerName::of(target) == Some(RunnerName::SpirvOpt) => {
             format!("{}, or {}", back_end(target), compiler(target))
         }
         _ => between_back_end_and_compiler(target, witnesses),
+    }
+}
+
+/// The tool that went wrong on GLSL, which reaches each compiler as it is written.
+pub(crate) fn for_glsl(target: &Target) -> String {
+    match row(target).backend() {
+        Some(Backend::Msl) => format!("naga's way from SPIR-V to MSL, or {}", compiler(target)),
+        _ if target.evidence <= Evidence::Model || is_faithful(target) => {
+            "glslang, or the lab's evaluator".to_owned()
+        }
+        _ => compiler(target),
     }
 }
 
@@ -158,6 +171,6 @@ pub(crate) fn for_reference(fault: &Fault, is_parsed: bool) -> String {
     match fault {
         _ if !is_parsed => "naga's front end".to_owned(),
         Fault::Untranslated(_) | Fault::Panicked(_) => "naga's SPIR-V back end".to_owned(),
-        _ => format!("naga's SPIR-V back end, or {EVALUATOR}"),
+        _ => "naga's SPIR-V back end, or the lab's evaluator".to_owned(),
     }
 }

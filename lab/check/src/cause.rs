@@ -35,8 +35,8 @@ pub struct Signature {
     /// The runners that show it, each as `runner` or `runner:variant`.
     pub runners: Vec<String>,
     /// How they go wrong.
-    pub symptom: Symptom,
-    /// The [`constructs`] that the reduced shader has. One may be a choice, such as `/ or %`.
+    pub symptoms: Vec<Symptom>,
+    /// The [`constructs`] or names that the reduced shader has. One may be a choice, such as `/ or %`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<String>,
     /// A part of the [`gist`] of the tool's message, which may be a choice too.
@@ -56,30 +56,35 @@ impl Signature {
         let runners = BTreeSet::from_iter(alike.map(|other| runner_of(&other.runner).to_owned()));
         Self {
             runners: runners.into_iter().collect(),
-            symptom: first.symptom,
+            symptoms: vec![first.symptom],
             needs: constructs(reduced).into_iter().filter(|_| first.message.is_none()).collect(),
             message: first.message.as_deref().map(gist),
         }
     }
 
-    /// Whether a difference has this cause. Without its reduced shader, only a message can tell.
-    pub fn explains(&self, difference: &Difference, reduced: Option<&str>) -> bool {
+    /// Whether a difference has this cause, given the reduced shader that shows it.
+    pub fn explains(&self, difference: &Difference, reduced: &str) -> bool {
         let Difference { runner, symptom, message, .. } = difference;
-        let has_constructs = |text| {
-            let has = constructs(text);
-            // A cause that names nothing must not explain everything.
-            (has.is_empty() || !self.needs.is_empty() || self.message.is_some())
-                && self.needs.iter().all(|need| need.split(" or ").any(|one| has.contains(one)))
+        let is_told = |choice: &String| {
+            let told = gist(message.as_deref().unwrap_or_default());
+            choice.split(" or ").any(|part| told.contains(part))
         };
-        let is_told = |part: &String| {
-            message
-                .as_ref()
-                .is_some_and(|whole| part.split(" or ").any(|one| gist(whole).contains(one)))
-        };
-        *symptom == self.symptom
+        self.symptoms.contains(symptom)
             && self.runners.iter().any(|own| own == runner || own == runner_of(runner))
             && self.message.as_ref().is_none_or(is_told)
-            && reduced.map_or(self.needs.is_empty() && self.message.is_some(), has_constructs)
+            && self.is_met_by(reduced)
+    }
+
+    fn is_met_by(&self, shader: &str) -> bool {
+        let has = constructs(shader);
+        let is_name = |word: &str| {
+            word.starts_with(char::is_alphabetic) && wgsl_tokens(shader).any(|(_, x)| x == word)
+        };
+        let is_met =
+            |need: &String| need.split(" or ").any(|one| has.contains(one) || is_name(one));
+        // A cause that names nothing must not explain everything.
+        (has.is_empty() || !self.needs.is_empty() || self.message.is_some())
+            && self.needs.iter().all(is_met)
     }
 }
 
@@ -104,7 +109,7 @@ pub fn gist(message: &str) -> String {
 
 /// The keywords, operators, kinds of type and built-in functions in a shader that `reduce` laid out.
 pub fn constructs(wgsl: &str) -> BTreeSet<String> {
-    let tokens = Vec::from_iter(wgsl_tokens(wgsl).map(|(_, token)| token));
+    let tokens = Vec::from_iter([""].into_iter().chain(wgsl_tokens(wgsl).map(|(_, token)| token)));
     let declared = tokens.windows(3).filter_map(|three| match three {
         [before, name, after] if DECLARING.contains(before) || *after == ":" => Some(*name),
         [">", name, "=" | ";"] => Some(*name),
@@ -135,7 +140,30 @@ pub fn constructs(wgsl: &str) -> BTreeSet<String> {
         "==" | "!=" | "<=" | ">=" => word,
         _ => word.strip_suffix('=').filter(|rest| !rest.is_empty()).unwrap_or(word),
     });
-    words.chain(operators).filter(|word| !COMMONPLACE.contains(word)).map(str::to_owned).collect()
+    let converts = tokens.windows(2).filter_map(|two| match (two[0].strip_prefix("vec"), two[1]) {
+        (Some("2i" | "3i" | "4i" | "2u" | "3u" | "4u"), "(") => Some("integer vector"),
+        _ => None,
+    });
+    let is_float = |word: &&&str| match word.get(..3) {
+        Some("vec") => word.ends_with(['f', 'h']),
+        Some("mat" | "f32" | "f16") => true,
+        _ => word.contains('.') && word.len() > 1,
+    };
+    let loops = tokens.iter().filter(|word| matches!(**word, "loop" | "for" | "while"));
+    let is_unset = |line: &&str| line.trim_start().starts_with("var ") && !line.contains('=');
+    let shapes = [
+        (loops.count() > 1).then_some("two loops"),
+        wgsl.lines().find(is_unset).map(|_| "no initial value"),
+    ];
+    let floats = tokens.iter().find(is_float).map(|_| "float");
+    words
+        .chain(converts)
+        .chain(floats)
+        .chain(shapes.into_iter().flatten())
+        .chain(operators)
+        .filter(|word| !COMMONPLACE.contains(word))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The name of a literal at the end of its type's range.

@@ -19,7 +19,7 @@ use crate::unit::{Cases, Planned};
 const ATTEMPTS: usize = 4;
 
 /// The cases take these in turn. Their count shares no factor with that of the styles of values.
-const DISPATCHES: [[u32; 3]; 3] = [[1, 1, 1], [1, 1, 1], [2, 2, 1]];
+const DISPATCHES: [[u32; 3]; 3] = [[1, 1, 1], [1, 2, 1], [3, 1, 2]];
 
 /// An entry point, and the shader that it is in.
 pub(crate) struct EntryCall {

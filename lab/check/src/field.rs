@@ -104,9 +104,14 @@ impl Scalar {
     }
 }
 
-/// The shortest decimal that reads back as this `f32`.
+/// The shortest decimal that reads back as this `f32`, or all of a whole one, as conversions see it.
 fn float(number: f32) -> Value {
-    finite_or_text(number.to_string().parse().unwrap_or(f64::NAN))
+    let is_whole = number.fract() == 0.0 && number.abs() < 1e15;
+    finite_or_text(if is_whole {
+        number.into()
+    } else {
+        number.to_string().parse().unwrap_or(f64::NAN)
+    })
 }
 
 fn finite_or_text(number: f64) -> Value {

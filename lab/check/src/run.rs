@@ -1,8 +1,8 @@
 //! Runs units on runners, and holds each answer against the reference.
 
-use fp64_lab_kernel::{Answer, Fault, contain_panic};
+use fp64_lab_kernel::{Answer, Fault, Language, contain_panic};
 use fp64_lab_results::{Check, Checked, Difference, Symptom, Target, Verdict};
-use fp64_lab_runners::{OTHER_STAGE, Runner};
+use fp64_lab_runners::{OTHER_STAGE, Runner, Task};
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -14,13 +14,14 @@ use crate::unit::{Cases, Planned, Unit};
 pub const UNITS_AT_ONCE: usize = 48;
 
 /// How naga says that a back end's language has no way to express something.
-const DECLARED_LACKS: [&str; 6] = [
+const DECLARED_LACKS: [&str; 7] = [
+    "GLSL cannot bitcast",
     "is not supported in GLSL",
     "sampling is unsupported",
     "unsupported width",
     "unsupported external",
     "used with multiple samplers",
-    ") is required",
+    "Capability Capabilities(",
 ];
 
 /// The first wrong result of each of a trial's cases, and how many results were compared.
@@ -67,7 +68,7 @@ fn run(runner: &dyn Runner, batch: &[&Trial]) -> Vec<Judged> {
     let judge = |trial: &&Trial| {
         let blocks: Blocks = match &trial.task {
             AnyTask::Lanes(task) => {
-                let words = lanes.next().ok_or_else(silent)??;
+                let words = lanes.next().ok_or_else(silent)?.map_err(|why| excuse(task, why))?;
                 words
                     .chunks(task.job.output_stride())
                     .map(|lane| vec![Some(lane.to_vec())])
@@ -85,12 +86,22 @@ fn run(runner: &dyn Runner, batch: &[&Trial]) -> Vec<Judged> {
     batch.iter().map(judge).collect()
 }
 
+/// GLSL gives some value for a division by zero, as any GPU does, where a processor stops.
+fn excuse(task: &Task, fault: Fault) -> Fault {
+    let is_trap = matches!(&fault, Fault::Exited { status, .. } if status == "signal: 8");
+    if is_trap && task.job.kernel.language == Language::Glsl {
+        return Fault::Uncovered("the processor cannot divide an integer by zero".to_owned());
+    }
+    fault
+}
+
 /// What a fault says of the tools under test, unless it is only a lack.
 pub(crate) fn symptom(fault: &Fault) -> Option<Symptom> {
     match fault {
         Fault::Unsupported(_) | Fault::Uncovered(_) => None,
         Fault::Untranslated(why) if DECLARED_LACKS.iter().any(|words| why.contains(words)) => None,
         Fault::Untranslated(why) if why.contains("panicked: ") => Some(Symptom::Crashed),
+        Fault::Exited { status, .. } if status.starts_with("signal") => Some(Symptom::Crashed),
         Fault::TimedOut(_) => Some(Symptom::TimedOut),
         Fault::Untranslated(_) | Fault::Failed(_) | Fault::Exited { .. } => Some(Symptom::Refused),
         Fault::Panicked(_) | Fault::Crashed { .. } | Fault::NotStarted { .. } => {
@@ -160,6 +171,7 @@ fn outcome(unit: &Unit, plan: &Result<Planned, Fault>, rows: &[(&Target, &[Judge
             first_wrong = first_wrong.or(wrong);
         }
         let witnesses = |at: usize| rows.iter().map(move |(target, judged)| (*target, &judged[at]));
+        let of_glsl = unit.is_glsl().then(|| blame::for_glsl(target));
         let failure = faults().find_map(|(at, fault)| Some((at, fault, symptom(fault)?)));
         if let Some((at, case, wrong)) = first_wrong {
             let witnesses = witnesses(at).filter_map(|(target, judged)| {
@@ -167,7 +179,8 @@ fn outcome(unit: &Unit, plan: &Result<Planned, Fault>, rows: &[(&Target, &[Judge
                 let agrees = cases[case].as_ref() == Some(wrong);
                 Some(Witness { target, is_wrong: cases[case].is_some(), agrees })
             });
-            let blame = blame::for_value(target, &Vec::from_iter(witnesses));
+            let blame =
+                of_glsl.unwrap_or_else(|| blame::for_value(target, &Vec::from_iter(witnesses)));
             let Wrong { output, right, got } = wrong.clone();
             row.verdict = Verdict::Fail;
             check.differences.push(Difference {
@@ -184,7 +197,8 @@ fn outcome(unit: &Unit, plan: &Result<Planned, Fault>, rows: &[(&Target, &[Judge
                     judged.as_ref().map_or_else(|x| symptom(x).map(|_| true), |_| Some(false))?;
                 Some(Witness { target, is_wrong, agrees: is_wrong })
             });
-            let blame = blame::for_fault(target, fault, &Vec::from_iter(witnesses));
+            let blame = of_glsl
+                .unwrap_or_else(|| blame::for_fault(target, fault, &Vec::from_iter(witnesses)));
             (row.verdict, row.message) = (Verdict::Error, Some(fault.to_string()));
             let message = row.message.clone();
             check

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use fp64_lab_evaluator::Undefined;
-use fp64_lab_kernel::{Fault, Job, Stage, contain_panic};
+use fp64_lab_kernel::{Fault, Job, Language, Stage, contain_panic};
 use fp64_lab_runners::{Task, Translator};
 use fp64_lab_translate::{Dialect, Translation};
 
@@ -100,6 +100,10 @@ impl Unit {
         Self::of_function(file, name, Err(why))
     }
 
+    pub(crate) fn is_glsl(&self) -> bool {
+        matches!(&self.call, Ok(AnyCall::Lanes(call)) if call.kernel.language == Language::Glsl)
+    }
+
     /// Whether naga's front end took its shader.
     pub fn is_parsed(&self) -> bool {
         !matches!(self.call, Err(Fault::Untranslated(_) | Fault::Panicked(_)))
@@ -122,14 +126,14 @@ impl Unit {
         }
     }
 
-    /// Whether a range names one of its inputs.
+    /// Whether a range names one of its inputs, and holds a value of that one's type.
     pub fn takes(&self, range: &Range) -> bool {
         let inputs = match &self.call {
             Ok(AnyCall::Lanes(call)) => call.inputs(),
             Ok(AnyCall::Entry(call)) => call.inputs(),
             Err(_) => Vec::new(),
         };
-        inputs.iter().flatten().any(|field| range.covers(&field.path))
+        inputs.iter().flatten().any(|field| range.covers(&field.path) && range.suits(field.scalar))
     }
 
     /// Makes its cases, and runs the reference on them.

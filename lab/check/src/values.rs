@@ -131,6 +131,17 @@ impl FromStr for Range {
 }
 
 impl Range {
+    pub(crate) fn suits(&self, scalar: Scalar) -> bool {
+        let (least, greatest) = match scalar {
+            Scalar::Float(_) => return true,
+            Scalar::Bool => (0.0, 1.0),
+            Scalar::Unsigned(bits) => (0.0, f64::from(bits).exp2() - 1.0),
+            Scalar::Signed(bits) => (-f64::from(bits - 1).exp2(), f64::from(bits - 1).exp2() - 1.0),
+        };
+        let [low, high] = [self.ends[0].ceil(), self.ends[1].floor()];
+        least <= low && low <= high && high <= greatest
+    }
+
     pub(crate) fn covers(&self, path: &str) -> bool {
         let path = in_any_invocation(path);
         let rest = path.strip_prefix(&self.name);

@@ -1,6 +1,6 @@
 //! One open device.
 
-use std::sync::mpsc;
+use std::sync::{Arc, OnceLock, mpsc};
 
 use fp64_lab_kernel::{Fault, Kernel, Language, ResourceKind};
 
@@ -15,6 +15,8 @@ pub(crate) struct Gpu {
     /// Depth textures can be copied to and from buffers.
     pub(crate) copies_depths: bool,
     pub(crate) api: Api,
+    /// What wgpu said when the driver lost the device. Every later error only follows from that.
+    pub(crate) lost: Arc<OnceLock<String>>,
 }
 
 /// Which of its adapter's features a device has. A feature can change the code that naga writes.
@@ -68,6 +70,9 @@ impl Gpu {
         };
         let opened = pollster::block_on(adapter.request_device(&descriptor));
         let (device, queue) = opened.map_err(Fault::failed)?;
+        let lost = Arc::new(OnceLock::new());
+        let told = Arc::clone(&lost);
+        device.set_device_lost_callback(move |_, why| _ = told.set(why));
         let flags = adapter.get_downlevel_capabilities().flags;
         Ok(Self {
             device,
@@ -75,6 +80,7 @@ impl Gpu {
             has_one_slot: adapters::is_old_desktop_gl(&adapter),
             copies_depths: flags.contains(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES),
             api: wanted.api,
+            lost,
         })
     }
 

@@ -70,7 +70,11 @@ fn on<T>(
         Entry::Occupied(entry) => entry.into_mut(),
         Entry::Vacant(entry) => entry.insert(Gpu::open(&device.0, device.1)?),
     };
-    let output = contain_panic(|| work(gpu));
+    let output = contain_panic(|| work(gpu)).map_err(|fault| {
+        // wgpu reports a loss when it is next polled.
+        drop(contain_panic(|| gpu.device.poll(wgpu::PollType::Poll).map_err(Fault::failed)));
+        gpu.lost.get().map_or(fault, |why| Fault::Failed(format!("the device was lost: {why}")))
+    });
     if matches!(output, Err(Fault::Failed(_) | Fault::Panicked(_))) {
         // The device may be lost, and the next job deserves a working one.
         opened.remove(&device);

@@ -26,6 +26,9 @@ pub enum Error {
         /// Its source line, where the module has line information.
         line: Option<u32>,
     },
+    /// A compiler's output uses a binding or a location that its source does not have.
+    #[error("the code uses {0}, which the shader does not have")]
+    Misplaced(String),
     /// The shader reads a resource that the job does not supply.
     #[error("the shader reads {0}, which has no value; set it")]
     Unbound(String),
@@ -60,6 +63,7 @@ impl From<Error> for Fault {
             | Error::Unsupported { .. }
             | Error::Mismatch(_) => Self::Uncovered(error.to_string()),
             Error::Unbound(_)
+            | Error::Misplaced(_)
             | Error::StrayStore { .. }
             | Error::EndlessLoop
             | Error::Race(_)

@@ -22,16 +22,18 @@ const BUILT_INS: [(&str, &str, &str); 12] = [
     ("discard", "bool", "out"),
 ];
 
+/// The types whose precision is less by default.
+const HIGH_DEFAULTS: &str =
+    "precision highp int; precision highp sampler2D; precision highp samplerCube; ";
+
 impl Glsl {
     /// A copy in which everything is `highp`. A device may keep as few bits as it likes of the rest.
     pub fn at_high_precision(&self) -> Result<Self, Diagnostic> {
         let reduced =
             (0..self.tokens.len()).filter(|at| matches!(self.token(*at), "mediump" | "lowp"));
         let raised = reduced.map(|at| (self.tokens[at].span(), "highp".to_owned()));
-        let start = self
-            .tokens
-            .first()
-            .map(|first| (first.start..first.start, "precision highp int; ".to_owned()));
+        let start =
+            self.tokens.first().map(|first| (first.start..first.start, HIGH_DEFAULTS.to_owned()));
         self.edited(start.into_iter().chain(raised).collect())
     }
 

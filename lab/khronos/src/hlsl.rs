@@ -28,6 +28,10 @@ static COLUMNS: LazyLock<Regex> =
 /// The start of a cast of a variable to such a matrix.
 static MATRIX_CAST: LazyLock<Regex> = LazyLock::new(|| pattern(r"\(\(float([234])x2\)([A-Za-z_])"));
 
+/// A cast of zero to a matrix.
+static ZERO_MATRIX: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\((float([234])x([234]))\)0(?-u:\b)"));
+
 /// glslang gives SPIR-V's `Ldexp` a float exponent, which is invalid. This is HLSL's definition.
 const LDEXP: &str = "#define ldexp(x, e) ((x) * exp2(e))\n#line 1\n";
 
@@ -39,11 +43,21 @@ pub(crate) struct RewrittenHlsl {
 }
 
 pub(crate) fn respell(source: &str) -> RewrittenHlsl {
-    let mended = wrap_array_casts(&shield_bitcasts(&size_in_bytes(&convert_columns(source))));
+    let mended =
+        wrap_array_casts(&shield_bitcasts(&size_in_bytes(&convert_columns(&spell_zeros(source)))));
     RewrittenHlsl {
         source: format!("{LDEXP}{}", separate_global_calls(&mended)),
         has_global_calls: CALLING_GLOBAL.is_match(source),
     }
+}
+
+/// glslang fills `(float3x3)0` from memory that it never set, so each zero is written out.
+fn spell_zeros(source: &str) -> Cow<'_, str> {
+    ZERO_MATRIX.replace_all(source, |cast: &Captures<'_>| {
+        let (_, [ty, sides @ ..]) = cast.extract::<3>();
+        let count = sides.iter().filter_map(|side| side.parse::<usize>().ok()).product();
+        format!("{ty}({})", vec!["0.0"; count].join(", "))
+    })
 }
 
 /// glslang cannot cast a structure of columns to a matrix, so `((float3x2)m)` becomes a call.

@@ -117,6 +117,9 @@ impl Writer<'_> {
                 let shape = self.add(Block::Fixed(texture::shape(texture)));
                 return Ok(format!("lab::Texture{{blocks[{index}], {shape}}}"));
             }
+            ("buffer" | "texture", ..) if !self.slots.is_empty() => {
+                return Err(misplaced(attribute));
+            }
             ("sampler", ..) => return Ok("metal::sampler{}".to_owned()),
             ("stage_in", ..) => return self.inputs(parameter.struct_name()),
             _ => return self.built_in(parameter),
@@ -184,6 +187,9 @@ impl Writer<'_> {
                     let words = format!("{block} + at->global[0] * {stride}");
                     format!("lab::load(inputs.{name}, {words}, {count});\n")
                 }
+                None if matches!(place(&member), Some(Place::Location(_))) => {
+                    return Err(misplaced(&member.attributes.join(", ")));
+                }
                 _ => format!("inputs.{name} = {};\n", self.built_in(&member)?),
             };
             self.call.statements += &statement;
@@ -208,6 +214,10 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+fn misplaced(attribute: &str) -> Fault {
+    Fault::Failed(format!("the MSL uses `[[{attribute}]]`, which the shader does not have"))
 }
 
 fn place(member: &Declaration) -> Option<Place> {

@@ -8,7 +8,9 @@ use regex::Regex;
 use crate::coverage;
 
 /// clang's errors that Metal's compiler must give too, whatever its library holds.
-const INVALID: [&str; 5] = [
+const INVALID: [&str; 7] = [
+    "expected unqualified-id",
+    "expected ';'",
     // The stand-in's own assertions, each of a rule in Metal's specification.
     "invalid MSL: ",
     "be narrowed",
@@ -19,7 +21,7 @@ const INVALID: [&str; 5] = [
 
 /// The same, but only for naga's MSL. It qualifies each of Metal's names, and has no syntax that
 /// C++ lacks.
-const INVALID_FROM_NAGA: [&str; 9] = [
+const INVALID_FROM_NAGA: [&str; 8] = [
     "use of undeclared identifier",
     "redefinition of",
     "called object type",
@@ -28,7 +30,6 @@ const INVALID_FROM_NAGA: [&str; 9] = [
     "too many initializers",
     "non-void function",
     "expected expression",
-    "expected unqualified-id",
 ];
 
 /// The names that Metal declares outside its namespace, which the stand-in may lack.

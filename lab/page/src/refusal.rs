@@ -4,7 +4,7 @@ use fp64_lab_kernel::{BindingKind, DeviceJob, Dimension, Fault};
 use fp64_lab_source::{enabled_extensions, wgsl_tokens};
 
 /// How a refusal says that the adapter lacks something, or that only wgpu's WGSL has it.
-const LACKS: [&str; 11] = [
+const LACKS: [&str; 12] = [
     "not allowed in the current environment",
     "compatibility mode",
     "exceeds the maximum",
@@ -15,6 +15,7 @@ const LACKS: [&str; 11] = [
     "unresolved call target 'i64'",
     "unresolved call target 'u64'",
     "unresolved value 'atomic'",
+    "expected '<' for 'atomic'",
     "unresolved value 'r64uint'",
 ];
 

@@ -61,6 +61,9 @@ pub(crate) fn facts(difference: &Difference, inputs_shown: usize) -> Vec<(&'stat
         let message = Vec::from_iter(words).join(" ");
         return vec![("message", message.chars().take(MESSAGE_CHARACTERS).collect())];
     };
+    // `a[2]` comes before `a[10]`, and a parameter before the elements of a large buffer.
+    let mut input = Vec::from_iter(input);
+    input.sort_by_key(|(name, _)| (name.contains('['), name.split('[').next(), name.len()));
     let shown = input.iter().take(inputs_shown).map(|(name, x)| format!("{name} = {}", number(x)));
     let more =
         input.len().checked_sub(inputs_shown + 1).map(|more| format!("and {} more", more + 1));
@@ -134,9 +137,12 @@ fn skipped(check: &Check) -> String {
 }
 
 /// The differences in some files, and a count of verdicts. `arguments` name a file to `reduce`.
+///
+/// It ends in no verdict if nothing differs and too little ran for that to be evidence.
 pub fn text(
     check: &Check,
     absent: &[MissingRunner],
+    is_evidence: bool,
     arguments: impl Fn(&Difference) -> Vec<String>,
 ) -> String {
     let mut groups: Vec<Vec<&Difference>> = Vec::new();
@@ -170,7 +176,7 @@ pub fn text(
     compared.dedup();
     let functions = counted(compared.len(), "function");
     let Some(first) = check.differences.first() else {
-        return if compared.is_empty() {
+        return if !is_evidence {
             out
         } else {
             format!("{out}\nOK: no difference in {functions}\n")
@@ -186,7 +192,7 @@ pub fn text(
 }
 
 /// Each new cause with its shader, and a line for each known one.
-pub fn generated(generated: &Generated, absent: &[MissingRunner]) -> String {
+pub fn generated(generated: &Generated, absent: &[MissingRunner], is_evidence: bool) -> String {
     let (new, known): (Vec<_>, Vec<_>) = generated.causes.iter().partition(|cause| cause.is_new);
     let mut out = String::new();
     for (cause, difference) in
@@ -206,10 +212,20 @@ pub fn generated(generated: &Generated, absent: &[MissingRunner]) -> String {
     }
     let programs = counted(generated.programs as usize, "program");
     let verdict = match new.len() {
+        0 if !is_evidence => "Nothing new".to_owned(),
         0 => "OK: no new cause".to_owned(),
         count => format!("FAILED: {}", counted(count, "new cause")),
     };
-    let (table, absent) = (verdict_table(&generated.verdicts), missing(absent));
+    // Some skips are to be expected. A route that skips most programs may have stopped working.
+    let many = generated.skipped.iter().filter_map(|(runner, reasons)| {
+        let (why, _) = reasons.iter().max_by_key(|(_, count)| **count)?;
+        let count: usize = reasons.values().sum();
+        let line =
+            format!("{runner} skipped {count}, most often because: {why:.MESSAGE_CHARACTERS$}");
+        (count * 2 > generated.programs as usize).then(|| plain(&line) + "\n")
+    });
+    let table = verdict_table(&generated.verdicts) + &String::from_iter(many);
+    let absent = missing(absent);
     format!("{out}{table}{absent}\n{verdict} in {programs} from seed {}\n", generated.seed)
 }
 
@@ -227,6 +243,9 @@ pub fn bug_report(reduction: &Reduction) -> String {
     rows.push(("right on", with(&[Verdict::Pass])));
     rows.push(("runner", difference.runner.clone()));
     let versions = reduction.target.iter().flat_map(|target| target.versions());
+    // GLSL reaches a compiler as it is written, except on its way to MSL.
+    let is_translated = language == "wgsl" || difference.blame.starts_with("naga");
+    let versions = versions.filter(|(role, _)| is_translated || *role != "translator");
     rows.extend(versions.map(|(role, version)| (role, version.to_owned())));
     rows.push(("fp64-lab", env!("CARGO_PKG_VERSION").to_owned()));
     rows.extend(reduction.known.clone().map(|name| ("known as", name)));

@@ -107,6 +107,8 @@ pub struct Generated {
     pub seed: u32,
     /// How they came out.
     pub verdicts: Verdicts,
+    /// For each target, how many programs it skipped for each reason.
+    pub skipped: BTreeMap<String, BTreeMap<String, usize>>,
     /// The causes of their differences, new ones first.
     pub causes: Vec<FoundCause>,
 }
@@ -151,9 +153,21 @@ impl Verdicts {
         }
     }
 
-    /// Whether no runner gave a result that could be judged.
-    pub fn are_all_skipped(&self) -> bool {
-        self.0.values().flat_map(BTreeMap::keys).all(|name| *name == Verdict::Skipped.to_string())
+    /// Whether a runner gave anything but `skipped`.
+    pub fn has_judged(&self, runner: &str) -> bool {
+        let mut names = self.0.get(runner).into_iter().flat_map(BTreeMap::keys);
+        names.any(|name| *name != Verdict::Skipped.to_string())
+    }
+}
+
+impl Generated {
+    /// Counts one program's rows.
+    pub fn count(&mut self, rows: &[Checked]) {
+        self.verdicts.count(rows);
+        for row in rows.iter().filter(|row| row.verdict == Verdict::Skipped) {
+            let reasons = self.skipped.entry(row.runner.clone()).or_default();
+            *reasons.entry(row.message.clone().unwrap_or_default()).or_default() += 1;
+        }
     }
 }
 

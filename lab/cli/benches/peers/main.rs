@@ -15,6 +15,7 @@ mod scenes;
 pub mod support;
 
 mod automation;
+mod check;
 mod commands;
 mod engines;
 mod evaluator;
@@ -23,7 +24,7 @@ mod scaling;
 mod timing;
 
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 10] = [
         ("snapshots", commands::snapshots),
         ("strict", evaluator::against_node),
         ("rerun", commands::rerun),
@@ -31,6 +32,8 @@ fn main() {
         ("commands", commands::the_rest),
         ("engines", engines::audit_and_cost),
         ("automation", automation::every_command),
+        ("generate", check::generate),
+        ("reduce", check::reduce),
         ("scaling", scaling::tenfold),
     ];
     let named: Vec<String> =

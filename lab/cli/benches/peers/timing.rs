@@ -28,6 +28,17 @@ pub fn succeed(command: &mut Command) {
     assert!(output.status.success(), "{command:?}: {output:?}");
 }
 
+/// The milliseconds of processor time that a command and the children that it waits for take.
+pub fn processor_time(command: &Command) -> f64 {
+    let mut timed = Command::new("bash");
+    timed.args(["-c", "TIMEFORMAT='%U %S'; time \"$@\" >/dev/null 2>&1", "bash"]);
+    timed.arg(command.get_program()).args(command.get_args());
+    let output = timed.current_dir(command.get_current_dir().unwrap()).output().unwrap();
+    assert!(output.status.success(), "{command:?}: {output:?}");
+    let seconds = String::from_utf8(output.stderr).unwrap();
+    seconds.split_whitespace().map(|part| part.parse::<f64>().unwrap() * 1e3).sum()
+}
+
 pub fn compare(work: &str, ours: f64, peer: f64) {
     println!("{work:<58} {ours:>9.1} ms   peer {peer:>9.1} ms   {:>6.2}x", peer / ours);
 }

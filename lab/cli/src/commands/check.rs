@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use fp64_lab_check::Range;
 use fp64_lab_engine::check::Checker;
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::selection::Selection;
 use fp64_lab_report::check as report;
-use fp64_lab_results::{Difference, MissingRunner, Verdict};
-use fp64_lab_source::Language;
+use fp64_lab_results::{Difference, MissingRunner, Verdicts};
+use fp64_lab_source::{Language, Stage};
 use serde::Serialize;
 
 use super::Status;
@@ -31,10 +31,11 @@ pub struct Args {
     files: Vec<PathBuf>,
     /// Check this many generated programs instead, and group their differences by cause
     #[arg(long, value_name = "N", conflicts_with_all = ["file", "function", "ranges"])]
+    #[arg(conflicts_with_all = ["defines", "export", "include", "stage"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     generate: Option<u32>,
     /// With --generate, the folder in which to save each new cause's reduced shader
-    #[arg(long, value_name = "DIR", requires = "generate")]
+    #[arg(long, value_name = "DIR", requires = "generate", conflicts_with = "file")]
     out: Option<PathBuf>,
     #[command(flatten)]
     inputs: Inputs,
@@ -58,6 +59,9 @@ pub struct Inputs {
     pub seed: u32,
 }
 
+/// Among this many generated programs, a runner that works can run some.
+const ENOUGH_PROGRAMS: u32 = 20;
+
 #[derive(Serialize)]
 struct Answer<'a, Found> {
     #[serde(flatten)]
@@ -76,27 +80,39 @@ impl Args {
         let (runners, missing_runners) = (&found.all(), &found.missing);
         let checker = Checker { lab, runners, seed: u64::from(*seed), ranges };
 
+        let is_named = !selection.runners.is_empty();
         if let Some(count) = self.generate {
             // A saved shader must show its difference to a plain `check`, so inputs keep their seed.
             let checker = Checker { seed: 0, ..checker };
             let found = &checker.generate(count, *seed, self.out.as_deref())?;
-            output::answer(&Answer { found, missing_runners }, || {
-                report::generated(found, missing_runners)
-            })?;
-            if found.verdicts.are_all_skipped() {
-                bail!("nothing was checked: these runners can run none of the programs");
-            }
-            return Ok(Status::findings_if(found.causes.iter().any(|cause| cause.is_new)));
+            let evidence =
+                checker.require_evidence(&found.verdicts, is_named || count >= ENOUGH_PROGRAMS);
+            let text = || report::generated(found, missing_runners, evidence.is_ok());
+            output::answer(&Answer { found, missing_runners }, text)?;
+            let is_new = found.causes.iter().any(|cause| cause.is_new);
+            return if is_new {
+                Ok(Status::Findings)
+            } else {
+                evidence.map(|()| Status::AsExpected)
+            };
         }
         let shaders = self.files.iter().zip(&texts);
         let shaders = shaders.map(|(file, text)| checker.units(file, text, function.as_deref()));
-        let found = &checker.check(&shaders.collect::<Result<Vec<_>>>()?)?;
-        let text = || report::text(found, missing_runners, |difference| self.arguments(difference));
-        output::answer(&Answer { found, missing_runners }, text)?;
-        if found.checked.iter().all(|row| row.verdict == Verdict::Skipped) {
-            bail!("nothing was checked: no function gave a result that could be compared");
+        let shaders = shaders.collect::<Result<Vec<_>>>()?;
+        for (file, _) in self.files.iter().zip(&shaders).filter(|(_, units)| units.is_empty()) {
+            output::note(format!("note: {} has no function of its own", file.display()));
         }
-        Ok(Status::findings_if(!found.differences.is_empty()))
+        let found = &checker.check(&shaders)?;
+        let mut verdicts = Verdicts::default();
+        verdicts.count(&found.checked);
+        let evidence = checker.require_evidence(&verdicts, is_named);
+        let text = || report::text(found, missing_runners, evidence.is_ok(), |x| self.arguments(x));
+        output::answer(&Answer { found, missing_runners }, text)?;
+        if found.differences.is_empty() {
+            evidence.map(|()| Status::AsExpected)
+        } else {
+            Ok(Status::Findings)
+        }
     }
 
     /// What names a difference's function, and its inputs, to `reduce`.
@@ -110,8 +126,13 @@ impl Args {
             .then(|| format!("--function={}", difference.function));
         let seed = (*seed != 0).then(|| format!("--seed={seed}"));
         let arguments = self.reading.of(file).arguments().into_iter();
-        let is_glsl = self.reading.read(file).is_ok_and(|text| text.language == Language::Glsl);
-        let out = if is_glsl { "--out=reduced.glsl" } else { "--out=reduced.wgsl" };
+        // A name tells a GLSL shader's stage, which the reduced one must keep.
+        let out = match self.reading.read(file).map(|text| (text.language, text.stage)) {
+            Ok((Language::Glsl, Some(Stage::Vertex))) => "--out=reduced.vert",
+            Ok((Language::Glsl, Some(_))) => "--out=reduced.frag",
+            Ok((Language::Glsl, None)) => "--out=reduced.glsl",
+            _ => "--out=reduced.wgsl",
+        };
         let last = [format!("--runner={}", difference.runner), out.to_owned()];
         arguments
             .chain(function)

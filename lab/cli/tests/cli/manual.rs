@@ -21,8 +21,8 @@ const NEEDS_MORE: [&str; 15] = [
     "init ",
 ];
 
-/// The files that the pages on reading shaders name.
-const OTHER_FILES: [(&str, &str); 8] = [
+/// The other files that the pages name.
+const OTHER_FILES: [(&str, &str); 9] = [
     (
         "layer.vert",
         "#ifdef GLOBE\n#include \"place.glsl\"\n#endif\nvoid main() { gl_Position = vec4(1.0); }",
@@ -40,6 +40,7 @@ const OTHER_FILES: [(&str, &str); 8] = [
     ("src/shaders.rs", "const TERRAIN: &str = \"fn height() -> f32 { return 1.0; }\";"),
     ("assets/shaders/water.wesl", "fn depth() -> f32 { return 1.0; }"),
     ("vendor/empty.wesl", ""),
+    ("faulty.wgsl", "fn share(a: u32, b: u32) -> u32 { return a / b; }"),
 ];
 
 /// The contents of each fenced block, with its language.

@@ -163,8 +163,10 @@ impl<'a, D: Domain> Memories<'a, D> {
 
     fn misfit(&self, resource: ResourceId) -> Error {
         let resource = self.program.resources().get(resource.index());
-        let name = resource.map_or("an undefined image".to_owned(), Resource::to_string);
-        Error::Mismatch(format!("it has no resource of the right kind for {name}"))
+        match resource {
+            Some(resource) => Error::Misplaced(format!("a resource of this kind at {resource}")),
+            None => Error::Mismatch("it has an undefined image".to_owned()),
+        }
     }
 
     pub fn len(&self, memory: usize) -> usize {

@@ -60,7 +60,7 @@ impl<D: Domain> Machine<'_, D> {
                 format!("the built-in {name:?}")
             }
             (_, Some((Action::Input(Source::Location(n), _), _))) => {
-                format!("an input at location {n}")
+                return Error::Misplaced(format!("an input at location {n}")).into();
             }
             (Op::Opaque(opaque), _) => opaque.name.clone(),
             _ => "a program that was lowered for another executor".to_owned(),

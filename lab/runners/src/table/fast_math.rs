@@ -27,6 +27,6 @@ impl Runner for FastMath {
     }
 
     fn run(&self, task: &Task) -> Outcome {
-        fp64_lab_audit::run_fast_math(task.program()?, &task.job).map_err(Fault::failed)
+        fp64_lab_audit::run_fast_math(task.program()?, &task.job).map_err(Fault::from)
     }
 }

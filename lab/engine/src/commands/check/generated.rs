@@ -1,5 +1,7 @@
 //! Checks generated programs, and groups their differences by cause.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,31 +10,19 @@ use fp64_lab_results::{Check, Difference, FoundCause, Generated, slug};
 use fp64_lab_runners::{Executor, RunnerName};
 use rayon::prelude::*;
 
+use super::known::Known;
 use super::reduce::Flat;
 use super::{Checker, with_cases};
-use crate::lab::Lab;
 use crate::progress::Progress;
 
-/// Where a project keeps the faults that it knows of, beside its configuration.
-pub const KNOWN_FAULTS_FOLDER: &str = "faults";
-
-/// The built-in suite, and then the project's own faults.
-pub fn known_faults(lab: &Lab) -> Result<Vec<KnownFault>> {
-    let folder = lab.config.folder().join(KNOWN_FAULTS_FOLDER);
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    let own = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "wgsl"));
-    let own = own.map(|file| Ok(KnownFault::read(file.path())?));
-    KnownFault::built_in()?.into_iter().map(Ok).chain(own).collect()
-}
-
 /// One program's differences that seem to have one cause.
-struct Occurrence {
+struct Occurrence<'a> {
     program: u64,
     function: String,
     /// The program, reduced unless a known message told the cause.
     shader: Flat,
-    is_reduced: bool,
     first: Difference,
+    known: Option<&'a KnownFault>,
 }
 
 /// Reductions run one runner hundreds of times, so they take the one that is quickest to ask.
@@ -49,21 +39,21 @@ fn slowness(difference: &Difference) -> u8 {
 impl Checker<'_> {
     /// Checks `count` programs. Each new cause's smallest shader is saved in `out`, if that is given.
     pub fn generate(&self, count: u32, seed: u32, out: Option<&Path>) -> Result<Generated> {
-        let known = known_faults(self.lab)?;
+        let known = Known::new(*self)?;
         let mut generated = Generated { programs: count, seed, ..Generated::default() };
         let (progress, mut occurrences) = (Progress::new("checking", count as usize), Vec::new());
         for first in (0..count).step_by(UNITS_AT_ONCE) {
             let numbers = first..count.min(first.saturating_add(UNITS_AT_ONCE as u32));
             let programs = Vec::from_iter(numbers.map(|at| u64::from(seed) << 32 | u64::from(at)));
             let checked = self.check_programs(&programs)?;
-            checked.iter().for_each(|(_, check)| generated.verdicts.count(&check.checked));
+            checked.iter().for_each(|(_, check)| generated.count(&check.checked));
             let each = programs.par_iter().zip(checked);
             let each =
                 each.map(|(program, (flat, check))| self.explain(*program, &flat, check, &known));
             occurrences.extend(each.collect::<Result<Vec<_>>>()?.into_iter().flatten());
             progress.advance(programs.len(), &format!("{} differences", occurrences.len()));
         }
-        generated.causes = self.group(occurrences, known, out)?;
+        generated.causes = self.group(occurrences, out)?;
         Ok(generated)
     }
 
@@ -82,27 +72,21 @@ impl Checker<'_> {
     }
 
     /// Reduces a program's differences, until each is shown by a reduced shader or has a known message.
-    fn explain(
+    fn explain<'k>(
         &self,
         program: u64,
         flat: &Flat,
         check: Check,
-        known: &[KnownFault],
-    ) -> Result<Vec<Occurrence>> {
+        known: &'k Known,
+    ) -> Result<Vec<Occurrence<'k>>> {
         let (mut left, mut occurrences) = (check.differences, Vec::new());
         left.sort_by_key(slowness);
         while let Some(first) = left.first().cloned() {
             let function = first.function.clone();
-            let mut told = known.iter().map(|fault| &fault.header.signature);
-            if let Some(signature) = told.find(|signature| signature.explains(&first, None)) {
-                left.retain(|other| !signature.explains(other, None));
-                occurrences.push(Occurrence {
-                    program,
-                    function,
-                    shader: flat.clone(),
-                    is_reduced: false,
-                    first,
-                });
+            if let known @ Some(fault) = known.of_whole(&first, &flat.text) {
+                left.retain(|other| !fault.header.signature.explains(other, &flat.text));
+                let shader = flat.clone();
+                occurrences.push(Occurrence { program, function, shader, first, known });
                 continue;
             }
             let shader = self.shrink(flat, &first, Effort::QUICK);
@@ -114,33 +98,39 @@ impl Checker<'_> {
                 shown.iter().any(|x| (&x.runner, x.symptom) == (&other.runner, other.symptom))
             };
             left.retain(|other| other.runner != first.runner && !is_shown(other));
-            occurrences.push(Occurrence { program, function, shader, is_reduced: true, first });
+            let known = known.of_reduced(&first, &shader.text);
+            occurrences.push(Occurrence { program, function, shader, first, known });
         }
         Ok(occurrences)
     }
 
-    /// Gives each occurrence to the first fault that explains it. One that none does is a new fault.
+    /// Counts each occurrence under its known fault, or else under the smallest new one that fits.
     fn group(
         &self,
         mut occurrences: Vec<Occurrence>,
-        known: Vec<KnownFault>,
         out: Option<&Path>,
     ) -> Result<Vec<FoundCause>> {
-        occurrences
-            .sort_by_cached_key(|occurrence| fp64_lab_reduce::tokens(&occurrence.shader.text));
-        let of_known = |fault: KnownFault| (fault.header.signature.clone(), describe(fault, None));
-        let mut causes = Vec::from_iter(known.into_iter().map(of_known));
+        occurrences.sort_by_cached_key(|one| fp64_lab_reduce::tokens(&one.shader.text));
+        let (mut new, mut known) = (Vec::<(Signature, FoundCause)>::new(), BTreeMap::new());
         for occurrence in occurrences {
-            let reduced = occurrence.is_reduced.then_some(&*occurrence.shader.text);
-            let mut earlier = causes.iter_mut();
-            match earlier.find(|(signature, _)| signature.explains(&occurrence.first, reduced)) {
-                Some((_, cause)) => cause.programs.push(occurrence.program),
-                None => causes.push(self.new_cause(occurrence, out)?),
-            }
+            let Occurrence { first, shader, .. } = &occurrence;
+            let alike =
+                new.iter_mut().find(|(signature, _)| signature.explains(first, &shader.text));
+            let cause = match (occurrence.known, alike) {
+                (Some(fault), _) => {
+                    known.entry(&fault.name).or_insert_with(|| describe(fault.clone(), None))
+                }
+                (None, Some((_, cause))) => cause,
+                (None, None) => {
+                    new.push(self.new_cause(occurrence, out)?);
+                    continue;
+                }
+            };
+            cause.programs.push(occurrence.program);
         }
-        let mut causes = Vec::from_iter(causes.into_iter().map(|(_, cause)| cause));
-        causes.retain(|cause| !cause.programs.is_empty());
-        causes.sort_by_key(|cause| (!cause.is_new, std::cmp::Reverse(cause.programs.len())));
+        let mut causes =
+            Vec::from_iter(new.into_iter().map(|(_, cause)| cause).chain(known.into_values()));
+        causes.sort_by_key(|cause| (!cause.is_new, Reverse(cause.programs.len())));
         Ok(causes)
     }
 

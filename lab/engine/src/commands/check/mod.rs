@@ -2,6 +2,7 @@
 
 mod generated;
 mod glsl;
+mod known;
 mod reduce;
 
 use std::path::Path;
@@ -10,10 +11,11 @@ use anyhow::{Result, bail};
 use fp64_lab_call::Caller;
 use fp64_lab_check::{Cases, Effort, Range, UNITS_AT_ONCE, Unit, Values, check, units_of_wgsl};
 use fp64_lab_kernel::{Fault, Job, Kernel, contain_panic};
-use fp64_lab_results::Check;
+use fp64_lab_results::{Check, Evidence, Target, Verdicts};
 use fp64_lab_runners::{FrontEnd, Runner, RunnerName, Task};
 use fp64_lab_source::{Language, ShaderText};
-pub use generated::{KNOWN_FAULTS_FOLDER, known_faults};
+use fp64_lab_translate::BUILT_IN;
+pub use known::{KNOWN_FAULTS_FOLDER, known_faults};
 
 use crate::lab::Lab;
 use crate::progress::Progress;
@@ -38,6 +40,11 @@ pub struct Units {
 }
 
 impl Units {
+    /// Whether the shader has no function of its own.
+    pub fn is_empty(&self) -> bool {
+        self.units.is_empty()
+    }
+
     /// Each unit, with its cases.
     pub(crate) fn with_cases(&self, effort: Effort) -> impl Iterator<Item = (&Unit, Cases<'_>)> {
         let cases = Cases { values: &self.values, effort, only: None };
@@ -97,11 +104,34 @@ impl Checker<'_> {
         }
     }
 
+    /// Refuses to call a check a success when what was asked for compared nothing.
+    ///
+    /// `each` says that every runner must have. Otherwise one real compiler must, since `strict` and
+    /// `fast-math` read the same code as the reference.
+    pub fn require_evidence(&self, verdicts: &Verdicts, each: bool) -> Result<()> {
+        let targets = || self.runners.iter().map(|runner| runner.target());
+        if let Some(idle) = targets().find(|target| each && !verdicts.has_judged(&target.runner)) {
+            bail!("nothing was checked on `{}`: it skipped every function", idle.runner);
+        }
+        let translator = self.lab.tools.translator.name();
+        let counts = |target: &&Target| match translator {
+            BUILT_IN => each || target.evidence >= Evidence::Compiler,
+            other => target.translator == other,
+        };
+        if !targets().filter(counts).any(|target| verdicts.has_judged(&target.runner)) {
+            bail!("nothing was checked: no compiler ran code from {translator} and gave a result");
+        }
+        Ok(())
+    }
+
     /// Checks every unit of the shaders thoroughly.
     pub fn check(&self, shaders: &[Units]) -> Result<Check> {
         let all = || shaders.iter().flat_map(|shader| &shader.units);
         if let Some(idle) = self.ranges.iter().find(|range| !all().any(|unit| unit.takes(range))) {
-            bail!("no parameter, attribute or uniform that is checked is called `{}`", idle.name);
+            bail!(
+                "no parameter, attribute or uniform that is checked is called `{}` and can hold that range",
+                idle.name
+            );
         }
         let units = with_cases(shaders, Effort::THOROUGH);
         let (progress, mut whole) = (Progress::new("checking", units.len()), Check::default());

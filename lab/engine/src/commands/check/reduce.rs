@@ -11,7 +11,8 @@ use fp64_lab_runners::{Compiler, FrontEnd, Runner, RunnerName};
 use fp64_lab_source::{Diagnostic, Language, ShaderFile, ShaderText};
 use fp64_lab_translate::{Dialect, Shader};
 
-use super::{Checker, Units, known_faults, with_cases};
+use super::known::Known;
+use super::{Checker, Units, with_cases};
 
 /// A shader's whole text, with nothing left to import or to preprocess.
 #[derive(Clone)]
@@ -78,19 +79,29 @@ impl Checker<'_> {
         // The lab renumbers bindings before naga sees them, and so would not mind losing the numbers.
         let parses = |text: &str| contain_panic(|| Ok(Shader::parse(text).is_ok())) == Ok(true);
         let must_parse = flat.glsl.is_none() && parses(&flat.text);
+        // Any broken text has the gist of a parser's message, so the whole of that is held.
+        let key = |message: &str| {
+            if must_parse || flat.glsl.is_some() { gist(message) } else { message.into() }
+        };
+        let is_entry_point = |shader: &Units| shader.units.iter().any(|unit| unit.is_entry_point);
+        let was_entry_point =
+            self.units_of(flat, function).is_ok_and(|whole| is_entry_point(&whole));
         let shows = |text: &str, pinned: Option<&Values>| {
             if must_parse && !parses(text) {
                 return false;
             }
             let candidate = Flat { text: text.to_owned(), glsl: flat.glsl };
             let Ok(shader) = self.units_of(&candidate, function) else { return false };
+            if was_entry_point && !is_entry_point(&shader) {
+                return false;
+            }
             let (values, only) = (pinned.unwrap_or(&shader.values), pinned.and(difference.case));
             let units = shader.units.iter().map(|unit| (unit, Cases { values, effort, only }));
             let mut found =
                 check(&Vec::from_iter(units), &own).into_iter().flat_map(|x| x.differences);
             found.any(|found| {
                 (&found.runner, found.symptom) == (&difference.runner, difference.symptom)
-                    && found.message.as_deref().map(gist) == difference.message.as_deref().map(gist)
+                    && found.message.as_deref().map(key) == difference.message.as_deref().map(key)
             }) && is_valid(text)
         };
         let keep = difference.function.split('(').next().unwrap_or_default();
@@ -153,16 +164,14 @@ impl Checker<'_> {
         let difference = check.differences.iter().find(|found| found.runner == first.runner);
         let difference = difference.cloned().context("the difference does not show every time")?;
         let target = self.runners.iter().map(|x| x.target()).find(|x| x.id() == first.runner);
-        let known = known_faults(self.lab)?
-            .into_iter()
-            .find(|fault| fault.header.signature.explains(&difference, Some(&reduced.text)));
-
+        let known = Known::new(*self)?;
+        let known = known.of_reduced(&difference, &reduced.text).filter(|_| reduced.glsl.is_none());
         Ok(Reduction {
             tokens: [&whole, &reduced].map(|flat| fp64_lab_reduce::tokens(&flat.text)),
             code: target.and_then(|target| self.generated_code(&reduced, function, target)),
             target: target.cloned(),
-            known: known.as_ref().map(|fault| fault.name.clone()),
-            workaround: known.and_then(|fault| fault.header.workaround),
+            known: known.map(|fault| fault.name.clone()),
+            workaround: known.and_then(|fault| fault.header.workaround.clone()),
             language: reduced.language(),
             shader: reduced.text,
             difference,
