@@ -73,7 +73,8 @@ fn compare_sends_a_shader_through_the_other_translator() {
     let project = scene();
     project.write("other.js", "require('fs').writeFileSync(process.argv[2], 'void paint() {}')");
     let other = project.path("other.js").display().to_string().replace('\\', "/");
-    let command =
-        format!("compare --backend msl --command 'node \"{other}\" {{output}} {{input}}'");
+    let command = format!(
+        "compare --backend msl --shader scene --command 'node \"{other}\" {{output}} {{input}}'"
+    );
     project.expect(1, &command).says("shader:scene/code/msl");
 }

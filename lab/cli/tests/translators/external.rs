@@ -67,7 +67,8 @@ fn a_command_that_fails_is_never_a_match() {
         project
             .expect(
                 1,
-                "compare --backend spirv --runner strict --command './tool {input}' --time-limit 3",
+                "compare --backend spirv --runner strict --command './tool {input}' --time-limit 3 \
+                 --flavor mine",
             )
             .says(why);
     }

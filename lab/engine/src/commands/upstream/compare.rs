@@ -44,15 +44,16 @@ pub struct Comparison<'a> {
 pub fn measure_both(lab: &Lab, selection: &Selection, other: Other) -> Result<Sides> {
     let (flavors, shaders) = lab.flavors_and_shaders(selection)?;
     let languages = flavors.iter().map(|flavor| flavor.language);
-    if languages.chain(shaders.iter().map(|it| it.text.language)).all(|it| it != Language::Wgsl) {
+    let mut languages = languages.chain(shaders.iter().map(|it| it.text.language));
+    if selection.faults.is_empty() && languages.all(|it| it != Language::Wgsl) {
         bail!("none of these flavors is WGSL, and no shader, so no translator touches them");
     }
     // Both sides are measured now, so that nothing but the translator lies between them.
     let policy = Policy { no_cache: true, ..lab.settings.policy };
     let usual = usual_runners(lab, selection, other);
     // A mistake in the command should not cost a build.
-    let plan = Plan::with_shaders(lab, selection)?;
-    let runners_of = |lab: &Lab| match lab.checks_flavors(selection) {
+    let plan = Plan::with_shaders(lab, selection)?.with_faults(lab)?;
+    let runners_of = |lab: &Lab| match plan.needs_runners() {
         true => lab.runners_or(selection, &usual),
         false => Ok(Runners::default()),
     };
