@@ -93,6 +93,7 @@ pub fn gist(message: &str) -> String {
     let line = message.lines().find(|line| line.to_lowercase().contains("error"));
     let line = line.or(message.lines().next()).unwrap_or_default();
     let mut is_quoted = false;
+    let line = line.replace("'s ", "s ");
     let unquoted = line.chars().filter(|c| {
         let is_quote = matches!(c, '\'' | '"' | '`');
         is_quoted ^= is_quote;

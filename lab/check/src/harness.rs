@@ -11,6 +11,9 @@ use naga::{AddressSpace, Function, Handle, Module, StorageAccess, Type, TypeInne
 use crate::field::{Field, Scalar, fields, in_invocation};
 use crate::interface::{Interface, Lack};
 
+/// The name of the member that ends each of the harness's structures.
+const PADDING: &str = "padding";
+
 /// The WGSL to put after a library, and what it passes to the function and keeps from it.
 pub(crate) struct Harness {
     pub text: String,
@@ -88,16 +91,20 @@ impl Harness {
             };
         }
         let copies = if stage == Stage::Compute { 1 } else { DRAWN_INVOCATIONS };
-        for (name, binding, access, scalars) in [
-            ("arguments", INPUT_BINDING, "read", &arguments),
-            ("results", OUTPUT_BINDING, "read_write", &results),
+        // Mesa 22 reads a storage buffer as zero in a helper pixel, which would spoil derivatives.
+        let given = if stage == Stage::Compute { "storage" } else { "uniform" };
+        for (name, binding, space, scalars) in [
+            ("arguments", INPUT_BINDING, given, &arguments),
+            ("results", OUTPUT_BINDING, "storage, read_write", &results),
         ] {
             let members = scalars.iter().enumerate();
             let members =
                 members.map(|(at, field)| format!("s{at}: {}, ", field.scalar.stored_name()));
+            // The elements of an array in a uniform must be a multiple of 16 bytes apart.
+            let members = String::from_iter(members) + PADDING + ": vec4u";
             if !scalars.is_empty() {
-                _ = writeln!(globals, "struct {p}{name}_type {{ {}}}", String::from_iter(members));
-                _ = write!(globals, "@group(0) @binding({binding}) var<storage, {access}> ");
+                _ = writeln!(globals, "struct {p}{name}_type {{ {members} }}");
+                _ = write!(globals, "@group(0) @binding({binding}) var<{space}> ");
                 _ = writeln!(globals, "{p}{name}: array<{p}{name}_type, {copies}>;");
             }
         }
@@ -134,6 +141,7 @@ impl Harness {
                     continue;
                 }
             };
+            layout.fields.retain(|field| !field.path.contains(PADDING));
             for (at, field) in layout.fields.iter_mut().enumerate() {
                 let Field { path, scalar, .. } = &own[at % own.len()];
                 field.scalar = *scalar;

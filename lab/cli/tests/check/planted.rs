@@ -18,7 +18,7 @@ fn each_kind_of_fault_in_an_entry_point_is_a_difference() {
             &[
                 ("GroupMemoryBarrierWithGroupSync();", ""),
                 ("InterlockedMax", "InterlockedMin"),
-                ("__local_invocation_index == 0", "false"),
+                ("shared_sums[zero_index] = (uint)0;", ""),
             ][..],
         ),
         ("place", &[("0.5, 1.0)", "0.5001, 1.0)"), (": LOC0;", ": LOC2;")]),
@@ -36,8 +36,7 @@ fn each_kind_of_fault_in_an_entry_point_is_a_difference() {
         for (old, new) in edits {
             assert!(hlsl.contains(old), "no `{old}` in:\n{hlsl}");
             project.write("answer", &hlsl.replace(old, new));
-            let status = project.command(&line).output().unwrap().status.code();
-            assert_ne!(status, Some(0), "`{new}` for `{old}` passed");
+            project.expect(1, &line);
         }
     }
 }

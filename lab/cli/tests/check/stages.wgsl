@@ -1,6 +1,6 @@
 // A sound entry point for each stage. Between them they use all that a lane kernel cannot.
 
-struct Totals { count: atomic<u32>, greatest: atomic<i32>, sums: array<u32> }
+struct Totals { count: atomic<u32>, greatest: atomic<u32>, sums: array<u32> }
 struct View { matrix: mat4x4f, tint: vec3f, cutoff: f32 }
 struct Varyings {
     @builtin(position) position: vec4f,
@@ -22,7 +22,7 @@ fn add_up(@builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) gro
     workgroupBarrier();
     totals.sums[at] = shared_sums[lane] + shared_sums[7u - lane] * 3u;
     atomicAdd(&totals.count, lane);
-    atomicMax(&totals.greatest, i32(numbers[at] & 255u));
+    atomicMax(&totals.greatest, numbers[at] & 255u);
 }
 
 @vertex

@@ -77,17 +77,20 @@ impl Checker<'_> {
         let own = Vec::from_iter(own.copied());
         let function = Some(&*difference.function).filter(|name| !name.is_empty());
         // The lab renumbers bindings before naga sees them, and so would not mind losing the numbers.
-        let parses = |text: &str| contain_panic(|| Ok(Shader::parse(text).is_ok())) == Ok(true);
-        let must_parse = flat.glsl.is_none() && parses(&flat.text);
-        // Any broken text has the gist of a parser's message, so the whole of that is held.
-        let key = |message: &str| {
-            if must_parse || flat.glsl.is_some() { gist(message) } else { message.into() }
+        let refusal = |text: &str| {
+            contain_panic(|| {
+                Ok(Shader::parse(text)
+                    .err()
+                    .map(|error| error.message.replace(char::is_numeric, "")))
+            })
         };
+        // Any broken text has the gist of a parser's message, so the whole of that is held.
+        let first_refusal = flat.glsl.is_none().then(|| refusal(&flat.text));
         let is_entry_point = |shader: &Units| shader.units.iter().any(|unit| unit.is_entry_point);
         let was_entry_point =
             self.units_of(flat, function).is_ok_and(|whole| is_entry_point(&whole));
         let shows = |text: &str, pinned: Option<&Values>| {
-            if must_parse && !parses(text) {
+            if first_refusal.as_ref().is_some_and(|first| *first != refusal(text)) {
                 return false;
             }
             let candidate = Flat { text: text.to_owned(), glsl: flat.glsl };
@@ -101,7 +104,7 @@ impl Checker<'_> {
                 check(&Vec::from_iter(units), &own).into_iter().flat_map(|x| x.differences);
             found.any(|found| {
                 (&found.runner, found.symptom) == (&difference.runner, difference.symptom)
-                    && found.message.as_deref().map(key) == difference.message.as_deref().map(key)
+                    && found.message.as_deref().map(gist) == difference.message.as_deref().map(gist)
             }) && is_valid(text)
         };
         let keep = difference.function.split('(').next().unwrap_or_default();

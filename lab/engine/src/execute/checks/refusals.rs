@@ -11,7 +11,7 @@ use fp64_lab_translate::Layout;
 
 /// The reference's `cell` of a fault, as it is with `translator` in place of the built-in naga.
 pub fn through(translator: &Translator, fault: &KnownFault, unit: &Unit, cell: Cell) -> Cell {
-    let is_refusal = matches!(fault.header.signature.symptom, Symptom::Refused | Symptom::Crashed);
+    let is_refusal = !fault.header.signature.symptoms.contains(&Symptom::WrongValue);
     if !is_refusal || matches!(translator, Translator::BuiltIn(_)) {
         return cell;
     }
