@@ -78,3 +78,19 @@ fn refuses_a_cell_that_it_cannot_watch_before_building_anything() {
         assert!(!project.path("cache/wgpu-builds").exists());
     }
 }
+
+#[test]
+fn finds_where_a_known_fault_returns_and_where_it_is_repaired() {
+    let project = project();
+    let header = "//! tool = 'naga'\n//! summary = 'It subtracts wrongly.'\n\
+                  //! runners = ['spirv-opt']\n//! symptoms = ['wrong-value']\n";
+    let code = "fn test(a: f32, b: f32) -> vec2f { return vec2f(a + b, a - b); }\n";
+    project.write("faults/sum.wgsl", &format!("{header}{code}"));
+    for (good, bad, change) in
+        [("published", "trunk", "faulty"), ("repaired-and-faulty", "repaired", "repaired")]
+    {
+        let command = format!("{} --format json", bisect(good, bad, "fault:sum/test/spirv-opt"));
+        let answer = serde_json::from_str(&expect(&project, 1, &command).out).unwrap();
+        assert_eq!(suspects(&answer), [change]);
+    }
+}

@@ -121,3 +121,9 @@ fn the_trunk_job_warns_and_passes_when_the_api_no_longer_fits() {
     ran.says("get their defaults: novelty").says("::warning title=fp64-lab::trunk's API");
     assert!(project.read("fp64-lab-out/jobs/trunk/summary.md").contains("nothing was compared"));
 }
+
+#[test]
+fn the_published_naga_has_each_known_fault_of_the_built_in_one() {
+    let compare = "compare --wgpu published --repo WGPU --fault all";
+    expect(&project(), 0, &format!("{compare} --runner strict --runner glsl-glslang:desktop"));
+}
