@@ -153,12 +153,12 @@ pub(crate) fn msl_bindings(module: &Module, options: &msl::Options) -> BTreeMap<
 }
 
 /// A resource keeps its binding number as its register, and its group as its space.
-pub(crate) fn hlsl(module: &Module, shader_model: hlsl::ShaderModel, layout: Layout) -> hlsl::Options {
-    let unbound = hlsl::Options {
-        shader_model,
-        restrict_indexing: true,
-        ..Default::default()
-    };
+pub(crate) fn hlsl(
+    module: &Module,
+    shader_model: hlsl::ShaderModel,
+    layout: Layout,
+) -> hlsl::Options {
+    let unbound = hlsl::Options { shader_model, restrict_indexing: true, ..Default::default() };
     if layout == Layout::Absent {
         return unbound;
     }

@@ -11,7 +11,7 @@ const RUNNERS: &str = "runners = ['strict', 'glsl-glslang:desktop']\n";
 const REFUSED: &str = r#"//! tool = "naga's front end"
 //! summary = "It refuses this."
 //! runners = ["strict"]
-//! symptom = "refused"
+//! symptoms = ["refused"]
 fn test(n: u32) -> u32 { return n + absent; }
 "#;
 
