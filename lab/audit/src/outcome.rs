@@ -141,6 +141,56 @@ pub struct Finding {
     /// An input on which it changes the result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
+    /// Why the answer is lost. Each `broken` finding has one, and no other does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+}
+
+/// One fault in a shader. Findings with the same `id` are the same fault.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cause {
+    /// Its kind.
+    pub harm: Harm,
+    /// Its name, such as `relative-to-eye in translate`, which has no line number.
+    pub id: String,
+    /// The float operations whose operands and results must be fenced to cure it. There are none
+    /// if no fence can.
+    pub operations: Vec<Location>,
+}
+
+/// A way in which an answer is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Harm {
+    /// A large position is added to something small before the eye is taken from it.
+    RelativeToEye,
+    /// An error term, a split or a rounding constant is undone, or a library leaves its bound.
+    ErrorTerm,
+    /// A test for a NaN or an infinity is deleted.
+    NanTest,
+    /// A `mediump` value passes the greatest number that 16 bits hold.
+    HalfOverflow,
+    /// A quotient that should be whole falls just short, and is then rounded down.
+    InexactQuotient,
+    /// A built-in is given a value for which it is undefined, or overflows within.
+    Domain,
+    /// The error that a built-in is allowed decides the result.
+    Amplified,
+}
+
+impl Harm {
+    /// How to cure it.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::RelativeToEye | Self::ErrorTerm => "fence these operations with `harden`",
+            Self::NanTest => "test the float's bits instead",
+            Self::HalfOverflow => "declare the value `highp`",
+            Self::InexactQuotient => "divide integers, or add half to the dividend first",
+            Self::Domain => "bring the argument into range with `abs`, `max` or `clamp`",
+            Self::Amplified => "use an integer hash",
+        }
+    }
 }
 
 /// A rewrite that compilers are licensed to make, or another obstacle to a proof.
@@ -175,6 +225,10 @@ pub enum Rule {
     Combine,
     /// A built-in stands for several operations, or for an approximation.
     BuiltIn,
+    /// A built-in is used where it is undefined.
+    Domain,
+    /// A built-in is only as exact as the language requires.
+    Accuracy,
     /// A test for a NaN or an infinity is folded.
     AssumeFinite,
     /// A value is not a whole `f32` or 32-bit integer: it is `mediump`, `lowp`, `f16` or `f64`.
@@ -193,8 +247,10 @@ pub struct Witness {
     /// The rewrites, each as `rule: before -> after`.
     pub rewrites: Vec<String>,
     /// The result's scalars with no rewrite.
+    #[serde(with = "crate::numbers")]
     pub right: Vec<f64>,
     /// The result's scalars with them.
+    #[serde(with = "crate::numbers")]
     pub wrong: Vec<f64>,
     /// How many of the result's bits are wrong.
     pub bits_lost: f64,

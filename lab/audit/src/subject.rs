@@ -8,10 +8,10 @@ use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
 use fp64_lab_kernel::{Language, Resource};
 use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean, wgsl_tokens};
 
-use crate::Unit;
 use crate::outcome::Premise;
 use crate::proof::{Known, Proof, prove};
 use crate::unit::units_of;
+use crate::{Realistic, Unit};
 
 /// Some units of one module.
 pub struct Subject {
@@ -32,6 +32,8 @@ pub struct Subject {
     pub(crate) language: Language,
     /// Functions that a whole GLSL shader calls, in which witnesses against its `main` are sought.
     pub(crate) parts: Vec<Unit>,
+    /// What is known of the values of its inputs.
+    pub realistic: Realistic,
     line_starts: LineStarts,
 }
 
@@ -108,6 +110,11 @@ impl Subject {
         overrides.filter_map(|(_, declared)| declared.name.clone()).collect()
     }
 
+    /// Whether a range bounds some input that its units read.
+    pub fn takes(&self, range: &fp64_lab_source::Range) -> bool {
+        self.units.iter().any(|unit| unit.input_names().iter().any(|name| range.covers(name)))
+    }
+
     pub(crate) fn new(source: Source, units: Vec<Unit>) -> Self {
         let line_starts = LineStarts::new(source.text());
         Self {
@@ -120,6 +127,7 @@ impl Subject {
             resources: Vec::new(),
             language: Language::Wgsl,
             parts: Vec::new(),
+            realistic: Realistic::default(),
             line_starts,
         }
     }

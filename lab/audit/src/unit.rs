@@ -65,6 +65,19 @@ impl Unit {
         }
     }
 
+    /// The names of its parameters, and of the attributes, uniforms and buffers that it reads.
+    pub(crate) fn input_names(&self) -> Vec<String> {
+        let Ok(program) = &self.program else { return self.parameters.clone() };
+        let read = program.operations().filter_map(|(value, operation)| match operation.op {
+            fp64_lab_evaluator::ir::Op::Load(at) => {
+                let resource = &program[at.buffer];
+                resource.word_name(at.offset).or_else(|| Some(resource.name.clone()))
+            }
+            _ => program.input_name(value).map(str::to_owned),
+        });
+        read.chain(self.parameters.iter().cloned()).collect()
+    }
+
     /// Its code as a compiler sees it, or the construct that could not be followed.
     pub(crate) fn simplified(&self) -> Result<&Program, &Unfollowed> {
         let program = self.program.as_ref()?;

@@ -344,6 +344,11 @@ impl<'s> Auditor<'s> {
             message: diagnostic.message.clone(),
             drawn: diagnostic.draw(Some(&format!("{verdict}[{}]", key.1))),
             witness,
+            cause: (verdict == Verdict::Broken).then(|| crate::Cause {
+                harm: crate::Harm::ErrorTerm,
+                id: format!("{} in {}", crate::Harm::ErrorTerm, unit.name),
+                operations: Vec::from_iter(diagnostic.location.clone()),
+            }),
         };
         self.findings.insert(key, finding);
     }

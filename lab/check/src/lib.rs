@@ -27,5 +27,6 @@ pub use lanes::LaneCall;
 pub use run::{UNITS_AT_ONCE, check};
 pub use suite::{Header, KnownFault};
 pub use unit::{Cases, Effort, Unit};
-pub use values::{Range, Values};
+pub use fp64_lab_source::Range;
+pub use values::Values;
 pub use wgsl::units_of_wgsl;

@@ -12,7 +12,7 @@ use crate::entry::EntryCall;
 use crate::field::Field;
 use crate::lanes::LaneCall;
 use crate::trial::Trial;
-use crate::values::{Range, Values};
+use crate::values::{Values, covers, suits};
 
 /// How many cases a function or an entry point gets. Those of a lesser effort are among a greater's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,13 +127,13 @@ impl Unit {
     }
 
     /// Whether a range names one of its inputs, and holds a value of that one's type.
-    pub fn takes(&self, range: &Range) -> bool {
+    pub fn takes(&self, range: &fp64_lab_source::Range) -> bool {
         let inputs = match &self.call {
             Ok(AnyCall::Lanes(call)) => call.inputs(),
             Ok(AnyCall::Entry(call)) => call.inputs(),
             Err(_) => Vec::new(),
         };
-        inputs.iter().flatten().any(|field| range.covers(&field.path) && range.suits(field.scalar))
+        inputs.iter().flatten().any(|field| covers(range, &field.path) && suits(range, field.scalar))
     }
 
     /// Makes its cases, and runs the reference on them.

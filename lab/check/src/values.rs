@@ -3,9 +3,7 @@
 //! A value depends only on the seed, the case's number and the input's name. A shader that loses a
 //! parameter therefore keeps the values of the others, which is what lets it be reduced.
 
-use std::str::FromStr;
-
-use fp64_lab_source::{parse_number, wgsl_tokens};
+use fp64_lab_source::{Range, parse_number, wgsl_tokens};
 use rand_core::Rng;
 use rand_pcg::Pcg32;
 
@@ -106,47 +104,21 @@ const STYLES: [Style; 8] = {
     [Small, Positive, Ordinary, Mixed, Sweep, Edges, Literals, Wide]
 };
 
-/// Bounds on a parameter, attribute or uniform, and on all that is inside it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Range {
-    /// Its name, such as `view.zoom`.
-    pub name: String,
-    /// The least and the greatest value.
-    pub ends: [f64; 2],
+/// Whether a range has a value of this type.
+pub(crate) fn suits(range: &Range, scalar: Scalar) -> bool {
+    let (least, greatest) = match scalar {
+        Scalar::Float(_) => return true,
+        Scalar::Bool => (0.0, 1.0),
+        Scalar::Unsigned(bits) => (0.0, f64::from(bits).exp2() - 1.0),
+        Scalar::Signed(bits) => (-f64::from(bits - 1).exp2(), f64::from(bits - 1).exp2() - 1.0),
+    };
+    let [low, high] = [range.ends[0].ceil(), range.ends[1].floor()];
+    least <= low && low <= high && high <= greatest
 }
 
-impl FromStr for Range {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = || {
-            let (name, ends) = text.split_once('=')?;
-            let (low, high) = ends.split_once("..")?;
-            let ends = [parse_number(low.trim()).ok()?, parse_number(high.trim()).ok()?];
-            let is_ordered = ends[0] <= ends[1] && (ends[1] - ends[0]).is_finite();
-            is_ordered.then(|| Self { name: name.trim().to_owned(), ends })
-        };
-        parse().ok_or("write it as NAME=LO..HI with the lesser number first, as in zoom=1..20")
-    }
-}
-
-impl Range {
-    pub(crate) fn suits(&self, scalar: Scalar) -> bool {
-        let (least, greatest) = match scalar {
-            Scalar::Float(_) => return true,
-            Scalar::Bool => (0.0, 1.0),
-            Scalar::Unsigned(bits) => (0.0, f64::from(bits).exp2() - 1.0),
-            Scalar::Signed(bits) => (-f64::from(bits - 1).exp2(), f64::from(bits - 1).exp2() - 1.0),
-        };
-        let [low, high] = [self.ends[0].ceil(), self.ends[1].floor()];
-        least <= low && low <= high && high <= greatest
-    }
-
-    pub(crate) fn covers(&self, path: &str) -> bool {
-        let path = in_any_invocation(path);
-        let rest = path.strip_prefix(&self.name);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    }
+/// Whether a range bounds an input, of whichever vertex or pixel.
+pub(crate) fn covers(range: &Range, path: &str) -> bool {
+    range.covers(&in_any_invocation(path))
 }
 
 /// Makes the inputs of one shader.
@@ -200,7 +172,7 @@ impl Values {
 
     /// Whether the user gave bounds for an input.
     pub(crate) fn is_bounded(&self, path: &str) -> bool {
-        self.ranges.iter().any(|range| range.covers(path))
+        self.ranges.iter().any(|range| covers(range, path))
     }
 
     /// The bits of an input in a case. `copy` tells apart the vertices or pixels of one case.
@@ -208,7 +180,7 @@ impl Values {
         let name = hash(path) ^ self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let draw = hash(&format!("{name} {case} {copy}"));
         let dice = &mut Dice(Pcg32::new(draw, name));
-        if let Some(range) = self.ranges.iter().rfind(|range| range.covers(path)) {
+        if let Some(range) = self.ranges.iter().rfind(|range| covers(range, path)) {
             return scalar.encode(within(range.ends, scalar, dice));
         }
         let style = match STYLES[case % STYLES.len()] {

@@ -16,6 +16,7 @@ pub(super) fn refused(names: impl IntoIterator<Item = impl ToString>, refusal: &
         drawn: message.clone(),
         message,
         witness: None,
+        cause: None,
     });
     Audit { verdict, functions, findings: Vec::from_iter(finding), assumptions: Vec::new() }
 }
