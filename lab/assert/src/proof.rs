@@ -1,6 +1,7 @@
 //! Asserts that fast-math cannot change a function.
 
-use fp64_lab_audit::{Audited, Refusal, Verdict, findings_text};
+use fp64_lab_audit::text::{COLUMNS, Detail, Digest, list_text, paragraph};
+use fp64_lab_audit::{Audited, Query, Refusal, Verdict};
 
 use crate::failure::{Cause, Failure};
 use crate::shader::{ONLY_WGSL, Shader};
@@ -41,22 +42,26 @@ impl Shader {
 
     fn prove(&self, function: Option<&str>) -> Result<Audited, Failure> {
         let no_glsl = |_: &str, _| Err(Refusal { line: None, message: ONLY_WGSL.to_owned() });
-        let audited =
-            on_deep_stacks(|| Ok(Audited::file(self.checked()?, function, None, &no_glsl, drop)?))?;
+        let query = Query { function, ..Query::default() };
+        let audit = || Ok(Audited::file(self.checked()?, Vec::new(), query, &no_glsl, drop)?);
+        let audited = on_deep_stacks(audit)?;
         let Audited { name, audit, .. } = &audited;
         if audit.verdict == Verdict::Proved {
             return Ok(audited);
         }
-        let unproved = audit.functions.iter().filter(|one| one.verdict != Verdict::Proved);
+        let mut unproved =
+            Vec::from_iter(audit.functions.iter().filter(|one| one.verdict != Verdict::Proved));
+        unproved.sort_by_key(|one| std::cmp::Reverse(one.verdict));
         let unproved: Vec<String> =
-            unproved.map(|one| format!("`{}` is {}", one.name, one.verdict)).collect();
+            unproved.iter().map(|one| format!("`{}` is {}", one.name, one.verdict)).collect();
+        let unproved = list_text(&unproved, ", ", 2 * COLUMNS);
         let only = function.map(|function| format!("--function={function}"));
         let options = Vec::from_iter(only.as_deref().into_iter().chain(["--in-place"]));
         let report = format!(
-            "{name} is not proved immune to fast-math: {}\n\n{}\
+            "{}\n{}\
              To add the fences that a proof needs, and list what no fence can mend:\n{}",
-            unproved.join(", "),
-            findings_text(&audit.findings),
+            paragraph(&format!("{name} is not proved immune to fast-math: {unproved}")),
+            Digest::of(&audit.findings, Detail::Obstacles).text(),
             self.command("harden", &options),
         );
         Err(Failure::new(Cause::Unproved(audit.verdict), &report))

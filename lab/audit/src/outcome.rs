@@ -146,6 +146,13 @@ pub struct Finding {
     pub cause: Option<Cause>,
 }
 
+impl Finding {
+    /// Whether it is harmful, and fences can cure it.
+    pub fn is_curable(&self) -> bool {
+        self.cause.as_ref().is_some_and(|cause| !cause.operations.is_empty())
+    }
+}
+
 /// One fault in a shader. Findings with the same `id` are the same fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cause {
@@ -256,4 +263,7 @@ pub struct Witness {
     pub bits_lost: f64,
     /// The command that shows it again.
     pub replay: String,
+    /// For a `broken` finding, every input that was read. It is not stored.
+    #[serde(skip)]
+    pub row: crate::Row,
 }

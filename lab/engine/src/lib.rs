@@ -70,10 +70,11 @@ pub mod results_file;
 pub mod selection;
 pub mod settings;
 pub mod shader;
+pub mod shader_input;
 pub mod shader_spec;
 pub mod stages;
 mod trials;
 
 pub use commands::{
-    accept, bench, calibrate, call, check, costs, emit, eval, join, knowledge, run, upstream,
+    accept, audit, bench, calibrate, call, check, costs, emit, eval, harden, join, knowledge, replay, run, upstream,
 };

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::check::{Checker, Units};
 use crate::lab::Lab;
 use crate::notes::note;
+use crate::shader_input::ShaderInput;
 use crate::shader_spec::ShaderSpec;
 
 /// A shader of the user's own, or a library of functions with no entry point.
@@ -29,8 +30,10 @@ pub struct Shader {
     pub(crate) file: Option<File>,
     /// Whether the runners run it.
     pub(crate) is_checked: bool,
-    /// Bounds on the inputs that they give it.
+    /// Bounds on the inputs that they and the audit give it.
     pub(crate) ranges: Vec<fp64_lab_check::Range>,
+    /// Inputs that it really had, if it is from a capture.
+    pub(crate) rows: Vec<fp64_lab_audit::Row>,
     /// What names it to a command that reads one file. A command's output and a list have none.
     pub(crate) arguments: Option<Vec<String>>,
     /// Its last part.
@@ -44,10 +47,11 @@ impl Shader {
     /// Reads a shader, which must be valid. Of the names in its table's `prove`, it takes those that it has.
     pub(crate) fn read(
         name: &str,
-        from: &ShaderFile,
+        input: &ShaderInput,
         spec: &ShaderSpec,
         ranges: &[fp64_lab_check::Range],
     ) -> Result<Self, Diagnostic> {
+        let from = &input.file;
         // A define is idle only if every file of the table leaves it so.
         let text = from.read(drop)?;
         let (source, definitions) = match text.language {
@@ -96,8 +100,8 @@ impl Shader {
         };
         let spans = definitions.into_iter().map(|(_, span)| span).collect();
         let is_checked = file.is_some() && spec.check != Some(false);
-        let (ranges, path) = (ranges.to_vec(), from.path.clone());
-        Ok(Self { info, text, source, spans, file, is_checked, ranges, arguments, path })
+        let (ranges, rows, path) = (ranges.to_vec(), input.rows(), from.path.clone());
+        Ok(Self { info, text, source, spans, file, is_checked, ranges, rows, arguments, path })
     }
 
     /// Its functions and entry points, with the inputs that `check` gives them.

@@ -11,11 +11,14 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use crate::shader_input::{ShaderInput, read_capture};
+
 /// What a `[shaders.NAME]` table holds.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ShaderSpec {
-    /// Its parts, joined in order. One path may be a glob, which makes a shader of each match.
+    /// Its parts, joined in order. One path may be a glob, which makes a shader of each match. A
+    /// capture's folder makes one of each of its shaders.
     #[serde(deserialize_with = "Part::one_or_many")]
     pub source: Vec<Part>,
     /// Globs for the matches that are left out.
@@ -30,7 +33,7 @@ pub struct ShaderSpec {
     pub stage: Option<Stage>,
     /// The functions that must be proved.
     pub prove: Vec<String>,
-    /// The least and the greatest value of some parameters, attributes and uniforms, for its checks.
+    /// The least and the greatest value of some parameters, attributes and uniforms.
     pub ranges: BTreeMap<String, [f64; 2]>,
     /// With `false`, no runner runs it.
     pub check: Option<bool>,
@@ -40,7 +43,7 @@ pub struct ShaderSpec {
 pub(crate) struct Declared {
     /// The table's name and, for a match of a glob, its path from the glob's first folder.
     pub name: String,
-    pub file: ShaderFile,
+    pub input: ShaderInput,
 }
 
 impl ShaderSpec {
@@ -49,6 +52,9 @@ impl ShaderSpec {
         ensure!(!name.trim().is_empty(), "it needs a name");
         let is_blank = |part: &Part| part.file().as_os_str().is_empty();
         ensure!(!self.source.iter().any(is_blank), "its `source` has an empty path");
+        if self.command.is_none() && self.source.iter().any(|it| folder.join(it.file()).is_dir()) {
+            return self.captured(name, folder);
+        }
         let is_glob = |part: &Part| is_pattern(part.file()) && !folder.join(part.file()).exists();
         let globs: Vec<usize> =
             (0..self.source.len()).filter(|at| is_glob(&self.source[*at])).collect();
@@ -58,9 +64,12 @@ impl ShaderSpec {
             }
             (None, _) if self.source.is_empty() => bail!("it needs a `source` or a `command`"),
             (_, []) => {
-                ensure!(self.exclude.is_empty(), "`exclude` needs a `source` that is a glob");
-                let file = self.file(name, folder, self.source.clone());
-                return Ok(vec![Declared { name: name.to_owned(), file }]);
+                ensure!(
+                    self.exclude.is_empty(),
+                    "`exclude` needs a `source` that is a glob or a capture"
+                );
+                let input = ShaderInput::of_file(self.file(name, folder, self.source.clone()))?;
+                return Ok(vec![Declared { name: name.to_owned(), input }]);
             }
             (_, [place]) => *place,
             _ => bail!(
@@ -70,8 +79,7 @@ impl ShaderSpec {
         };
         let pattern = self.source[place].file();
         let is_other_part = |path: &Path| self.source.iter().any(|part| tidy(part.file()) == path);
-        let excluded = self.exclude.iter().map(|glob| matcher(&tidy(Path::new(glob))));
-        let excluded: Vec<GlobMatcher> = excluded.collect::<Result<_>>()?;
+        let excluded = self.excluded()?;
         let (start, mut matches) = matches(folder, &tidy(pattern))?;
         let found = matches.len();
         matches.retain(|path| !is_other_part(path) && !excluded.iter().any(|it| it.is_match(path)));
@@ -86,12 +94,34 @@ impl ShaderSpec {
             let name = format!("{name}/{}", within.join("/"));
             let mut parts = self.source.clone();
             parts[place] = at(&parts[place], path.clone());
-            Declared { file: self.file(&name, folder, parts), name }
+            Ok(Declared { input: ShaderInput::of_file(self.file(&name, folder, parts))?, name })
         };
-        Ok(matches.into_iter().map(declare).collect())
+        matches.into_iter().map(declare).collect()
     }
 
-    /// Its `ranges`, as `check` takes them.
+    /// The shaders of a table whose source is a capture's folder.
+    fn captured(&self, name: &str, folder: &Path) -> Result<Vec<Declared>> {
+        let [source] = &self.source[..] else {
+            bail!("a capture's shaders are whole, so its folder cannot be in a list");
+        };
+        let (whole, excluded) = (self.file(name, folder, self.source.clone()), self.excluded()?);
+        let declare = |input: ShaderInput| {
+            let own = input.recorded_name()?;
+            let is_excluded = excluded.iter().any(|it| it.is_match(tidy(source.file()).join(own)));
+            let name = format!("{name}/{own}");
+            (!is_excluded).then_some(Declared { name, input })
+        };
+        let inputs = ShaderInput::each_of(&read_capture(&whole)?, &whole.path);
+        let declared = Vec::from_iter(inputs.into_iter().filter_map(declare));
+        ensure!(!declared.is_empty(), "every shader of {} is left out", whole.path.display());
+        Ok(declared)
+    }
+
+    fn excluded(&self) -> Result<Vec<GlobMatcher>> {
+        self.exclude.iter().map(|glob| matcher(&tidy(Path::new(glob)))).collect()
+    }
+
+    /// Its `ranges`, as `check` and the audit take them.
     pub(crate) fn bounds(&self) -> Result<Vec<Range>> {
         let range = |(name, [low, high]): (&String, &[f64; 2])| {
             format!("{name}={low:?}..{high:?}").parse().ok().with_context(|| {

@@ -1,12 +1,13 @@
 //! Each subject's audit, as every report gives it.
 
+use fp64_lab_audit::text::{Detail, Digest, Lead, witness_summary};
 use fp64_lab_audit::{Audit, Finding, Verdict};
 use fp64_lab_results::{Results, ShaderInfo};
 use serde::Serialize;
 
 use crate::order::grouped;
 
-/// Findings that the page draws for each subject.
+/// Causes that the page draws for each subject.
 const FINDINGS_SHOWN: usize = 3;
 
 /// One subject's verdict, and what stands in the way of a proof.
@@ -21,8 +22,26 @@ pub(crate) struct Audited<'a> {
     pub functions: Vec<(Verdict, Vec<&'a str>)>,
     /// Those that must be proved.
     pub prove: &'a [String],
-    pub findings: &'a [Finding],
+    /// One finding for each of the first causes.
+    pub findings: Vec<Shown<'a>>,
     pub unshown: usize,
+}
+
+/// A finding as the page draws it.
+#[derive(Serialize)]
+pub(crate) struct Shown<'a> {
+    drawn: &'a str,
+    /// What its witness shows, and the command that replays it.
+    witness: Option<(String, &'a str)>,
+    cure: Option<&'static str>,
+}
+
+impl<'a> Shown<'a> {
+    fn of(&Lead { finding, .. }: &Lead<'a>) -> Self {
+        let Finding { drawn, witness, cause, .. } = finding;
+        let witness = witness.as_ref().map(|it| (witness_summary(it), &*it.replay));
+        Self { drawn, witness, cure: cause.as_ref().map(|cause| cause.harm.advice()) }
+    }
 }
 
 pub(crate) fn audits(results: &Results) -> Vec<Audited<'_>> {
@@ -37,15 +56,20 @@ impl<'a> Audited<'a> {
             Some(location) => format!("{} at {location}", finding.rule),
             None => finding.rule.to_string(),
         };
-        let (findings, rest) = audit.findings.split_at(audit.findings.len().min(FINDINGS_SHOWN));
+        let mut leads = Digest::of(&audit.findings, Detail::Harms).leads;
+        if leads.is_empty() {
+            // One line shows why there is no proof.
+            leads.extend(Digest::of(&audit.findings, Detail::Obstacles).leads.into_iter().take(1));
+        }
+        leads.truncate(FINDINGS_SHOWN);
         Self {
             subject: subject.to_string(),
             verdict: audit.verdict.to_string(),
-            worst: findings.first().map(worst).unwrap_or_default(),
+            worst: leads.first().map(|lead| worst(lead.finding)).unwrap_or_default(),
             functions: Vec::new(),
             prove: &[],
-            findings,
-            unshown: rest.len(),
+            findings: leads.iter().map(Shown::of).collect(),
+            unshown: audit.findings.len() - leads.len(),
         }
     }
 

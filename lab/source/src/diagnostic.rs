@@ -10,6 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::LineStarts;
 
+/// The width to which a long line of source is cut, around the place that is underlined.
+const COLUMNS: usize = 100;
+/// The columns of those that may go to a line's number.
+const GUTTER: usize = 10;
+/// The most bytes that are underlined in such a line. The renderer never cuts what is underlined.
+const UNDERLINED: usize = 60;
+
 /// A file that text came from.
 #[derive(Debug)]
 pub(crate) struct File {
@@ -93,13 +100,16 @@ impl Diagnostic {
         let title = Level::ERROR.with_name(kind).primary_title(&self.message);
         let mut group = Group::with_title(title);
         if let (Some(location), Some((line, underlined))) = (&self.location, &self.excerpt) {
+            let is_long = line.replace('\t', "    ").len() + GUTTER > COLUMNS;
+            let end = if is_long { underlined.start + UNDERLINED } else { underlined.end };
+            let underlined = underlined.start..line.floor_char_boundary(end.min(underlined.end));
             let snippet = Snippet::source(line)
                 .line_start(location.line)
                 .path(location.file.to_string_lossy())
-                .annotation(AnnotationKind::Primary.span(underlined.clone()));
+                .annotation(AnnotationKind::Primary.span(underlined));
             group = group.element(snippet);
         }
-        Renderer::plain().render(&[group])
+        Renderer::plain().term_width(COLUMNS).render(&[group])
     }
 }
 

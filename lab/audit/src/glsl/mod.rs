@@ -49,6 +49,15 @@ impl Subject {
         Self::of_glsl(glsl, only, Helpers::Inlined, compile)
     }
 
+    /// The same, with the parts of a whole shader in which witnesses are sought.
+    pub(crate) fn searched_glsl(
+        glsl: &Glsl,
+        only: Option<&str>,
+        compile: Compile,
+    ) -> Result<Self, Diagnostic> {
+        Self::of_glsl(glsl, only, Helpers::Searched, compile)
+    }
+
     fn of_glsl(
         glsl: &Glsl,
         only: Option<&str>,

@@ -110,6 +110,14 @@ impl Draft {
         self.trail.changes(self.first_length)
     }
 
+    /// As [`Self::subject`], with the parts of a whole GLSL shader in which `audit` looks for harm.
+    pub fn searched(&self, only: Option<&str>, compile: Compile) -> Result<Subject, Diagnostic> {
+        match self.glsl() {
+            Some(glsl) => Subject::searched_glsl(glsl, only, compile),
+            None => self.subject(only, compile),
+        }
+    }
+
     /// One function, or else all that `audit` examines.
     pub fn subject(&self, only: Option<&str>, compile: Compile) -> Result<Subject, Diagnostic> {
         match &self.code {

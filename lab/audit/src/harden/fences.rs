@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use fp64_lab_call::FenceHome;
+use fp64_lab_evaluator::ir::Resource;
 use fp64_lab_glsl::{Compile, Version};
 use fp64_lab_source::{Diagnostic, Edit, Language, ShaderText};
 
@@ -12,10 +13,10 @@ use super::fencing::{Binding, Declarations, Fencing};
 use super::obstacles::Counter;
 use super::sites::Site;
 use super::wgsl::Code;
-use super::{clamps, edit, glsl, prune, wgsl};
+use super::{clamps, edit, glsl, harmful, prune, wgsl};
 use crate::outcome::{Assumption, Audit, Finding, Rule, Verdict};
-use crate::proof::Extent;
-use crate::{Subject, Unit, Work};
+use crate::proof::{Extent, Place};
+use crate::{Realistic, Subject, Unit, Work};
 
 /// SwiftShader runs a shader with this many reads of a texture, and not one with half as many again.
 const MAX_TEXTURE_READS: usize = 1000;
@@ -32,6 +33,10 @@ pub struct Request<'a> {
     /// The kind of the fence resource. With `None`, a uniform that the shader has stays, unless a
     /// driver could inline it.
     pub fence_in: Option<FenceHome>,
+    /// With this, only the harm that the audit finds on these values is fenced.
+    pub only_harmful: Option<&'a Realistic>,
+    /// Whether its pipeline has another WGSL module, whose bindings the fence must keep clear of.
+    pub shares_bindings: bool,
     /// glslang, for GLSL.
     pub compile: Compile<'a>,
 }
@@ -50,8 +55,11 @@ pub struct Hardened {
     pub work: Vec<(String, Work)>,
     /// Private helpers that are safe only as the shader calls them.
     pub through_callers: Vec<String>,
-    /// What no fence could make safe. With none, it is proved.
+    /// What no fence could make safe or, if only harm was fenced, all that an audit still finds.
+    /// With none, it is proved.
     pub remaining: Vec<Finding>,
+    /// If only harm was fenced, the causes that are gone.
+    pub cured: Vec<String>,
     /// What the functions that are proved rely on.
     pub assumptions: Vec<Assumption>,
     /// The files that were changed in place.
@@ -61,7 +69,28 @@ pub struct Hardened {
     pub(super) declarations: Declarations,
 }
 
+/// What is kept of a shader's code from before it had new fences.
+pub(super) struct Unfenced {
+    /// The words that it gives away. With a fence at every site more may leak, until those fences go.
+    lost: Vec<Place>,
+    resources: Vec<Resource>,
+    units: HashSet<String>,
+}
+
+impl Unfenced {
+    pub fn of(subject: &Subject) -> Self {
+        let units = subject.units.iter().map(|unit| unit.name.clone()).collect();
+        Self { lost: subject.lost_words(), resources: subject.resources(), units }
+    }
+}
+
 impl Hardened {
+    /// Whether the audit found no harm, followed all of the code, and saw no fence undone.
+    pub fn is_harmless(&self) -> bool {
+        let undoes_fences = |x: &Finding| matches!(x.rule, Rule::WordTested | Rule::WordInlined);
+        self.verdict() <= Verdict::Exposed && !self.remaining.iter().any(undoes_fences)
+    }
+
     /// A function that reads the new texture more often than SwiftShader is known to manage.
     pub fn too_many_reads(&self) -> Option<&str> {
         self.binding.as_ref().filter(|binding| binding.home == FenceHome::Texture)?;
@@ -91,12 +120,20 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
     request.harden(&Draft::new(request.shader)?)
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// The request to harden all of a shader, with a fence resource of its own.
+    pub fn new(shader: &'a ShaderText, compile: Compile<'a>) -> Self {
+        let (function, fence_word, fence_in, only_harmful, shares_bindings) = Default::default();
+        Self { shader, function, fence_word, fence_in, only_harmful, shares_bindings, compile }
+    }
+
     fn harden(self, draft: &Draft) -> Result<Hardened, Diagnostic> {
         let Self { fence_word, fence_in, .. } = self;
         // The audit checks the limits, without which naga must not see a source.
         let original = self.subject(draft)?;
-        if let Some(edits) = clamps::written_out(draft, &original) {
+        if self.only_harmful.is_none()
+            && let Some(edits) = clamps::written_out(draft, &original)
+        {
             drop(original);
             return self.harden(&draft.edited(edits)?);
         }
@@ -113,7 +150,10 @@ impl Request<'_> {
             drop(original);
             return moved_to(home);
         }
-        let hardened = self.add_fences(draft, original, &*fencing)?;
+        let hardened = match self.only_harmful {
+            Some(_) => harmful::add_fences(self, draft, original, &*fencing)?,
+            None => self.add_fences(draft, original, &*fencing)?,
+        };
         let may_move =
             fence_word.is_none() && fence_in.is_none() && binding.home == FenceHome::Uniform;
         if may_move && hardened.is_inlined() {
@@ -132,7 +172,8 @@ impl Request<'_> {
             Some(shader) => Box::new(glsl::Helpers::new(shader, home, self.fence_word)),
             None => {
                 let code = Code::new(draft.source(), &self.shader.defines)?;
-                Box::new(wgsl::Helpers::new(draft.source(), &code, home, self.fence_word))
+                let helpers = wgsl::Helpers::new(draft.source(), &code, home, self.fence_word);
+                Box::new(if self.shares_bindings { helpers.bound_last(&code) } else { helpers })
             }
         })
     }
@@ -148,37 +189,45 @@ impl Request<'_> {
         if unchanged.remaining.is_empty() {
             return Ok(unchanged);
         }
-        let obstacles_before = obstacle_count(&original);
-        // With a fence at every site more words may leak, but only until those fences go.
-        let (lost, resources) = (original.lost_words(), original.resources());
-        let units: HashSet<String> = original.units.iter().map(|unit| unit.name.clone()).collect();
+        let (obstacles_before, unfenced) = (obstacle_count(&original), Unfenced::of(&original));
         drop(original);
+        let (hardened, subject) = self.pruned(draft, &unfenced, fencing, &|_| true)?;
+        // Fences that remove no obstacle would pile up with each run. Those that a driver would
+        // undo are kept the first time, since it is their word that must move.
+        let helps = hardened.remaining.is_empty()
+            || (hardened.is_inlined() && !unchanged.is_inlined())
+            || obstacle_count(&subject) < obstacles_before;
+        Ok(if helps { hardened } else { unchanged })
+    }
 
-        let (sites, mut everywhere) = self.fenced_everywhere(draft, fencing)?;
+    /// A draft with a fence at each `wanted` site that the proof needs, and its code.
+    pub(super) fn pruned(
+        self,
+        draft: &Draft,
+        Unfenced { lost, resources, units }: &Unfenced,
+        fencing: &dyn Fencing,
+        wanted: &dyn Fn(&Site) -> bool,
+    ) -> Result<(Hardened, Subject), Diagnostic> {
+        let (sites, mut everywhere) = self.fenced_everywhere(draft, fencing, wanted)?;
         self.check_fence_word(&sites, &everywhere)?;
         let helpers = everywhere.units.extract_if(.., |unit| !units.contains(&unit.name));
         everywhere.others.extend(helpers);
         let renumbered = everywhere.resources();
-        let lost = Vec::from_iter(lost.iter().filter_map(|x| x.among(&resources, &renumbered)));
+        let lost = Vec::from_iter(lost.iter().filter_map(|x| x.among(resources, &renumbered)));
         let allowing = |learnt| {
             let counter = Counter::new(&everywhere, learnt, &lost);
             let needed = prune::needed(&everywhere, sites.len(), counter)?;
             let kept = sites.iter().zip(needed).filter_map(|(site, is)| is.then_some(site));
             self.fenced_at(draft, &Vec::from_iter(kept), fencing)
         };
-        let mut best = allowing(Extent::LowBits)?;
-        // A caller that is not being hardened may compare a fenced constant, which takes more fences.
-        if best.0.remaining.iter().any(|finding| finding.rule == Rule::WordRevealed) {
-            let second = allowing(Extent::LowBitsOfConstant)?;
-            best = std::cmp::min_by_key(best, second, |(hardened, _)| hardened.remaining.len());
+        let best = allowing(Extent::LowBits)?;
+        if best.0.remaining.iter().all(|finding| finding.rule != Rule::WordRevealed) {
+            return Ok(best);
         }
-        // Fences that remove no obstacle would pile up with each run. Those that a driver would
-        // undo are kept the first time, since it is their word that must move.
-        let (hardened, subject) = best;
-        let helps = hardened.remaining.is_empty()
-            || (hardened.is_inlined() && !unchanged.is_inlined())
-            || obstacle_count(&subject) < obstacles_before;
-        Ok(if helps { hardened } else { unchanged })
+        // A caller that is not being hardened may compare a fenced constant, which takes more fences.
+        Ok(std::cmp::min_by_key(best, allowing(Extent::LowBitsOfConstant)?, |(hardened, _)| {
+            (self.only_harmful.map(|_| hardened.verdict()), hardened.remaining.len())
+        }))
     }
 
     /// A draft with fences at some sites, and its code.
@@ -207,6 +256,12 @@ impl Request<'_> {
 
     /// What `audit` would examine in a draft.
     pub(super) fn subject(&self, draft: &Draft) -> Result<Subject, Diagnostic> {
+        if let Some(values) = self.only_harmful {
+            let mut subject = draft.searched(self.function, self.compile)?;
+            subject.leave_helpers_to_callers();
+            subject.realistic = values.clone();
+            return Ok(subject);
+        }
         let mut subject = draft.subject(self.function, self.compile)?;
         // In a library that has fences, a private helper may rightly expect fenced arguments.
         if subject.units.iter().any(|unit| unit.work().fences > 0) {
@@ -215,14 +270,15 @@ impl Request<'_> {
         Ok(subject)
     }
 
-    /// A draft's sites, and its code with a labelled fence at each.
+    /// A draft's `wanted` sites, and its code with a labelled fence at each.
     fn fenced_everywhere(
         &self,
         draft: &Draft,
         fencing: &dyn Fencing,
+        wanted: &dyn Fn(&Site) -> bool,
     ) -> Result<(Vec<Site>, Subject), Diagnostic> {
         let labelled = |mut sites: Vec<Site>| {
-            sites.retain(|site| draft.may_fence(site));
+            sites.retain(|site| wanted(site) && draft.may_fence(site));
             let all: Vec<&Site> = sites.iter().collect();
             let mut declarations = fencing.declarations(&all);
             declarations.first += &fencing.for_other_types();
@@ -265,7 +321,10 @@ impl Request<'_> {
     /// A draft's audit, as if no fence had been added to it.
     pub(super) fn conclude(&self, draft: &Draft, subject: &Subject) -> Hardened {
         let work = subject.units.iter().map(|unit| (unit.name.clone(), unit.work()));
-        let Audit { findings, assumptions, .. } = subject.obstacles();
+        let Audit { mut findings, assumptions, .. } =
+            if self.only_harmful.is_some() { subject.audit() } else { subject.obstacles() };
+        // A witness could be replayed only on the file that is yet to be written.
+        findings.iter_mut().for_each(|finding| finding.witness = None);
         Hardened {
             text: draft.source().text().to_owned(),
             language: self.shader.language,
@@ -274,6 +333,7 @@ impl Request<'_> {
             work: work.filter(|(_, work)| work.fences > 0 && work.float_operations > 0).collect(),
             through_callers: subject.through_callers.clone(),
             remaining: findings,
+            cured: Vec::new(),
             assumptions,
             changed: Vec::new(),
             edits: draft.changes(),

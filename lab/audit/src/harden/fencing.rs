@@ -68,6 +68,10 @@ impl Declarations {
 pub struct Binding {
     /// Its declaration.
     pub declaration: String,
+    /// The variable's name.
+    pub name: String,
+    /// In WGSL, its group and its binding, unless that is `auto`.
+    pub slot: Option<(u32, u32)>,
     /// What the host must do about it.
     pub how_to_bind: &'static str,
     /// Its kind.

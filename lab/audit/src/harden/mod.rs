@@ -2,7 +2,7 @@
 //!
 //! Every float operation and operand gets a fence, and each that the audit's proof can do without
 //! is taken away again. What is left is written into the user's own text, which is validated and
-//! audited afresh.
+//! audited afresh. On request, only the statements in which the audit finds harm get fences.
 
 mod clamps;
 mod draft;
@@ -11,14 +11,19 @@ mod fences;
 mod fencing;
 mod file;
 mod glsl;
+mod harmful;
 mod homes;
 mod obstacles;
 mod paths;
 mod prune;
+mod region;
 mod sites;
 mod syntax;
+mod trial;
 mod wgsl;
 
 pub use self::fences::{Hardened, Request, harden};
 pub use self::fencing::Binding;
 pub use self::file::{Destination, harden_file};
+pub use self::harmful::idle_ranges;
+pub use self::trial::{Fences, Sites};

@@ -30,7 +30,8 @@ fn sum(x: f32, y: f32) -> vec2f {
 fn audited(wgsl: &str, function: Option<&str>) -> Audited {
     let text = Some(wgsl.to_owned());
     let file = ShaderFile { path: "shader.wgsl".into(), text, ..ShaderFile::default() };
-    Audited::file(&file, function, None, &|_, _| panic!("these cases are WGSL"), drop).unwrap()
+    let query = fp64_lab_audit::Query { function, ..Default::default() };
+    Audited::file(&file, Vec::new(), query, &|_, _| panic!("these cases are WGSL"), drop).unwrap()
 }
 
 fn audit(wgsl: &str, function: Option<&str>) -> Audit {

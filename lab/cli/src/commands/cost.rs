@@ -22,7 +22,7 @@ use crate::shader_file::Reading;
   fp64-lab cost shaders/*.wgsl --define SHADOWS --format json
   fp64-lab cost --flavor fenced --measure --fxc d3dcompiler_47.dll --out report")]
 pub struct Args {
-    /// Shaders or libraries, in WGSL or GLSL [default: the flavors and shaders]
+    /// Shaders or libraries, in WGSL or GLSL, or captures' folders [default: the flavors and shaders]
     #[arg(id = "file", value_name = "FILE", conflicts_with_all = ["--flavor", "--shader", "ops"])]
     files: Vec<PathBuf>,
     #[command(flatten)]

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use fp64_lab_audit::Verdict;
-use fp64_lab_audit::harden::{Destination, Request, harden_file};
+use anyhow::{Context, Result};
+use fp64_lab_audit::harden::Destination;
 use fp64_lab_call::FenceHome;
+use fp64_lab_engine::harden::{self, Options};
 use fp64_lab_engine::lab::Lab;
-use fp64_lab_report::harden as report;
+use fp64_lab_source::Range;
 
 use super::Status;
 use crate::options::Format;
@@ -21,16 +21,26 @@ use crate::shader_file::Reading;
 
 Examples:
   fp64-lab harden shader.wgsl -o hardened.wgsl
+  fp64-lab harden layer.vert --only-harmful -o hardened.vert
   fp64-lab harden layer.glsl.ts --export vs --in-place --fence-in uniform
   fp64-lab harden fp64.wgsl --in-place --fence-word 'bitcast<u32>(uniforms.ONE) ^ 0x3f800000u'"
 )]
 pub struct Args {
-    /// The WGSL or GLSL file, or a script or Rust file with --export
+    /// The WGSL or GLSL file, a capture's folder, or a script or Rust file with --export
     file: PathBuf,
     /// Only this function, and what it calls
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// Where to write the result [default: standard output]
+    /// Fence only the statements in which `audit` finds harm. It costs less, and is no proof
+    #[arg(long)]
+    only_harmful: bool,
+    /// Bounds on a parameter, attribute or uniform, for the search for harm; may be repeated
+    #[arg(long = "range", value_name = "NAME=LO..HI", requires = "only_harmful")]
+    ranges: Vec<Range>,
+    /// Show every finding that is left, and every assumption
+    #[arg(long)]
+    all: bool,
+    /// Where to write the result, which for a capture is a folder [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
     /// Edit the file, its string, and each file that it imports and that needs a fence
@@ -49,30 +59,32 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, lab: &Lab) -> Result<Status> {
+        let (function, fence_word) = (self.function.as_deref(), self.fence_word.as_deref());
+        let only_harmful = self.only_harmful.then_some(&self.ranges[..]);
+        let options = Options { function, fence_word, fence_in: self.fence_in, only_harmful };
+        let file = self.reading.of(&self.file);
+        if self.file.is_dir() {
+            let out =
+                self.out.as_ref().context("a capture is hardened into another: give -o DIR")?;
+            let capture = harden::of_capture(lab, &file, options, out)?;
+            output::answer(&capture.json(), || capture.summary(fence_word, self.all))?;
+            return Ok(Status::findings_if(!capture.is_done()));
+        }
         let destination = match &self.out {
             Some(out) => Destination::File(out),
             None if self.in_place => Destination::InPlace,
             None => Destination::Memory,
         };
-        let file = self.reading.of(&self.file);
-        let shader = &file.read(output::note)?;
-        let compile = &|text: &str, stage| lab.tools.compilers.compile_lifted(text, stage);
-        let (function, fence_word) = (self.function.as_deref(), self.fence_word.as_deref());
-        let request = Request { shader, function, fence_word, fence_in: self.fence_in, compile };
-        let hardened = harden_file(&file, request, destination)?;
+        let repaired = harden::of_file(lab, &file, options, destination)?;
 
         let is_printed = destination == Destination::Memory;
-        let summary = || report::summary(&hardened, fence_word);
+        let summary = || repaired.summary(fence_word, self.all);
         if is_printed && output::format() == Format::Text {
-            output::print(&hardened.text)?;
+            output::print(&repaired.hardened.text)?;
             summary().lines().for_each(output::note);
         } else {
-            output::answer(&report::json(&hardened, is_printed), summary)?;
+            output::answer(&repaired.json(is_printed), summary)?;
         }
-        Ok(if hardened.verdict() == Verdict::Proved {
-            Status::AsExpected
-        } else {
-            Status::Findings
-        })
+        Ok(Status::findings_if(!repaired.is_done()))
     }
 }

@@ -23,7 +23,7 @@ fn hardening_a_generated_program_proves_it_and_changes_no_bit() {
             let shader =
                 &ShaderText::of_wgsl(Source::from_text("", text), Defines::default()).unwrap();
             let (function, compile) = (Some("subject"), &fp64_lab_khronos::compile_lifted);
-            harden(Request { shader, function, fence_word: None, fence_in: None, compile }).unwrap()
+            harden(Request { function, ..Request::new(shader, compile) }).unwrap()
         };
         let hardened = run(&case.wgsl());
         let text = &hardened.text;

@@ -1,6 +1,7 @@
 //! What each command does with the steps and the stages. The command line only parses and prints.
 
 pub mod accept;
+pub mod audit;
 pub mod bench;
 pub mod calibrate;
 pub mod call;
@@ -8,8 +9,10 @@ pub mod check;
 pub mod costs;
 pub mod emit;
 pub mod eval;
-mod glsl_call;
+pub(crate) mod glsl_call;
+pub mod harden;
 pub mod join;
 pub mod knowledge;
+pub mod replay;
 pub mod run;
 pub mod upstream;

@@ -90,7 +90,7 @@ impl Lab {
     }
 
     /// The command that adds fences to a flavor, if it is the user's own.
-    fn harden_command(&self, flavor: &Flavor) -> Option<String> {
+    pub(crate) fn harden_command(&self, flavor: &Flavor) -> Option<String> {
         let spec = self.config.flavors.get(&flavor.name)?;
         let [part] = &spec.source[..] else {
             let copy = format!("{}-hardened.wgsl", slug(&flavor.name));

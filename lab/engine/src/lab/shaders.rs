@@ -93,7 +93,7 @@ impl Table<'_> {
     /// Reads those of its shaders that are `chosen`.
     fn read(&self, lab: &Lab, chosen: &BTreeSet<String>) -> Result<Vec<Shader>> {
         let ranges = self.spec.bounds().with_context(|| format!("shader `{}`", self.name))?;
-        let read = |one: &Declared| Shader::read(&one.name, &one.file, self.spec, &ranges);
+        let read = |one: &Declared| Shader::read(&one.name, &one.input, self.spec, &ranges);
         let wanted = Vec::from_iter(self.shaders.iter().filter(|one| chosen.contains(&one.name)));
         let outcomes: Vec<_> = wanted.par_iter().copied().map(read).collect();
         let (mut shaders, mut errors) = (Vec::new(), Vec::new());

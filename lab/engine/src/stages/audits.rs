@@ -1,7 +1,7 @@
 //! Audits each flavor and shader under test.
 
-use anyhow::{Context, Result, ensure};
-use fp64_lab_audit::{Audit, Audited, Replay, Subject};
+use anyhow::Result;
+use fp64_lab_audit::{Audit, Audited, Query, Subject};
 use fp64_lab_flavors::Flavor;
 use fp64_lab_results::{Evidence, Results, Target};
 use fp64_lab_runners::RunnerName;
@@ -11,7 +11,6 @@ use super::refused_audit::refused;
 use super::shader_audits;
 use crate::cache::Cache;
 use crate::lab::Lab;
-use crate::selection::Selection;
 use crate::shader::Shader;
 
 /// Adds each subject's audit to its entry in the results.
@@ -35,7 +34,9 @@ pub(crate) fn run(lab: &Lab, flavors: &[&Flavor], shaders: &[&Shader], results: 
         // The text has every import and `#include` in it, so an edit to one is another question.
         let (code, places) = (shader.source.text(), shader.source.provenance());
         let reading = (&shader.text.defines, shader.text.stage, &shader.info.prove);
-        let question = (shader.info.subject(), code, places, reading, &lab.settings.config);
+        // A float has no hash, and its debug form is exact.
+        let values = format!("{:?} {:?}", shader.ranges, shader.rows);
+        let question = (shader.info.subject(), code, places, reading, values, &lab.settings.config);
         let audit = cache.answer(&model, question, || shader_audits::for_the_gate(lab, shader));
         audit.unwrap_or_else(|refusal| shader_audits::despite(lab, shader, &refusal))
     };
@@ -49,44 +50,14 @@ pub(crate) fn run(lab: &Lab, flavors: &[&Flavor], shaders: &[&Shader], results: 
 
 /// Audits every operation of a flavor.
 pub(crate) fn audit_flavor(lab: &Lab, flavor: &Flavor) -> Result<Audit> {
-    Ok(audited(lab, flavor, None, None)?.audit)
+    Ok(audited(lab, flavor, Query::default())?.audit)
 }
 
-/// Audits one function of each selected subject, or else all. With a `replay`, it only runs that.
-pub fn of_selected(
-    lab: &Lab,
-    selection: &Selection,
-    function: Option<&str>,
-    replay: Option<&Replay>,
-) -> Result<Vec<Audited>> {
-    let (flavors, mut shaders) = lab.flavors_and_shaders(selection)?;
-    shaders.retain(|one| one.file.is_some() && function.is_none_or(|name| one.has(name)));
-    let name = function.unwrap_or_default();
-    ensure!(flavors.len() + shaders.len() > 0, "none of these shaders has a function `{name}`");
-    // A shader's function is no mistake for the flavors to complain of.
-    let is_of_shaders = function.is_some() && !shaders.is_empty() && selection.flavors.is_empty();
-    let of_flavors = flavors.par_iter().map(|flavor| audited(lab, flavor, function, replay));
-    let of_flavors = of_flavors.filter(|audit| audit.is_ok() || !is_of_shaders);
-    let of_shaders = shaders.par_iter().map(|shader| {
-        shader_audits::audited(lab, shader, function, replay)
-            .with_context(|| format!("shader `{}`", shader.info.name))
-    });
-    of_flavors.chain(of_shaders).collect()
-}
-
-fn audited(
-    lab: &Lab,
-    flavor: &Flavor,
-    function: Option<&str>,
-    replay: Option<&Replay>,
-) -> Result<Audited> {
+/// Audits a flavor's operations and public functions, or one of them.
+pub(crate) fn audited(lab: &Lab, flavor: &Flavor, query: Query) -> Result<Audited> {
     let arguments = lab.arguments(format!("--flavor={}", flavor.name));
-    Ok(Audited::of(
-        flavor.name.clone(),
-        flavor_subject(lab, flavor, function)?,
-        replay,
-        &arguments,
-    )?)
+    let subject = flavor_subject(lab, flavor, query.function)?;
+    Ok(Audited::of(flavor.name.clone(), subject, query, &arguments)?)
 }
 
 /// A flavor's operations, or one of them, ready to audit.

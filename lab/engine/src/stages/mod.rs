@@ -4,6 +4,6 @@ pub mod audits;
 pub mod code;
 pub(crate) mod cost;
 mod refused_audit;
-mod shader_audits;
+pub(crate) mod shader_audits;
 mod shader_costs;
 pub mod snapshots;

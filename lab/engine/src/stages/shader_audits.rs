@@ -1,7 +1,7 @@
 //! Audits each of the configuration's shaders.
 
 use anyhow::Result;
-use fp64_lab_audit::{Audit, Audited, Replay, Subject, Verdict};
+use fp64_lab_audit::{Audit, Audited, Query, Realistic, Subject, Verdict};
 use fp64_lab_results::{Harm, ShaderAudit, declared_name};
 use fp64_lab_source::Diagnostic;
 
@@ -10,23 +10,18 @@ use crate::lab::Lab;
 use crate::notes::note;
 use crate::shader::Shader;
 
-/// Audits one function of a shader, or else all. With a `replay`, it only runs that.
-pub(super) fn audited(
-    lab: &Lab,
-    shader: &Shader,
-    function: Option<&str>,
-    replay: Option<&Replay>,
-) -> Result<Audited, Diagnostic> {
-    let subject = subject(lab, shader, function)?;
+/// Audits a shader with the ranges of its table, and the real values of its capture.
+pub(crate) fn audited(lab: &Lab, shader: &Shader, query: Query) -> Result<Audited, Diagnostic> {
+    let subject = subject(lab, shader, query.function)?;
     subject.naga_defects.iter().for_each(|defect| note(format!("note: {}", defect.one_line())));
-    conclude(lab, shader, subject, replay)
+    conclude(lab, shader, subject, query)
 }
 
 /// The audit that the baseline records. Each function in `prove` has a verdict of its own.
 pub(super) fn for_the_gate(lab: &Lab, shader: &Shader) -> Result<ShaderAudit, Diagnostic> {
     let whole = subject(lab, shader, None)?;
     let pairs = whole.pair_results();
-    let audit = conclude(lab, shader, whole, None)?.audit;
+    let audit = conclude(lab, shader, whole, Query::default())?.audit;
     Ok(ShaderAudit { pairs, ..completed(lab, shader, audit) })
 }
 
@@ -44,6 +39,7 @@ fn subject(lab: &Lab, shader: &Shader, only: Option<&str>) -> Result<Subject, Di
         None => Subject::each_function(&shader.text, &compile)?,
     };
     subject.leave_helpers_to_callers();
+    subject.realistic = Realistic { ranges: shader.ranges.clone(), rows: shader.rows.clone() };
     Ok(subject)
 }
 
@@ -51,17 +47,18 @@ fn conclude(
     lab: &Lab,
     shader: &Shader,
     subject: Subject,
-    replay: Option<&Replay>,
+    query: Query,
 ) -> Result<Audited, Diagnostic> {
     let arguments = lab.arguments(format!("--shader={}", shader.info.name));
-    Audited::of(shader.info.subject().to_string(), subject, replay, &arguments)
+    Audited::of(shader.info.subject().to_string(), subject, query, &arguments)
 }
 
 /// Adds each function in `prove` that the audit left to its callers, and lists the harms.
 fn completed(lab: &Lab, shader: &Shader, mut audit: Audit) -> ShaderAudit {
     for name in &shader.info.prove {
         if audit.functions.iter().all(|function| declared_name(&function.name) != name) {
-            let alone = audited(lab, shader, Some(name), None).map(|alone| alone.audit);
+            let query = Query { function: Some(name), ..Query::default() };
+            let alone = audited(lab, shader, query).map(|alone| alone.audit);
             let alone = alone.unwrap_or_else(|why| refused([name], &why.message));
             audit.functions.extend(alone.functions);
             audit.findings.extend(alone.findings);

@@ -145,7 +145,8 @@ impl Fencing for Helpers<'_> {
     fn binding(&self) -> Binding {
         let (home, is_declared) = (self.home, self.is_declared);
         let how_to_bind = if home == FenceHome::Texture { BIND_TEXTURE } else { BIND_UNIFORM };
-        Binding { declaration: self.variable(home), how_to_bind, home, is_declared }
+        let (declaration, name) = (self.variable(home), format!("{}_fence", self.stem));
+        Binding { declaration, name, slot: None, how_to_bind, home, is_declared }
     }
 
     fn moved(&self, home: FenceHome) -> Vec<Edit> {

@@ -57,6 +57,12 @@ impl<'a> Helpers<'a> {
         helpers
     }
 
+    /// The same, for a source whose pipeline has bindings that cannot be seen from it.
+    pub fn bound_last(mut self, code: &Code) -> Self {
+        self.resource.bind_last(self.whole, code);
+        self
+    }
+
     fn name(&self, part: Part, width: usize) -> String {
         let verb = match self.words {
             Words::Resource => part.verb(),
@@ -123,8 +129,9 @@ impl Fencing for Helpers<'_> {
 
     fn binding(&self) -> Binding {
         let FenceResource { home, is_declared, .. } = self.resource;
-        let declaration = self.resource.declaration();
-        Binding { declaration, how_to_bind: home.how_to_bind(), home, is_declared }
+        let (declaration, name) = (self.resource.declaration(), self.resource.name.clone());
+        let slot = self.resource.slot();
+        Binding { declaration, name, slot, how_to_bind: home.how_to_bind(), home, is_declared }
     }
 
     fn moved(&self, home: FenceHome) -> Vec<Edit> {

@@ -43,11 +43,25 @@ impl FenceResource {
                 return Self { name, home, is_declared: true, group: slot.group, binding };
             }
             if mentions(whole.text(), &name) == 0 {
-                let binding = (!whole.has_auto_bindings()).then(|| free_binding(whole, code));
+                let is_shared = whole.files().len() > 1;
+                let binding =
+                    (!whole.has_auto_bindings()).then(|| free_binding(whole, code, is_shared));
                 return Self { name, home, is_declared: false, group: 0, binding };
             }
             name = name.replacen('_', "x_", 1);
         }
+    }
+
+    /// Moves a new resource to the last binding that is free.
+    pub(super) fn bind_last(&mut self, whole: &Source, code: &Code) {
+        if !self.is_declared {
+            self.binding = self.binding.map(|_| free_binding(whole, code, true));
+        }
+    }
+
+    /// Its group and its binding, unless that is `auto`.
+    pub fn slot(&self) -> Option<(u32, u32)> {
+        Some((self.group, self.binding?))
     }
 
     /// Its declaration, with its group and its binding.
@@ -109,14 +123,14 @@ fn home_of(code: &Code, global: &GlobalVariable) -> Option<FenceHome> {
 ///
 /// A file that is imported or spliced may be part of other shaders, whose bindings cannot be seen
 /// from here. Those count up from 0, so its fence takes the other end.
-fn free_binding(whole: &Source, code: &Code) -> u32 {
+fn free_binding(whole: &Source, code: &Code, is_shared: bool) -> u32 {
     let slots = code.module.global_variables.iter().filter_map(|(_, global)| global.binding);
     // naga has evaluated the active code's bindings. Only the text tells of the other branches'.
     let taken = BTreeSet::from_iter(slots.map(|slot| slot.binding).chain(whole.written_bindings()));
     let above = taken.last().map_or(0, |last| last.saturating_add(1));
     let mut free = (0..BINDING_LIMIT).filter(|number| !taken.contains(number));
-    match whole.files().len() {
-        2.. => free.next_back(),
+    match is_shared {
+        true => free.next_back(),
         _ if above >= BINDING_LIMIT => free.next(),
         _ => None,
     }

@@ -15,6 +15,7 @@ pub use self::timing::cpu_seconds;
 use crate::lab::Lab;
 use crate::notes::note;
 use crate::selection::Selection;
+use crate::shader_input::ShaderInput;
 use crate::stages::{code, cost};
 
 /// The costs of `ops`, or of every operation, against the baseline. Tools are timed `runs` times.
@@ -49,7 +50,7 @@ pub fn of_flavors(
     Ok(results)
 }
 
-/// The same for files. They have no baseline, so each row that is over budget is a regression.
+/// The same for files and captures. They have no baseline, so each row that is over budget is a regression.
 pub fn of_files(
     lab: &Lab,
     selection: &Selection,
@@ -59,8 +60,9 @@ pub fn of_files(
     for file in files {
         Defines::try_from(file.defines.clone()).map_err(|why| anyhow!("--define {why}"))?;
     }
-    let shared = files.par_iter().enumerate().filter(|(position, _)| selection.takes(*position));
-    let files: Vec<_> = shared.map(|(_, file)| File::read(file, note)).collect();
+    let inputs = ShaderInput::all(files)?;
+    let shared = inputs.par_iter().enumerate().filter(|(position, _)| selection.takes(*position));
+    let files: Vec<_> = shared.map(|(_, input)| File::read(&input.file, note)).collect();
     let files = files.into_iter().collect::<Result<Vec<File>, _>>()?;
     let backends = selection.selected_backends();
     let mut results = lab.start_results(selection, &[]);
