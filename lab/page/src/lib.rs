@@ -17,7 +17,10 @@ mod refusal;
 
 pub use adapter::Adapter;
 pub use api::{Api, Route, Shader};
-pub use browser::{Browser, Browsers, Driver, NoChromium, find_chromium};
+pub use browser::{
+    Browser, Browsers, Driver, Host, Injection, NoChromium, SITE_ADDRESS, Site, Visit,
+    find_chromium,
+};
 pub use document::{Advice, Benchmark, Check, Document, FenceFact, Shaders};
 pub use header::{Contents, Header, JobDigests, question_digest};
 pub use packing::job_digest;

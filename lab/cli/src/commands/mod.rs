@@ -6,6 +6,7 @@ mod bench;
 mod bisect;
 mod calibrate;
 mod call;
+mod capture;
 mod check;
 mod ci;
 mod compare;
@@ -21,6 +22,7 @@ mod page;
 mod probe;
 mod recommend;
 mod reduce;
+mod replay;
 mod report;
 mod run;
 mod runners;
@@ -57,6 +59,7 @@ enum Command {
     Cost(cost::Args),
     Eval(eval::Args),
     Call(call::Args),
+    Capture(capture::Args),
     Check(check::Args),
     Reduce(reduce::Args),
     Audit(audit::Args),
@@ -136,6 +139,7 @@ impl Cli {
             Command::Cost(args) => args.run(&lab()?, selection),
             Command::Eval(args) => args.run(&lab()?, selection),
             Command::Call(args) => args.run(&lab()?, selection),
+            Command::Capture(args) => args.run(),
             Command::Check(args) => args.run(&lab()?, selection),
             Command::Reduce(args) => args.run(&lab()?, selection),
             Command::Audit(args) => args.run(&lab()?, selection),

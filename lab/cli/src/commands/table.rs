@@ -44,6 +44,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
             ("harden", &[LIMITS, &[Format]]),
             ("cost", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Format]]),
             ("call", &[RUNNERS, LIMITS, &[Config, Format]]),
+            ("capture", &[&[Format]]),
             ("check", &[RUNNERS, LIMITS, &[Config, Format]]),
             ("reduce", &[RUNNERS, LIMITS, &[Config, Format]]),
         ],

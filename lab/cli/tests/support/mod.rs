@@ -1,9 +1,12 @@
 //! Runs the real binary in a temporary project.
 
+mod server;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+pub use server::{Response, Server};
 
 /// A small library of a user's own: a struct for its values, and a guard behind a define.
 pub const LIBRARY: &str = "\

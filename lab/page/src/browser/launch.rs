@@ -19,6 +19,9 @@ const PROGRAMS: [&str; 4] = [
 /// Chromium takes DevTools commands on descriptor 3, and answers on 4.
 const LAUNCHER: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#;
 
+/// The one name that [`FLAGS`] let Chromium resolve. It leads to this machine.
+pub(super) const PROXY_NAME: &str = "proxy.fp64-lab.invalid";
+
 const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
@@ -29,7 +32,11 @@ const FLAGS: &[&str] = &[
     "--disable-extensions",
     "--disable-quic",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    // Every name and address fails to resolve, but for the name of a visit's own proxy.
+    "--host-resolver-rules=MAP proxy.fp64-lab.invalid 127.0.0.1, MAP * ~NOTFOUND",
+    // WebRTC sends UDP without the resolver or a proxy.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--no-first-run",
     "--no-startup-window",
     "--password-store=basic",
@@ -37,7 +44,7 @@ const FLAGS: &[&str] = &[
     // Drawing the window and the address bar on a software GPU takes two thirds of a start.
     "--disable-gpu-compositing",
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,\
-     InitialWebUI,PreloadTopChromeWebUI,OptimizationHints,MediaRouter",
+     InitialWebUI,PreloadTopChromeWebUI,OptimizationHints,MediaRouter,WebRtcHideLocalIpsWithMdns",
     // Timers and frames must not slow down in a tab that nobody sees.
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",

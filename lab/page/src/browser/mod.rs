@@ -1,13 +1,17 @@
-//! Drives the page in headless Chromium.
+//! Drives the lab's page, or a user's, in headless Chromium.
 
 mod devtools;
 mod launch;
 mod pool;
+mod proxy;
+mod visit;
 
-pub use devtools::Browser;
+pub use devtools::{Browser, SITE_ADDRESS, Site};
 pub use launch::{NoChromium, find_chromium};
 pub use pool::Browsers;
+pub use proxy::Host;
 use strum::VariantArray;
+pub use visit::{Injection, Visit};
 
 use crate::Adapter;
 

@@ -11,7 +11,7 @@ export function load(version) {
 }
 
 /** One `Deck`, which shows one layer at a time. */
-class View {
+export class View {
   /** @type {Error | undefined} */
   #error;
   #isLoaded = false;
@@ -56,7 +56,7 @@ class View {
  * @param {number} radius In pixels.
  * @param {any[]} extensions
  */
-function fp64Dot(deck, position, radius = 6, extensions = []) {
+export function fp64Dot(deck, position, radius = 6, extensions = []) {
   return new deck.ScatterplotLayer({
     id: "fp64",
     data: [position],
@@ -73,7 +73,7 @@ function fp64Dot(deck, position, radius = 6, extensions = []) {
  * @param {any} deck
  * @returns {[string, any][]}
  */
-function layers(deck) {
+export function layers(deck) {
   const points = { data: [{ position: PLACE, text: "a", icon: "square" }] };
   const hops = { data: [{ sourcePosition: PLACE, targetPosition: near(1, 1) }] };
   const paths = { data: [{ path: RING }] };

@@ -3,7 +3,7 @@
 import { begin } from "./hook.js";
 import { PLACE, RING, container, importPackage, near, picture } from "./stage.js";
 
-const SHAPES = {
+export const SHAPES = {
   type: "GeometryCollection",
   geometries: [
     { type: "Point", coordinates: PLACE },
@@ -13,7 +13,7 @@ const SHAPES = {
 };
 
 /** @type {Record<string, object>} */
-const LAYERS = {
+export const LAYERS = {
   background: { type: "background", source: undefined, paint: { "background-opacity": 0.5 } },
   circle: { type: "circle", paint: { "circle-radius": ["coalesce", ["get", "radius"], 5] } },
   line: { type: "line" },

@@ -7,7 +7,7 @@ import { SIZE, importPackage, picture } from "./stage.js";
  * The objects to show, by the name of their scene.
  * @param {any} THREE
  */
-function objects(THREE) {
+export function objects(THREE) {
   const box = new THREE.BoxGeometry();
   const map = new THREE.CanvasTexture(picture());
   const mesh = (/** @type {string} */ kind, options = {}) =>

@@ -1,0 +1,86 @@
+// Chooses which draws of a program are kept, and which of their vertices.
+
+import { fetchAttributes } from "./vertices.js";
+
+/** How many draws are looked at for each that may be kept. */
+const DRAWS_TRIED = 8;
+/** The share of a sample that is looked for on the screen. The rest is spread over the whole draw. */
+const VISIBLE_SHARE = 3 / 4;
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
+
+/**
+ * Up to `most` different numbers below `total`, of which any first few are spread over all of it.
+ * Even steps would keep meeting the same corner of each quad.
+ * @param {number} total
+ * @param {number} most
+ */
+export function spread(total, most) {
+  const chosen = new Set();
+  for (let step = 0; chosen.size < Math.min(total, most); step++) {
+    chosen.add(Math.floor(((step * GOLDEN) % 1) * total));
+  }
+  return /** @type {number[]} */ ([...chosen]);
+}
+
+/**
+ * @param {DrawInputs} inputs
+ * @param {number[]} visible
+ */
+function sampleVertices({ geometry, missing }, visible) {
+  const { inputs, count, instances, firstInstance, vertexAt } = geometry;
+  const most = recorderOptions.vertices;
+  const vertices = new Map();
+  let isPastEnd = false;
+  const take = (/** @type {number[]} */ places, /** @type {number} */ until) => {
+    for (const place of places) {
+      const [vertex, instance] = [vertexAt(place % count), firstInstance + Math.floor(place / count)];
+      if (vertices.size >= until) return;
+      if (vertex === undefined) continue;
+      const attributes = fetchAttributes(inputs, vertex, instance);
+      if (attributes) vertices.set(`${instance} ${vertex}`, { vertex, instance, attributes });
+      isPastEnd ||= !attributes;
+    }
+  };
+  take(visible, Math.ceil(most * VISIBLE_SHARE));
+  // Indices name most vertices several times.
+  take(spread(count * instances, most * 8), most);
+  if (isPastEnd) missing.push("the vertices that are past the end of their buffers");
+  else if (vertices.size === 0) missing.push("vertices: its indices name none");
+  return [...vertices.values()].sort((a, b) => a.instance - b.instance || a.vertex - b.vertex);
+}
+
+/**
+ * The draws to keep, in the order that they were made, and how many were left out.
+ * @param {HeldDraw[]} held
+ * @param {ProgramNeeds} needs
+ * @param {(texture: RecordedTexture) => number} placeOf Lists a texture, and gives its place.
+ */
+export async function sampleDraws(held, needs, placeOf) {
+  const most = recorderOptions.draws;
+  /** @type {Map<string, { order: number, isVisible: boolean, draw: object }>} */
+  const distinct = new Map();
+  let needless = 0;
+  for (const order of spread(held.length, most * DRAWS_TRIED)) {
+    if ([...distinct.values()].filter(({ isVisible }) => isVisible).length === most) break;
+    const { topology, offscreen, viewport } = held[order];
+    const inputs = await held[order].inputs(needs);
+    const { geometry, findVisible, textures, ...values } = inputs;
+    const size = geometry.count * geometry.instances;
+    const mustChoose = size > recorderOptions.vertices || held.length > most;
+    const visible = size > 0 && mustChoose ? await findVisible(recorderOptions.vertices * 4) : [];
+    const places = Object.entries(textures).map(([key, texture]) => [key, placeOf(texture)]);
+    const draw = {
+      ...{ topology, offscreen, viewport, ...values },
+      vertex_count: geometry.count,
+      instance_count: geometry.instances,
+      textures: Object.fromEntries(places),
+      vertices: sampleVertices(inputs, visible),
+    };
+    const text = JSON.stringify(draw);
+    if (size === 0 || distinct.has(text)) needless++;
+    else distinct.set(text, { order, isVisible: visible.length > 0, draw });
+  }
+  const best = [...distinct.values()].sort((a, b) => Number(b.isVisible) - Number(a.isVisible));
+  const kept = best.slice(0, most).sort((a, b) => a.order - b.order);
+  return { draws: kept.map(({ draw }) => draw), needless };
+}
