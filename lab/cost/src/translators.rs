@@ -52,7 +52,8 @@ impl Translators for NagaAlone {
         entry: &EntryPoint,
         backend: Backend,
     ) -> Result<Translation, Fault> {
-        shader.translate(&entry.name, backend.into()).map_err(Fault::failed)
+        let translation = shader.translate(&entry.name, backend.into());
+        translation.map_err(|refusal| Fault::Untranslated(refusal.message))
     }
 
     fn compile(&self, _: Backend, _: Stage, _: &Translation) -> Result<Vec<u32>, Fault> {
