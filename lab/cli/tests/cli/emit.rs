@@ -68,6 +68,7 @@ fn msl_can_be_called_by_the_wgsl_names() {
     clang.args(["--target=spir64", "-std=c++17", "-nostdinc", "-fdeclspec", "-fsyntax-only", "-w"]);
     // The stand-in for Metal's headers declares only the swizzles that it is told of.
     clang.arg("-DLAB_SWIZZLES=LAB_SWIZZLE(xy, 0, 1)");
+    clang.args(["runtime.h", "metal_stdlib", "textures.h"].map(|name| format!("--include={name}")));
     clang.arg("-I").arg(repository().join("lab/llvm/metal")).arg(project.path("user.cpp"));
     let compiled = Ran::from(clang.output().unwrap());
     assert_eq!(compiled.status, 0, "{}", compiled.err);

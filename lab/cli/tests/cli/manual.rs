@@ -97,7 +97,9 @@ fn every_other_command_in_the_manual_runs() {
         } else {
             let output = project.command(&arguments).output().unwrap();
             let errors = String::from_utf8_lossy(&output.stderr);
-            let is_out_of_reach = errors.contains("no probe ran");
+            // The project has only `strict`, which is no compiler.
+            let is_out_of_reach =
+                ["no probe ran", "no compiler ran"].iter().any(|words| errors.contains(words));
             assert!(
                 matches!(output.status.code(), Some(0 | 1)) || is_out_of_reach,
                 "{arguments}: {errors}"
