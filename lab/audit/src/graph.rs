@@ -144,6 +144,41 @@ impl Role {
     }
 }
 
+/// Whether an operation's result comes from outside the program.
+pub fn is_input(operation: &Operation) -> bool {
+    match operation.op {
+        Op::Load(_) | Op::Fetch { .. } | Op::Extent(..) | Op::Input(_) => true,
+        Op::Opaque(_) => operation.ty != Type::Void,
+        _ => false,
+    }
+}
+
+/// The operation that reads the input that a value is, and whether the value is its negative.
+pub fn input_of(program: &Program, mut value: Value) -> Option<(Value, bool)> {
+    let mut is_negated = false;
+    while let Op::Unary(op @ (Unary::Bitcast | Unary::FNegate), inner) = program[value].op {
+        (value, is_negated) = (inner, is_negated ^ (op == Unary::FNegate));
+    }
+    is_input(&program[value]).then_some((value, is_negated))
+}
+
+/// The operations that a value is computed from, the nearest first and itself among them.
+///
+/// The walk does not go behind an input or what `stops` it, nor into the condition of a choice of
+/// numbers.
+pub fn behind(program: &Program, value: Value, stops: impl Fn(Value) -> bool) -> Vec<Value> {
+    let (mut found, mut seen, mut next) = (vec![value], FxHashSet::from_iter([value]), 0);
+    while let Some(&user) = found.get(next) {
+        next += 1;
+        let Operation { op, ty, .. } = &program[user];
+        if !is_input(&program[user]) && !stops(user) {
+            let is_choice = matches!(op, Op::Select(..) | Op::Merge(..)) && *ty != Type::Bool;
+            found.extend(op.operands().skip(is_choice.into()).filter(|&x| seen.insert(x)));
+        }
+    }
+    found
+}
+
 /// A constant's bits.
 pub fn constant_bits(program: &Program, value: Value) -> Option<u64> {
     match program[value].op {

@@ -1,11 +1,20 @@
 //! Seeded inputs for a program about which only the code is known.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, ResourceClass, Type, Unary, Value};
-use fp64_lab_kernel::Resource;
+use std::sync::OnceLock;
 
-use crate::graph::{constant_bits, random};
+use fp64_lab_evaluator::ir::{Binary, Extent, Op, Program, ResourceClass, Type, Unary, Value};
+use fp64_lab_kernel::{Resource, TEXTURE_WIDTH};
+use rustc_hash::FxHashMap;
+
+use crate::graph::{constant_bits, number, random};
+use crate::guards::guards;
+use crate::names::Names;
 use crate::proof::{Fences, Place, Word};
 use crate::trace::Port;
+use crate::{Realistic, Subject, Unit};
+
+/// The words in a buffer whose length the host chooses. A loop over all of them must end in time.
+const BUFFER_WORDS: [usize; 4] = [TEXTURE_WIDTH, 64, 32, 256];
 
 /// How the floats of one invocation are related.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +29,10 @@ pub enum Style {
     Wide,
     /// Half of them are zero, a half or one.
     Round,
+    /// The first is large and the rest are about one, as in a sum that needs compensation.
+    Series,
+    /// One of the caller's rows.
+    Real,
 }
 
 /// One seeded invocation.
@@ -30,7 +43,8 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// Whether its uniforms are what guards would be: each float one, and each integer zero.
+    /// Whether its uniforms are what guards would be: each float one, and each integer zero. So are
+    /// any other inputs that look like guards.
     pub fn has_guards(self) -> bool {
         self.seed.is_multiple_of(2)
     }
@@ -38,7 +52,14 @@ impl Lane {
 
 /// What is known of a program's inputs.
 pub struct Inputs<'p> {
-    program: &'p Program,
+    pub program: &'p Program,
+    pub names: Names<'p>,
+    realistic: Option<&'p Realistic>,
+    /// Whether a buffer's length is a user's to choose, and not that of one of the lab's kernels.
+    has_any_lengths: bool,
+    guards: FxHashMap<Value, f32>,
+    /// The first operation that reads each word that several do.
+    first_readers: OnceLock<FxHashMap<Value, Value>>,
     resources: &'p [Resource],
     /// By operation, whether its result is read as a float.
     floats: Vec<bool>,
@@ -72,7 +93,112 @@ impl<'p> Inputs<'p> {
                 words.push(word.clone());
             }
         }
-        Self { program, resources, floats, counts, words }
+        let (names, guards, first_readers) =
+            (Names::new(program, &[]), FxHashMap::default(), OnceLock::new());
+        let (realistic, has_any_lengths) = (None, false);
+        Self {
+            program,
+            names,
+            realistic,
+            has_any_lengths,
+            guards,
+            first_readers,
+            resources,
+            floats,
+            counts,
+            words,
+        }
+    }
+
+    /// The inputs of one of a subject's units, whose simplified `program` this is.
+    pub fn of_unit(subject: &'p Subject, unit: &'p Unit, program: &'p Program) -> Self {
+        let Realistic { ranges, rows } = &subject.realistic;
+        let (names, is_users) = (Names::new(program, &unit.parameters), unit.bound.is_none());
+        Self {
+            realistic: (!ranges.is_empty() || !rows.is_empty()).then_some(&subject.realistic),
+            has_any_lengths: is_users,
+            guards: if is_users { guards(program, &names) } else { FxHashMap::default() },
+            names,
+            ..Self::new(program, &subject.resources)
+        }
+    }
+
+    /// The first operation that reads the same input as this one. Branches may each have their own.
+    pub fn first_reader(&self, reader: Value) -> Value {
+        let find = || {
+            let mut first: FxHashMap<&Op, Value> = FxHashMap::default();
+            let loads = self
+                .program
+                .operations()
+                .filter(|(_, x)| matches!(x.op, Op::Load(_) | Op::Extent(..)));
+            loads.map(|(value, x)| (value, *first.entry(&x.op).or_insert(value))).collect()
+        };
+        self.first_readers.get_or_init(find).get(&reader).copied().unwrap_or(reader)
+    }
+
+    /// How many rows of real values there are.
+    pub fn rows(&self) -> usize {
+        self.realistic.map_or(0, |realistic| realistic.rows.len())
+    }
+
+    pub fn has_ranges(&self) -> bool {
+        self.realistic.is_some_and(|realistic| !realistic.ranges.is_empty())
+    }
+
+    /// The ends of an input's range.
+    pub fn ends(&self, reader: Value) -> Option<[f64; 2]> {
+        self.realistic.filter(|_| self.has_ranges())?.ends(&self.names.of_reader(reader)?)
+    }
+
+    /// Whether the rows have an input.
+    pub fn is_in_rows(&self, reader: Value) -> bool {
+        let named = self.realistic.and_then(|x| x.rows.first().zip(self.names.of_reader(reader)));
+        named.is_some_and(|(row, name)| row.contains_key(&name))
+    }
+
+    /// Whether an input's range, if it has one, holds these bits.
+    pub fn allows(&self, reader: Value, bits: u64) -> bool {
+        let ty = self.ty(reader);
+        self.ends(reader).is_none_or(|ends| {
+            let [low, high] =
+                ends.map(|end| if ty == Type::F32 { (end as f32).into() } else { end });
+            let signed = if ty == Type::I32 { (bits as i32).into() } else { f64::NAN };
+            [number(ty, bits), signed].iter().any(|x| (low..=high).contains(x))
+        })
+    }
+
+    /// A number as the bits of an input.
+    pub fn encode(&self, reader: Value, x: f64) -> u64 {
+        match self.ty(reader) {
+            Type::F32 => (x as f32).to_bits().into(),
+            Type::F64 => x.to_bits(),
+            Type::Bool => u64::from(x != 0.0) * u64::from(u32::MAX),
+            _ => (x.round() as i64 as u32).into(),
+        }
+    }
+
+    /// An input's value in a lane, if the lane's row has it or a range bounds it.
+    pub fn given(&self, lane: Lane, port: Port, reader: Value) -> Option<u64> {
+        let realistic =
+            self.realistic.filter(|_| lane.style == Style::Real || self.has_ranges())?;
+        let name = self.names.of(port, reader)?;
+        let row =
+            (lane.seed as usize).checked_rem(self.rows()).filter(|_| lane.style == Style::Real);
+        if let Some(&real) = row.and_then(|row| realistic.rows[row].get(&name)) {
+            return Some(self.encode(reader, real));
+        }
+        let [low, high] = realistic.ends(&name)?;
+        let [low, high] =
+            if self.ty(reader).is_float() { [low, high] } else { [low.ceil(), high.floor()] };
+        let any = random(&Vec::from_iter(name.bytes().map(u64::from).chain([lane.seed])));
+        let share = (any >> 11) as f64 / (1_u64 << 53) as f64;
+        let x = match any % 8 {
+            0 => low,
+            1 => high,
+            2 | 3 if low > 0.0 => low * libm::pow(high / low, share),
+            _ => low + (high - low) * share,
+        };
+        Some(self.encode(reader, x))
     }
 
     /// The type that an input is read as.
@@ -82,8 +208,7 @@ impl<'p> Inputs<'p> {
 
     /// Whether a port is a word of the unit's arguments.
     pub fn is_argument(&self, port: Port) -> bool {
-        let binding = Some(fp64_lab_kernel::INPUT_BINDING);
-        matches!(port, Port::Memory(resource, _) if self.program[resource].binding == binding)
+        self.names.argument(port).is_some()
     }
 
     /// The value that an input must have: the one that was given, or one that zeroes a fence word.
@@ -100,13 +225,22 @@ impl<'p> Inputs<'p> {
 
     /// An input's value in a lane.
     pub fn draw(&self, lane: Lane, port: Port, reader: Value) -> u64 {
-        if let Some(bits) = self.fixed(port, reader) {
+        if let Some(bits) = self.fixed(port, reader).or_else(|| self.given(lane, port, reader)) {
             return bits;
         }
         let (source, word) = match port {
             Port::Memory(resource, word) => (resource.index() as u64, word.into()),
             Port::Opaque(word, _) | Port::Channel(word) => (u64::MAX, word.into()),
+            Port::Extent(_, extent) if extent == Extent::Words as u8 && self.has_any_lengths => {
+                return BUFFER_WORDS[lane.seed as usize / 2 % BUFFER_WORDS.len()] as u64;
+            }
+            Port::Position(_) | Port::Extent(..) => {
+                return port.in_kernel(self.program[reader].ty).unwrap_or(0);
+            }
         };
+        if let Some(guard) = self.guards.get(&reader).filter(|_| lane.has_guards()) {
+            return guard.to_bits().into();
+        }
         let is_guard = lane.has_guards()
             && matches!(port, Port::Memory(at, _) if self.program[at].class == ResourceClass::Uniform);
         let any = random(&[lane.seed, source, word]);
@@ -149,6 +283,8 @@ fn float(lane: Lane, source: u64, word: u64) -> f32 {
         }
         Style::Round if any >> 63 == 0 => [0.0, 0.5, 1.0, 1.0][(any & 3) as usize],
         Style::Wide => within(any, 20),
-        Style::Similar | Style::Pairs | Style::Round => within(any, 2),
+        Style::Series if word == 0 => 16_777_216.0,
+        Style::Series => within(any, 0).abs() / 2.0,
+        Style::Similar | Style::Pairs | Style::Round | Style::Real => within(any, 2),
     }
 }

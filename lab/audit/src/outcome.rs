@@ -170,10 +170,10 @@ pub struct Cause {
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Harm {
-    /// A large position is added to something small before the eye is taken from it.
-    RelativeToEye,
     /// An error term, a split or a rounding constant is undone, or a library leaves its bound.
     ErrorTerm,
+    /// A large position is added to something small before the eye is taken from it.
+    RelativeToEye,
     /// A test for a NaN or an infinity is deleted.
     NanTest,
     /// A `mediump` value passes the greatest number that 16 bits hold.
@@ -195,7 +195,7 @@ impl Harm {
             Self::HalfOverflow => "declare the value `highp`",
             Self::InexactQuotient => "divide integers, or add half to the dividend first",
             Self::Domain => "bring the argument into range with `abs`, `max` or `clamp`",
-            Self::Amplified => "use an integer hash",
+            Self::Amplified => "use an integer hash, or a formula that does not magnify the error",
         }
     }
 }

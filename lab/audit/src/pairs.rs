@@ -41,7 +41,7 @@ fn pairs_of(unit: &Unit) -> Option<Vec<[f32; 2]>> {
         let is_result = |port: &Port| match port {
             Port::Memory(at, _) => program[*at].binding == Some(fp64_lab_kernel::OUTPUT_BINDING),
             Port::Channel(_) => true,
-            Port::Opaque(..) => false,
+            _ => false,
         };
         let outputs = trace.outputs.iter().filter(|(port, _)| is_result(port));
         let mut words = outputs.map(|(_, output)| f32::from_bits(output.bits as u32));
@@ -52,7 +52,9 @@ fn pairs_of(unit: &Unit) -> Option<Vec<[f32; 2]>> {
 }
 
 fn input(program: &Program, inputs: &Inputs, lane: usize, port: Port, reader: Value) -> u32 {
-    let Port::Memory(resource, word) = port else { return 0 };
+    let Port::Memory(resource, word) = port else {
+        return port.in_kernel(program[reader].ty).unwrap_or(0) as u32;
+    };
     let is_float = inputs.ty(reader) == Type::F32;
     if !inputs.is_argument(port) {
         let is_guard = is_float && program[resource].class == ResourceClass::Uniform;

@@ -3,7 +3,7 @@
 //! The evaluator's own machine needs a job, which a user's entry point does not have.
 
 use fp64_lab_evaluator::ir::{
-    Address, Input, Op, Program, ResourceId, Type, Value, fused_multiply_add,
+    Address, Binary, Input, Op, Program, ResourceId, Type, Value, fused_multiply_add,
 };
 use fp64_lab_kernel::{TEXEL_WORDS, TEXTURE_WIDTH};
 
@@ -24,6 +24,22 @@ pub enum Port {
     Opaque(u32, u32),
     /// A channel of the fragment.
     Channel(u32),
+    /// A component of the fragment's position, or of the invocation's id.
+    Position(u8),
+    /// One of a resource's measures, by its number.
+    Extent(ResourceId, u8),
+}
+
+impl Port {
+    /// What a position or a measure is in the first invocation of one of the lab's kernels.
+    pub fn in_kernel(self, ty: Type) -> Option<u64> {
+        match self {
+            Self::Position(_) if ty == Type::F32 => Some(0.5_f32.to_bits().into()),
+            Self::Position(_) => Some(0),
+            Self::Extent(..) => Some(TEXTURE_WIDTH as u64),
+            _ => None,
+        }
+    }
 }
 
 /// A value that a program hands out.
@@ -130,15 +146,29 @@ impl<'p> Tracer<'p> {
 
     /// Runs the first invocation. `input` is given each port that is read, and its reader.
     pub fn run(&self, input: impl FnMut(Port, Value) -> u64) -> Trace {
-        self.run_keeping(KEPT_PASSES.1, input)
+        self.run_keeping(KEPT_PASSES.1, input, |_, _| None)
     }
 
     /// As [`Self::run`], but with no states other than the last.
     pub fn run_to_end(&self, input: impl FnMut(Port, Value) -> u64) -> Trace {
-        self.run_keeping(0, input)
+        self.run_keeping(0, input, |_, _| None)
     }
 
-    fn run_keeping(&self, most_passes: usize, mut input: impl FnMut(Port, Value) -> u64) -> Trace {
+    /// The same, but `alter` sees the values after each operation, and may replace its result.
+    pub fn run_altered(
+        &self,
+        input: impl FnMut(Port, Value) -> u64,
+        alter: impl Fn(Value, &[u64]) -> Option<u64>,
+    ) -> Trace {
+        self.run_keeping(0, input, alter)
+    }
+
+    fn run_keeping(
+        &self,
+        most_passes: usize,
+        mut input: impl FnMut(Port, Value) -> u64,
+        alter: impl Fn(Value, &[u64]) -> Option<u64>,
+    ) -> Trace {
         let values = vec![0; self.order.len()];
         let mut trace = Trace {
             values,
@@ -180,7 +210,12 @@ impl<'p> Tracer<'p> {
                         self.carry(value, &mut trace.values);
                     }
                 }
-                _ => trace.values[value.index()] = self.step(value, &mut trace, &mut input),
+                _ => {
+                    trace.values[value.index()] = self.step(value, &mut trace, &mut input);
+                    if let Some(bits) = alter(value, &trace.values) {
+                        trace.values[value.index()] = bits;
+                    }
+                }
             }
         }
         trace
@@ -223,15 +258,21 @@ impl<'p> Tracer<'p> {
         match program[value].op {
             Op::Constant(constant) => constant,
             Op::Unary(op, a) => op.apply(program[a].ty, ty, bits(a)),
+            // naga's SPIR-V has this for `!=`, which is true of a NaN everywhere else.
+            Op::Binary(Binary::FLessOrGreater, a, b) => {
+                Binary::FEqual.apply(program[a].ty, bits(a), bits(b)) ^ u64::from(u32::MAX)
+            }
             Op::Binary(op, a, b) => op.apply(program[a].ty, bits(a), bits(b)),
             Op::Fma(a, b, c) => fused_multiply_add(ty, bits(a), bits(b), bits(c)),
             Op::Select(when, a, b) | Op::Merge(when, a, b) => {
                 bits(if bits(when) != 0 { a } else { b })
             }
             Op::Carried { initial, .. } => bits(initial),
-            Op::Input(Input::FragCoord(_)) => 0.5_f32.to_bits().into(),
+            Op::Input(Input::FragCoord(axis) | Input::InvocationId(axis)) => {
+                input(Port::Position(axis), value)
+            }
             Op::Input(_) | Op::Handle(_) | Op::Repeat(_) => 0,
-            Op::Extent(..) => TEXTURE_WIDTH as u64,
+            Op::Extent(resource, extent) => input(Port::Extent(resource, extent as u8), value),
             Op::Load(at) => match outputs.get(&word(at)) {
                 Some(written) => written.bits,
                 None => input(word(at), value),
@@ -244,6 +285,9 @@ impl<'p> Tracer<'p> {
             Op::Output(channel, stored) => write(Port::Channel(channel), stored),
             Op::Opaque(_) if ty != Type::Void => {
                 input(Port::Opaque(self.ordinals[value.index()], 0), value)
+            }
+            Op::Opaque(ref opaque) if opaque.name == "OpKill" => {
+                write(Port::Opaque(self.ordinals[value.index()], 0), Value::TRUE)
             }
             Op::Opaque(ref opaque) => {
                 for (index, &operand) in (0..).zip(&opaque.operands) {

@@ -68,13 +68,8 @@ impl Unit {
     /// The names of its parameters, and of the attributes, uniforms and buffers that it reads.
     pub(crate) fn input_names(&self) -> Vec<String> {
         let Ok(program) = &self.program else { return self.parameters.clone() };
-        let read = program.operations().filter_map(|(value, operation)| match operation.op {
-            fp64_lab_evaluator::ir::Op::Load(at) => {
-                let resource = &program[at.buffer];
-                resource.word_name(at.offset).or_else(|| Some(resource.name.clone()))
-            }
-            _ => program.input_name(value).map(str::to_owned),
-        });
+        let names = crate::names::Names::new(program, &self.parameters);
+        let read = program.operations().filter_map(|(value, _)| names.of_reader(value));
         read.chain(self.parameters.iter().cloned()).collect()
     }
 

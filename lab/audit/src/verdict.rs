@@ -7,10 +7,12 @@ use fp64_lab_source::Diagnostic;
 use rayon::prelude::*;
 
 use crate::callers::Callers;
+use crate::causes::{Blame, error_term_operations, function_of, rank};
+use crate::harm::{self, Seen, Setting};
 use crate::inputs::Inputs;
 use crate::leaks::{Leaks, ModuleLeak};
 use crate::model::RULES;
-use crate::outcome::{Assumption, Audit, Finding, Function, Premise, Rule, Verdict, Witness};
+use crate::outcome::{Assumption, Audit, Finding, Function, Harm, Premise, Rule, Verdict, Witness};
 use crate::proof::{Extent, Fences, Hazard, Known, Proof, prove};
 use crate::search::{Attempt, Found, Replay, Search};
 use crate::{Context, Subject, Unit};
@@ -22,8 +24,6 @@ const MAX_COPIES: usize = 4;
 const PART_STEPS: usize = 1_000_000;
 /// Searches that are made ahead together. Each holds its traces until its findings are noted.
 const SEARCHES_PER_THREAD: usize = 8;
-/// Among broken findings that lose this many bits, the rule decides which comes first.
-const GRAVE_BITS: u32 = 9;
 
 /// The byte at which a line starts, and a rule. Each is reported once.
 type Key = (Option<usize>, Rule);
@@ -42,6 +42,10 @@ struct Auditor<'s> {
     leaks: Leaks<'s>,
     callers: Callers<'s>,
     findings: BTreeMap<Key, Finding>,
+    /// How near each finding about an error term is to it.
+    blames: BTreeMap<Key, Blame>,
+    /// The bytes at which a fault lies, or a call that leads to one.
+    harmed: BTreeSet<usize>,
     /// By premise and line. A premise about every float operation is named once.
     assumptions: BTreeMap<(Premise, Option<usize>), Assumption>,
 }
@@ -63,6 +67,7 @@ impl Subject {
                     functions.push(Function { name: unit.name.clone(), verdict });
                 }
             }
+            auditor.find_harm(&mut functions);
         });
         auditor.conclude(functions)
     }
@@ -93,24 +98,31 @@ impl Subject {
         let mut auditor = Auditor::new(self);
         let unit = self.units.first().ok_or_else(|| Diagnostic::new("there is no function"))?;
         let program = unit.simplified().map_err(|why| Diagnostic::new(why.to_string()))?;
-        let (found, witness) = auditor.search(unit, program).replay(replay)?;
-        auditor.note_found(unit, program, &found, witness);
-        Ok(auditor.conclude(vec![Function { name: unit.name.clone(), verdict: found.verdict }]))
+        let verdict = if replay.harm().is_some() {
+            auditor.note_harm(unit, harm::replay(self, unit, program, replay)?);
+            Verdict::Broken
+        } else {
+            let mut search = auditor.search(unit, program);
+            let (found, witness) = search.replay(replay)?;
+            auditor.note_found(unit, program, &search, &found, witness);
+            found.verdict
+        };
+        Ok(auditor.conclude(vec![Function { name: unit.name.clone(), verdict }]))
     }
 }
 
 impl<'s> Auditor<'s> {
     fn new(subject: &'s Subject) -> Self {
-        let (findings, assumptions) = Default::default();
+        let (findings, blames, harmed, assumptions) = Default::default();
         let callers = Callers::of(subject);
-        Self { subject, leaks: Leaks::of(subject), callers, findings, assumptions }
+        Self { subject, leaks: Leaks::of(subject), callers, findings, blames, harmed, assumptions }
     }
 
     fn search<'p>(&self, unit: &'p Unit, program: &'p Program) -> Search<'p>
     where
         's: 'p,
     {
-        let inputs = Inputs::new(program, &self.subject.resources);
+        let inputs = Inputs::of_unit(self.subject, unit, program);
         Search::new(unit, program, inputs, &self.leaks.likely.whole())
     }
 
@@ -152,6 +164,53 @@ impl<'s> Auditor<'s> {
             worst = worst.max(self.find_witnesses(part, program, &hazards, None, Verdict::Exposed));
         }
         worst
+    }
+
+    /// Looks for the faults of [`harm`] in each unit that has no proof, and in a shader's parts.
+    fn find_harm(&mut self, functions: &mut [Function]) {
+        let subject = self.subject;
+        let is_open = |function: &Function| function.verdict != Verdict::Proved;
+        if !functions.iter().any(is_open) {
+            return;
+        }
+        let settings = subject.units.iter().zip(harm::settings(subject)).zip(&*functions);
+        let units = settings.filter(|(_, function)| is_open(function)).map(|(unit, _)| unit);
+        let units = Vec::from_iter(units.chain(subject.parts.iter().map(|x| (x, Setting::Helper))));
+        let search = |&(unit, setting): &(&Unit, Setting)| harm::search(subject, unit, setting);
+        let found: Vec<Vec<Seen>> = units.par_iter().with_max_len(1).map(search).collect();
+        let mut broken = BTreeSet::new();
+        for (&(unit, _), seen) in units.iter().zip(found) {
+            broken.extend((!seen.is_empty()).then_some(&*unit.name));
+            seen.into_iter().for_each(|seen| self.note_harm(unit, seen));
+        }
+        let has_broken_part = subject.parts.iter().any(|part| broken.contains(&*part.name));
+        for (unit, function) in subject.units.iter().zip(functions) {
+            let leads_to_harm = |span| self.harmed.range(span).next().is_some();
+            if is_open(function)
+                && (broken.contains(&*unit.name)
+                    || unit.span.clone().is_some_and(leads_to_harm)
+                    || (has_broken_part && unit.context == Context::EntryPoint))
+            {
+                function.verdict = Verdict::Broken;
+            }
+        }
+    }
+
+    fn note_harm(&mut self, unit: &Unit, seen: Seen) {
+        let Seen { offsets, rule, diagnostic, cause, witness } = seen;
+        let key = (offsets.first().map(|&at| self.subject.line_start(at)), rule);
+        self.harmed.extend(offsets);
+        match self.findings.get_mut(&key).and_then(|old| old.cause.as_mut()) {
+            Some(old) => {
+                old.operations.extend(cause.operations);
+                old.operations.sort();
+                old.operations.dedup();
+            }
+            None => {
+                self.note(key, unit, Verdict::Broken, &diagnostic, Some(witness)).cause =
+                    Some(cause);
+            }
+        }
     }
 
     /// Finds a unit's hazards, and notes each leak of a word that it relies on.
@@ -272,13 +331,20 @@ impl<'s> Auditor<'s> {
             worst = worst.max(found.verdict);
             let is_settled = known.is_some_and(|(verdict, _)| verdict == Verdict::Broken);
             if !is_settled && known < Some((found.verdict, Some(found.bits_lost.floor()))) {
-                self.note_found(unit, program, &found, search.witness(&found));
+                self.note_found(unit, program, &search, &found, search.witness(&found));
             }
         }
         worst
     }
 
-    fn note_found(&mut self, unit: &Unit, program: &Program, found: &Found, witness: Witness) {
+    fn note_found(
+        &mut self,
+        unit: &Unit,
+        program: &Program,
+        search: &Search,
+        found: &Found,
+        witness: Witness,
+    ) {
         let (at, rule) = (found.rewrite.at, found.rewrite.rule);
         let action = match rule {
             Rule::Cancel => "cancel terms",
@@ -302,7 +368,24 @@ impl<'s> Auditor<'s> {
             _ => format!("fast-math may {action} here"),
         };
         let diagnostic = self.subject.blame(program, at, &message);
-        self.note(self.key(program, at, rule), unit, found.verdict, &diagnostic, Some(witness));
+        let key = self.key(program, at, rule);
+        let cause = (found.verdict == Verdict::Broken).then(|| {
+            let culprit = search.culprit(found);
+            let is_within = function_of(program, culprit) == function_of(program, at);
+            self.blames.insert(
+                key,
+                match () {
+                    () if found.rewrite.is_redundant || unit.bound.is_some() => Blame::Itself,
+                    () if is_within => Blame::Within,
+                    () => Blame::Elsewhere,
+                },
+            );
+            let mut operations =
+                error_term_operations(program, culprit, unit.context == Context::EntryPoint);
+            operations.push(at);
+            self.subject.cause(unit, program, Harm::ErrorTerm, culprit, &operations)
+        });
+        self.note(key, unit, found.verdict, &diagnostic, Some(witness)).cause = cause;
     }
 
     /// Notes the hazards on lines where no witness says more, and gives their verdict.
@@ -335,7 +418,7 @@ impl<'s> Auditor<'s> {
         verdict: Verdict,
         diagnostic: &Diagnostic,
         witness: Option<Witness>,
-    ) {
+    ) -> &mut Finding {
         let finding = Finding {
             location: diagnostic.location.clone(),
             function: unit.name.clone(),
@@ -344,33 +427,24 @@ impl<'s> Auditor<'s> {
             message: diagnostic.message.clone(),
             drawn: diagnostic.draw(Some(&format!("{verdict}[{}]", key.1))),
             witness,
-            cause: (verdict == Verdict::Broken).then(|| crate::Cause {
-                harm: crate::Harm::ErrorTerm,
-                id: format!("{} in {}", crate::Harm::ErrorTerm, unit.name),
-                operations: Vec::from_iter(diagnostic.location.clone()),
-            }),
+            cause: None,
         };
-        self.findings.insert(key, finding);
+        self.findings.entry(key).insert_entry(finding).into_mut()
     }
 
     fn conclude(self, functions: Vec<Function>) -> Audit {
         let verdict = functions.iter().map(|x| x.verdict).max().unwrap_or(Verdict::Unknown);
-        let mut findings: Vec<Finding> = self.findings.into_values().collect();
         // naga's own code, such as that which clears workgroup memory, has no line to blame.
-        let located: Vec<Rule> =
-            findings.iter().filter(|x| x.location.is_some()).map(|x| x.rule).collect();
-        findings
-            .retain(|x| x.location.is_some() || x.witness.is_some() || !located.contains(&x.rule));
-        findings.sort_by_key(|finding| {
-            let lost = finding.witness.as_ref().map_or(0, |witness| witness.bits_lost as u32);
-            let by_loss =
-                if finding.verdict == Verdict::Broken { lost.min(GRAVE_BITS) } else { lost };
-            (
-                !matches!(finding.rule, Rule::WordTested | Rule::WordInlined | Rule::Precision),
-                std::cmp::Reverse((finding.verdict, by_loss)),
-                finding.rule,
-            )
+        let located = self.findings.values().filter(|x| x.location.is_some());
+        let located: BTreeSet<Rule> = located.map(|x| x.rule).collect();
+        let findings = self.findings.into_iter().filter(|(_, x)| {
+            x.location.is_some() || x.witness.is_some() || !located.contains(&x.rule)
         });
+        let findings = rank(
+            findings
+                .map(|(key, x)| (x, self.blames.get(&key).copied().unwrap_or(Blame::Within)))
+                .collect(),
+        );
         Audit {
             verdict,
             functions,

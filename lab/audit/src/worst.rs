@@ -1,10 +1,11 @@
 //! Runs a job under many rewritings, and keeps each lane's worst outcome.
 
-use fp64_lab_evaluator::ir::{Op, Program, Type, Unary};
+use fp64_lab_evaluator::ir::{Op, Program, Type, Unary, Value};
 use fp64_lab_evaluator::{Error, Semantics, Subnormals, run};
 use fp64_lab_kernel::{Job, Stage};
 
 use crate::graph::{Role, random, simplify};
+use crate::harm::self_comparison;
 use crate::inputs::{Inputs, Lane, Style};
 use crate::model::{Model, RULES, Rewrite};
 use crate::proof::{Fences, Known, Place, tested};
@@ -52,6 +53,9 @@ pub fn run_fast_math(program: &Program, job: &Job) -> Result<Vec<u32>, Error> {
     };
     for plan in plans(&choices) {
         keep_worse(run(&model.apply(&plan), job, Semantics::default())?);
+    }
+    if program.operations().any(|(_, operation)| self_comparison(&operation.op).is_some()) {
+        keep_worse(run(&assume_finite(program), job, Semantics::default())?);
     }
     let flushed = Semantics { subnormals: Subnormals::Flushed, ..Semantics::default() };
     keep_worse(run(&flushing, job, flushed)?);
@@ -114,6 +118,15 @@ fn independent_words(program: &Program, inputs: &Inputs, stride: usize) -> Vec<V
     }
     let members = |group| (0..stride).filter(|&word| group_of[word] == group).collect::<Vec<_>>();
     (0..stride).map(members).filter(|words| !words.is_empty()).collect()
+}
+
+/// A compiler that assumes no NaN folds a float's comparison with itself.
+fn assume_finite(program: &Program) -> Program {
+    program.rewrite(|builder, value, op| match self_comparison(&op) {
+        Some(true) => Value::TRUE,
+        Some(false) => Value::FALSE,
+        None => builder.push(op, program[value].ty),
+    })
 }
 
 /// WGSL lets even a `bitcast` flush a subnormal.

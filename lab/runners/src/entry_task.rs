@@ -36,7 +36,8 @@ impl EntryTask {
     /// The built-in naga's SPIR-V, with wgpu's options, in the evaluator's form.
     pub fn program(&self) -> Result<&Program, Fault> {
         once(&self.program, || {
-            Ok(Program::lower_entry_point(&self.shader.spirv_for_analysis(&self.job.entry_point)?)?)
+            let spirv = self.shader.spirv_for_analysis(&self.job.entry_point)?;
+            Ok(Program::lower_entry_point(&fp64_lab_translate::with_ieee_inequality(&spirv))?)
         })
     }
 }

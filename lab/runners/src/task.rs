@@ -7,7 +7,7 @@ use fp64_lab_evaluator::{Program, Semantics};
 use fp64_lab_kernel::contain_panic;
 use fp64_lab_kernel::{Code, Fault, Job, Kernel, Language, Stage};
 use fp64_lab_khronos::compile_glsl_with_lines;
-use fp64_lab_translate::{Dialect, Shader, Translation};
+use fp64_lab_translate::{Dialect, Shader, Translation, with_ieee_inequality};
 
 /// A job, and its translations by the built-in naga.
 pub struct Task {
@@ -129,7 +129,7 @@ impl Task {
             |program: &Program| fp64_lab_evaluator::run(program, &self.job, Semantics::default());
         Ok(match run(self.program()?) {
             Err(fp64_lab_evaluator::Error::Unsupported { .. }) => {
-                run(&Program::lower_entry_point(self.spirv()?)?)?
+                run(&Program::lower_entry_point(&with_ieee_inequality(self.spirv()?))?)?
             }
             outcome => outcome?,
         })
@@ -137,7 +137,7 @@ impl Task {
 
     /// The SPIR-V in the evaluator's form.
     pub fn program(&self) -> Result<&Program, Fault> {
-        once(&self.program, || Ok(Program::lower(self.spirv()?)?))
+        once(&self.program, || Ok(Program::lower(&with_ieee_inequality(self.spirv()?))?))
     }
 
     /// The program from which [`fp64_lab_evaluator::expect_lanes`] tells what the language allows.
@@ -150,7 +150,7 @@ impl Task {
                     .spirv_for_reference(&kernel.entry_point(Stage::Compute))?,
                 Language::Glsl => self.spirv()?,
             };
-            Ok(Program::lower_entry_point(spirv)?)
+            Ok(Program::lower_entry_point(&with_ieee_inequality(spirv))?)
         })
     }
 }

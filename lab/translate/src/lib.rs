@@ -15,6 +15,7 @@ mod resources;
 mod shader;
 mod size;
 mod types;
+mod unequal;
 
 pub use defects::{Defect, DefectKind};
 pub use dialect::{Dialect, Translation};
@@ -25,6 +26,7 @@ pub use options::Layout;
 pub use resources::{Global, Slot};
 pub use shader::{EntryPoint, Shader};
 pub use types::{Member, Scalar, Signature, Type};
+pub use unequal::with_ieee_inequality;
 
 /// The translator that is compiled in. The program pins naga and wgpu to this version.
 pub const BUILT_IN: &str = "naga 31.0.1";

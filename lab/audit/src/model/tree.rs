@@ -61,6 +61,23 @@ impl Tree {
         }
     }
 
+    /// Its value in `f32`, given a program's values.
+    pub fn evaluate(&self, values: &[u64]) -> f32 {
+        let bits = |tree: &Self| u64::from(tree.evaluate(values).to_bits());
+        match self {
+            Self::Leaf(value) => f32::from_bits(values[value.index()] as u32),
+            Self::Constant(number) => *number as f32,
+            Self::Negated(inner) => -inner.evaluate(values),
+            Self::Binary(op, sides) => {
+                f32::from_bits(op.apply(Type::F32, bits(&sides[0]), bits(&sides[1])) as u32)
+            }
+            Self::Fma(operands) => {
+                let [a, b, c] = operands.each_ref().map(|x| x.evaluate(values));
+                a.mul_add(b, c)
+            }
+        }
+    }
+
     /// It as text. Leaves are lettered in the order in which `names` first meets them.
     pub fn text(&self, names: &mut Vec<Value>) -> String {
         let mut operand = |tree: &Self| match tree {

@@ -25,6 +25,7 @@ pub use self::context::Context;
 use self::flow::Flow;
 use self::forms::Forms;
 pub(crate) use self::taint::leaks;
+pub(crate) use self::unordered::nan_tests;
 pub(crate) use self::words::{Extent, Fences, Form, Known, Leak, Place, Word, tested};
 use crate::graph::Role;
 use crate::outcome::{Premise, Rule};

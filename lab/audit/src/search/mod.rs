@@ -1,18 +1,24 @@
 //! Looks for an input on which one rewrite changes a result.
 
 mod case;
+mod replay;
 mod residue;
+mod sheet;
 mod witness;
 
 use std::collections::VecDeque;
 use std::iter::repeat_n;
 
-use fp64_lab_evaluator::ir::{Program, Type, Value};
+use fp64_lab_evaluator::ir::{Op, Program, Type, Value};
 use rayon::prelude::*;
 
-use self::case::{Case, Measure};
-pub use self::witness::Replay;
+pub use self::case::Case;
+use self::case::Measure;
+pub use self::replay::Replay;
+pub use self::residue::real_values;
+pub use self::sheet::Sheet;
 use crate::Unit;
+use crate::causes::around;
 use crate::inputs::{Inputs, Lane, Style};
 use crate::model::{Model, Rewrite};
 use crate::outcome::{Rule, Verdict};
@@ -30,6 +36,8 @@ const SCALAR_LANES: [(Style, usize); 5] = [
     (Style::Wide, 8),
     (Style::Round, 12),
 ];
+/// More for a program that has a loop.
+const LOOP_LANES: [(Style, usize); 1] = [(Style::Series, 4)];
 const PAIR_LANES: [(Style, usize); 2] = [(Style::Pairs, 10), (Style::Close, 2)];
 
 /// A rewrite that changes a result.
@@ -57,6 +65,7 @@ pub struct Search<'p> {
     tracer: Tracer<'p>,
     measure: Measure,
     cases: Vec<Case>,
+    error_terms: Vec<bool>,
     around_error_terms: Vec<bool>,
     steps: usize,
     /// The outcomes of the next attempts, which were made ahead.
@@ -71,7 +80,9 @@ impl<'p> Search<'p> {
             Some(bound) => (Measure::Pair(bound), &PAIR_LANES[..]),
             None => (Measure::Scalars, &SCALAR_LANES[..]),
         };
-        let styles = styles.iter().flat_map(|&(style, count)| repeat_n(style, count));
+        let has_loop = program.operations().any(|(_, x)| matches!(x.op, Op::Repeat(_)));
+        let more = LOOP_LANES.iter().filter(|_| has_loop && unit.bound.is_none());
+        let styles = styles.iter().chain(more).flat_map(|&(style, count)| repeat_n(style, count));
         let (mut cases, mut steps) = (Vec::new(), 0);
         for (style, seed) in styles.zip(0..) {
             if steps < MAX_STEPS / 4 {
@@ -83,9 +94,10 @@ impl<'p> Search<'p> {
         // An error term behind a guard vanishes only in the lanes where the guard is one.
         let [guarded, other] = [true, false].map(|has_guards| {
             let lanes = cases.iter().filter(|x| is_typical(x) && x.lane.has_guards() == has_guards);
-            residue::around_error_terms(program, &lanes.map(|x| &x.strict).collect::<Vec<_>>())
+            residue::error_terms(program, &lanes.map(|x| &x.strict).collect::<Vec<_>>())
         });
-        let around_error_terms = guarded.into_iter().zip(other).map(|(a, b)| a || b).collect();
+        let error_terms = Vec::from_iter(guarded.into_iter().zip(other).map(|(a, b)| a || b));
+        let around_error_terms = residue::around(program, &error_terms);
         let model = Model::new(program, &inputs, tested);
         let ahead = VecDeque::new();
         Self {
@@ -96,6 +108,7 @@ impl<'p> Search<'p> {
             tracer,
             measure,
             cases,
+            error_terms,
             around_error_terms,
             steps,
             ahead,
@@ -164,6 +177,7 @@ impl<'p> Search<'p> {
                 let similar = grave().filter(|case| case.lane.style == Style::Similar).count();
                 (self.around_error_terms[rewrite.at.index()]
                     && grave().filter(|x| is_typical(x)).count() >= 2)
+                    || self.erases_error_term(&rewrite)
                     || (rewrite.is_redundant && similar >= 6)
                     || (rewrite.is_redundant
                         && grave().next().is_some()
@@ -171,9 +185,46 @@ impl<'p> Search<'p> {
             }
         };
         let first_worst = losses.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
-        let &(case, bits_lost) = first_worst?;
+        // A long sum of small terms is what a compensation is for, and so shows its loss best.
+        let is_long_sum = |case: &Case| case.lane.style == Style::Series && case.read.len() > 16;
+        let in_series = losses.iter().rfind(|(case, _)| is_broken && is_long_sum(case));
+        let &(case, bits_lost) = in_series.or(first_worst)?;
         let verdict = if is_broken { Verdict::Broken } else { Verdict::Exposed };
         Some(Found { rewrite, verdict, bits_lost, lane: case.lane })
+    }
+
+    /// Whether a rewrite leaves nothing of an error term. A compensation shows in the result only
+    /// after thousands of terms, so its loss counts however few bits a short sum loses.
+    fn erases_error_term(&self, rewrite: &Rewrite) -> bool {
+        let (program, at) = (self.program, rewrite.at);
+        let is_carried = || {
+            let feeds = |next: Value| next == at || program[next].op.operands().any(|x| x == at);
+            program
+                .operations()
+                .any(|(_, x)| matches!(x.op, Op::Carried { next, .. } if feeds(next)))
+        };
+        let is_zeroed = || {
+            let states =
+                self.cases.iter().filter(|x| x.lane.has_guards()).flat_map(|x| x.strict.states());
+            let erring = states.filter(|x| x.get(at.index()).is_some_and(|&bits| bits << 33 != 0));
+            let rewritten = Vec::from_iter(erring.map(|values| rewrite.tree.evaluate(values)));
+            2 * rewritten.iter().filter(|&&x| x == 0.0).count() > rewritten.len()
+        };
+        self.error_terms[at.index()] && (rewrite.is_redundant || (is_zeroed() && is_carried()))
+    }
+
+    /// The operation that a broken finding is about: its own, or else the nearest at which an error
+    /// term first appears.
+    pub fn culprit(&self, found: &Found) -> Value {
+        let (program, at) = (self.program, found.rewrite.at);
+        if found.rewrite.is_redundant || !self.around_error_terms[at.index()] {
+            return at;
+        }
+        let is_term = |x: Value| self.error_terms[x.index()];
+        let has_term = |x: Value| is_term(x) || program[x].op.operands().any(is_term);
+        let is_first = |&x: &Value| is_term(x) && !program[x].op.operands().any(has_term);
+        let near = around(program, at, |x| self.around_error_terms[x.index()]).into_iter();
+        near.map(|(x, _)| x).find(is_first).unwrap_or(at)
     }
 
     /// Whether a value is itself a result, and so was wanted for its rounding.

@@ -8,8 +8,8 @@ use crate::trace::Trace;
 /// A value is nothing but rounding error if its real value is this much smaller.
 const VANISHING: f64 = 1.0 / 4096.0;
 
-/// For each operation, whether it is an error term, feeds one or is fed by one.
-pub fn around_error_terms(program: &Program, traces: &[&Trace]) -> Vec<bool> {
+/// For each operation, whether it is an error term.
+pub fn error_terms(program: &Program, traces: &[&Trace]) -> Vec<bool> {
     let mut votes = vec![(0, 0); program.size()];
     let sums = program.operations().map(|(value, _)| value).filter(|&x| is_sum(program, x));
     let sums: Vec<Value> = sums.collect();
@@ -24,7 +24,12 @@ pub fn around_error_terms(program: &Program, traces: &[&Trace]) -> Vec<bool> {
     }
     let is_error =
         |&(vanishing, nonzero): &(usize, usize)| vanishing >= 2 && 2 * vanishing > nonzero;
-    let mut before: Vec<bool> = votes.iter().map(is_error).collect();
+    votes.iter().map(is_error).collect()
+}
+
+/// For each operation, whether it is one of the error `terms`, feeds one or is fed by one.
+pub fn around(program: &Program, terms: &[bool]) -> Vec<bool> {
+    let mut before = terms.to_vec();
     let mut after = before.clone();
     for (value, operation) in program.operations() {
         after[value.index()] |= operation.op.operands().any(|operand| after[operand.index()]);
@@ -43,7 +48,7 @@ fn is_sum(program: &Program, value: Value) -> bool {
 }
 
 /// Each word read as a float, as it would be if sums and products were not rounded to singles.
-fn real_values(program: &Program, values: &[u64]) -> Vec<f64> {
+pub fn real_values(program: &Program, values: &[u64]) -> Vec<f64> {
     let mut real: Vec<f64> = Vec::with_capacity(values.len());
     for (value, operation) in program.operations().take(values.len()) {
         let (of, bits) = (|x: Value| real[x.index()], |x: Value| values[x.index()]);

@@ -1,4 +1,4 @@
-//! The names of the words in a uniform buffer.
+//! The names of the words in a buffer.
 
 /// Where the parts of a value lie.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

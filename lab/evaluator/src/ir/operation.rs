@@ -65,6 +65,8 @@ pub struct Origin {
     pub compound: Option<CompoundId>,
     /// Whether the module forbids rewriting it, with `NoContraction`.
     pub precise: bool,
+    /// Whether a driver may compute it in 16 bits, since it is `mediump` or `lowp`.
+    pub reduced: bool,
 }
 
 /// What an operation does.

@@ -96,7 +96,7 @@ pub struct Resource {
 }
 
 impl Resource {
-    /// The author's name for a word of a uniform buffer, such as `view.eye.x`.
+    /// The author's name for a word of a buffer, such as `view.eye.x`.
     pub fn word_name(&self, word: u32) -> Option<String> {
         let path = self.name.clone() + &self.layout.path(word.checked_mul(4)?)?;
         Some(path.trim_start_matches('.').to_owned()).filter(|path| !path.is_empty())

@@ -154,7 +154,7 @@ impl Lowerer<'_> {
     }
 
     fn resource(&mut self, id: Word, class: ResourceClass, shape: &Shape) -> ResourceId {
-        let is_named = class == ResourceClass::Uniform && self.is_analysed();
+        let is_named = class != ResourceClass::Handle && self.is_analysed();
         let layout = if is_named { self.layout(shape) } else { Layout::default() };
         self.interface.resources.push(Resource {
             name: self.module.name(id),

@@ -98,6 +98,8 @@ impl Lowerer<'_> {
         let origin = self.builder.origin;
         self.builder.origin.precise =
             self.module.decoration(instruction.result(), Decoration::NoContraction).is_some();
+        self.builder.origin.reduced =
+            self.module.decoration(instruction.result(), Decoration::RelaxedPrecision).is_some();
         let lowered = families.iter().find_map(|lower| lower(self, instruction).transpose());
         self.builder.origin = origin;
         match lowered {

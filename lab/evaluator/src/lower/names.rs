@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         step + &self.path(part, scalar - before)
     }
 
-    /// Where the parts of a uniform buffer lie.
+    /// Where the parts of a buffer lie.
     pub(super) fn layout(&self, shape: &Shape) -> Layout {
         self.layout_within(shape, [0, 4], &mut { MAX_NAMED_MEMBERS })
     }
