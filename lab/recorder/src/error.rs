@@ -26,6 +26,8 @@ pub enum Cause {
     NothingDrawn,
     #[error("gave up after {} while waiting for {awaited}. --timeout allows longer", humantime::format_duration(*.limit))]
     TimedOut { limit: Duration, awaited: String },
+    #[error("the page reads back pixels that were not drawn")]
+    NeedsPixels,
     #[error("the recorder failed in the page: {0}")]
     Recorder(String),
     #[error(transparent)]

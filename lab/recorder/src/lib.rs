@@ -41,6 +41,8 @@ pub struct Options {
     pub timeout: Duration,
     /// Whether to go on when the page throws.
     pub ignore_errors: bool,
+    /// Whether to draw the pixels from the start. Without it that is done only if they are read back.
+    pub rasterize: bool,
     /// What Chromium draws with.
     pub driver: Driver,
     /// The GPU's name that the page is told, if not the true one.
@@ -55,6 +57,15 @@ pub struct Options {
 
 /// Opens a page in the Chromium at `program`, and records it.
 pub fn record(program: &Path, options: &Options) -> Result<Capture, RecordError> {
+    match record_once(program, options) {
+        Err(RecordError { cause: Cause::NeedsPixels, .. }) => {
+            record_once(program, &Options { rasterize: true, ..options.clone() })
+        }
+        outcome => outcome,
+    }
+}
+
+fn record_once(program: &Path, options: &Options) -> Result<Capture, RecordError> {
     let page = Page::named(&options.page)?;
     let injection = Injection { script: script::recorder(options), binding: script::SIGNAL };
     let visit = Visit::start(program, options.driver, options.window, page.site(), injection);

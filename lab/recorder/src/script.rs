@@ -8,13 +8,14 @@ use crate::Options;
 pub(crate) const SIGNAL: &str = "fp64LabSignal";
 
 /// The modules, each after those that it imports. They end up sharing one scope.
-const MODULES: [&str; 17] = [
+const MODULES: [&str; 18] = [
     include_str!("../web/hooks.js"),
     include_str!("../web/memory.js"),
     include_str!("../web/vertices.js"),
     include_str!("../web/frames.js"),
     include_str!("../web/sample.js"),
     include_str!("../web/gl-state.js"),
+    include_str!("../web/pixels.js"),
     include_str!("../web/gl-programs.js"),
     include_str!("../web/gl-textures.js"),
     include_str!("../web/gl-visible.js"),
@@ -29,10 +30,16 @@ const MODULES: [&str; 17] = [
 ];
 
 /// A classic script, since a module would run after the page's own scripts.
-pub(crate) fn recorder(Options { gpu, draws, vertices, .. }: &Options) -> String {
-    let options = json!({ "gpu": gpu, "draws": draws, "vertices": vertices });
+pub(crate) fn recorder(Options { gpu, draws, vertices, rasterize, .. }: &Options) -> String {
+    let options =
+        json!({ "gpu": gpu, "draws": draws, "vertices": vertices, "rasterize": rasterize });
     let lines = MODULES.iter().flat_map(|module| module.lines());
-    let lines = lines.filter(|line| !line.starts_with("import "));
+    let mut is_in_import = false;
+    let lines = lines.filter(|line| {
+        let is_dropped = is_in_import || line.starts_with("import ");
+        is_in_import = is_dropped && !line.ends_with(';');
+        !is_dropped
+    });
     let code = Vec::from_iter(lines.map(|line| line.trim_start_matches("export "))).join("\n");
     // A worklet has no timers, and cannot draw.
     format!(

@@ -103,6 +103,9 @@ impl Watch {
         let (session, params) = (text(&event["sessionId"]), &event["params"]);
         let realm = || Realm(session.clone(), params["executionContextId"].as_u64().unwrap_or(0));
         match event["method"].as_str().unwrap_or_default() {
+            "Runtime.bindingCalled" if params["payload"] == "pixels" => {
+                return Err(Cause::NeedsPixels);
+            }
             "Runtime.bindingCalled" => {
                 let has_drawn = params["payload"] == "drew";
                 *self.realms.entry(realm()).or_default() |= has_drawn;

@@ -9,7 +9,9 @@ const NAME_PARAMETERS = [0x9245, 0x9246];
 const { gpu } = recorderOptions;
 if (gpu !== null) {
   for (const prototype of GL_PROTOTYPES) {
-    replace(prototype, "getParameter", (_, args, call) => (NAME_PARAMETERS.includes(args[0]) ? gpu : call(...args)));
+    replace(prototype, "getParameter", (_, args, call) =>
+      NAME_PARAMETERS.includes(args[0]) ? gpu : call(...args),
+    );
   }
   const vendor = gpu.split(" ")[0].toLowerCase();
   const info = { vendor, architecture: "", device: "", description: gpu, isFallbackAdapter: false };

@@ -66,7 +66,9 @@ export function addDraw(program, draw) {
   }
   if (frame.count++ % frame.step === 0) frame.draws.push(draw);
   if (frame.draws.length === MAX_HELD) {
-    frame.draws = frame.draws.filter((/** @type {HeldDraw} */ _, /** @type {number} */ at) => at % 2 === 0);
+    frame.draws = frame.draws.filter(
+      (/** @type {HeldDraw} */ _, /** @type {number} */ at) => at % 2 === 0,
+    );
     frame.step *= 2;
   }
   frame.size += draw.size;

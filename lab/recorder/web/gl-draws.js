@@ -5,7 +5,8 @@ import { elementsOf, linked, times, uniformTexts } from "./gl-programs.js";
 import { GL, GL_PROTOTYPES, observeGl, uploads } from "./gl-state.js";
 import { readGlTexture, targetOf } from "./gl-textures.js";
 import { findVisibleInGl } from "./gl-visible.js";
-import { disableOnStop, remembered } from "./hooks.js";
+import { disableOnStop, omissions, remembered } from "./hooks.js";
+import { requireContents } from "./pixels.js";
 import { formatBytes, indexedBy } from "./vertices.js";
 
 /**
@@ -32,10 +33,16 @@ const UNSET = new Uint32Array(Float32Array.of(0, 0, 0, 1).buffer);
  */
 function glFormat(count, type, isNormalized) {
   const is = (/** @type {number[]} */ ...types) => types.includes(type);
-  const bits = is(GL.BYTE, GL.UNSIGNED_BYTE) ? 8 : is(GL.SHORT, GL.UNSIGNED_SHORT, GL.HALF_FLOAT) ? 16 : 32;
+  const bits = is(GL.BYTE, GL.UNSIGNED_BYTE)
+    ? 8
+    : is(GL.SHORT, GL.UNSIGNED_SHORT, GL.HALF_FLOAT)
+      ? 16
+      : 32;
   if (is(GL.FLOAT, GL.HALF_FLOAT)) return { bits, count, encoding: "float" };
   const sign = is(GL.BYTE, GL.SHORT, GL.INT, GL.INT_2_10_10_10_REV) ? "s" : "u";
-  const packing = is(GL.INT_2_10_10_10_REV, GL.UNSIGNED_INT_2_10_10_10_REV) ? "10-10-10-2" : undefined;
+  const packing = is(GL.INT_2_10_10_10_REV, GL.UNSIGNED_INT_2_10_10_10_REV)
+    ? "10-10-10-2"
+    : undefined;
   return { bits, count, encoding: `${sign}${isNormalized ? "norm" : "int"}`, packing };
 }
 
@@ -54,7 +61,10 @@ function holdAttributes({ context, active }) {
     const contents = remembered(held, buffer, () => context.hold(buffer));
     return (/** @type {Map<unknown, Uint8Array>} */ read) => {
       const [count = 4, type = GL.FLOAT, isNormalized, stride, offset = 0] = layout;
-      const [format, bytes] = [glFormat(count, type, isNormalized), remembered(read, buffer, contents)];
+      const [format, bytes] = [
+        glFormat(count, type, isNormalized),
+        remembered(read, buffer, contents),
+      ];
       return { bytes, offset, stride: stride || formatBytes(format), divisor, format };
     };
   };
@@ -100,6 +110,12 @@ function readVertexTextures(context, bound, needs) {
     try {
       const { texture, sampler } = readGlTexture(context, one);
       [read.textures[one.name], read.samplers[one.name]] = [texture, sampler];
+      const choosesLevel = needs.vertex?.some((word) =>
+        /^texture.*(Lod|Grad)|^texelFetch/.test(word),
+      );
+      if (choosesLevel && uploads.get(one.texture ?? {})?.hasLevels) {
+        omissions.add(`Only the first mip level of the texture \`${one.name}\` is recorded`);
+      }
     } catch (error) {
       read.missing.push(`the texture \`${one.name}\`: ${/** @type {Error} */ (error).message}`);
     }
@@ -122,6 +138,7 @@ function holdGlDraws(context, mode, indexType, ranges) {
   const offscreen = isDiscarded || gl.getParameter(GL.FRAMEBUFFER_BINDING) !== null;
   const [values, pointers] = [new Map(program.values), [...context.pointers]];
   const [attributes, bound] = [holdAttributes(program), boundTextures(program)];
+  if (context.feedback.length > 0) bound.forEach(({ texture }) => requireContents(texture));
   const indices = indexType && context.hold(context.bufferAt(GL.ELEMENT_ARRAY_BUFFER));
   const blocks = program.active.blocks.map((_, index) => {
     const { buffer, offset } = context.uniformBuffers[program.bindings[index] ?? 0] ?? {};
@@ -142,7 +159,12 @@ function holdGlDraws(context, mode, indexType, ranges) {
         : (/** @type {number} */ place) => start + place;
       const geometry = { inputs: attributes(), count, instances, firstInstance: 0, vertexAt };
       const draw = { program, values, blockBytes, pointers, textures: read.textures, geometry };
-      return { ...read, uniforms, geometry, findVisible: async (most) => findVisibleInGl(draw, most) };
+      return {
+        ...read,
+        uniforms,
+        geometry,
+        findVisible: async (most) => findVisibleInGl(draw, most),
+      };
     };
     const [topology, viewport] = [TOPOLOGIES[mode], { x, y, width, height }];
     const size = count > 0 ? count * instances : 0;

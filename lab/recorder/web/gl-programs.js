@@ -28,7 +28,8 @@ const TYPE_NAMES = new Map(
  */
 function typeOf(number) {
   const name = TYPE_NAMES.get(number) ?? "SAMPLER_EXTERNAL";
-  if (name.includes("SAMPLER")) return { type: { scalar: "int", columns: 1, rows: 1 }, sampler: name };
+  if (name.includes("SAMPLER"))
+    return { type: { scalar: "int", columns: 1, rows: 1 }, sampler: name };
   const [, shape, first = 1, rows = first] = /(VEC|MAT)(\d)(?:x(\d))?/.exec(name) ?? [];
   const scalar = /** @type {const} */ ({ F: "float", I: "int", U: "uint", B: "bool" })[name[0]];
   const columns = shape === "MAT" ? Number(first) : 1;
@@ -58,7 +59,9 @@ export function reflect({ gl, isWebgl2 }, program) {
   const blocks = times(isWebgl2 ? count(GL.ACTIVE_UNIFORM_BLOCKS) : 0, (index) => ({
     name: gl.getActiveUniformBlockName(program, index) ?? "",
     /** @type {number[]} */
-    members: [...gl.getActiveUniformBlockParameter(program, index, GL.UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES)],
+    members: [
+      ...gl.getActiveUniformBlockParameter(program, index, GL.UNIFORM_BLOCK_ACTIVE_UNIFORM_INDICES),
+    ],
   }));
   const [blockIndices, ...layouts] = [
     ...[GL.UNIFORM_BLOCK_INDEX, GL.UNIFORM_OFFSET, GL.UNIFORM_ARRAY_STRIDE],
@@ -66,7 +69,9 @@ export function reflect({ gl, isWebgl2 }, program) {
   ].map((what) => (blocks.length > 0 ? gl.getActiveUniforms(program, indices, what) : []));
   /** @type {Uniform[]} */
   const uniforms = indices.map((index) => {
-    const { name, size, type } = /** @type {WebGLActiveInfo} */ (gl.getActiveUniform(program, index));
+    const { name, size, type } = /** @type {WebGLActiveInfo} */ (
+      gl.getActiveUniform(program, index)
+    );
     const isArray = name.endsWith("[0]");
     return {
       ...{ name: isArray ? name.slice(0, -3) : name, isArray, length: size, ...typeOf(type) },
@@ -171,21 +176,28 @@ export function setterOf({ scalar, columns, rows }) {
 
 for (const name of Object.keys(GL ?? {}).filter((name) => /^uniform(Matrix)?\d/.test(name))) {
   const [isMatrix, isList] = [name.includes("Matrix"), name.endsWith("v")];
-  const [listName, Numbers] = [isList ? name : `${name}v`, /fv?$/.test(name) ? Float32Array : Int32Array];
+  const [listName, Numbers] = [
+    isList ? name : `${name}v`,
+    /fv?$/.test(name) ? Float32Array : Int32Array,
+  ];
   PROGRAMS[name] = ({ gl }, [location, ...given]) => {
     const place = location && locations.get(location);
     // WebGL ignores a call for another program or of another type, though a `bool` takes any.
     if (!place || gl.getParameter(GL.CURRENT_PROGRAM) !== place.owner.program) return;
     const { owner, uniform, element } = place;
     const { scalar, columns, rows } = uniform.type;
-    const fits = scalar === "bool" ? name.startsWith(`uniform${rows}`) : listName === setterOf(uniform.type);
+    const fits =
+      scalar === "bool" ? name.startsWith(`uniform${rows}`) : listName === setterOf(uniform.type);
     if (!fits) return;
     const isTransposed = isMatrix && given.shift();
     const [data, start = 0, length = 0] = isList ? given : [given.slice(0, rows)];
     const numbers = new Numbers(data).slice(start, length ? start + length : undefined);
     const size = columns * rows;
     if (numbers.length % size !== 0 || (!uniform.isArray && numbers.length > size)) return;
-    const bits = scalar === "bool" ? Array.from(numbers, (one) => Number(one !== 0)) : new Uint32Array(numbers.buffer);
+    const bits =
+      scalar === "bool"
+        ? Array.from(numbers, (one) => Number(one !== 0))
+        : new Uint32Array(numbers.buffer);
     const words = owner.values.get(uniform)?.slice() ?? new Uint32Array(uniform.length * size);
     for (let at = 0; at < bits.length && element * size + at < words.length; at++) {
       const within = at % size;

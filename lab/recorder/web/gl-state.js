@@ -22,9 +22,14 @@ const originals = GL_PROTOTYPES.map((prototype) => Object.getOwnPropertyDescript
 export const glMemory = new WeakMap();
 
 /**
- * What is known of each texture. `version` counts its uploads.
- * @type {WeakMap<WebGLTexture, { version: number, size?: number[], isBytes?: boolean }>}
+ * @typedef {object} Uploads What is known of a texture.
+ * @property {number} version How often it was given texels.
+ * @property {number[]} [size]
+ * @property {boolean} [isBytes] Whether each component is a byte over 255.
+ * @property {boolean} [hasLevels] Whether it has more than one mip level.
  */
+
+/** @type {WeakMap<WebGLTexture, Uploads>} */
 export const uploads = new WeakMap();
 
 export class Context {
@@ -60,6 +65,7 @@ export class Context {
     return remembered(Context.#all, page, () => new Context(page));
   }
 
+  /** @returns {Pointer[]} */
   get pointers() {
     return remembered(this.#pointers, this.vertexArray ?? this, () => []);
   }
@@ -129,14 +135,22 @@ export function observeGl(observers) {
       }
     }
   };
-  const extensions = new WeakSet();
+  for (const prototype of GL_PROTOTYPES) attach(prototype);
+  forEachExtension(attach);
+}
+
+/**
+ * Has a function told of each extension that the page gets, once, with its context.
+ * @param {(extension: any, page: object) => void} prepare
+ */
+export function forEachExtension(prepare) {
+  const prepared = new WeakSet();
   for (const prototype of GL_PROTOTYPES) {
-    attach(prototype);
     observe(prototype, {
       getExtension(page, _, extension) {
-        if (!extension || extensions.has(extension)) return;
-        extensions.add(extension);
-        attach(extension, page);
+        if (!extension || prepared.has(extension)) return;
+        prepared.add(extension);
+        prepare(extension, page);
       },
     });
   }
@@ -172,7 +186,8 @@ const BUFFERS = {
   copyBufferSubData(context, [source, target, start, offset, size]) {
     const from = context.memoryAt(source);
     if (from?.isStale) markStale(context.memoryAt(target));
-    else if (from) context.memoryAt(target)?.write(offset, from.bytes.subarray(start, start + size));
+    else if (from)
+      context.memoryAt(target)?.write(offset, from.bytes.subarray(start, start + size));
   },
   readPixels(context) {
     if (context.isWebgl2) markStale(context.memoryAt(GL.PIXEL_PACK_BUFFER));
@@ -223,16 +238,23 @@ const TEXTURES = {
   },
   bindSampler: (context, [unit, sampler]) => void (context.samplers[unit] = sampler),
 };
-for (const name of Object.keys(GL ?? {}).filter((name) => /tex(Sub)?(Image|Storage)\d/i.test(name))) {
+for (const name of Object.keys(GL ?? {})) {
+  if (!/tex(Sub)?(Image|Storage)\d|generateMipmap/i.test(name)) continue;
   TEXTURES[name] = (context, args) => {
     const texture = context.textures.get(`${context.unit} ${args[0]}`);
     if (!texture) return;
+    /** @type {Uploads} */
     const upload = remembered(uploads, texture, () => ({ version: 0 }));
     upload.version++;
-    if (name.includes("Sub") || (!name.includes("Storage") && args[1] !== 0)) return;
+    const isStorage = name.includes("Storage");
+    upload.hasLevels ||= args[1] !== (isStorage ? 1 : 0);
+    if (name.includes("Sub") || (!isStorage && args[1] !== 0)) return;
     // The short form of `texImage2D` takes its size from a picture.
     const picture = name === "texImage2D" && args.length === 6 && args[5];
-    const { width, height } = picture || { width: args[3], height: args[4] };
+    const side = (/** @type {string} */ axis) =>
+      picture[`natural${axis}`] ?? picture[`video${axis}`] ?? picture[axis.toLowerCase()];
+    const isCopy = name.startsWith("copy");
+    const [width, height] = picture ? [side("Width"), side("Height")] : args.slice(isCopy ? 5 : 3);
     const unsized = [GL.RGBA, GL.RGB, GL.LUMINANCE, GL.LUMINANCE_ALPHA, GL.ALPHA].includes(args[2]);
     upload.size = [width, height, 1];
     upload.isBytes = unsized

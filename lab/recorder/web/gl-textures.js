@@ -3,6 +3,7 @@
 import { GL, uploads } from "./gl-state.js";
 import { remembered } from "./hooks.js";
 import { requireRecordable, textureOf, wordsOf } from "./memory.js";
+import { requireContents } from "./pixels.js";
 
 /** @typedef {import("./gl-state.js").Context} Context */
 
@@ -26,7 +27,9 @@ export function targetOf(sampler) {
 export function link(gl, vertex, fragment, prepare) {
   const program = gl.createProgram();
   [vertex, fragment].forEach((text, at) => {
-    const shader = /** @type {WebGLShader} */ (gl.createShader(at ? GL.FRAGMENT_SHADER : GL.VERTEX_SHADER));
+    const shader = /** @type {WebGLShader} */ (
+      gl.createShader(at ? GL.FRAGMENT_SHADER : GL.VERTEX_SHADER)
+    );
     gl.shaderSource(shader, text);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
@@ -79,8 +82,10 @@ function readByDrawing(context, sampler, isBytes) {
   gl.useProgram(program);
   gl.bindVertexArray(gl.createVertexArray());
   gl.bindBuffer(GL.PIXEL_PACK_BUFFER, null);
-  for (const what of [GL.PACK_ROW_LENGTH, GL.PACK_SKIP_PIXELS, GL.PACK_SKIP_ROWS]) gl.pixelStorei(what, 0);
-  for (const what of [GL.BLEND, GL.CULL_FACE, GL.SCISSOR_TEST, GL.RASTERIZER_DISCARD]) gl.disable(what);
+  for (const what of [GL.PACK_ROW_LENGTH, GL.PACK_SKIP_PIXELS, GL.PACK_SKIP_ROWS])
+    gl.pixelStorei(what, 0);
+  for (const what of [GL.BLEND, GL.CULL_FACE, GL.SCISSOR_TEST, GL.RASTERIZER_DISCARD])
+    gl.disable(what);
   gl.colorMask(true, true, true, true);
   const target = gl.createRenderbuffer();
   gl.bindRenderbuffer(GL.RENDERBUFFER, target);
@@ -142,9 +147,14 @@ const glTexturesRead = new WeakMap();
 export function readGlTexture(context, { sampler, texture, version, samplerObject }) {
   const { gl, isWebgl2 } = context;
   if (/CUBE|SHADOW|EXTERNAL/.test(sampler)) throw new Error(`a ${sampler} is not read back`);
+  requireContents(texture);
   if (!texture || version === undefined) {
     // WebGL reads an absent or empty texture as opaque black.
-    const black = textureOf([1, 1, 1], "rgba8unorm", new Uint32Array(Float32Array.of(0, 0, 0, 1).buffer));
+    const black = textureOf(
+      [1, 1, 1],
+      "rgba8unorm",
+      new Uint32Array(Float32Array.of(0, 0, 0, 1).buffer),
+    );
     return { texture: black, sampler: { filter: "nearest", wrap: Array(3).fill("repeat") } };
   }
   if (!gl.isTexture(texture)) throw new Error("it was deleted after the draw");
@@ -155,7 +165,11 @@ export function readGlTexture(context, { sampler, texture, version, samplerObjec
     samplerObject && gl.isSampler(samplerObject)
       ? gl.getSamplerParameter(samplerObject, what)
       : gl.getTexParameter(targetOf(sampler), what);
-  const wraps = [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T, isWebgl2 ? GL.TEXTURE_WRAP_R : GL.TEXTURE_WRAP_T];
+  const wraps = [
+    GL.TEXTURE_WRAP_S,
+    GL.TEXTURE_WRAP_T,
+    isWebgl2 ? GL.TEXTURE_WRAP_R : GL.TEXTURE_WRAP_T,
+  ];
   const names = { [GL.CLAMP_TO_EDGE]: "clamp-to-edge", [GL.MIRRORED_REPEAT]: "mirror-repeat" };
   const wrap = wraps.map((what) => Reflect.get(names, setting(what)) ?? "repeat");
   const filter = setting(GL.TEXTURE_MAG_FILTER) === GL.LINEAR ? "linear" : "nearest";

@@ -7,10 +7,10 @@ import { elementsOf, reflect, setterOf } from "./gl-programs.js";
 import { Context, GL } from "./gl-state.js";
 import { link, targetOf } from "./gl-textures.js";
 import { remembered } from "./hooks.js";
-import { spread } from "./sample.js";
+import { MAX_LOCATED, spread } from "./sample.js";
 
-/** The most vertices of one draw whose positions are worked out. */
-const MAX_LOCATED = 1 << 21;
+/** A software GPU takes many times longer over an instance than over a vertex. */
+const MAX_LOCATED_INSTANCES = 1 << 12;
 
 /**
  * @typedef {object} GlDraw What is needed to make a draw again.
@@ -24,20 +24,25 @@ const MAX_LOCATED = 1 << 21;
 
 /** @type {Context | undefined} */
 let locator;
-/** @type {WeakMap<object, ReturnType<typeof linkTwin>>} */
+/** @type {WeakMap<object, Map<boolean, ReturnType<typeof linkTwin>>>} */
 const twins = new WeakMap();
 
 /**
  * A program with the page's vertex shader, and no work for fragments.
  * @param {Context} context
  * @param {GlDraw["program"]} original
+ * @param {boolean} isSwapped Whether vertices and instances change places.
  */
-function linkTwin(context, { recorded, active }) {
+function linkTwin(context, { recorded, active }, isSwapped) {
   const { gl } = context;
-  const text = recorded.vertex?.text ?? "";
+  const swap = (/** @type {string} */ name) =>
+    name === "gl_VertexID" ? "gl_InstanceID" : "gl_VertexID";
+  const own = recorded.vertex?.text ?? "";
+  const text = isSwapped ? own.replace(/\bgl_(Vertex|Instance)ID\b/g, swap) : own;
   const version = /^\s*#\s*version\s+300/.test(text) ? "#version 300 es\n" : "";
   const program = link(gl, text, `${version}void main() {}`, (program) => {
-    for (const { name, location } of active.attributes) gl.bindAttribLocation(program, location, name);
+    for (const { name, location } of active.attributes)
+      gl.bindAttribLocation(program, location, name);
     gl.transformFeedbackVaryings(program, ["gl_Position"], GL.INTERLEAVED_ATTRIBS);
   });
   return { program, active: program && reflect(context, program) };
@@ -59,7 +64,8 @@ function uploadTexture(gl, target, { size: [width, height, depth], texels, words
   gl.bindTexture(target, gl.createTexture());
   gl.texParameteri(target, GL.TEXTURE_MIN_FILTER, GL.NEAREST);
   gl.texParameteri(target, GL.TEXTURE_MAG_FILTER, GL.NEAREST);
-  if (target === GL.TEXTURE_2D) gl.texImage2D(target, 0, internal, width, height, 0, layout, type, data);
+  if (target === GL.TEXTURE_2D)
+    gl.texImage2D(target, 0, internal, width, height, 0, layout, type, data);
   else gl.texImage3D(target, 0, internal, width, height, depth, 0, layout, type, data);
 }
 
@@ -67,24 +73,29 @@ function uploadTexture(gl, target, { size: [width, height, depth], texels, words
  * Gives the twin program the draw's uniforms and textures.
  * @param {WebGL2RenderingContext} gl
  * @param {WebGLProgram} twin
- * @param {ReturnType<typeof reflect>} active
+ * @param {GlDraw["program"]["active"]} reflected
  * @param {GlDraw} draw
  * @param {(target: number, bytes: Uint8Array) => WebGLBuffer} upload
  */
-function setUniforms(gl, twin, active, { program, values, blockBytes, textures }, upload) {
+function setUniforms(gl, twin, reflected, { program, values, blockBytes, textures }, upload) {
   for (const [{ name, type, sampler }, words] of values) {
-    const Numbers = type.scalar === "float" ? Float32Array : type.scalar === "uint" ? Uint32Array : Int32Array;
+    const Numbers =
+      type.scalar === "float" ? Float32Array : type.scalar === "uint" ? Uint32Array : Int32Array;
     const numbers = new Numbers(/** @type {ArrayBuffer} */ (words.buffer));
     const args = type.columns > 1 ? [false, numbers] : [numbers];
     if (!sampler) Reflect.get(gl, setterOf(type))(gl.getUniformLocation(twin, name), ...args);
   }
-  active.blocks.forEach((block, index) => {
+  reflected.blocks.forEach((block, index) => {
     const bytes = blockBytes[program.active.blocks.findIndex(({ name }) => name === block.name)];
     gl.uniformBlockBinding(twin, index, index);
-    gl.bindBufferBase(GL.UNIFORM_BUFFER, index, upload(GL.UNIFORM_BUFFER, bytes.subarray(0, 1 << 16)));
+    gl.bindBufferBase(
+      GL.UNIFORM_BUFFER,
+      index,
+      upload(GL.UNIFORM_BUFFER, bytes.subarray(0, 1 << 16)),
+    );
   });
   let unit = 0;
-  for (const uniform of active.uniforms) {
+  for (const uniform of reflected.uniforms) {
     for (const name of uniform.sampler ? elementsOf(uniform) : []) {
       gl.uniform1i(gl.getUniformLocation(twin, name), unit);
       gl.activeTexture(GL.TEXTURE0 + unit++);
@@ -97,8 +108,9 @@ function setUniforms(gl, twin, active, { program, values, blockBytes, textures }
  * @param {WebGL2RenderingContext} gl
  * @param {GlDraw} draw
  * @param {(target: number, bytes: Uint8Array) => WebGLBuffer} upload
+ * @param {number | undefined} onlyVertex Given this, each instance is drawn as that one vertex.
  */
-function setAttributes(gl, { program, pointers, geometry }, upload) {
+function setAttributes(gl, { program, pointers, geometry }, upload, onlyVertex) {
   gl.bindVertexArray(gl.createVertexArray());
   geometry.inputs.forEach(({ type: { scalar }, columns }, at) => {
     columns.forEach((column, step) => {
@@ -110,11 +122,16 @@ function setAttributes(gl, { program, pointers, geometry }, upload) {
         else gl.vertexAttribI4uiv(index, column);
         return;
       }
-      const [size, type, isNormalized, stride, offset] = pointers[index].layout ?? [];
+      const [size, type, isNormalized, stride] = pointers[index].layout ?? [];
+      const offset = column.offset + (column.divisor ? 0 : (onlyVertex ?? 0) * column.stride);
       upload(GL.ARRAY_BUFFER, column.bytes);
       gl.enableVertexAttribArray(index);
-      gl.vertexAttribDivisor(index, column.divisor);
-      if (scalar === "float") gl.vertexAttribPointer(index, size, type, isNormalized, stride, offset);
+      gl.vertexAttribDivisor(
+        index,
+        onlyVertex === undefined ? column.divisor : Number(!column.divisor),
+      );
+      if (scalar === "float")
+        gl.vertexAttribPointer(index, size, type, isNormalized, stride, offset);
       else gl.vertexAttribIPointer(index, size, type, stride, offset);
     });
   });
@@ -126,19 +143,29 @@ function setAttributes(gl, { program, pointers, geometry }, upload) {
  * @param {number} most
  */
 export function findVisibleInGl(draw, most) {
-  const own = locator ? undefined : new OffscreenCanvas(1, 1).getContext("webgl2", { antialias: false });
+  const own = locator
+    ? undefined
+    : new OffscreenCanvas(1, 1).getContext("webgl2", { antialias: false });
   const context = (locator ??= own ? Context.of(own) : undefined);
   if (!context) return [];
   const { gl } = context;
   gl.getExtension("WEBGL_multi_draw");
-  const { program, active } = remembered(twins, draw.program, () => linkTwin(context, draw.program));
-  const { count, instances, vertexAt } = draw.geometry;
-  // Where there are too many, the first vertices of every instance are located.
-  const [rows, places] = [Math.min(instances, MAX_LOCATED), Math.min(count, Math.ceil(MAX_LOCATED / instances))];
+  const { inputs, count, instances, vertexAt } = draw.geometry;
+  const isSwapped =
+    instances > Math.min(MAX_LOCATED_INSTANCES, MAX_LOCATED / count) &&
+    inputs.every(({ columns }) => columns.every((one) => !("format" in one) || one.divisor <= 1));
+  const known = remembered(twins, draw.program, () => new Map());
+  const { program, active } = remembered(known, isSwapped, () =>
+    linkTwin(context, draw.program, isSwapped),
+  );
+  // Where there are many instances, each is judged by its first vertex.
+  const rows = Math.min(instances, isSwapped ? MAX_LOCATED : MAX_LOCATED_INSTANCES);
+  const places = isSwapped ? 1 : Math.min(count, Math.ceil(MAX_LOCATED / rows));
   let [least, greatest] = [Infinity, -1];
   for (let place = 0; place < places; place++) {
     const vertex = vertexAt(place);
-    if (vertex !== undefined) [least, greatest] = [Math.min(least, vertex), Math.max(greatest, vertex)];
+    if (vertex !== undefined)
+      [least, greatest] = [Math.min(least, vertex), Math.max(greatest, vertex)];
   }
   const span = Math.min(greatest - least + 1, Math.ceil(MAX_LOCATED / rows));
   if (!program || !active || greatest < 0) return [];
@@ -154,17 +181,19 @@ export function findVisibleInGl(draw, most) {
   };
   gl.useProgram(program);
   setUniforms(gl, program, active, draw, upload);
-  setAttributes(gl, draw, upload);
+  setAttributes(gl, draw, upload, isSwapped ? least : undefined);
   const positions = new Float32Array(span * rows * 4);
   const output = upload(GL.TRANSFORM_FEEDBACK_BUFFER, new Uint8Array(positions.buffer));
   gl.bindBufferBase(GL.TRANSFORM_FEEDBACK_BUFFER, 0, output);
   gl.enable(GL.RASTERIZER_DISCARD);
   gl.beginTransformFeedback(GL.POINTS);
-  gl.drawArraysInstanced(GL.POINTS, least, span, rows);
+  if (isSwapped) gl.drawArrays(GL.POINTS, 0, rows);
+  else gl.drawArraysInstanced(GL.POINTS, least, span, rows);
   gl.endTransformFeedback();
   gl.getBufferSubData(GL.TRANSFORM_FEEDBACK_BUFFER, 0, positions);
   for (const buffer of buffers.values()) gl.deleteBuffer(buffer);
 
+  /** @type {number[]} */
   const visible = [];
   for (let instance = 0; instance < rows; instance++) {
     for (let place = 0; place < places; place++) {
@@ -174,5 +203,8 @@ export function findVisibleInGl(draw, most) {
       if (reach !== false && reach < positions[at + 3]) visible.push(instance * count + place);
     }
   }
-  return spread(visible.length, most).map((at) => visible[at]);
+  const each = isSwapped ? count : 1;
+  return spread(visible.length * each, most).map(
+    (at) => visible[Math.floor(at / each)] + (at % each),
+  );
 }

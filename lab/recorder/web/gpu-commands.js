@@ -4,6 +4,7 @@
 import { holdGpuDraw } from "./gpu-draws.js";
 import { canvasTextures, countCopyTo, groups, memoryOf, pipelines, viewed } from "./gpu-objects.js";
 import { observe, omissions, prototypeOf, remembered } from "./hooks.js";
+import { markRendered, requireContents, requirePixels } from "./pixels.js";
 
 /** @typedef {import("./gpu-draws.js").PassState} PassState */
 /** @typedef {import("./gpu-draws.js").PassTarget} PassTarget */
@@ -32,12 +33,13 @@ function encode(className, commands) {
 }
 
 /**
- * Notes that a shader may write to a group's storage buffers.
+ * Notes that a shader may write to a group's storage buffers, from what it reads in its textures.
  * @param {GPUBindGroup} group
  */
 function markWritten(group) {
   for (const { resource } of groups.get(group)?.entries ?? []) {
     if (resource.buffer?.usage & GPUBufferUsage.STORAGE) memoryOf(resource.buffer).isStale = true;
+    requireContents(viewed(resource)?.texture);
   }
 }
 
@@ -45,6 +47,7 @@ function markWritten(group) {
 function targetOfPass({ colorAttachments, depthStencilAttachment }) {
   const colors = [...colorAttachments].flatMap((one) => [one?.view, one?.resolveTarget]);
   const attached = [...colors, depthStencilAttachment?.view].flatMap((view) => viewed(view) ?? []);
+  for (const { texture } of attached) markRendered(texture);
   const [width, height] = attached[0]?.size ?? [0, 0];
   const offscreen = !attached.some(({ texture }) => canvasTextures.has(texture));
   return { offscreen, viewport: { x: 0, y: 0, width, height } };
@@ -52,25 +55,39 @@ function targetOfPass({ colorAttachments, depthStencilAttachment }) {
 
 /** @type {Parameters<typeof encode>[1]} */
 const DRAWING = {
-  setPipeline: ([pipeline]) => ({ state }) => (state.pipeline = pipeline),
+  setPipeline:
+    ([pipeline]) =>
+    ({ state }) =>
+      (state.pipeline = pipeline),
   setBindGroup([index, group, given = [], start = 0, length = Infinity]) {
     const offsets = [...given].slice(start, start + length);
     return ({ state }) => (state.groups[index] = { group, offsets });
   },
-  setVertexBuffer: ([slot, buffer, offset, size]) => ({ state }) => {
-    state.vertexBuffers[slot] = [buffer, offset, size];
-  },
-  setIndexBuffer: ([buffer, format, offset, size]) => ({ state }) => {
-    state.indexBuffer = [buffer, format, offset, size];
-  },
-  setImmediates: () => ({ state }) => (state.hasImmediates = true),
+  setVertexBuffer:
+    ([slot, buffer, offset, size]) =>
+    ({ state }) => {
+      state.vertexBuffers[slot] = [buffer, offset, size];
+    },
+  setIndexBuffer:
+    ([buffer, format, offset, size]) =>
+    ({ state }) => {
+      state.indexBuffer = [buffer, format, offset, size];
+    },
+  setImmediates:
+    () =>
+    ({ state }) =>
+      (state.hasImmediates = true),
 };
 for (const method of ["draw", "drawIndexed", "drawIndirect", "drawIndexedIndirect"]) {
-  DRAWING[method] = (args) => ({ state, target }) => {
-    holdGpuDraw(state, target, method, args);
-    const text = pipelines.get(state.pipeline ?? {})?.recorded.fragment?.text;
-    if (text?.includes("read_write")) state.groups.forEach(({ group }) => markWritten(group));
-  };
+  DRAWING[method] =
+    (args) =>
+    ({ state, target }) => {
+      holdGpuDraw(state, target, method, args);
+      const text = pipelines.get(state.pipeline ?? {})?.recorded.fragment?.text;
+      if (!text?.includes("read_write")) return;
+      state.groups.forEach(({ group }) => markWritten(group));
+      requirePixels();
+    };
 }
 for (const method of ["multiDrawIndirect", "multiDrawIndexedIndirect"]) {
   DRAWING[method] = () => () => omissions.add(`The draws of \`${method}\` are not recorded`);
@@ -79,9 +96,11 @@ for (const method of ["multiDrawIndirect", "multiDrawIndexedIndirect"]) {
 encode("GPURenderBundleEncoder", DRAWING);
 encode("GPURenderPassEncoder", {
   ...DRAWING,
-  setViewport: ([x, y, width, height]) => (pass) => {
-    pass.target = { ...pass.target, viewport: { x, y, width, height } };
-  },
+  setViewport:
+    ([x, y, width, height]) =>
+    (pass) => {
+      pass.target = { ...pass.target, viewport: { x, y, width, height } };
+    },
   executeBundles([given]) {
     const bundles = [...given];
     return (pass) => {
@@ -90,7 +109,12 @@ encode("GPURenderPassEncoder", {
     };
   },
 });
-encode("GPUComputePassEncoder", { setBindGroup: ([, group]) => () => markWritten(group) });
+encode("GPUComputePassEncoder", {
+  setBindGroup:
+    ([, group]) =>
+    () =>
+      markWritten(group),
+});
 
 const NOWHERE = { offscreen: true, viewport: { x: 0, y: 0, width: 0, height: 0 } };
 
@@ -117,13 +141,31 @@ encode("GPUCommandEncoder", {
     memoryOf(destination).isStale ||= memoryOf(source).isStale;
     memoryOf(destination).write(offset, memoryOf(source).bytes.subarray(start, start + size));
   },
-  clearBuffer: ([buffer, offset = 0, size = buffer.size - offset]) => () => {
-    memoryOf(buffer).write(offset, new Uint8Array(size));
-  },
-  copyTextureToBuffer: ([, { buffer }]) => () => (memoryOf(buffer).isStale = true),
-  resolveQuerySet: ([, , , buffer]) => () => (memoryOf(buffer).isStale = true),
-  copyBufferToTexture: ([, { texture }]) => () => countCopyTo(texture),
-  copyTextureToTexture: ([, { texture }]) => () => countCopyTo(texture),
+  clearBuffer:
+    ([buffer, offset = 0, size = buffer.size - offset]) =>
+    () => {
+      memoryOf(buffer).write(offset, new Uint8Array(size));
+    },
+  copyTextureToBuffer:
+    ([{ texture }, { buffer }]) =>
+    () => {
+      requireContents(texture);
+      memoryOf(buffer).isStale = true;
+    },
+  resolveQuerySet:
+    ([, , , buffer]) =>
+    () =>
+      (memoryOf(buffer).isStale = true),
+  copyBufferToTexture:
+    ([, { texture }]) =>
+    () =>
+      countCopyTo(texture),
+  copyTextureToTexture:
+    ([, { texture }]) =>
+    () => {
+      markRendered(texture);
+      countCopyTo(texture);
+    },
 });
 
 for (const className of ["GPUCommandEncoder", "GPURenderBundleEncoder"]) {

@@ -4,6 +4,7 @@ import { addDraw } from "./frames.js";
 import { gpuSamplers, groups, pipelines, textureVersions, viewed } from "./gpu-objects.js";
 import { holdGpuBuffer, readGpuTexture } from "./gpu-readback.js";
 import { findVisibleInGpu } from "./gpu-visible.js";
+import { omissions } from "./hooks.js";
 import { hexadecimal, wordsOf } from "./memory.js";
 import { indexedBy } from "./vertices.js";
 
@@ -65,7 +66,12 @@ function holdBindings(device, bound) {
       const shift = offsets[dynamic.indexOf(binding)] ?? 0;
       const part = buffer && holdPart(device, buffer, offset + shift, size);
       const texture = viewed(resource)?.texture;
-      return { key: `${index}.${binding}`, resource, part, version: texture && textureVersions.get(texture) };
+      return {
+        key: `${index}.${binding}`,
+        resource,
+        part,
+        version: texture && textureVersions.get(texture),
+      };
     });
   });
   return async (/** @type {ProgramNeeds} */ { vertex, bufferBytes }) => {
@@ -79,12 +85,16 @@ function holdBindings(device, bound) {
         if (!reached) continue;
         const bytes = (await part(`the buffer at ${key}`, missing ?? [])).subarray(0, reached);
         if (bytes.length <= MAX_BINDING_BYTES) read.buffers[key] = hexadecimal(wordsOf(bytes));
-        else missing?.push(`the buffer at ${key}: it passes the limit of ${MAX_BINDING_BYTES} bytes`);
+        else
+          missing?.push(`the buffer at ${key}: it passes the limit of ${MAX_BINDING_BYTES} bytes`);
       } else if (missing && sampler) {
         read.samplers[key] = sampler;
       } else if (missing) {
         try {
           read.textures[key] = await readGpuTexture(device, resource, version);
+          if (viewed(resource)?.texture.mipLevelCount !== 1) {
+            omissions.add(`Only the first mip level of the texture at ${key} is recorded`);
+          }
         } catch (error) {
           missing.push(`the texture at ${key}: ${/** @type {Error} */ (error).message}`);
         }
@@ -110,9 +120,14 @@ function holdVertexBuffers({ device, descriptor }, bound) {
       const [stride, divisor] = [layout.arrayStride, Number(layout.stepMode === "instance")];
       for (const { format: name, offset, shaderLocation } of layout.attributes) {
         const format = gpuFormat(name);
-        const scalar = format.encoding === "uint" ? "uint" : format.encoding === "sint" ? "int" : "float";
+        const scalar =
+          format.encoding === "uint" ? "uint" : format.encoding === "sint" ? "int" : "float";
         const columns = [{ bytes, offset, stride, divisor, format }];
-        inputs.push({ key: String(shaderLocation), type: { scalar, columns: 1, rows: 4 }, columns });
+        inputs.push({
+          key: String(shaderLocation),
+          type: { scalar, columns: 1, rows: 4 },
+          columns,
+        });
       }
     }
     return inputs;
@@ -126,15 +141,20 @@ function holdVertexBuffers({ device, descriptor }, bound) {
  * @param {any[]} args
  */
 export function holdGpuDraw(state, target, method, args) {
-  const { pipeline: own, indexBuffer, hasImmediates } = state;
-  const pipeline = own && pipelines.get(own);
+  const { indexBuffer, hasImmediates } = state;
+  const pipeline = pipelines.get(state.pipeline ?? {});
   if (!pipeline) return;
   const { device, descriptor, recorded } = pipeline;
   const [bound, vertexBuffers] = [state.groups.slice(), state.vertexBuffers.slice()];
-  const [bindings, attributes] = [holdBindings(device, bound), holdVertexBuffers(pipeline, vertexBuffers)];
+  const [bindings, attributes] = [
+    holdBindings(device, bound),
+    holdVertexBuffers(pipeline, vertexBuffers),
+  ];
   const isIndexed = method.includes("Indexed");
-  const indices = isIndexed && indexBuffer && holdPart(device, indexBuffer[0], indexBuffer[2], indexBuffer[3]);
-  const indirect = method.includes("Indirect") && holdPart(device, args[0], args[1], isIndexed ? 20 : 16);
+  const indices =
+    isIndexed && indexBuffer && holdPart(device, indexBuffer[0], indexBuffer[2], indexBuffer[3]);
+  const indirect =
+    method.includes("Indirect") && holdPart(device, args[0], args[1], isIndexed ? 20 : 16);
   const topology = descriptor.primitive?.topology ?? "triangle-list";
 
   /** @type {HeldDraw["inputs"]} */
@@ -142,29 +162,30 @@ export function holdGpuDraw(state, target, method, args) {
     const read = await bindings(needs);
     const { missing } = read;
     if (hasImmediates) missing.push("its immediate data");
-    const numbers = indirect ? [...wordsOf(await indirect("its indirect arguments", missing))] : args;
+    const numbers = indirect
+      ? [...wordsOf(await indirect("its indirect arguments", missing))]
+      : args;
     const [count = 0, instances = 1, first = 0, ...rest] = numbers;
     const [baseVertex = 0, firstInstance = 0] = isIndexed ? rest : [0, ...rest];
     const indexBytes = indexBuffer?.[1] === "uint16" ? 2 : 4;
-    const listed = indices && (await indices("the index buffer", missing)).subarray(first * indexBytes);
+    const listed =
+      indices && (await indices("the index buffer", missing)).subarray(first * indexBytes);
     const vertexAt = listed
       ? indexedBy(listed, indexBytes, topology.endsWith("strip"), baseVertex | 0)
       : (/** @type {number} */ place) => first + place;
-    const geometry = { inputs: await attributes(missing), count, instances, firstInstance, vertexAt };
-    const bind = (/** @type {GPURenderPassEncoder} */ pass) => {
-      pass.setPipeline(own);
-      bound.forEach(({ group, offsets }, index) => pass.setBindGroup(index, group, offsets));
-      vertexBuffers.forEach((args, slot) => pass.setVertexBuffer(slot, ...args));
-      if (indexBuffer) pass.setIndexBuffer(...indexBuffer);
+    const geometry = {
+      inputs: await attributes(missing),
+      count,
+      instances,
+      firstInstance,
+      vertexAt,
     };
-    /** @type {Parameters<typeof findVisibleInGpu>[4]} */
-    const draw = (pass, [place, places], [instance, many]) => {
-      if (isIndexed) pass.drawIndexed(places, many, first + place, baseVertex | 0, firstInstance + instance);
-      else pass.draw(places, many, first + place, firstInstance + instance);
+    const draw = {
+      ...{ pipeline, geometry, first, reached: needs.vertex ?? [] },
+      state: { groups: bound, vertexBuffers, indexBuffer },
+      baseVertex: isIndexed ? baseVertex | 0 : undefined,
     };
-    const findVisible = (/** @type {number} */ most) =>
-      findVisibleInGpu(pipeline, target.viewport, geometry, bind, draw, most);
-    return { ...read, geometry, findVisible };
+    return { ...read, geometry, findVisible: (most) => findVisibleInGpu(draw, most) };
   };
   addDraw(recorded, { ...target, topology, size: indirect ? 1 : args[0] * (args[1] ?? 1), inputs });
 }

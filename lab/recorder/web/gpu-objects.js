@@ -21,7 +21,7 @@ import { Memory, bytesOf } from "./memory.js";
 const gpuMemory = new WeakMap();
 /** @type {WeakMap<GPUBuffer, [number, ArrayBuffer][]>} */
 const mappedRanges = new WeakMap();
-/** @type {WeakMap<GPUShaderModule, { text: string, label: string }>} */
+/** @type {WeakMap<GPUShaderModule, string>} */
 const modules = new WeakMap();
 /** @type {WeakMap<object, number[]>} */
 const dynamicBindings = new WeakMap();
@@ -54,17 +54,27 @@ export function viewed(view) {
   const isLayered = texture.dimension === "2d" && texture.depthOrArrayLayers > 1;
   const { dimension = isLayered ? "2d-array" : texture.dimension, format = texture.format } = given;
   const shrunk = (/** @type {number} */ side) => Math.max(side >> baseMipLevel, 1);
-  const layers = dimension === "2d-array" ? (arrayLayerCount ?? texture.depthOrArrayLayers - baseArrayLayer) : 1;
+  const layers =
+    dimension === "2d-array" ? (arrayLayerCount ?? texture.depthOrArrayLayers - baseArrayLayer) : 1;
   const depth = dimension === "3d" ? shrunk(texture.depthOrArrayLayers) : layers;
-  return { texture, dimension, format, size: [shrunk(texture.width), shrunk(texture.height), depth] };
+  return {
+    texture,
+    dimension,
+    format,
+    size: [shrunk(texture.width), shrunk(texture.height), depth],
+  };
 }
 
-/** @param {GPUProgrammableStage | undefined} stage */
-function stageOf(stage) {
-  const module = stage && modules.get(stage.module);
+/**
+ * @param {GPUProgrammableStage | undefined} stage
+ * @param {string | undefined} label Its pipeline's.
+ */
+function stageOf(stage, label) {
+  const text = stage && modules.get(stage.module);
   const constants = Object.entries(stage?.constants ?? {});
   const overrides = Object.fromEntries(constants.map(([name, value]) => [name, Number(value)]));
-  return module && { ...module, entry_point: stage.entryPoint, overrides };
+  if (!stage || text === undefined) return undefined;
+  return { text, label: stage.module.label || label, entry_point: stage.entryPoint, overrides };
 }
 
 /**
@@ -74,20 +84,31 @@ function stageOf(stage) {
  */
 function addPipeline(device, [given], made) {
   const stages = [given.vertex, given.fragment, given.compute];
-  const [vertex, fragment, compute] = stages.map(stageOf);
-  const compiled = stages.filter(Boolean).map(({ module }) => module.getCompilationInfo());
-  const isValid = Promise.all([made, ...compiled]).then(
-    ([, ...infos]) => infos.every(({ messages }) => messages.every((/** @type {any} */ one) => one.type !== "error")),
-    () => false,
-  );
+  const [vertex, fragment, compute] = stages.map((stage) => stageOf(stage, given.label));
+  let hasError = false;
+  // This is not awaited: SwiftShader may take a minute over a pipeline that the page does not wait for.
+  for (const { module } of stages.filter(Boolean)) {
+    module.getCompilationInfo().then(
+      (/** @type {GPUCompilationInfo} */ { messages }) => {
+        hasError ||= messages.some(({ type }) => type === "error");
+      },
+      () => {},
+    );
+  }
+  const isValid = () =>
+    Promise.resolve(made).then(
+      () => !hasError,
+      () => false,
+    );
   /** @type {RecordedProgram} */
-  const recorded = { api: "webgpu", vertex, fragment, compute, isValid: () => isValid };
+  const recorded = { api: "webgpu", vertex, fragment, compute, isValid };
   addProgram(recorded);
   // Engines change one descriptor for the next pipeline. A list may be any iterable.
   const plain = (/** @type {string} */ key, /** @type {any} */ value) =>
     ["buffers", "attributes", "targets"].includes(key) && value ? [...value] : value;
   const descriptor = JSON.parse(JSON.stringify(given, plain));
-  const add = (/** @type {object} */ pipeline) => pipelines.set(pipeline, { device, recorded, descriptor });
+  const add = (/** @type {object} */ pipeline) =>
+    pipelines.set(pipeline, { device, recorded, descriptor });
   if (made instanceof Promise) made.then(add, () => {});
   else add(made);
 }
@@ -98,23 +119,31 @@ export function countCopyTo(texture) {
 }
 
 observe(prototypeOf("GPUDevice"), {
-  createShaderModule: (_, [{ code, label }], module) => modules.set(module, { text: code, label }),
+  createShaderModule: (_, [{ code }], module) => modules.set(module, code),
   createRenderPipeline: addPipeline,
   createRenderPipelineAsync: addPipeline,
   createComputePipeline: addPipeline,
   createComputePipelineAsync: addPipeline,
   createBindGroupLayout(_, [{ entries }], layout) {
     const dynamic = [...entries].filter(({ buffer }) => buffer?.hasDynamicOffset);
-    dynamicBindings.set(layout, dynamic.map(({ binding }) => binding).sort((a, b) => a - b));
+    dynamicBindings.set(
+      layout,
+      dynamic.map(({ binding }) => binding).sort((a, b) => a - b),
+    );
   },
   createBindGroup(_, [descriptor], group) {
     const entries = Array.from(descriptor.entries, ({ binding, resource }) => {
-      const { buffer, offset, size } = resource instanceof GPUBuffer ? { buffer: resource } : resource;
+      const { buffer, offset, size } =
+        resource instanceof GPUBuffer ? { buffer: resource } : resource;
       return { binding, resource: buffer ? { buffer, offset, size } : resource };
     });
     groups.set(group, { entries, dynamic: dynamicBindings.get(descriptor.layout) ?? [] });
   },
-  createSampler(_, [{ magFilter = "nearest", addressModeU, addressModeV, addressModeW } = {}], sampler) {
+  createSampler(
+    _,
+    [{ magFilter = "nearest", addressModeU, addressModeV, addressModeW } = {}],
+    sampler,
+  ) {
     const wrap = [addressModeU, addressModeV, addressModeW].map((mode) => mode ?? "clamp-to-edge");
     gpuSamplers.set(sampler, { filter: magFilter, wrap });
   },
@@ -157,8 +186,10 @@ observe(prototypeOf("GPUTexture"), {
 
 observe(prototypeOf("GPUAdapter"), {
   requestDevice(_, __, promise) {
-    const note = () => omissions.add("WebGPU reported an error, so a recorded draw may not have been drawn");
-    const listen = (/** @type {GPUDevice} */ device) => device.addEventListener("uncapturederror", note);
+    const note = () =>
+      omissions.add("WebGPU reported an error, so a recorded draw may not have been drawn");
+    const listen = (/** @type {GPUDevice} */ device) =>
+      device.addEventListener("uncapturederror", note);
     promise.then(listen, () => {});
   },
 });
@@ -171,7 +202,12 @@ replace(prototypeOf("GPUCanvasContext"), "getCurrentTexture", (context, _, call)
   const configuration = context.getConfiguration();
   if (!configuration) return call();
   const { device, format, usage, viewFormats } = configuration;
-  const descriptor = { size: [context.canvas.width, context.canvas.height], format, usage, viewFormats };
+  const descriptor = {
+    size: [context.canvas.width, context.canvas.height],
+    format,
+    usage,
+    viewFormats,
+  };
   const key = JSON.stringify(descriptor);
   let standIn = standIns.get(context);
   if (standIn?.key !== key || standIn.device !== device) {

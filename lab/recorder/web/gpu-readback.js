@@ -3,10 +3,12 @@
 import { memoryOf, textureVersions, viewed } from "./gpu-objects.js";
 import { disableOnStop, prototypeOf, remembered } from "./hooks.js";
 import { requireRecordable, textureOf, wordsOf } from "./memory.js";
+import { requireContents } from "./pixels.js";
 
 const submit = prototypeOf("GPUQueue")?.submit;
 disableOnStop(prototypeOf("GPUQueue"), /^(submit|write|copy)/);
-for (const name of ["GPUBuffer", "GPUTexture", "GPUDevice"]) disableOnStop(prototypeOf(name), /^destroy/);
+for (const name of ["GPUBuffer", "GPUTexture", "GPUDevice"])
+  disableOnStop(prototypeOf(name), /^destroy/);
 
 /**
  * Runs some commands, and gives the contents of the buffer that they name. It throws if they fail.
@@ -18,10 +20,16 @@ export async function readAfter(device, encode) {
   const encoder = device.createCommandEncoder();
   const source = encode(encoder);
   const size = source.size - (source.size % 4);
-  const copy = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const copy = device.createBuffer({
+    size,
+    usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+  });
   encoder.copyBufferToBuffer(source, 0, copy, 0, size);
   submit.call(device.queue, [encoder.finish()]);
-  const isMapped = copy.mapAsync(GPUMapMode.READ).then(() => true, () => false);
+  const isMapped = copy.mapAsync(GPUMapMode.READ).then(
+    () => true,
+    () => false,
+  );
   if ((await device.popErrorScope()) || !(await isMapped)) {
     throw new Error("it cannot be read back, and may have been destroyed");
   }
@@ -60,8 +68,10 @@ export function readGpuTexture(device, view, version) {
   if (dimension.startsWith("cube")) throw new Error("a cube is not read back");
   if (textureVersions.get(texture) !== version) throw new Error("it was changed after the draw");
   requireRecordable(size);
+  requireContents(texture);
   const scalar = format.endsWith("uint") ? "u32" : format.endsWith("sint") ? "i32" : "f32";
-  const place = { "1d": "at.x", "2d": "at.xy", "2d-array": "at.xy, at.z" }[String(dimension)] ?? "at";
+  const place =
+    { "1d": "at.x", "2d": "at.xy", "2d-array": "at.xy, at.z" }[String(dimension)] ?? "at";
   const code = `
 @group(0) @binding(0) var source: texture_${dimension.replace("-", "_")}<${scalar}>;
 @group(0) @binding(1) var<storage, read_write> bits: array<vec4u>;
@@ -78,7 +88,10 @@ export function readGpuTexture(device, view, version) {
     const entries = [view, { buffer }].map((resource, binding) => ({ binding, resource }));
     const pass = encoder.beginComputePass();
     pass.setPipeline(pipeline);
-    pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+    pass.setBindGroup(
+      0,
+      device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
+    );
     pass.dispatchWorkgroups(size[0], size[1], size[2]);
     pass.end();
     return buffer;

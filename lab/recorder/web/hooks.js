@@ -5,7 +5,7 @@ export const omissions = new Set();
 
 /** Methods that change a texture or a buffer on the GPU. @type {[any, string][]} */
 const mutators = [];
-let isStopped = false;
+export let isStopped = false;
 
 /**
  * Puts a function in a method's place. It is given the object, the arguments and the method.

@@ -34,9 +34,14 @@ const recorder = {
     stop();
     for (const program of programs.keys()) {
       if (await program.isValid()) taken.push(program);
-      else omissions.add(`A program that ${program.api === "webgpu" ? "WebGPU" : "WebGL"} refused is left out`);
+      else
+        omissions.add(
+          `A program that ${program.api === "webgpu" ? "WebGPU" : "WebGL"} refused is left out`,
+        );
     }
-    return JSON.stringify(taken.map((one) => ({ ...one, has_drawn: programs.get(one)?.size !== 0 })));
+    return JSON.stringify(
+      taken.map((one) => ({ ...one, has_drawn: programs.get(one)?.size !== 0 })),
+    );
   },
 
   /**
@@ -46,15 +51,23 @@ const recorder = {
   async sample(needs) {
     /** @type {Map<RecordedTexture, number>} */
     const places = new Map();
-    const placeOf = (/** @type {RecordedTexture} */ texture) => remembered(places, texture, () => places.size);
+    const placeOf = (/** @type {RecordedTexture} */ texture) =>
+      remembered(places, texture, () => places.size);
     const samples = [];
     for (const [at, program] of taken.entries()) {
       const frames = [...(programs.get(program)?.values() ?? [])];
-      const { draws, needless } = await sampleDraws(frames.flatMap((frame) => frame.draws), needs[at], placeOf);
+      const { draws, needless } = await sampleDraws(
+        frames.flatMap((frame) => frame.draws),
+        needs[at],
+        placeOf,
+      );
       const made = frames.reduce((sum, frame) => sum + frame.count, 0);
       samples.push({ draws, left_out: made - needless - draws.length });
     }
-    const textures = [...places.keys()].map((texture) => ({ ...texture, words: hexadecimal(texture.words) }));
+    const textures = [...places.keys()].map((texture) => ({
+      ...texture,
+      words: hexadecimal(texture.words),
+    }));
     return JSON.stringify({ samples, textures, missing: [...omissions] });
   },
 };

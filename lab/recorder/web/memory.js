@@ -11,6 +11,8 @@ export class Memory {
   isStale = false;
   /** @type {Writes | undefined} */
   #latest;
+  /** How many bytes have been overwritten in `bytes`. */
+  #overwritten = 0;
 
   /** @param {Uint8Array} bytes */
   constructor(bytes) {
@@ -24,6 +26,10 @@ export class Memory {
    */
   write(offset, data) {
     if (!(offset >= 0 && offset + data.length <= this.bytes.length)) return;
+    // A draw that is never made again would otherwise keep every later write alive.
+    if (this.#latest && (this.#overwritten += data.length) > this.bytes.length) {
+      [this.bytes, this.#latest, this.#overwritten] = [this.bytes.slice(), undefined, 0];
+    }
     if (this.#latest) {
       const [overwritten, later] = [this.bytes.slice(offset, offset + data.length), {}];
       this.#latest.next = { offset, overwritten, later };
@@ -34,12 +40,12 @@ export class Memory {
 
   /** Gives a function that returns the contents as they are now. Nothing is copied until then. */
   hold() {
-    const since = (this.#latest ??= {});
+    const [since, written] = [(this.#latest ??= {}), this.bytes];
     return () => {
       const writes = [];
       for (let write = since.next; write; write = write.later.next) writes.push(write);
-      if (writes.length === 0) return this.bytes;
-      const bytes = this.bytes.slice();
+      if (writes.length === 0) return written;
+      const bytes = written.slice();
       for (const { offset, overwritten } of writes.reverse()) bytes.set(overwritten, offset);
       return bytes;
     };

@@ -6,6 +6,10 @@ import { fetchAttributes } from "./vertices.js";
 const DRAWS_TRIED = 8;
 /** The share of a sample that is looked for on the screen. The rest is spread over the whole draw. */
 const VISIBLE_SHARE = 3 / 4;
+/** The most vertices of one draw that are searched for those on the screen. */
+export const MAX_LOCATED = 1 << 20;
+/** A sample that has one in this many of a draw's vertices is not worth a compile for a search. */
+const DENSE_SAMPLE = 4;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
 /**
@@ -33,7 +37,10 @@ function sampleVertices({ geometry, missing }, visible) {
   let isPastEnd = false;
   const take = (/** @type {number[]} */ places, /** @type {number} */ until) => {
     for (const place of places) {
-      const [vertex, instance] = [vertexAt(place % count), firstInstance + Math.floor(place / count)];
+      const [vertex, instance] = [
+        vertexAt(place % count),
+        firstInstance + Math.floor(place / count),
+      ];
       if (vertices.size >= until) return;
       if (vertex === undefined) continue;
       const attributes = fetchAttributes(inputs, vertex, instance);
@@ -66,7 +73,7 @@ export async function sampleDraws(held, needs, placeOf) {
     const inputs = await held[order].inputs(needs);
     const { geometry, findVisible, textures, ...values } = inputs;
     const size = geometry.count * geometry.instances;
-    const mustChoose = size > recorderOptions.vertices || held.length > most;
+    const mustChoose = size > recorderOptions.vertices * DENSE_SAMPLE || held.length > most;
     const visible = size > 0 && mustChoose ? await findVisible(recorderOptions.vertices * 4) : [];
     const places = Object.entries(textures).map(([key, texture]) => [key, placeOf(texture)]);
     const draw = {

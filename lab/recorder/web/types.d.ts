@@ -98,7 +98,12 @@ interface RecordedProgram {
 }
 
 /** What the lab tells the recorder. */
-declare const recorderOptions: { gpu: string | null; draws: number; vertices: number };
+declare const recorderOptions: {
+  gpu: string | null;
+  draws: number;
+  vertices: number;
+  rasterize: boolean;
+};
 
 /** Sends the lab a word. DevTools defines it. */
 declare function fp64LabSignal(word: string): void;

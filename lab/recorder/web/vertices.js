@@ -104,7 +104,8 @@ export function fetchAttributes(inputs, vertex, instance) {
  * @param {boolean} restarts Whether the greatest index restarts a strip.
  * @param {number} [baseVertex]
  */
-export const indexedBy = (bytes, size, restarts, baseVertex = 0) =>
+export const indexedBy =
+  (bytes, size, restarts, baseVertex = 0) =>
   (/** @type {number} */ place) => {
     if ((place + 1) * size > bytes.length) return undefined;
     const index = unsignedAt(bytes, place * size, size);

@@ -56,6 +56,9 @@ pub struct Args {
     /// Tell the page that the GPU has this name, such as Apple or AMD. Engines choose shaders by it
     #[arg(long, value_name = "NAME")]
     gpu: Option<String>,
+    /// Draw every pixel, which is slow. Otherwise that is done only if the page reads them back
+    #[arg(long)]
+    rasterize: bool,
     /// Draw with this machine's own driver, and not with Chromium's SwiftShader
     #[arg(long)]
     system_driver: bool,
@@ -134,6 +137,7 @@ impl Args {
             wait: self.wait,
             timeout: self.timeout,
             ignore_errors: self.ignore_errors,
+            rasterize: self.rasterize,
             driver: if self.system_driver { Driver::System } else { Driver::SwiftShader },
             gpu: self.gpu.clone(),
             window: self.window,

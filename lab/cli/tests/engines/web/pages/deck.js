@@ -28,7 +28,11 @@ const SCENES = /** @type {Record<string, () => [any[], object?]>} */ ({
     [fp64Dot(deck, CLOSE_PLACE)],
     { longitude: CLOSE_PLACE[0], latitude: CLOSE_PLACE[1], zoom: 17 },
   ],
-  layers: () => [layers(deck).slice(0, 6).map(([, layer]) => layer)],
+  layers: () => [
+    layers(deck)
+      .slice(0, 6)
+      .map(([, layer]) => layer),
+  ],
   crowd: () => [[crowd()]],
 });
 
