@@ -24,7 +24,7 @@ mod wgsl;
 
 pub use cause::{Signature, constructs, gist};
 pub use lanes::LaneCall;
-pub use run::{UNITS_AT_ONCE, check};
+pub use run::{UNITS_AT_ONCE, check, symptom};
 pub use suite::{Header, KnownFault};
 pub use unit::{Cases, Effort, Unit};
 pub use fp64_lab_source::Range;

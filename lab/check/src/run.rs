@@ -96,7 +96,7 @@ fn excuse(task: &Task, fault: Fault) -> Fault {
 }
 
 /// What a fault says of the tools under test, unless it is only a lack.
-pub(crate) fn symptom(fault: &Fault) -> Option<Symptom> {
+pub fn symptom(fault: &Fault) -> Option<Symptom> {
     match fault {
         Fault::Unsupported(_) | Fault::Uncovered(_) => None,
         Fault::Untranslated(why) if DECLARED_LACKS.iter().any(|words| why.contains(words)) => None,

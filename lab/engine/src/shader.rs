@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use fp64_lab_capture::Capture;
 use fp64_lab_cost::File;
 use fp64_lab_glsl::Glsl;
 use fp64_lab_kernel::Language;
@@ -37,7 +39,9 @@ pub struct Shader {
     /// What names it to a command that reads one file. A command's output and a list have none.
     pub(crate) arguments: Option<Vec<String>>,
     /// Its last part.
-    path: PathBuf,
+    pub(crate) path: PathBuf,
+    /// The capture that it is part of, and its name there.
+    pub(crate) recorded: Option<(Arc<Capture>, String)>,
 }
 
 /// The bytes of a function's name, and of its whole definition.
@@ -101,7 +105,20 @@ impl Shader {
         let spans = definitions.into_iter().map(|(_, span)| span).collect();
         let is_checked = file.is_some() && spec.check != Some(false);
         let (ranges, rows, path) = (ranges.to_vec(), input.rows(), from.path.clone());
-        Ok(Self { info, text, source, spans, file, is_checked, ranges, rows, arguments, path })
+        let recorded = input.recorded.clone();
+        Ok(Self {
+            info,
+            text,
+            source,
+            spans,
+            file,
+            is_checked,
+            ranges,
+            rows,
+            arguments,
+            path,
+            recorded,
+        })
     }
 
     /// Its functions and entry points, with the inputs that `check` gives them.

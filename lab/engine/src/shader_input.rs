@@ -13,7 +13,7 @@ pub struct ShaderInput {
     /// What the reader takes.
     pub file: ShaderFile,
     /// The capture that it is part of, and its name there.
-    recorded: Option<(Arc<Capture>, String)>,
+    pub(crate) recorded: Option<(Arc<Capture>, String)>,
 }
 
 impl ShaderInput {

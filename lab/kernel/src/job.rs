@@ -37,6 +37,17 @@ impl Job {
         Self { lanes: input.len() / stride, kernel, input, warm_up_runs: 0 }
     }
 
+    /// Whether another job differs only in the values of its inputs and resources.
+    pub fn shares_code_with(&self, other: &Self) -> bool {
+        fn shape(job: &Job) -> impl PartialEq {
+            let Kernel { language, library, prefix, helpers, body, resources, .. } = &job.kernel;
+            let bound = resources.iter().map(|x| (&x.name, x.binding, x.kind, x.words.len()));
+            let sizes = (job.lanes, job.input.len(), job.output_len(), Vec::from_iter(bound));
+            (sizes, language, body, helpers, prefix, library)
+        }
+        shape(self) == shape(other)
+    }
+
     /// Words between the starts of two lanes' outputs.
     pub fn output_stride(&self) -> usize {
         self.kernel.output_texels() * TEXEL_WORDS

@@ -48,10 +48,10 @@ pub(crate) fn as_entry(job: &Job, entry_point: &str) -> EntryJob {
     }
 }
 
-/// The job's output: the pixels that were drawn, or else the first binding.
+/// One job's output after another: the pixels that were drawn, or else the first binding.
 pub(crate) fn output(answers: Vec<Answer>) -> Vec<u32> {
     let words = |answer: Answer| answer.outputs.into_iter().flatten().chain(answer.contents).next();
-    answers.into_iter().find_map(words).unwrap_or_default()
+    answers.into_iter().filter_map(words).flatten().collect()
 }
 
 /// Texels in rows, of which the last is filled with zeros. Only a write would need their format.

@@ -42,7 +42,13 @@ impl<'a> Launch<'a> {
         Ok(Self { msl, call, job: Cow::Owned(entry), drawn: job.output_len() / TEXEL_WORDS })
     }
 
-    /// The same for a job that runs any entry point.
+    /// Adds a job of lanes that [shares its code](Job::shares_code_with) with the first.
+    pub fn add(&mut self, job: &Job) {
+        let cases = lanes::as_entry(job, &self.job.entry_point).cases;
+        self.job.to_mut().cases.extend(cases);
+    }
+
+    /// The same as [`Self::new`], for a job that runs any entry point.
     pub fn of_entry(
         msl: &'a str,
         entry_point: &str,

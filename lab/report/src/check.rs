@@ -20,7 +20,7 @@ const MESSAGE_CHARACTERS: usize = 300;
 
 const VERDICTS: [Verdict; 4] = [Verdict::Pass, Verdict::Fail, Verdict::Error, Verdict::Skipped];
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -105,7 +105,7 @@ fn verdict_table(verdicts: &Verdicts) -> String {
     table(["runner"].into_iter().chain(names.iter().map(String::as_str)), rows)
 }
 
-fn missing(runners: &[MissingRunner]) -> String {
+pub(crate) fn missing(runners: &[MissingRunner]) -> String {
     let names = Vec::from_iter(runners.iter().map(|missing| &*missing.runner)).join(", ");
     if names.is_empty() { names } else { format!("Not on this machine: {}\n", plain(&names)) }
 }

@@ -16,6 +16,7 @@ pub mod markdown;
 mod news;
 mod order;
 mod repair;
+pub mod replay;
 mod reproduce;
 mod snapshots;
 mod summary;

@@ -11,6 +11,8 @@ mod finding;
 pub mod join;
 mod names;
 mod older;
+mod positions;
+mod replay;
 mod results;
 mod shader;
 mod shard;
@@ -29,6 +31,8 @@ pub use cost::{
 pub use file::{Error, write_atomically};
 pub use finding::{Finding, Severity};
 pub use older::older_name;
+pub use positions::{Clip, Effect, Movement, Positions, VISIBLE_PIXELS};
+pub use replay::{Displacement, LineEvidence, NotReplayed, PlacedVertex, Replay, ReplayedDraws};
 pub use results::{FORMAT_VERSION, FlavorInfo, Index, MissingRunner, ProbeInfo, Recorded, Results};
 pub use shader::{Harm, ShaderAudit, ShaderFunction, ShaderInfo, WHOLE, declared_name};
 pub use shard::Shard;

@@ -1,32 +1,34 @@
 //! `fp64-lab check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use fp64_lab_capture::is_capture;
 use fp64_lab_check::Range;
 use fp64_lab_engine::check::Checker;
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::selection::Selection;
 use fp64_lab_report::check as report;
-use fp64_lab_results::{Difference, MissingRunner, Verdicts};
+use fp64_lab_results::{Difference, MissingRunner, VISIBLE_PIXELS, Verdicts};
 use fp64_lab_source::{Language, Stage};
 use serde::Serialize;
 
-use super::Status;
+use super::{Status, replay};
 use crate::other_translator::OtherTranslator;
 use crate::output;
 use crate::shader_file::Reading;
 
-/// Run every function and entry point on each runner, and find what the language forbids
+/// Run every function and entry point on each runner, or replay a capture's draws
 #[derive(clap::Args)]
 #[command(after_help = "Exits 1 on a difference, or with --generate on one whose cause is new.
+For a capture, a difference is a vertex that leaves its place on the screen.
 
 Examples:
   fp64-lab check shader.wgsl --runner hlsl-glslang --runner glsl-glslang
   fp64-lab check shader.wgsl --function two_sum --range a=1e6..1e7
   fp64-lab check --generate 20 --seed 7 --runner spirv-opt")]
 pub struct Args {
-    /// The WGSL or GLSL files, or a TypeScript, JavaScript or Rust file with --export
+    /// The WGSL or GLSL files, or a TypeScript, JavaScript or Rust file with --export; or a capture's folder
     #[arg(id = "file", value_name = "FILE", required_unless_present = "generate")]
     files: Vec<PathBuf>,
     /// Check this many generated programs instead, and group their differences by cause
@@ -34,9 +36,12 @@ pub struct Args {
     #[arg(conflicts_with_all = ["defines", "export", "include", "stage"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     generate: Option<u32>,
-    /// With --generate, the folder in which to save each new cause's reduced shader
-    #[arg(long, value_name = "DIR", requires = "generate", conflicts_with = "file")]
+    /// With --generate, the folder in which to save each new cause's reduced shader; for a capture, replay.html
+    #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// For a capture, the most pixels that a vertex may move [default: 0.5]
+    #[arg(long, value_name = "N", conflicts_with = "generate", value_parser = replay::threshold)]
+    pixels: Option<f64>,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -63,14 +68,21 @@ pub struct Inputs {
 const ENOUGH_PROGRAMS: u32 = 20;
 
 #[derive(Serialize)]
-struct Answer<'a, Found> {
+pub(super) struct Answer<'a, Found> {
     #[serde(flatten)]
-    found: &'a Found,
-    missing_runners: &'a [MissingRunner],
+    pub found: &'a Found,
+    pub missing_runners: &'a [MissingRunner],
 }
 
 impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
+        if let Some(folder) = self.files.iter().find(|file| is_capture(file)) {
+            return self.replay(lab, selection, folder);
+        } else if self.pixels.is_some() {
+            bail!("--pixels is for a capture, which `fp64-lab capture` makes");
+        } else if self.out.is_some() && self.generate.is_none() {
+            bail!("--out is for --generate or a capture");
+        }
         let Inputs { function, ranges, seed } = &self.inputs;
         let texts = self.files.iter().map(|file| self.reading.read(file));
         let texts = texts.collect::<Result<Vec<_>>>()?;
@@ -113,6 +125,29 @@ impl Args {
         } else {
             Ok(Status::Findings)
         }
+    }
+
+    fn replay(&self, lab: &Lab, selection: &Selection, folder: &Path) -> Result<Status> {
+        let Inputs { function, ranges, seed } = &self.inputs;
+        let is_read_specially = self.reading.of(folder).arguments().len() > 1;
+        if self.files.len() > 1 {
+            bail!("{} is a capture, so name nothing beside it", folder.display());
+        } else if function.is_some() || !ranges.is_empty() || *seed != 0 || is_read_specially {
+            bail!(
+                "a capture is replayed as it was recorded, so it takes no option that chooses code \
+                 or inputs; to use one, name a shader in {}",
+                folder.display()
+            );
+        }
+        let other = self.translator.lab(lab, selection)?;
+        let threshold = self.pixels.unwrap_or(VISIBLE_PIXELS);
+        replay::run(
+            other.as_ref().unwrap_or(lab),
+            selection,
+            folder,
+            threshold,
+            self.out.as_deref(),
+        )
     }
 
     /// What names a difference's function, and its inputs, to `reduce`.

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod captures;
 mod files;
 mod generated;
 mod planted;

@@ -1,6 +1,6 @@
 //! The kernel that calls one function of a GLSL shader or library.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use fp64_lab_call::{Call, add_glsl_call, glsl_functions};
 use fp64_lab_glsl::{Function, Glsl};
 use fp64_lab_kernel::{Kernel, Language};
@@ -10,7 +10,7 @@ use fp64_lab_translate::Global;
 use crate::lab::{Lab, glsl::globals_of};
 
 /// A kernel with one call in it, whose resources have no values yet.
-pub(super) struct GlslCall {
+pub(crate) struct GlslCall {
     /// The shader's expanded text, which the spans of the call and the globals are of.
     pub source: Source,
     pub kernel: Kernel,
@@ -41,16 +41,33 @@ impl GlslCall {
         Self::of(lab, &glsl, function)
     }
 
+    /// The kernel alone, which no compiler has seen yet.
+    pub fn kernel(glsl: &Glsl, function: &Function) -> Result<(Kernel, Call)> {
+        let library = glsl.for_kernel([function]);
+        let mut kernel = Kernel { language: Language::Glsl, ..Kernel::over(library.text()) };
+        let call =
+            add_glsl_call(&mut kernel, glsl, function, &glsl.name_in_kernel(function), false)?;
+        Ok((kernel, call))
+    }
+
+    /// A call of `main`, whose parameters and results are the stage's inputs and outputs.
+    pub fn of_main(lab: &Lab, glsl: &Glsl) -> Result<Self> {
+        let (callable, prefix) = (glsl.with_main_as_function()?, glsl.prefix());
+        let mut made = Self::of(lab, &callable, callable.functions.last().context("it is empty")?)?;
+        let inputs = made.call.parameters.iter_mut().flat_map(|(_, words)| words);
+        for word in inputs.chain(&mut made.call.written) {
+            word.path = word.path.replacen(&prefix, "", 1);
+        }
+        Ok(made)
+    }
+
     pub fn of(lab: &Lab, glsl: &Glsl, function: &Function) -> Result<Self> {
         let name = &function.name;
         if name == "main" {
             bail!("`main` is an entry point, which cannot be called; name a function");
         }
-        let library = glsl.for_kernel([function]);
-        let mut kernel = Kernel { language: Language::Glsl, ..Kernel::over(library.text()) };
-        let call =
-            add_glsl_call(&mut kernel, glsl, function, &glsl.name_in_kernel(function), false)?;
-        let mut globals = match globals_of(lab, &kernel, library.text()) {
+        let (kernel, call) = Self::kernel(glsl, function)?;
+        let mut globals = match globals_of(lab, &kernel, &kernel.library) {
             Ok(globals) => globals,
             Err(fault) => bail!("`{name}` cannot run outside its own shader: {fault}"),
         };

@@ -21,11 +21,8 @@ use crate::news::{State, extent, gap_details, headline, next_steps};
 
 /// Renders the page. `history` holds earlier runs, in any order, for the trend.
 pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
-    let mut templates = Environment::new();
-    templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    templates.add_template("page.html", include_str!("page.html"))?;
     let trusted = |text: &str| Value::from_safe_string(text.to_owned());
-    templates.get_template("page.html")?.render(context! {
+    render(include_str!("page.html"), context! {
         state => Serde(State::of(results)),
         headline => headline(results),
         extent => extent(results),
@@ -46,9 +43,17 @@ pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
         code => Serde(overview::code(results)),
         cost => trusted(&cost::html(results)?),
         data => trusted(&script_json(&cells::Data::new(results))?),
-        style => trusted(include_str!("page.css")),
         script => trusted(include_str!("page.js")),
     })
+}
+
+/// Fills a template, which also gets the `style` that every report has. Text in it is escaped.
+pub(crate) fn render(template: &str, values: Value) -> Result<String, Error> {
+    let mut templates = Environment::new();
+    templates.set_undefined_behavior(UndefinedBehavior::Strict);
+    templates.add_global("style", Value::from_safe_string(include_str!("page.css").to_owned()));
+    templates.add_template("page.html", template)?;
+    templates.get_template("page.html")?.render(values)
 }
 
 /// JSON that cannot end the `<script>` element around it.

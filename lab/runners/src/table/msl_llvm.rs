@@ -96,14 +96,30 @@ impl Runner for MslLlvm {
         BATCH_SIZE
     }
 
+    /// Neighbours that share their code are compiled once.
     fn run_batch(&self, tasks: &[&Task]) -> Vec<Outcome> {
-        let msl: Vec<_> = tasks.iter().map(|task| self.translate(task)).collect();
-        run_launched(
-            tasks,
+        let groups = Vec::from_iter(tasks.chunk_by(|a, b| a.job.shares_code_with(&b.job)));
+        let msl: Vec<_> = groups.iter().map(|group| self.translate(group[0])).collect();
+        let outputs = run_launched(
+            &Vec::from_iter(&groups),
             &msl,
-            |task, msl, text| Launch::new(text, &msl.entry_point, &msl.bindings, &task.job),
+            |group, msl, text| {
+                let mut launch = Launch::new(text, &msl.entry_point, &msl.bindings, &group[0].job)?;
+                group[1..].iter().for_each(|task| launch.add(&task.job));
+                Ok(launch)
+            },
             |launches| self.compiler.run(self.variant, launches),
-        )
+        );
+        let each = |(group, output): (&&[&Task], Outcome)| match output {
+            output if group.len() == 1 => vec![output],
+            Ok(words) => words.chunks(group[0].job.output_len()).map(|x| Ok(x.into())).collect(),
+            // One job's values may have stopped the program for all of them.
+            Err(Fault::Exited { .. } | Fault::TimedOut(_)) => {
+                group.iter().map(|task| self.run(task)).collect()
+            }
+            fault => vec![fault; group.len()],
+        };
+        groups.iter().zip(outputs).flat_map(each).collect()
     }
 
     fn run_entry(&self, task: &EntryTask) -> EntryOutcome {

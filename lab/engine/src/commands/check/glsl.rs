@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use fp64_lab_call::glsl_functions;
 use fp64_lab_check::{LaneCall, Unit};
 use fp64_lab_glsl::{Function, Glsl};
@@ -32,8 +32,11 @@ fn unit(lab: &Lab, file: &Path, glsl: &Glsl, function: &Function) -> Unit {
     let has_overloads = glsl.functions.iter().filter(|x| x.name == function.name).count() > 1;
     let name = if has_overloads { function.signature() } else { function.name.clone() };
     let is_entry_point = function.name == "main";
-    let call =
-        if is_entry_point { call_of_main(lab, glsl) } else { GlslCall::of(lab, glsl, function) };
+    let call = if is_entry_point {
+        GlslCall::of_main(lab, glsl)
+    } else {
+        GlslCall::of(lab, glsl, function)
+    };
     let call =
         call.map(|GlslCall { kernel, call, globals, .. }| LaneCall { kernel, call, globals });
     let lack = |why: anyhow::Error| Fault::Unsupported(why.to_string().lines().take(1).collect());
@@ -42,14 +45,4 @@ fn unit(lab: &Lab, file: &Path, glsl: &Glsl, function: &Function) -> Unit {
     let mut unit = Unit::of_function(file, name, call.map_err(lack));
     (unit.line, unit.is_entry_point) = (place.map(|place| place.line), is_entry_point);
     unit
-}
-
-fn call_of_main(lab: &Lab, glsl: &Glsl) -> Result<GlslCall> {
-    let (callable, prefix) = (glsl.with_main_as_function()?, glsl.prefix());
-    let mut made = GlslCall::of(lab, &callable, callable.functions.last().context("it is empty")?)?;
-    let inputs = made.call.parameters.iter_mut().flat_map(|(_, words)| words);
-    for word in inputs.chain(&mut made.call.written) {
-        word.path = word.path.replacen(&prefix, "", 1);
-    }
-    Ok(made)
 }

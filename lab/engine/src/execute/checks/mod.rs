@@ -1,5 +1,6 @@
 //! The cells of a plan's shaders and known faults: from the cache where it has them, and else checked.
 
+mod draws;
 mod refusals;
 mod subject;
 
@@ -69,6 +70,8 @@ impl Checks<'_> {
             })
         };
         cells.par_extend(pieces.into_par_iter().flat_map_iter(finish));
+        let shaders = owners.par_iter().filter_map(Checkable::shader);
+        cells.par_extend(shaders.flat_map(|shader| draws::cells(self.lab, shader, self.runners)));
         Ok(cells)
     }
 

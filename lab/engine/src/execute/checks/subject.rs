@@ -55,6 +55,14 @@ impl<'a> Checkable<'a> {
         Ok(Self { key: cache_key((&subject, &fault.wgsl)), subject, units: Ok(units), origin })
     }
 
+    /// The shader that it is, if it is one.
+    pub fn shader(&self) -> Option<&Shader> {
+        match self.origin {
+            Origin::Shader(shader) => Some(shader),
+            Origin::Fault(..) => None,
+        }
+    }
+
     /// The fault that it is, if it is one.
     pub fn fault(&self) -> Option<&KnownFault> {
         match self.origin {
@@ -65,10 +73,7 @@ impl<'a> Checkable<'a> {
 
     /// The hash of its code, as the baseline has it. A fault's is not recorded.
     pub fn digest(&self) -> Option<&String> {
-        match self.origin {
-            Origin::Shader(shader) => Some(&shader.info.digest),
-            Origin::Fault(..) => None,
-        }
+        self.shader().map(|shader| &shader.info.digest)
     }
 
     pub fn runs_on(&self, target: &Target) -> bool {
