@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use fp64_lab_kernel::Job;
 use fp64_lab_results::{FlavorInfo, ProbeInfo, Results};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::packing::{digest, to_bytes};
 
-/// The version of raw results that this build's pages save, and the only one that it reads.
-pub(crate) const PAGE_FORMAT: u32 = 1;
+/// The version of the raw results that a page of probes saves.
+pub(crate) const PROBES_FORMAT: u32 = 1;
+/// The version of those that have a survey. A lab that knows only probes must not take them as empty.
+pub(crate) const SURVEY_FORMAT: u32 = 2;
 
 /// What a page tests.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct Header {
     /// The rest of what it tests. Pages from the first release do not say.
     #[serde(default)]
     pub contents: Option<Contents>,
+    /// What it asks about the user's own functions or draws, in place of flavors and probes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub survey: Option<Value>,
 }
 
 /// What lets a later fp64-lab, or the same one after an edit, tell what the page's answers are to.
@@ -59,12 +64,26 @@ impl Header {
     pub fn new(results: &Results, translator: &str, jobs: JobDigests) -> Self {
         let Results { flavors, probes, .. } = results;
         Self {
-            page_format: PAGE_FORMAT,
+            page_format: PROBES_FORMAT,
             lab_version: results.lab_version.clone(),
             translator: translator.to_owned(),
             flavors: flavors.iter().map(|one| (one.name.clone(), one.digest.clone())).collect(),
             probes: probes.iter().map(|one| (one.name.clone(), probe_digest(one))).collect(),
             contents: Some(Contents { flavors: flavors.clone(), probes: probes.clone(), jobs }),
+            survey: None,
+        }
+    }
+
+    /// The header of a page that has a survey, which `web/survey-types.d.ts` describes.
+    pub fn of_survey(translator: &str, survey: Value) -> Self {
+        Self {
+            page_format: SURVEY_FORMAT,
+            lab_version: env!("CARGO_PKG_VERSION").to_owned(),
+            translator: translator.to_owned(),
+            flavors: BTreeMap::new(),
+            probes: BTreeMap::new(),
+            contents: None,
+            survey: Some(survey),
         }
     }
 

@@ -6,7 +6,7 @@ use fp64_lab_kernel::{
 use serde_json::json;
 
 /// The modules, each after those that it imports. They end up sharing one scope.
-const SCRIPTS: [&str; 16] = [
+const SCRIPTS: [&str; 21] = [
     include_str!("../web/dom.js"),
     include_str!("../web/kernel.js"),
     include_str!("../web/packing.js"),
@@ -22,6 +22,11 @@ const SCRIPTS: [&str; 16] = [
     include_str!("../web/decide.js"),
     include_str!("../web/advice.js"),
     include_str!("../web/bench.js"),
+    include_str!("../web/calls.js"),
+    include_str!("../web/movements.js"),
+    include_str!("../web/overlay.js"),
+    include_str!("../web/cards.js"),
+    include_str!("../web/survey.js"),
     include_str!("../web/main.js"),
 ];
 

@@ -10,7 +10,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::adapter::{browser, device_label};
-use crate::header::PAGE_FORMAT;
+use crate::header::{PROBES_FORMAT, SURVEY_FORMAT};
 use crate::packing::{padded, to_words, unpack};
 use crate::{Adapter, Api, Header};
 
@@ -24,7 +24,7 @@ const FIRST_KEY: &str = r#"{"page_format":"#;
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum RecordingError {
     #[error(
-        "its page has format {0}, and this fp64-lab reads {PAGE_FORMAT}; use the one that wrote it"
+        "its page has format {0}, which this fp64-lab does not read; use the one that wrote it"
     )]
     OtherFormat(u64),
     #[error("it is truncated or damaged ({0}); save it from the page again")]
@@ -145,7 +145,7 @@ impl Recording {
             Ok(Marked { page_format }) => page_format,
             Err(error) => return text.starts_with(FIRST_KEY).then(|| Err(damaged(error))),
         };
-        if page_format != u64::from(PAGE_FORMAT) {
+        if ![PROBES_FORMAT, SURVEY_FORMAT].map(u64::from).contains(&page_format) {
             return Some(Err(RecordingError::OtherFormat(page_format)));
         }
         Some(serde_json::from_str(text).map_err(damaged).and_then(File::read))
@@ -243,8 +243,18 @@ impl File {
 impl Track {
     /// What the page got for the job that has this digest, as `job`'s output.
     pub fn answer(&self, digest: &str, job: &Job) -> Result<Vec<u32>, Fault> {
+        padded(job, self.words(digest)?)
+    }
+
+    /// Whether the page had that job for this API and stage.
+    pub fn has(&self, digest: &str) -> bool {
+        self.answers.contains_key(digest)
+    }
+
+    /// What the page got for that job: each lane's words, without padding.
+    pub fn words(&self, digest: &str) -> Result<&[u32], Fault> {
         match self.answers.get(digest) {
-            Some(answer) => padded(job, &answer.clone()?),
+            Some(answer) => answer.as_deref().map_err(Clone::clone),
             None => Err(Fault::Unsupported("the page did not have this kernel".to_owned())),
         }
     }

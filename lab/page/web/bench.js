@@ -4,9 +4,8 @@
 import { API_NAMES } from "./board.js";
 import { byId, element } from "./dom.js";
 import { judge, withoutAnswer } from "./judge.js";
-import { LAYOUT } from "./kernel.js";
+import { LAYOUT, pause } from "./kernel.js";
 import { withSource } from "./packing.js";
-import { pause } from "./session.js";
 /** @import { Session } from "./session.js" */
 /** @import { Api, Benchmark, Execute, Plan, Shader, Timing, Words } from "./types.js" */
 

@@ -7,7 +7,7 @@ import { byId, element } from "./dom.js";
 export const API_NAMES = { webgpu: "WebGPU", webgl2: "WebGL2" };
 
 /** What a set of verdicts amounts to, the best first. Only a set of passes is a pass. */
-const STANDINGS = {
+export const STANDINGS = {
   pass: { mark: "✓", heading: "Passed every probe" },
   partial: { mark: "◐", heading: "Passed what ran, but some probes were skipped" },
   fail: { mark: "✗", heading: "Failed" },
@@ -16,10 +16,10 @@ const STANDINGS = {
 };
 
 /**
- * @param {Entry[]} entries
+ * @param {Judgement[]} entries
  * @returns {keyof STANDINGS}
  */
-function standing(entries) {
+export function standing(entries) {
   const seen = new Set(entries.map(({ verdict }) => verdict));
   if (seen.has("fail")) return "fail";
   if (seen.has("error")) return "error";

@@ -33,6 +33,11 @@ export function image(words) {
   return { width, height, words: padded };
 }
 
+/** @param {number} milliseconds */
+export function pause(milliseconds) {
+  return new Promise((resume) => setTimeout(resume, milliseconds));
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);

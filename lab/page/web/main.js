@@ -7,10 +7,11 @@ import { API_NAMES, Board } from "./board.js";
 import { byId, element } from "./dom.js";
 import { messageOf } from "./kernel.js";
 import { unpack } from "./packing.js";
-import { runProbes } from "./probes.js";
+import { judgeProbes, runJobs } from "./probes.js";
 import { Remote } from "./remote.js";
 import { Session } from "./session.js";
-/** @import { Api, Plan, Timing } from "./types.js" */
+import { SurveyBoard, introduce } from "./survey.js";
+/** @import { Api, Job, Plan, Timing } from "./types.js" */
 
 const statusLine = byId("status", HTMLElement);
 const progressBar = byId("progress", HTMLProgressElement);
@@ -81,14 +82,21 @@ class Visit {
     const awake = navigator.wakeLock?.request("screen").catch(() => null);
     const sessions = await openSessions(plan);
     const shared = { plan, arrays, sessions, stop: stopper.signal, onProgress: showProgress };
-    if (what === "probes") {
-      this.board = new Board(plan.flavors);
-      const ignoreBudget = byId("ignore-budget", HTMLInputElement).checked;
-      this.#recording = await runProbes({ ...shared, board: this.board, ignoreBudget });
-      this.board.conclude();
+    const jobs = { ...shared, ignoreBudget: byId("ignore-budget", HTMLInputElement).checked };
+    if (plan.header.survey) {
+      const board = new SurveyBoard(plan.header.survey);
+      this.#recording = await runJobs(jobs, board.label.bind(board), board.take.bind(board));
+      board.conclude(plan.routes.some(([api]) => !sessions.has(api)));
+    } else {
+      if (what === "probes") {
+        const board = (this.board = new Board(plan.flavors));
+        const judge = judgeProbes.bind(null, plan, arrays, board);
+        this.#recording = await runJobs(jobs, probeLabel, judge);
+        board.conclude();
+      }
+      const recommended = showAdvice(plan, sessions, this.board);
+      if (what === "benchmark") this.#timings = await runBenchmark({ ...shared, recommended });
     }
-    const recommended = showAdvice(plan, sessions, this.board);
-    if (what === "benchmark") this.#timings = await runBenchmark({ ...shared, recommended });
     sessions.forEach((session) => session.close());
     awake?.then((lock) => lock?.release());
     if (sessions.size === 0) return show("ready", "Nothing ran, since no API is available.");
@@ -100,6 +108,11 @@ class Visit {
     const deviceName = byId("device-name", HTMLInputElement).value.trim();
     if (this.#recording) download(await this.#recording.file(this.plan, deviceName, this.#timings));
   }
+}
+
+/** @param {Job} job */
+function probeLabel({ checks: [first] }) {
+  return first ? `${first.flavor}, ${first.probe}` : "the device";
 }
 
 /**
@@ -124,6 +137,7 @@ async function load(packedPlan) {
   const plan = await unpack(packedPlan).json();
   const arrays = await unpack(byId("arrays", HTMLScriptElement).text).arrayBuffer();
   restore(arrays, plan.guesses);
+  if (plan.header.survey) introduce(plan.header.survey);
   const visit = new Visit(plan, arrays);
   byId("budget", HTMLElement).hidden = !plan.jobs.some((job) => job.overBudget);
   byId("run", HTMLButtonElement).onclick = () => visit.run("probes").catch(showBroken);

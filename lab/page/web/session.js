@@ -1,17 +1,12 @@
 // One adapter, kept open across lost devices.
 
-import { LAYOUT, Unsupported, messageOf } from "./kernel.js";
+import { LAYOUT, Unsupported, messageOf, pause } from "./kernel.js";
 import { openWebGl } from "./webgl.js";
 import { openWebGpu } from "./webgpu.js";
 /** @import { Api, Device, Execute, Result, Shader, Words } from "./types.js" */
 
 /** Milliseconds before each try at a new device, since the GPU process takes time to restart. */
 const REOPEN_DELAYS = [0, 250, 1000, 3000];
-
-/** @param {number} milliseconds */
-export function pause(milliseconds) {
-  return new Promise((resume) => setTimeout(resume, milliseconds));
-}
 
 export class Session {
   /** @type {Device | null} */

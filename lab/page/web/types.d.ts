@@ -1,5 +1,7 @@
 // The shapes that cross between the page and the Rust crate beside it.
 
+import type { Survey } from "./survey-types.js";
+
 export type Api = "webgpu" | "webgl2";
 export type Stage = "compute" | "fragment" | "vertex";
 export type Words = Uint32Array<ArrayBuffer>;
@@ -41,6 +43,11 @@ export interface Shader {
   outputWords: number;
   /** Runs before the one that counts, since a driver may recompile a shader that is in use. */
   warmUpRuns: number;
+  /**
+   * It is the user's own, so it may be slow to compile, and the next job may have the same source.
+   * The page waits for it without blocking, and keeps it compiled.
+   */
+  isOwn?: boolean;
 }
 
 /** A shader whose source is left empty. It has the numbers of some of the plan's paragraphs instead. */
@@ -111,7 +118,7 @@ export interface Flavor {
 
 export interface Plan {
   /** The start of a saved file, which says what was tested. */
-  header: object;
+  header: { survey?: Survey };
   /** Seconds that one shader may take. */
   timeLimit: number;
   flavors: Flavor[];

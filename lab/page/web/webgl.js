@@ -1,6 +1,6 @@
 // Runs kernels on WebGL2.
 
-import { LAYOUT, image, unwritten } from "./kernel.js";
+import { LAYOUT, image, pause, unwritten } from "./kernel.js";
 /** @import { Device, Resource, Shader, Words } from "./types.js" */
 
 /**
@@ -12,6 +12,8 @@ export async function openWebGl() {
   const gl = canvas.getContext("webgl2", { antialias: false, depth: false });
   if (!gl) throw new Error("the browser offers no context");
   const unmasked = gl.getExtension("WEBGL_debug_renderer_info");
+  /** The last of the user's own shaders in each stage. @type {Map<string, [string, WebGLProgram]>} */
+  const kept = new Map();
   return {
     adapter: {
       vendor: gl.getParameter(unmasked?.UNMASKED_VENDOR_WEBGL ?? gl.VENDOR) ?? "",
@@ -21,13 +23,17 @@ export async function openWebGl() {
       software: false,
     },
     async withShader(shader, use) {
-      const program = gl.createProgram();
+      const [source, last] = kept.get(shader.stage) ?? ["", null];
+      const program = source === shader.source && last ? last : await link(gl, shader);
+      if (shader.isOwn && program !== last) {
+        gl.deleteProgram(last);
+        kept.set(shader.stage, [shader.source, program]);
+      }
       try {
-        link(gl, program, shader);
-        return await use(async (input, lanes) => drawTexels(gl, program, shader, input, lanes));
+        return await use((input, lanes) => drawTexels(gl, program, shader, input, lanes));
       } finally {
         gl.useProgram(null);
-        gl.deleteProgram(program);
+        if (!shader.isOwn) gl.deleteProgram(program);
       }
     },
     isLost: async () => gl.isContextLost(),
@@ -36,11 +42,23 @@ export async function openWebGl() {
 }
 
 /**
+ * Waits for the commands that have been given. Asking for their outcome sooner would block the tab.
  * @param {WebGL2RenderingContext} gl
- * @param {WebGLProgram} program
+ */
+async function finished(gl) {
+  const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+  gl.flush();
+  while (fence && gl.clientWaitSync(fence, 0, 0) === gl.TIMEOUT_EXPIRED) await pause(1);
+  gl.deleteSync(fence);
+}
+
+/**
+ * @param {WebGL2RenderingContext} gl
  * @param {Shader} shader
  */
-function link(gl, program, { stage, source, partner }) {
+async function link(gl, { stage, source, partner, isOwn }) {
+  const parallel = isOwn ? gl.getExtension("KHR_parallel_shader_compile") : null;
+  const program = gl.createProgram();
   const sources = stage === "vertex" ? [source, partner] : [partner, source];
   const parts = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((type, index) => {
     const part = gl.createShader(type);
@@ -51,11 +69,17 @@ function link(gl, program, { stage, source, partner }) {
     return part;
   });
   gl.linkProgram(program);
+  if (isOwn) await finished(gl);
+  while (parallel && gl.getProgramParameter(program, parallel.COMPLETION_STATUS_KHR) === false) {
+    await pause(1);
+  }
   const log = gl.getProgramParameter(program, gl.LINK_STATUS)
     ? null
     : parts.map((part) => gl.getShaderInfoLog(part)).join("") + gl.getProgramInfoLog(program);
   parts.forEach((part) => gl.deleteShader(part));
-  if (log !== null) throw new Error(`the shader did not compile: ${log.replaceAll("\0", "")}`);
+  if (log === null) return program;
+  gl.deleteProgram(program);
+  throw new Error(`the shader did not compile: ${log.replaceAll("\0", "")}`);
 }
 
 /**
@@ -130,7 +154,7 @@ function bindResources(gl, program, { bindings, resources }, input) {
  * @param {Words} input
  * @param {number} lanes
  */
-function drawTexels(gl, program, shader, input, lanes) {
+async function drawTexels(gl, program, shader, input, lanes) {
   const texels = lanes * shader.outputTexels;
   const { width, height, words: output } = image(unwritten(texels));
   const target = createTexture(gl, "UintTexel", output);
@@ -145,6 +169,8 @@ function drawTexels(gl, program, shader, input, lanes) {
   gl.viewport(0, 0, width, width);
   if (shader.stage === "vertex") gl.drawArrays(gl.POINTS, 0, texels);
   else gl.drawArrays(gl.TRIANGLES, 0, 3);
+  // Some drivers compile only now.
+  if (shader.isOwn) await finished(gl);
   gl.readPixels(0, 0, width, height, gl.RGBA_INTEGER, gl.UNSIGNED_INT, output);
 
   frees.forEach((free) => free());

@@ -2,6 +2,7 @@
 
 import { LAYOUT, Unsupported, image, unwritten } from "./kernel.js";
 /** @import { Device, Execute, Resource, Shader, Words } from "./types.js" */
+/** @typedef {GPUComputePipeline | GPURenderPipeline} Pipeline */
 
 /** Compatibility mode grants none of these unless they are asked for. */
 const STORAGE_LIMITS = /** @type {const} */ ({
@@ -43,6 +44,8 @@ export async function openWebGpu(featureLevels) {
 
   /** @type {Partial<GPUAdapterInfo> & { driver?: string, type?: string }} */
   const info = adapter.info ?? {};
+  /** The last of the user's own shaders in each stage. @type {Map<string, [string, Pipeline]>} */
+  const kept = new Map();
   return {
     adapter: {
       vendor: info.vendor ?? "",
@@ -51,7 +54,12 @@ export async function openWebGpu(featureLevels) {
       driver: info.driver ?? "",
       software: info.isFallbackAdapter === true || info.type === "CPU",
     },
-    withShader: async (shader, use) => use(await compileWgsl(device, shader)),
+    async withShader(shader, use) {
+      const [source, last] = kept.get(shader.stage) ?? ["", null];
+      const pipeline = source === shader.source && last ? last : await compileWgsl(device, shader);
+      if (shader.isOwn) kept.set(shader.stage, [shader.source, pipeline]);
+      return use(executor(device, shader, pipeline));
+    },
     async isLost() {
       // News of a loss can trail the failure that it caused.
       await device.queue.onSubmittedWorkDone().catch(() => (lost = true));
@@ -81,7 +89,6 @@ export async function checked(device, work) {
 /**
  * @param {GPUDevice} device
  * @param {Shader} shader
- * @returns {Promise<Execute>}
  */
 async function compileWgsl(device, shader) {
   const { stage, resources } = shader;
@@ -89,7 +96,16 @@ async function compileWgsl(device, shader) {
   if (needsStorage && device.limits[STORAGE_LIMITS[stage]] === 0) {
     throw new Unsupported(`this adapter has no storage buffers in the ${stage} stage`);
   }
-  const pipeline = await checked(device, () => createPipeline(device, shader));
+  return checked(device, () => createPipeline(device, shader));
+}
+
+/**
+ * @param {GPUDevice} device
+ * @param {Shader} shader
+ * @param {Pipeline} pipeline
+ * @returns {Execute}
+ */
+function executor(device, shader, pipeline) {
   return async (input, lanes) => {
     const batch = new Batch(device, shader, pipeline, lanes);
     try {
@@ -103,7 +119,7 @@ async function compileWgsl(device, shader) {
 /**
  * @param {GPUDevice} device
  * @param {Shader} shader
- * @returns {Promise<GPUComputePipeline | GPURenderPipeline>}
+ * @returns {Promise<Pipeline>}
  */
 function createPipeline(device, { stage, source, entryPoints, resources }) {
   const { COMPUTE, FRAGMENT, VERTEX } = GPUShaderStage;
@@ -156,7 +172,7 @@ class Batch {
   /**
    * @param {GPUDevice} device
    * @param {Shader} shader
-   * @param {GPUComputePipeline | GPURenderPipeline} pipeline
+   * @param {Pipeline} pipeline
    * @param {number} lanes
    */
   constructor(device, shader, pipeline, lanes) {

@@ -4,6 +4,7 @@
 
 mod emitted;
 mod glsl_stages;
+mod own_code;
 mod page;
 mod runners;
 #[path = "../support/mod.rs"]

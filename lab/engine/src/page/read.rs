@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::jobs::{self, Attempt, BuiltJob, chromium_target};
 use super::older::{self, Sources};
-use super::{likeness, removed};
+use super::{likeness, own, removed};
 use crate::lab::Lab;
 use crate::plan::{Plan, checked, may_run, require_configured};
 use crate::selection::{FACTS, Selection};
@@ -22,6 +22,9 @@ const NEARLY_EQUAL: f64 = 0.75;
 /// Plans the page's probes again, and judges the browser's outputs as a runner's are judged.
 pub fn judge_recording(lab: &Lab, recording: &Recording) -> Result<Results> {
     let header = &recording.header;
+    if let Some(survey) = &header.survey {
+        return own::judge_survey(lab, recording, survey);
+    }
     let plan = plan_again(lab, header)?;
     require_configured(plan.flavors(), &[])?;
     let attempts = jobs::build(&plan);

@@ -33,6 +33,14 @@ pub struct Page {
     pub kernels: usize,
     /// How many of those it skips unless it is told not to.
     pub over_budget: usize,
+    /// The user's own functions or vertex shaders that it runs.
+    pub asks: Vec<String>,
+}
+
+impl Page {
+    pub(super) fn of(document: &Document, html: String, asks: Vec<String>) -> Self {
+        Self { html, kernels: document.jobs(), over_budget: document.jobs_over_budget(), asks }
+    }
 }
 
 /// What the page does with one job, which flavors with the same code and uniforms share.
@@ -70,11 +78,11 @@ pub fn write(lab: &Lab, selection: &Selection) -> Result<Page> {
     let results = plan.start_results(lab);
     let header = Header::new(&results, lab.tools.translator.name(), digests);
     let html = document.html(&results, header, lab.tools.time_limit)?;
-    Ok(Page { html, kernels: document.jobs(), over_budget: document.jobs_over_budget() })
+    Ok(Page::of(&document, html, Vec::new()))
 }
 
 /// The APIs and stages that were named, by the Chromium runners' names, or else all.
-fn routes(named: &[Selector]) -> Result<Vec<Route>> {
+pub(super) fn routes(named: &[Selector]) -> Result<Vec<Route>> {
     let of_api = |&api: &Api| api.stages().iter().map(move |&stage| (api, stage));
     let mut routes: Vec<Route> = Api::VARIANTS.iter().flat_map(of_api).collect();
     let targets: Vec<Target> = routes.iter().copied().map(chromium_target).collect();
@@ -161,9 +169,19 @@ fn add_benchmarks(
     Ok(())
 }
 
-fn shader(lab: &Lab, task: &Task, (api, stage): Route) -> Result<Shader, Fault> {
+fn shader(lab: &Lab, task: &Task, route: Route) -> Result<Shader, Fault> {
+    shader_like(lab, &task.job, task, route)
+}
+
+/// The shader of a job that has the same code as `task`'s.
+pub(super) fn shader_like(
+    lab: &Lab,
+    job: &Job,
+    task: &Task,
+    (api, stage): Route,
+) -> Result<Shader, Fault> {
     let translate = |dialect| lab.tools.translator.translate(task, stage, dialect);
-    contain_panic(|| Shader::new(&task.job, api, stage, translate))
+    contain_panic(|| Shader::new(job, api, stage, translate))
 }
 
 fn over_budget(lab: &Lab, size: u64) -> Option<String> {

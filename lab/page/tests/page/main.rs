@@ -80,7 +80,7 @@ fn a_phone_is_named_by_its_user_its_browser_and_its_adapter() {
 fn damaged_files_are_refused_with_a_reason() {
     let target = saved()["targets"][0].clone();
     let cases = [
-        ("/page_format", json!(2), "format 2"),
+        ("/page_format", json!(3), "format 3"),
         ("/started", json!("today"), "damaged"),
         ("/words", json!("not base64!"), "damaged"),
         ("/blocks/0/length", json!(3), "the length is wrong"),

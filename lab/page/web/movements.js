@@ -1,0 +1,114 @@
+// How many pixels a device moves each vertex. `positions.rs` in the results crate is the same judge.
+
+import { LEFT_UNWRITTEN, floatFrom } from "./calls.js";
+import { withoutAnswer } from "./judge.js";
+import { LAYOUT } from "./kernel.js";
+/** @import { Answer, Draws, Lookup, Movement, Pixel, Positions } from "./survey-types.js" */
+/** @import { Fault } from "./types.js" */
+
+/** How far outside the viewport a vertex is still in view, in pixels. */
+const EDGE_PIXELS = 1;
+/** The same for depth, as a part of `w`. */
+const EDGE_DEPTH = 1 / 1024;
+
+/**
+ * @param {Positions} positions
+ * @param {number[]} clip
+ * @param {number} slack
+ * @returns {Pixel | null}
+ */
+function pixelOf({ viewport: [width, height], near }, clip, slack) {
+  const [x, y, z, w] = clip;
+  const isPlaced =
+    clip.every(Number.isFinite) && w > 0 && z / w >= near - slack && z / w <= 1 + slack;
+  return isPlaced ? [((1 + x / w) * width) / 2, ((1 - y / w) * height) / 2] : null;
+}
+
+/**
+ * What becomes of a vertex, unless it is in view in neither place.
+ * @param {Positions} positions
+ * @param {number} vertex
+ * @param {number[]} gotBits
+ * @returns {Movement[]}
+ */
+function movementOf(positions, vertex, gotBits) {
+  const { viewport } = positions;
+  const [from, to] = [positions.right[vertex], gotBits].map((bits) => bits.map(floatFrom));
+  const [right, got] = [from, to].map((clip) => pixelOf(positions, clip, EDGE_DEPTH));
+  const isInView = (/** @type {Pixel | null} */ pixel) => {
+    return !!pixel?.every((at, axis) => at >= -EDGE_PIXELS && at <= viewport[axis] + EDGE_PIXELS);
+  };
+  const whole = { vertex, right, got, pixels: Math.hypot(...viewport) };
+  if (from.every(Number.isFinite) && !to.every(Number.isFinite)) {
+    return [{ ...whole, effect: "not-a-number" }];
+  }
+  if (right && got) {
+    const pixels = Math.hypot(got[0] - right[0], got[1] - right[1]);
+    return isInView(right) || isInView(got) ? [{ ...whole, effect: "moves", pixels }] : [];
+  }
+  if (right && isInView(pixelOf(positions, from, 0))) return [{ ...whole, effect: "vanishes" }];
+  return got && isInView(pixelOf(positions, to, 0)) ? [{ ...whole, effect: "appears" }] : [];
+}
+
+/**
+ * Any other effect is worse than a move.
+ * @param {Movement} one
+ * @param {Movement} other
+ */
+export function isFurther(one, other) {
+  const order = Number(one.effect !== "moves") - Number(other.effect !== "moves");
+  return (order || one.pixels - other.pixels) > 0;
+}
+
+/**
+ * @param {Movement} movement
+ * @param {number} threshold
+ */
+export function isVisible({ effect, pixels }, threshold) {
+  return effect !== "moves" || pixels > threshold;
+}
+
+/**
+ * A visible move counts even if another job gave no words.
+ * @param {Draws} draws
+ * @param {Lookup} answerTo
+ * @returns {Answer}
+ */
+export function judgeDraws({ draws, threshold }, answerTo) {
+  let [judged, failed] = [0, 0];
+  /** @type {Answer["moved"]} */
+  let moved;
+  /** @type {Fault | undefined} */
+  let fault;
+  for (const draw of draws) {
+    const { job, stride, positions } = draw;
+    const answer = answerTo(job);
+    const got = positions.right.map((_, at) => {
+      return "Ok" in answer ? Array.from(answer.Ok.subarray(at * stride, at * stride + 4)) : [];
+    });
+    if ("Err" in answer || got.some((bits) => bits.length < 4 || bits.includes(LAYOUT.unwritten))) {
+      fault ??= "Err" in answer ? answer.Err : LEFT_UNWRITTEN;
+      continue;
+    }
+    const movements = got.flatMap((bits, vertex) => movementOf(positions, vertex, bits));
+    for (const worst of movements) {
+      judged++;
+      if (isVisible(worst, threshold)) failed++;
+      if (!moved || isFurther(worst, moved.worst)) moved = { draw, movements, worst, threshold };
+    }
+  }
+  if (failed > 0) {
+    return {
+      verdict: "fail",
+      judged,
+      failed,
+      moved,
+      detail: `${failed} of ${judged} vertices move`,
+    };
+  }
+  if (fault || !moved) {
+    return withoutAnswer(fault ?? { Unsupported: "none of its sampled vertices is in view" });
+  }
+  const detail = `${judged} vertices within ${moved.worst.pixels.toFixed(2)} pixels`;
+  return { verdict: "pass", judged, failed, moved, detail };
+}
