@@ -1,11 +1,14 @@
 //! Inputs that exist only to stop a compiler: a one that multiplies sums, or a zero that is added.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Program, ResourceClass, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::graph::input_of;
 use crate::names::Names;
 use crate::words::words;
+
+/// The factor that splits a float into halves, which some libraries hide in a uniform.
+const VELTKAMP: f32 = 4097.0;
 
 /// How a program uses one input.
 #[derive(Default)]
@@ -34,11 +37,13 @@ pub fn guards(program: &Program, names: &Names) -> FxHashMap<Value, f32> {
             uses.count += 1;
         }
     }
+    let is_uniform = |x: Value| matches!(program[x].op, Op::Load(at) if program[at.buffer].class == ResourceClass::Uniform);
     let guard = |(reader, uses): (Value, Uses)| {
         let is_placed_as_one = !uses.is_more_than_a_factor && (uses.scales_sum || uses.count > 1);
         let words = words(&names.of_reader(reader).unwrap_or_default());
         let has = |word: &str| words.iter().any(|own| own == word);
         match () {
+            () if has("split") && is_uniform(reader) => Some((reader, VELTKAMP)),
             () if has("zero") => Some((reader, 0.0)),
             () if has("one")
                 || is_placed_as_one

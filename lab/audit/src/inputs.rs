@@ -33,6 +33,8 @@ pub enum Style {
     Series,
     /// One of the caller's rows.
     Real,
+    /// No row, and guesses that are made elsewhere.
+    Guessed,
 }
 
 /// One seeded invocation.
@@ -177,13 +179,23 @@ impl<'p> Inputs<'p> {
         }
     }
 
+    /// The value of an input that looks like a guard, in a lane that has guards.
+    pub fn guard(&self, lane: Lane, reader: Value) -> Option<u64> {
+        self.guards.get(&reader).filter(|_| lane.has_guards()).map(|guard| guard.to_bits().into())
+    }
+
     /// An input's value in a lane, if the lane's row has it or a range bounds it.
+    ///
+    /// A lane that has guards takes its uniforms from a row, since those are the real guards.
     pub fn given(&self, lane: Lane, port: Port, reader: Value) -> Option<u64> {
-        let realistic =
-            self.realistic.filter(|_| lane.style == Style::Real || self.has_ranges())?;
-        let name = self.names.of(port, reader)?;
-        let row =
-            (lane.seed as usize).checked_rem(self.rows()).filter(|_| lane.style == Style::Real);
+        let realistic = self.realistic?;
+        let has_row = match lane.style {
+            Style::Real => true,
+            Style::Guessed => false,
+            _ => lane.has_guards() && self.is_uniform(port),
+        };
+        let name = (has_row || self.has_ranges()).then(|| self.names.of(port, reader))??;
+        let row = (lane.seed as usize).checked_rem(self.rows()).filter(|_| has_row);
         if let Some(&real) = row.and_then(|row| realistic.rows[row].get(&name)) {
             return Some(self.encode(reader, real));
         }
@@ -209,6 +221,10 @@ impl<'p> Inputs<'p> {
     /// Whether a port is a word of the unit's arguments.
     pub fn is_argument(&self, port: Port) -> bool {
         self.names.argument(port).is_some()
+    }
+
+    fn is_uniform(&self, port: Port) -> bool {
+        matches!(port, Port::Memory(at, _) if self.program[at].class == ResourceClass::Uniform)
     }
 
     /// The value that an input must have: the one that was given, or one that zeroes a fence word.
@@ -238,11 +254,10 @@ impl<'p> Inputs<'p> {
                 return port.in_kernel(self.program[reader].ty).unwrap_or(0);
             }
         };
-        if let Some(guard) = self.guards.get(&reader).filter(|_| lane.has_guards()) {
-            return guard.to_bits().into();
+        if let Some(bits) = self.guard(lane, reader) {
+            return bits;
         }
-        let is_guard = lane.has_guards()
-            && matches!(port, Port::Memory(at, _) if self.program[at].class == ResourceClass::Uniform);
+        let is_guard = lane.has_guards() && self.is_uniform(port);
         let any = random(&[lane.seed, source, word]);
         match self.ty(reader) {
             Type::F32 if is_guard => 1_f32.to_bits().into(),
@@ -285,6 +300,6 @@ fn float(lane: Lane, source: u64, word: u64) -> f32 {
         Style::Wide => within(any, 20),
         Style::Series if word == 0 => 16_777_216.0,
         Style::Series => within(any, 0).abs() / 2.0,
-        Style::Similar | Style::Pairs | Style::Round | Style::Real => within(any, 2),
+        _ => within(any, 2),
     }
 }

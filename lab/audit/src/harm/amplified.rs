@@ -80,16 +80,26 @@ fn allowed(function: Transcendental, x: f32, y: f32) -> f32 {
 
 /// The sines whose error the code magnifies, with the scenes in which that would show.
 ///
-/// One is scaled by constants until its error is a good part of one, and then rounded. Another is
+/// One is scaled by constants until its error is a good part of one, and loses its whole part. Another is
 /// given to `acos`, whose slope has no bound where two places are close.
 fn magnified(stage: &Stage) -> Vec<(Value, &'static [Scene])> {
     use Transcendental::{Acos, Cos, Sin};
     let (program, mut found) = (stage.program, Vec::new());
     let mut errors: Vec<Option<(f64, Value)>> = vec![None; program.size()];
+    let is_rounded = |x: Value| {
+        matches!(program[x].op, Op::Unary(Unary::Floor | Unary::Trunc | Unary::Round, _))
+    };
     for (value, op) in stage.operations() {
         let scaled =
             |x: Value, by: f64| errors[x.index()].map(|(error, at)| (error * by.abs(), at));
         let size = |x: Value| constant(program, x).unwrap_or(1.0);
+        if let Op::Binary(Binary::FSub, a, whole) = *op
+            && [whole].into_iter().chain(program[whole].op.operands()).any(is_rounded)
+        {
+            let swamped = scaled(a, 1.0).filter(|x| x.0 >= 0.25);
+            found.extend(swamped.map(|x| (x.1, &[Scene::Unit, Scene::Large][..])));
+            continue;
+        }
         let from = match *op {
             Op::Unary(Unary::Transcendental(Acos), a) => {
                 found.extend(scaled(a, 1.0).map(|x| (x.1, &[Scene::Aligned][..])));
@@ -106,17 +116,6 @@ fn magnified(stage: &Stage) -> Vec<(Value, &'static [Scene])> {
             | Op::Select(_, a, b)
             | Op::Merge(_, a, b) => [scaled(a, 1.0), scaled(b, 1.0)],
             Op::Unary(Unary::FNegate | Unary::FAbs, a) => [scaled(a, 1.0), None],
-            Op::Unary(
-                Unary::Floor | Unary::Trunc | Unary::Round | Unary::FToS | Unary::FToU,
-                a,
-            ) => {
-                found.extend(
-                    scaled(a, 1.0)
-                        .filter(|x| x.0 >= 0.25)
-                        .map(|x| (x.1, &[Scene::Unit, Scene::Large][..])),
-                );
-                [None, None]
-            }
             _ => [None, None],
         };
         errors[value.index()] = from.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0));

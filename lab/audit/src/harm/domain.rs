@@ -11,10 +11,10 @@ use crate::graph::{constant, is_input};
 use crate::outcome::Harm;
 
 /// Beyond this `exp` overflows, and a `tanh` that is made from it is NaN.
-const EXP_OVERFLOW: f32 = 88.8;
+const EXP_OVERFLOW: f32 = 88.72;
 /// Guesses count if at least one in this many is on each side of the domain's edge.
 const RARITY: usize = 5;
-const TRIES: usize = 4;
+const TRIES: usize = 16;
 
 /// One use of a built-in, and the arguments that it is defined for.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
 
 impl Call {
     fn at(program: &Program, at: Value) -> Option<Self> {
-        use Transcendental::{Acos, Acosh, Asin, Atanh, Log, Log2, Tanh};
+        use Transcendental::{Acos, Acosh, Asin, Atanh, Cosh, Exp, Exp2, Log, Log2, Sinh, Tanh};
         let (positive, unit) = ([0.0, f32::INFINITY], [-1.0, 1.0]);
         let (name, ends, argument) = match program[at].op {
             _ if program[at].ty != Type::F32 || built_in(program, at).is_some() => return None,
@@ -57,6 +57,10 @@ impl Call {
                 Acos => ("acos", unit, a),
                 Atanh => ("atanh", unit, a),
                 Acosh => ("acosh", [1.0, f32::INFINITY], a),
+                Exp => ("exp", [f32::NEG_INFINITY, EXP_OVERFLOW], a),
+                Exp2 => ("exp2", [f32::NEG_INFINITY, EXP_OVERFLOW * std::f32::consts::LOG2_E], a),
+                Sinh => ("sinh", [-EXP_OVERFLOW, EXP_OVERFLOW], a),
+                Cosh => ("cosh", [-EXP_OVERFLOW, EXP_OVERFLOW], a),
                 Tanh => ("tanh", [-EXP_OVERFLOW, EXP_OVERFLOW], a),
                 _ => return None,
             },
@@ -70,20 +74,53 @@ impl Call {
         x.is_finite() && (x < self.ends[0] || x > self.ends[1])
     }
 
+    /// Whether a finite argument has an infinite result, as at the pole of a logarithm.
+    fn overflows(self, values: &[u64]) -> bool {
+        float(values, self.argument).is_finite() && float(values, self.at).is_infinite()
+    }
+
+    /// Whether it is defined everywhere, and has no fault but to overflow.
+    fn is_exponential(self) -> bool {
+        matches!(self.name, "exp" | "exp2" | "sinh" | "cosh")
+    }
+
+    /// Whether it is in both parts of a quotient, as in a sigmoid, where two infinities make a NaN.
+    fn is_in_ratio(self, stage: &Stage) -> bool {
+        let has_it = |x: Value| match stage.program[x].op {
+            Op::Binary(Binary::FAdd | Binary::FSub, a, b) => [a, b].contains(&self.at),
+            _ => x == self.at,
+        };
+        stage
+            .operations()
+            .any(|(_, op)| matches!(*op, Op::Binary(Binary::FDiv, a, b) if has_it(a) && has_it(b)))
+    }
+
     /// The samples of a scene that leave the domain, if that scene is evidence for this call.
     fn evidence<'s>(self, stage: &'s Stage, scene: Scene) -> Vec<&'s Sample> {
         let program = stage.program;
         let is_tried = match scene {
+            Scene::Real => !self.is_exponential(),
             Scene::Signed => self.name == "pow" && self.swings(stage),
-            Scene::Large => self.name == "tanh" && !self.is_limited(stage),
+            Scene::Large => {
+                let makes_nan =
+                    self.name == "tanh" || (self.is_exponential() && self.is_in_ratio(stage));
+                makes_nan && !self.is_limited(stage)
+            }
+            Scene::Unit if self.is_exponential() => {
+                stage.inputs.has_ranges() && stage.is_known(scene, self.at)
+            }
             Scene::Aligned => matches!(self.name, "acos" | "asin") && self.is_cosine(stage),
             _ => true,
         };
         if !is_tried {
             return Vec::new();
         }
-        let (outside, inside): (Vec<&Sample>, Vec<&Sample>) = (stage.reaching(scene, self.at))
-            .partition(|sample| stage.states(sample, self.at).any(|x| self.is_outside(x)));
+        let is_ranged =
+            scene == Scene::Unit && stage.inputs.has_ranges() && stage.is_known(scene, self.at);
+        let fails = |x: &[u64]| self.is_outside(x) || (is_ranged && self.overflows(x));
+        let (outside, inside): (Vec<&Sample>, Vec<&Sample>) = stage
+            .reaching(scene, self.at)
+            .partition(|sample| stage.states(sample, self.at).any(fails));
         // If every guess is outside, then the guesses are wrong.
         let fewer = outside.len().min(inside.len());
         let straddles = fewer >= 2 && fewer * RARITY >= outside.len() + inside.len();
@@ -164,15 +201,19 @@ impl Call {
         let Self { at, argument, name, ends: [low, high] } = self;
         let message = match name {
             "tanh" => "`tanh` of a large number is NaN where it is computed from `exp`".to_owned(),
-            "pow" => "this base may be negative, for which `pow` is undefined".to_owned(),
+            _ if self.is_exponential() => format!("`{name}` may overflow here"),
+            "pow" => "this base may be negative or zero, for which `pow` is undefined".to_owned(),
             _ => format!("this argument may leave the domain of `{name}`, where it is undefined"),
         };
         // Where mathematics has no result either, the nearest one is taken to be what was meant.
         let meant = only(at, move |values| {
-            let nearest =
-                super::bits(float(values, argument).clamp(low.next_up(), high.next_down()));
+            let [low, high] = match self.is_exponential() {
+                true => [low / 2.0, high / 2.0],
+                false => [low.next_up(), high.next_down()],
+            };
+            let nearest = super::bits(float(values, argument).clamp(low, high));
             let result = match program[at].op {
-                _ if !float(values, at).is_nan() => values[at.index()],
+                _ if float(values, at).is_finite() => values[at.index()],
                 Op::Binary(op, _, b) => op.apply(Type::F32, nearest, values[b.index()]),
                 Op::Unary(op, _) => op.apply(Type::F32, Type::F32, nearest),
                 _ => values[at.index()],
@@ -183,11 +224,13 @@ impl Call {
             at,
             harm: Harm::Domain,
             message,
-            change: format!("{name}(p{}) -> NaN", if name == "pow" { ", q" } else { "" }),
+            change: format!("{name}(p{}) -> undefined", if name == "pow" { ", q" } else { "" }),
             operations: Vec::new(),
             sample,
             meant: Some(meant),
-            wrong: only(at, move |x| if self.is_outside(x) { f32::NAN } else { float(x, at) }),
+            wrong: only(at, move |x| {
+                if self.is_outside(x) && !self.overflows(x) { f32::NAN } else { float(x, at) }
+            }),
         }
     }
 }

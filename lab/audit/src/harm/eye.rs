@@ -271,6 +271,9 @@ fn has_evidence(stage: &Stage, scene: Scene, sides: [(Value, f32); 2], small: Va
     }
     let is_named = |x| pairs.name(x).is_some_and(|name| name.is_eye() || name.is_place());
     let are_pairs = left.iter().any(is_high) && right.iter().any(is_high);
+    let (is_low, small) = (|x: Value| pairs.word(x) == Some(Word::Low), stage.inputs_behind(small));
     (are_pairs || both().any(is_named))
-        && stage.inputs_behind(small).into_iter().any(|x| pairs.word(x) == Some(Word::Low))
+        && !both().any(is_low)
+        && small.iter().copied().any(is_low)
+        && !small.iter().any(is_high)
 }

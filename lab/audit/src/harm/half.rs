@@ -15,7 +15,7 @@ const OVERFLOW: f32 = 65520.0;
 const VISIBLE: f64 = 1.0 / 32.0;
 /// Guesses count if one in this many overflows.
 const RARITY: usize = 4;
-const TRIES: usize = 48;
+const TRIES: usize = 256;
 /// Operations between a product and the remainder that is taken of it.
 const NEAR: usize = 16;
 
@@ -92,8 +92,16 @@ fn narrowed(program: &Program, values: &[u64], value: Value) -> Option<u64> {
         let fits = (i16::MIN.into()..=u16::MAX.into()).contains(&(values[value.index()] as i32));
         return (!fits).then_some(values[value.index()] & 0xffff);
     }
-    let x = float(values, value);
-    (x.is_finite() && x.abs() >= OVERFLOW).then(|| bits(x * f32::INFINITY))
+    let is_past = |x: f32| x.is_finite() && x.abs() >= OVERFLOW;
+    let half = |x: f32| bits(if is_past(x) { x * f32::INFINITY } else { x });
+    // An operand that comes from the host, or from `highp` code, is narrowed first.
+    let is_wide = |x: Value| constant(program, x).is_none() && is_past(float(values, x));
+    match program[value].op {
+        Op::Binary(op, a, b) if op != Binary::Ldexp && (is_wide(a) || is_wide(b)) => {
+            Some(op.apply(Type::F32, half(float(values, a)), half(float(values, b))))
+        }
+        _ => Some(float(values, value)).filter(|&x| is_past(x)).map(half),
+    }
 }
 
 /// Whether an operation overflows, and not because an operand already has.

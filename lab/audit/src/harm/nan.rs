@@ -1,14 +1,14 @@
 //! Tests for a NaN or an infinity, which fast-math deletes. The test itself shows that the author
 //! expects such a value.
 //!
-//! GLSL's `isnan` and `isinf` are not among them: ANGLE turns fast-math off for a shader that calls
-//! one, and Mesa keeps them.
+//! GLSL's `isnan` counts only where it tests an input, for data that is marked as missing. Most
+//! browsers keep it, so a precaution around a computed value is not worth a failure.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
 
 use super::scene::Scene;
 use super::{Harmed, Sample, Stage, bits};
-use crate::graph::constant;
+use crate::graph::{constant, input_of};
 use crate::outcome::Harm;
 use crate::proof::nan_tests;
 
@@ -30,6 +30,7 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
         (combined[value.index()] && !op.operands().any(|x| combined[x.index()]))
             || self_comparison(op).is_some()
             || is_decided(program, op)
+            || matches!(*op, Op::Unary(Unary::IsNan, x) if input_of(program, x).is_some())
     };
     let tests = stage.operations().filter(is_test).take_while(|_| stage.goes_on());
     tests.filter_map(|(test, _)| deleted(stage, test)).collect()

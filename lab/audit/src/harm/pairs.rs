@@ -39,7 +39,8 @@ impl Pairs {
             let (low, mut high): (Vec<Value>, Vec<Value>) =
                 alike.into_iter().partition(|reader| names[reader].is_low());
             high.retain(|reader| !stem.is_empty() || names[reader].is_high());
-            if !low.is_empty() && !high.is_empty() {
+            // A scale may come in two words too, and is no position.
+            if !low.is_empty() && !high.is_empty() && !stem.contains(&"scale") {
                 words.extend(low.into_iter().map(|reader| (reader, Word::Low)));
                 words.extend(high.into_iter().map(|reader| (reader, Word::High)));
             }

@@ -3,7 +3,7 @@
 //! Devices multiply by the reciprocal, which makes 41 / 41 less than one. That is harmless for a
 //! dividend that varies smoothly, so the code, a name or a real value must show that it is whole.
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Input, Op, Program, Type, Unary, Value};
 
 use super::scene::Scene;
 use super::{Harmed, Sample, Setting, Stage, float, only, scalar};
@@ -103,7 +103,7 @@ impl Division {
     }
 }
 
-/// For each operation, whether it is a float that the code or its name shows to be whole.
+/// For each operation, whether it is a float that the code, its name or its range shows to be whole.
 fn whole_numbers(stage: &Stage) -> Vec<bool> {
     use {Binary::*, Unary::*};
     let (program, mut whole) = (stage.program, Vec::<bool>::new());
@@ -111,10 +111,17 @@ fn whole_numbers(stage: &Stage) -> Vec<bool> {
         let of = |x: Value| whole[x.index()];
         let is_count = |reader| {
             let name = stage.guesses.pairs.name(stage.inputs.first_reader(reader));
+            let is_wide =
+                |[low, high]: [f64; 2]| low.fract() == 0.0 && high.fract() == 0.0 && high > 2.0;
             name.is_some_and(|name| name.is_count())
+                || stage.inputs.ends(reader).is_some_and(is_wide)
         };
+        let is_pixel = |x: Value| matches!(program[x].op, Op::Input(Input::FragCoord(0 | 1)));
         whole.push(match operation.op {
             _ if is_input(operation) => is_count(value),
+            Op::Binary(FAdd | FSub, a, b) if is_pixel(a) && constant(program, b) == Some(0.5) => {
+                true
+            }
             Op::Constant(_) => constant(program, value).is_some_and(|x| x.fract() == 0.0),
             Op::Unary(UToF | SToF | Floor | Ceil | Trunc | Round, _) => true,
             Op::Unary(Bitcast | FNegate | FAbs, a) => of(a),

@@ -18,7 +18,9 @@ use crate::{Context, Unit};
 /// unlike a clock, is the same everywhere.
 const SCENE_STEPS: usize = 2_000_000;
 const TRIAL_STEPS: usize = 20_000_000;
-const SAMPLES: usize = 64;
+/// Samples in a scene. A small program gets more, up to so many operations.
+const SAMPLES: [usize; 2] = [64, 512];
+const SMALL_STEPS: usize = 50_000;
 
 /// Inputs, by the first operation that reads each, with the bits that they are held at.
 pub type Pins = Vec<(Value, u64)>;
@@ -73,7 +75,11 @@ impl<'p> Stage<'p> {
     pub(super) fn samples(&self, scene: Scene) -> &[Sample] {
         self.samples[scene as usize].get_or_init(|| {
             let rows = self.inputs.rows();
-            let count = if scene == Scene::Real { rows } else { SAMPLES };
+            let count = if scene == Scene::Real {
+                rows
+            } else {
+                (SMALL_STEPS / self.program.size()).clamp(SAMPLES[0], SAMPLES[1])
+            };
             let (mut samples, mut steps) = (Vec::new(), 0);
             // A prime stride visits every row, and spreads the first ones over the whole capture.
             for seed in (0..count as u64).map(|n| n * 1_000_003) {
@@ -116,7 +122,7 @@ impl<'p> Stage<'p> {
 
     fn run(&self, scene: Scene, seed: u64, pins: Pins) -> Sample {
         let lane =
-            Lane { seed, style: if scene == Scene::Real { Style::Real } else { Style::Similar } };
+            Lane { seed, style: if scene == Scene::Real { Style::Real } else { Style::Guessed } };
         let chosen = |port, reader| {
             let first = self.inputs.first_reader(reader);
             let pinned = || pins.iter().rfind(|pin| pin.0 == first).map(|pin| pin.1);
@@ -229,9 +235,11 @@ fn distance(right: &Output, wrong: &Output, least: f64) -> f64 {
     if right.bits == wrong.bits {
         return 0.0;
     }
-    let [a, b] = [right, wrong].map(|x| number(x.ty, x.bits));
+    // An integer may be a packed colour or direction, whose last bits matter no more than a float's.
+    let read =
+        |x: &Output| if x.ty == Type::I32 { (x.bits as i32).into() } else { number(x.ty, x.bits) };
+    let [a, b] = [right, wrong].map(read);
     match (a.is_finite(), b.is_finite()) {
-        _ if !matches!(right.ty, Type::F32 | Type::F64) => 1.0,
         _ if a == b => 0.0,
         (true, true) => ((a - b).abs() / a.abs().max(b.abs()).max(least)).min(1.0),
         (false, false) => 0.0,

@@ -27,6 +27,11 @@ use crate::trace::Tracer;
 
 /// Operations that one unit's search may run. The count, unlike a clock, is the same everywhere.
 const MAX_STEPS: usize = 40_000_000;
+/// In a program of more operations than this, a rewrite that can only be `exposed` is tried on one
+/// lane in so many, and all such rewrites together get only so many steps.
+const SMALL: usize = 128;
+const SPARSE_LANES: usize = 13;
+const SPARSE_STEPS: usize = 500_000;
 /// Operations that are worth handing to another thread.
 const TASK_STEPS: usize = 10_000;
 const SCALAR_LANES: [(Style, usize); 5] = [
@@ -68,6 +73,8 @@ pub struct Search<'p> {
     error_terms: Vec<bool>,
     around_error_terms: Vec<bool>,
     steps: usize,
+    /// The steps that were spent on rewrites that are tried sparsely.
+    sparse_steps: usize,
     /// The outcomes of the next attempts, which were made ahead.
     ahead: VecDeque<Attempt>,
 }
@@ -111,6 +118,7 @@ impl<'p> Search<'p> {
             error_terms,
             around_error_terms,
             steps,
+            sparse_steps: 0,
             ahead,
         }
     }
@@ -139,8 +147,9 @@ impl<'p> Search<'p> {
     }
 
     fn try_rule(&mut self, at: Value, rule: Rule) -> Attempt {
-        let rewrites =
+        let mut rewrites =
             if self.steps < MAX_STEPS { self.model.rewrites(at, rule) } else { Vec::new() };
+        rewrites.retain(|rewrite| self.sparse_steps < SPARSE_STEPS || !self.is_sparse(rewrite));
         if rewrites.is_empty() {
             return Attempt::Skipped;
         }
@@ -157,16 +166,27 @@ impl<'p> Search<'p> {
         Attempt::Tried(worst)
     }
 
+    /// Whether a rewrite cannot break the unit, which is too large to spend much on it.
+    fn is_sparse(&self, rewrite: &Rewrite) -> bool {
+        matches!(self.measure, Measure::Scalars)
+            && self.program.size() > SMALL
+            && !rewrite.is_redundant
+            && !self.around_error_terms[rewrite.at.index()]
+    }
+
     fn judge(&mut self, rewrite: Rewrite) -> Option<Found> {
         let rewritten = self.model.apply(&[&rewrite]);
         let tracer = Tracer::new(&rewritten);
         let (measure, per_task) = (self.measure, TASK_STEPS.div_ceil(rewritten.size()));
-        let reruns = self.cases.par_iter().with_min_len(per_task).map(|case| {
+        let is_sparse = self.is_sparse(&rewrite);
+        let cases = self.cases.par_iter().step_by(if is_sparse { SPARSE_LANES } else { 1 });
+        let reruns = cases.with_min_len(per_task).map(|case| {
             let wrong = case.rerun(&tracer);
             (wrong.steps, (case, measure.bits_lost(case, &wrong)))
         });
         let (steps, mut losses): (Vec<usize>, Vec<(&Case, f64)>) = reruns.unzip();
-        self.steps += steps.iter().sum::<usize>();
+        *if is_sparse { &mut self.sparse_steps } else { &mut self.steps } +=
+            steps.iter().sum::<usize>();
         losses.retain(|(_, lost)| *lost > 0.0);
         let is_grave = |lost: f64| lost > self.measure.tolerated();
         let grave = || losses.iter().filter(|(_, lost)| is_grave(*lost)).map(|(case, _)| *case);
@@ -184,7 +204,14 @@ impl<'p> Search<'p> {
                         && self.is_returned(rewrite.at))
             }
         };
-        let first_worst = losses.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        // Guards have their real values only in some lanes, where a witness is worth most.
+        let is_real = |&(case, lost): &(&Case, f64)| {
+            is_broken && self.unit.bound.is_none() && is_grave(lost) && case.lane.has_guards()
+        };
+        let order = |a: &&(&Case, f64), b: &&(&Case, f64)| {
+            is_real(a).cmp(&is_real(b)).then(a.1.total_cmp(&b.1))
+        };
+        let first_worst = losses.iter().rev().max_by(order);
         // A long sum of small terms is what a compensation is for, and so shows its loss best.
         let is_long_sum = |case: &Case| case.lane.style == Style::Series && case.read.len() > 16;
         let in_series = losses.iter().rfind(|(case, _)| is_broken && is_long_sum(case));

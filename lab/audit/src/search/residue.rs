@@ -53,14 +53,23 @@ pub fn real_values(program: &Program, values: &[u64]) -> Vec<f64> {
     for (value, operation) in program.operations().take(values.len()) {
         let (of, bits) = (|x: Value| real[x.index()], |x: Value| values[x.index()]);
         let rounded = number(Type::F32, bits(value));
+        // Only an `fma` gives a quotient's remainder. Other sums that a quotient brings to zero, as
+        // where a line is clipped to a plane, are not meant as error terms.
+        let quotient = |x: Value| match program[x].op {
+            Op::Binary(Binary::FDiv, a, b) => of(a) / of(b),
+            _ => of(x),
+        };
+        let unrounded = |x: Value| match program[x].op {
+            Op::Unary(Unary::FNegate, a) => -quotient(a),
+            _ => quotient(x),
+        };
         real.push(match operation.op {
             Op::Binary(Binary::FAdd, a, b) => of(a) + of(b),
             Op::Binary(Binary::FSub, a, b) => of(a) - of(b),
             Op::Binary(Binary::FMul, a, b) => of(a) * of(b),
-            Op::Binary(Binary::FDiv, a, b) => of(a) / of(b),
-            Op::Fma(a, b, c) => of(a) * of(b) + of(c),
+            Op::Fma(a, b, c) => unrounded(a) * unrounded(b) + of(c),
             Op::Unary(Unary::FNegate, a) => -of(a),
-            Op::Carried { .. } => rounded,
+            Op::Binary(Binary::FDiv, ..) | Op::Carried { .. } => rounded,
             // A fence, a bitcast or a choice hands an operand on.
             ref op => op.operands().find(|&x| bits(x) == bits(value)).map_or(rounded, of),
         });

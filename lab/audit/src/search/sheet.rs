@@ -32,7 +32,13 @@ impl Sheet<'_> {
         let distance = |port: &Port| distances.get(&inputs.first_reader(case.read[port].1));
         let (arguments, mut others): (Vec<Port>, Vec<Port>) =
             case.read.keys().partition(|port| inputs.is_argument(**port));
-        others.retain(|port| distance(port).is_some() || matches!(port, Port::Extent(_, 0)));
+        let has_fed = |buffer| {
+            let mut read = case.read.keys().filter(|port| distance(port).is_some());
+            read.any(|port| matches!(*port, Port::Memory(own, _) if own == buffer))
+        };
+        others.retain(|port| {
+            distance(port).is_some() || matches!(*port, Port::Extent(x, _) if has_fed(x))
+        });
         others.sort_by_key(|port| distance(port).copied());
         others.truncate(MAX_SCALARS);
         others.sort_unstable();

@@ -5,6 +5,7 @@ use fp64_lab_source::Diagnostic;
 
 use super::sheet::MAX_SCALARS;
 use super::{Case, Found, Measure, Replay, Search, Sheet};
+use crate::inputs::Style;
 use crate::outcome::{Verdict, Witness};
 use crate::trace::{Port, Tracer};
 
@@ -18,10 +19,13 @@ impl Search<'_> {
             let (_, reader) = case.read[port];
             self.inputs.ty(reader) == Type::F32
                 && self.inputs.fixed(*port, reader).is_none()
-                && self.inputs.ends(reader).is_none()
+                && self.inputs.given(found.lane, *port, reader).is_none()
+                && self.inputs.guard(found.lane, reader).is_none()
         };
         let ports = self.sheet(found, &case).ports().into_iter().filter(is_free);
-        let ports: Vec<Port> = ports.take(MAX_SCALARS).collect();
+        // A long sum needs all of its terms.
+        let is_shrunk = !self.is_sparse(&found.rewrite) && found.lane.style != Style::Series;
+        let ports: Vec<Port> = ports.take(if is_shrunk { MAX_SCALARS } else { 0 }).collect();
         let enough = match found.verdict {
             Verdict::Broken if found.bits_lost > self.measure.tolerated() => {
                 (found.bits_lost - 2.0).max(self.measure.tolerated().next_up())

@@ -53,7 +53,7 @@ fn everyday_shading_is_exposed_and_not_broken() {
             let h = normalize(normalize(l) + normalize(v));
             return albedo * max(dot(n, l), 0.0) + pow(max(dot(n, h), 0.0), 8.0);
         }",
-        "fn f(p: vec2f) -> f32 { return fract(sin(dot(p, vec2f(12.9898, 78.233))) * 43758.5453); }",
+        "fn f(p: vec2f) -> f32 { return fract(dot(p, vec2f(0.7549, 0.5698))); }",
         "fn f(m: mat4x4f, p: vec3f) -> vec2f { let c = m * vec4f(p, 1.0); return c.xy / c.w * 0.5 + 0.5; }",
         "fn f(d: f32, r: f32, w: f32) -> f32 { return smoothstep(r, r + w, d); }",
         "fn f(x: f32, low: f32, w: f32) -> f32 { let high = low + w; return (x - low) / (high - low); }",
