@@ -109,6 +109,6 @@ export function judgeDraws({ draws, threshold }, answerTo) {
   if (fault || !moved) {
     return withoutAnswer(fault ?? { Unsupported: "none of its sampled vertices is in view" });
   }
-  const detail = `${judged} vertices within ${moved.worst.pixels.toFixed(2)} pixels`;
+  const detail = `${judged} within ${moved.worst.pixels.toFixed(2)} pixels`;
   return { verdict: "pass", judged, failed, moved, detail };
 }

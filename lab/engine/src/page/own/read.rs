@@ -158,7 +158,7 @@ fn of_draws(draws: &Draws, track: &Track) -> Result<Outcome, Fault> {
         Effect::NotANumber => "and one is not a number".to_owned(),
     };
     let message = match visible {
-        0 => format!("keeps {compared} vertices within {:.2} pixels", movement.pixels),
+        0 => format!("keeps each vertex within {:.2} pixels, of {compared}", movement.pixels),
         _ => format!("moves {visible} of {compared} vertices, {worst}"),
     };
     let shown = (visible > 0).then(|| {
