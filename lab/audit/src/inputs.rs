@@ -60,6 +60,9 @@ pub struct Inputs<'p> {
     /// Whether a buffer's length is a user's to choose, and not that of one of the lab's kernels.
     has_any_lengths: bool,
     guards: FxHashMap<Value, f32>,
+    /// The entries of matrices, and whether each is on its diagonal. They are never guards: a matrix
+    /// of ones makes all coordinates equal, and their differences look like error terms.
+    pub entries: FxHashMap<Value, bool>,
     /// The first operation that reads each word that several do.
     first_readers: OnceLock<FxHashMap<Value, Value>>,
     resources: &'p [Resource],
@@ -104,6 +107,7 @@ impl<'p> Inputs<'p> {
             realistic,
             has_any_lengths,
             guards,
+            entries: FxHashMap::default(),
             first_readers,
             resources,
             floats,
@@ -120,6 +124,7 @@ impl<'p> Inputs<'p> {
             realistic: (!ranges.is_empty() || !rows.is_empty()).then_some(&subject.realistic),
             has_any_lengths: is_users,
             guards: if is_users { guards(program, &names) } else { FxHashMap::default() },
+            entries: if is_users { names.matrix_entries() } else { FxHashMap::default() },
             names,
             ..Self::new(program, &subject.resources)
         }
@@ -181,7 +186,8 @@ impl<'p> Inputs<'p> {
 
     /// The value of an input that looks like a guard, in a lane that has guards.
     pub fn guard(&self, lane: Lane, reader: Value) -> Option<u64> {
-        self.guards.get(&reader).filter(|_| lane.has_guards()).map(|guard| guard.to_bits().into())
+        let guard = self.guards.get(&reader).filter(|_| !self.entries.contains_key(&reader));
+        guard.filter(|_| lane.has_guards()).map(|guard| guard.to_bits().into())
     }
 
     /// An input's value in a lane, if the lane's row has it or a range bounds it.
@@ -257,7 +263,8 @@ impl<'p> Inputs<'p> {
         if let Some(bits) = self.guard(lane, reader) {
             return bits;
         }
-        let is_guard = lane.has_guards() && self.is_uniform(port);
+        let is_guard =
+            lane.has_guards() && self.is_uniform(port) && !self.entries.contains_key(&reader);
         let any = random(&[lane.seed, source, word]);
         match self.ty(reader) {
             Type::F32 if is_guard => 1_f32.to_bits().into(),

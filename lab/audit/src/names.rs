@@ -1,6 +1,8 @@
 //! The author's names for a program's inputs.
 
-use fp64_lab_evaluator::ir::{Extent, Input, Op, Program, ResourceClass, ResourceId, Type, Value};
+use fp64_lab_evaluator::ir::{
+    Address, Extent, Input, Op, Program, ResourceClass, ResourceId, Type, Value,
+};
 use fp64_lab_kernel::{INPUT_BINDING, TEXEL_WORDS};
 use rustc_hash::FxHashMap;
 
@@ -70,6 +72,32 @@ impl<'p> Names<'p> {
             }
             _ => None,
         }
+    }
+
+    /// The operations that read an entry of a matrix, and whether each is on the diagonal.
+    ///
+    /// Its name is that of an array of vectors, of which a program seldom reads so many.
+    pub fn matrix_entries(&self) -> FxHashMap<Value, bool> {
+        let mut matrices: FxHashMap<String, Vec<(Value, usize, usize)>> = FxHashMap::default();
+        let place = |name: &str| {
+            let (matrix, entry) = name.rsplit_once('[')?;
+            let (column, row) = entry.split_once("].")?;
+            let column = column.parse().ok().filter(|&column: &usize| column < 4)?;
+            Some((matrix.to_owned(), column, ["x", "y", "z", "w"].iter().position(|x| *x == row)?))
+        };
+        for (value, operation) in self.program.operations() {
+            if let Op::Load(Address { index: None, .. }) = operation.op
+                && let Some((matrix, column, row)) =
+                    self.of_reader(value).as_deref().and_then(place)
+            {
+                matrices.entry(matrix).or_default().push((value, column, row));
+            }
+        }
+        let is_square = |entries: &Vec<(Value, usize, usize)>| {
+            entries.len() >= 4 && entries.iter().any(|entry| entry.1 != entries[0].1)
+        };
+        let entries = matrices.into_values().filter(is_square).flatten();
+        entries.map(|(value, column, row)| (value, column == row)).collect()
     }
 
     /// A parameter's name, or another input's number.

@@ -141,7 +141,13 @@ impl<'p> Tracer<'p> {
             }
             exits[value.index()] = exit;
         }
-        Self { program, order, starts, exits, ordinals }
+        Self {
+            program,
+            order,
+            starts,
+            exits,
+            ordinals,
+        }
     }
 
     /// Runs the first invocation. `input` is given each port that is read, and its reader.
@@ -208,6 +214,8 @@ impl<'p> Tracer<'p> {
                         }
                         position = self.starts[scope];
                         self.carry(value, &mut trace.values);
+                    } else if again {
+                        self.write_carried(value, &mut trace);
                     }
                 }
                 _ => {
@@ -219,6 +227,24 @@ impl<'p> Tracer<'p> {
             }
         }
         trace
+    }
+
+    /// Makes outputs of the floats that a loop had come to when it was given up.
+    fn write_carried(&self, repeat: Value, trace: &mut Trace) {
+        let body = &self.order[self.starts[self.program[repeat].scope.index()]..repeat.index()];
+        let is_float = |x: &&Value| self.program[**x].ty == Type::F32;
+        let carried = body
+            .iter()
+            .filter(is_float)
+            .filter(|&&x| matches!(self.program[x].op, Op::Carried { .. }));
+        for (&value, number) in carried.zip(0..) {
+            let output = Output {
+                value,
+                ty: Type::F32,
+                bits: trace.values[value.index()],
+            };
+            trace.outputs.insert(Port::Opaque(u32::MAX, number), output);
+        }
     }
 
     /// Gives a loop's carried values their next ones, all at once.
@@ -242,16 +268,25 @@ impl<'p> Tracer<'p> {
         trace: &mut Trace,
         input: &mut impl FnMut(Port, Value) -> u64,
     ) -> u64 {
-        let Trace { values, outputs, .. } = trace;
+        let Trace {
+            values, outputs, ..
+        } = trace;
         let (program, ty) = (self.program, self.program[value].ty);
         let bits = |operand: Value| values[operand.index()];
         let word = |at: Address| {
-            Port::Memory(at.buffer, at.offset.wrapping_add(at.index.map_or(0, bits) as u32))
+            Port::Memory(
+                at.buffer,
+                at.offset.wrapping_add(at.index.map_or(0, bits) as u32),
+            )
         };
         let mut write = |port, operand: Value| {
             outputs.insert(
                 port,
-                Output { value: operand, ty: program[operand].ty, bits: bits(operand) },
+                Output {
+                    value: operand,
+                    ty: program[operand].ty,
+                    bits: bits(operand),
+                },
             );
             0
         };
@@ -277,7 +312,11 @@ impl<'p> Tracer<'p> {
                 Some(written) => written.bits,
                 None => input(word(at), value),
             },
-            Op::Fetch { image, at: [x, ..], channel } => {
+            Op::Fetch {
+                image,
+                at: [x, ..],
+                channel,
+            } => {
                 let first = (bits(x) as u32).wrapping_mul(TEXEL_WORDS as u32);
                 input(Port::Memory(image, first + u32::from(channel)), value)
             }

@@ -18,19 +18,35 @@ const RARITY: usize = 4;
 const TRIES: usize = 256;
 /// Operations between a product and the remainder that is taken of it.
 const NEAR: usize = 16;
+/// Operations through which one overflow is taken to cause another.
+const UPSTREAM: usize = 5;
 
 pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     let program = stage.program;
-    let halves = Vec::from_iter(stage.operations().map(|x| x.0).filter(|&x| is_half(program, x)));
+    let halves = Vec::from_iter(
+        stage
+            .operations()
+            .map(|x| x.0)
+            .filter(|&x| is_half(program, x)),
+    );
     if halves.is_empty() {
         return Vec::new();
     }
-    let has_pixels = stage.operations().any(|(_, op)| matches!(op, Op::Input(Input::FragCoord(_))));
-    let scenes = [Scene::Real, Scene::Unit].into_iter().chain(has_pixels.then_some(Scene::Pixels));
+    let has_pixels = stage
+        .operations()
+        .any(|(_, op)| matches!(op, Op::Input(Input::FragCoord(_))));
+    let scenes = [Scene::Real, Scene::Unit]
+        .into_iter()
+        .chain(has_pixels.then_some(Scene::Pixels));
     let mut found: Vec<Harmed> = Vec::new();
     let mut try_on = |at: Value, samples: &mut dyn Iterator<Item = Sample>| {
-        if found.iter().all(|old| program[old.at].origin.site != program[at].origin.site) {
-            let mut tries = samples.take(TRIES).map(|sample| overflowed(program, at, sample));
+        if found
+            .iter()
+            .all(|old| program[old.at].origin.site != program[at].origin.site)
+        {
+            let mut tries = samples
+                .take(TRIES)
+                .map(|sample| overflowed(program, at, sample));
             found.extend(tries.find(|x| stage.effect(x, stage.least_result()) >= VISIBLE));
         }
     };
@@ -39,12 +55,19 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
         let pins = values.map(|x| Vec::from_iter(inputs.iter().map(|&input| (input, bits(x)))));
         let samples = stage.reaching(Scene::Unit, at).take(RARITY);
         let pinned = samples.flat_map(|x| pins.iter().filter_map(|pins| stage.pinned(x, pins)));
-        try_on(at, &mut pinned.filter(|sample| is_first_overflow(stage, sample, at)));
+        try_on(
+            at,
+            &mut pinned.filter(|sample| is_first_overflow(stage, sample, at)),
+        );
     }
     for scene in scenes {
         for &at in halves.iter().take_while(|_| stage.goes_on()) {
-            let overflowing =
-                || stage.samples(scene).iter().filter(|x| is_first_overflow(stage, x, at));
+            let overflowing = || {
+                stage
+                    .samples(scene)
+                    .iter()
+                    .filter(|x| is_first_overflow(stage, x, at))
+            };
             let count = overflowing().count();
             let is_common = || count >= 2 && count * RARITY >= stage.reaching(scene, at).count();
             let is_likely = || scene != Scene::Real && is_common() && is_tame(stage, at);
@@ -53,7 +76,9 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
                     |x: &Sample| (scene == Scene::Pixels).then(|| in_pixels(stage, x, at))?;
                 try_on(
                     at,
-                    &mut overflowing().flat_map(|x| [Some(x.clone()), widened(x)]).flatten(),
+                    &mut overflowing()
+                        .flat_map(|x| [Some(x.clone()), widened(x)])
+                        .flatten(),
                 );
             }
         }
@@ -65,13 +90,20 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
 /// A sample in which the uniforms that do not feed an overflow are in pixels too, as a radius is.
 fn in_pixels(stage: &Stage, sample: &Sample, at: Value) -> Option<Sample> {
     let feeding = stage.inputs_behind(at);
-    let read = sample.case.read.values().map(|&(bits, x)| (stage.inputs.first_reader(x), bits));
+    let read = sample
+        .case
+        .read
+        .values()
+        .map(|&(bits, x)| (stage.inputs.first_reader(x), bits));
     let others = read.filter(|&(x, _)| {
         let is_free = !feeding.contains(&x) && stage.inputs.ends(x).is_none();
         is_free && stage.inputs.ty(x) == Type::F32 && matches!(stage.program[x].op, Op::Load(_))
     });
     let widened = |small: u64| bits((f32::from_bits(small as u32) * SCREEN * SCREEN).round());
-    stage.pinned(sample, &Vec::from_iter(others.map(|(x, small)| (x, widened(small)))))
+    stage.pinned(
+        sample,
+        &Vec::from_iter(others.map(|(x, small)| (x, widened(small)))),
+    )
 }
 
 /// Whether it is arithmetic that a driver may do in 16 bits.
@@ -81,7 +113,10 @@ fn is_half(program: &Program, value: Value) -> bool {
     operation.origin.reduced
         && match operation.ty {
             Type::F32 => Role::of(&operation.op) == Role::Arithmetic,
-            Type::I32 => matches!(operation.op, Op::Binary(Add | Mul | Or | ShiftLeft | Xor, ..)),
+            Type::I32 => matches!(
+                operation.op,
+                Op::Binary(Add | Mul | Or | ShiftLeft | Xor, ..)
+            ),
             _ => false,
         }
 }
@@ -104,13 +139,19 @@ fn narrowed(program: &Program, values: &[u64], value: Value) -> Option<u64> {
     }
 }
 
-/// Whether an operation overflows, and not because an operand already has.
+/// Whether an operation overflows, and not because something shortly before it already has.
 fn is_first_overflow(stage: &Stage, sample: &Sample, at: Value) -> bool {
     let program = stage.program;
-    stage.states(sample, at).any(|values| {
-        let overflows = |x: Value| narrowed(program, values, x).is_some();
-        overflows(at) && !program[at].op.operands().any(|x| is_half(program, x) && overflows(x))
-    })
+    let is_first = |values: &[u64]| {
+        narrowed(program, values, at).is_some() && !follows_overflow(program, values, at, UPSTREAM)
+    };
+    stage.states(sample, at).any(is_first)
+}
+
+fn follows_overflow(program: &Program, values: &[u64], at: Value, depth: usize) -> bool {
+    let overflows = |x: Value| is_half(program, x) && narrowed(program, values, x).is_some();
+    let mut earlier = program[at].op.operands().filter(|&x| x < at);
+    depth > 0 && earlier.any(|x| overflows(x) || follows_overflow(program, values, x, depth - 1))
 }
 
 /// Whether guesses between 0 and 1 say something of a value's size. After a division by a guess, or
@@ -126,18 +167,24 @@ fn is_tame(stage: &Stage, value: Value) -> bool {
                 Op::Binary(Binary::FSub, _, whole) => {
                     has_floor(whole) || program[whole].op.operands().any(has_floor)
                 }
-                _ => matches!(built_in(program, x), Some("FClamp" | "Normalize" | "SmoothStep")),
+                _ => matches!(
+                    built_in(program, x),
+                    Some("FClamp" | "Normalize" | "SmoothStep")
+                ),
             }
     };
-    stage.behind(value, is_bounded).into_iter().all(|x| match program[x].op {
-        _ if is_bounded(x) => true,
-        Op::Binary(Binary::FDiv | Binary::Pow, _, by)
-        | Op::Unary(
-            Unary::InverseSqrt | Unary::Transcendental(Exp | Exp2 | Tan | Sinh | Cosh),
-            by,
-        ) => stage.is_known(Scene::Unit, by),
-        _ => true,
-    })
+    stage
+        .behind(value, is_bounded)
+        .into_iter()
+        .all(|x| match program[x].op {
+            _ if is_bounded(x) => true,
+            Op::Binary(Binary::FDiv | Binary::Pow, _, by)
+            | Op::Unary(
+                Unary::InverseSqrt | Unary::Transcendental(Exp | Exp2 | Tan | Sinh | Cosh),
+                by,
+            ) => stage.is_known(Scene::Unit, by),
+            _ => true,
+        })
 }
 
 /// Each square of an input of which a remainder is taken, with those inputs and the modulus. Such a
@@ -146,8 +193,12 @@ fn hashes(stage: &Stage) -> Vec<(Value, Vec<Value>, f32)> {
     let program = stage.program;
     let mut found = Vec::new();
     for (_, op) in stage.operations().take_while(|_| stage.goes_on()) {
-        let &Op::Unary(Unary::Floor | Unary::Trunc, quotient) = op else { continue };
-        let Op::Binary(op, a, b) = program[quotient].op else { continue };
+        let &Op::Unary(Unary::Floor | Unary::Trunc, quotient) = op else {
+            continue;
+        };
+        let Op::Binary(op, a, b) = program[quotient].op else {
+            continue;
+        };
         let modulus = match (op, constant(program, a).or(constant(program, b))) {
             (Binary::FDiv, Some(modulus)) => modulus,
             (Binary::FMul, Some(inverse)) => inverse.recip().round(),
@@ -157,7 +208,9 @@ fn hashes(stage: &Stage) -> Vec<(Value, Vec<Value>, f32)> {
             continue;
         }
         for product in stage.behind(quotient, |_| false).into_iter().take(NEAR) {
-            let Op::Binary(Binary::FMul, a, b) = program[product].op else { continue };
+            let Op::Binary(Binary::FMul, a, b) = program[product].op else {
+                continue;
+            };
             let (mut shared, right) = (stage.inputs_behind(a), stage.inputs_behind(b));
             shared.retain(|&input| right.contains(&input) && stage.inputs.ty(input) == Type::F32);
             if !shared.is_empty() && is_half(program, product) {
@@ -170,8 +223,14 @@ fn hashes(stage: &Stage) -> Vec<(Value, Vec<Value>, f32)> {
 
 fn overflowed(program: &Program, at: Value, sample: Sample) -> Harmed<'_> {
     let (message, change) = match program[at].ty {
-        Type::I32 => ("this `mediump` integer needs more than 16 bits", "p -> p & 0xffff"),
-        _ => ("this `mediump` value passes 65504, the most that 16 bits hold", "p -> infinity"),
+        Type::I32 => (
+            "this `mediump` integer needs more than 16 bits",
+            "p -> p & 0xffff",
+        ),
+        _ => (
+            "this `mediump` value passes 65504, the most that 16 bits hold",
+            "p -> infinity",
+        ),
     };
     Harmed {
         at,

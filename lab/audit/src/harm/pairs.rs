@@ -15,6 +15,8 @@ const LEAST_MAGNITUDE: f32 = 16.0;
 pub enum Word {
     High,
     Low,
+    /// The low word of a scale, which is no position.
+    OfScale,
 }
 
 /// The pairs among a program's inputs, each by the first operation that reads it.
@@ -27,31 +29,51 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn new(program: &Program, inputs: &Inputs, readers: &[Value]) -> Self {
-        let floats = || readers.iter().copied().filter(|&x| inputs.ty(x) == Type::F32);
+        let floats = || {
+            readers
+                .iter()
+                .copied()
+                .filter(|&x| inputs.ty(x) == Type::F32)
+        };
         let name = |reader| Some((reader, Name::new(&inputs.names.of_reader(reader)?)));
         let names: FxHashMap<Value, Name> = floats().filter_map(name).collect();
         let mut by_stem: FxHashMap<_, Vec<Value>> = FxHashMap::default();
         for reader in floats().filter(|reader| names.contains_key(reader)) {
-            by_stem.entry(names[&reader].stem()).or_default().push(reader);
+            by_stem
+                .entry(names[&reader].stem())
+                .or_default()
+                .push(reader);
         }
         let mut words = FxHashMap::default();
         for ((stem, _), alike) in by_stem {
             let (low, mut high): (Vec<Value>, Vec<Value>) =
                 alike.into_iter().partition(|reader| names[reader].is_low());
             high.retain(|reader| !stem.is_empty() || names[reader].is_high());
-            // A scale may come in two words too, and is no position.
-            if !low.is_empty() && !high.is_empty() && !stem.contains(&"scale") {
+            if !high.is_empty() && stem.contains(&"scale") {
+                words.extend(low.into_iter().map(|reader| (reader, Word::OfScale)));
+            } else if !low.is_empty() && !high.is_empty() {
                 words.extend(low.into_iter().map(|reader| (reader, Word::Low)));
                 words.extend(high.into_iter().map(|reader| (reader, Word::High)));
             }
         }
-        let mut pairs = Self { words, names, magnitude: None };
+        let mut pairs = Self {
+            words,
+            names,
+            magnitude: None,
+        };
         for (value, _) in program.operations() {
-            let unmarked = pairs.two_differences(program, inputs, value).into_iter().flatten();
-            pairs.words.extend(unmarked.zip([Word::High, Word::High, Word::Low, Word::Low]));
+            let unmarked = pairs
+                .two_differences(program, inputs, value)
+                .into_iter()
+                .flatten();
+            pairs
+                .words
+                .extend(unmarked.zip([Word::High, Word::High, Word::Low, Word::Low]));
         }
         let highs = pairs.words.iter().filter(|(_, word)| **word == Word::High);
-        let ends = highs.filter_map(|(&reader, _)| inputs.ends(reader)).flatten();
+        let ends = highs
+            .filter_map(|(&reader, _)| inputs.ends(reader))
+            .flatten();
         let greatest = ends.map(|end| end.abs() as f32).reduce(f32::max);
         pairs.magnitude = greatest.filter(|&greatest| greatest >= LEAST_MAGNITUDE);
         pairs
@@ -64,9 +86,13 @@ impl Pairs {
         inputs: &Inputs,
         sum: Value,
     ) -> Option<[Value; 4]> {
-        let Op::Binary(Binary::FAdd, left, right) = program[sum].op else { return None };
+        let Op::Binary(Binary::FAdd, left, right) = program[sum].op else {
+            return None;
+        };
         let difference = |value: Value| {
-            let Op::Binary(Binary::FSub, a, b) = program[value].op else { return None };
+            let Op::Binary(Binary::FSub, a, b) = program[value].op else {
+                return None;
+            };
             let [a, b] = [a, b].map(|x| input_of(program, x).map(|x| inputs.first_reader(x.0)));
             a.zip(b)
         };

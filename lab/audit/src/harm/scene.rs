@@ -36,8 +36,6 @@ pub enum Scene {
 pub struct Guesses {
     /// The constants that each input is compared with, since those choose the path.
     cases: FxHashMap<Value, Vec<u64>>,
-    /// The inputs that are entries of a matrix, and whether each is on its diagonal.
-    entries: FxHashMap<Value, bool>,
     pub pairs: Pairs,
 }
 
@@ -45,7 +43,9 @@ impl Guesses {
     pub fn new(program: &Program, inputs: &Inputs, readers: &[Value]) -> Self {
         let mut cases: FxHashMap<Value, Vec<u64>> = FxHashMap::default();
         for (_, operation) in program.operations() {
-            let Op::Binary(test, a, b) = operation.op else { continue };
+            let Op::Binary(test, a, b) = operation.op else {
+                continue;
+            };
             for (input, other) in [(a, b), (b, a)] {
                 if test.is_comparison()
                     && !matches!(test, Binary::FLess | Binary::FLessEqual)
@@ -57,29 +57,36 @@ impl Guesses {
                 }
             }
         }
-        let entry = |&reader: &Value| {
-            let name = inputs.names.of_reader(reader).filter(|_| is_uniform(program, reader))?;
-            let (column, row) = name.rsplit_once('[')?.1.split_once("].")?;
-            let (column, row) = (column.parse::<usize>().ok()?, "xyzw".find(row)?);
-            (column < 4).then_some((reader, column == row))
-        };
-        let entries = readers.iter().filter_map(entry).collect();
-        Self { cases, entries, pairs: Pairs::new(program, inputs, readers) }
+        Self {
+            cases,
+            pairs: Pairs::new(program, inputs, readers),
+        }
     }
 
     /// A float that every input with the same component has too, as far as its range allows.
     pub fn aligned(&self, inputs: &Inputs, seed: u64, reader: Value) -> Option<u64> {
-        let name = self.pairs.name(reader).filter(|_| !self.entries.contains_key(&reader))?;
+        let name = self
+            .pairs
+            .name(reader)
+            .filter(|_| !inputs.entries.contains_key(&reader))?;
         let shared = share(random(&[seed, name.axis.map_or(4, |axis| axis as u64)]));
         let apart = share(random(&[seed, reader.index() as u64])) * (seed % 2) as f32 / 8192.0;
-        let [low, high] = inputs.ends(reader).unwrap_or([0.0, 1.0]);
+        let is_narrower = |&[low, high]: &[f64; 2]| low > 0.0 || high < 1.0;
+        let [low, high] = inputs
+            .ends(reader)
+            .filter(is_narrower)
+            .unwrap_or([0.0, 1.0]);
         Some(inputs.encode(reader, low + (high - low) * f64::from(shared + apart)))
     }
 
     /// An input's bits. `reader` is the first operation that reads it.
     pub fn draw(&self, inputs: &Inputs, scene: Scene, seed: u64, port: Port, reader: Value) -> u64 {
         let program = inputs.program;
-        let word = if let Port::Memory(_, word) = port { word.into() } else { 0 };
+        let word = if let Port::Memory(_, word) = port {
+            word.into()
+        } else {
+            0
+        };
         let any = random(&[seed, scene as u64, reader.index() as u64, word]);
         let pick = |list: &[u64]| list[(any >> 8) as usize % list.len()];
         if let Some(cases) = self.cases.get(&reader).filter(|_| any & 3 != 0) {
@@ -99,13 +106,14 @@ impl Guesses {
                 bits((share * SCREEN).floor() + 0.5)
             }
             (_, Scene::Pixels) if is_uniform(program, reader) => bits(share / SCREEN),
+            (_, Scene::Planet) if self.pairs.word(reader) == Some(Word::OfScale) => 0,
             (_, Scene::Planet) if self.pairs.word(reader) == Some(Word::High) => bits(PLANET),
             (_, Scene::Planet) if self.pairs.word(reader) == Some(Word::Low) => {
                 let last_place = |high: f32| libm::exp2f(libm::log2f(high).floor() - 23.0);
                 bits(sign * share * self.pairs.magnitude.map_or(1.0, last_place))
             }
-            _ if is_plain && self.entries.contains_key(&reader) => {
-                bits(u8::from(self.entries[&reader]).into())
+            _ if is_plain && inputs.entries.contains_key(&reader) => {
+                bits(u8::from(inputs.entries[&reader]).into())
             }
             (_, Scene::Planet) if is_plain && is_uniform(program, reader) => bits(1.0),
             _ if is_sample => bits(share),

@@ -1,10 +1,12 @@
-// broken: bell highlight between ease_out shifted sigmoid metres
+// broken: bell highlight between ease_out shifted sigmoid edge sag metres
 fn bell(x: f32, mean: f32) -> f32 { return exp(-8.0 * pow(x - mean, 2.0)); } //~ domain
 fn highlight(n: vec3f, h: vec3f, k: f32) -> f32 { return pow(dot(normalize(n), h), k); } //~ domain
 fn between(a: vec3f, b: vec3f) -> f32 { return acos(dot(normalize(a), normalize(b))); } //~ domain
 fn ease_out(t: f32) -> f32 { return pow(t - 1.0, 3.0) + 1.0; } //~ domain
 fn shifted(x: f32) -> f32 { return log(2.0 * x - 1.0); } //~ domain
 fn sigmoid(x: f32) -> f32 { return exp(x) / (1.0 + exp(x)); } //~ domain
+fn edge(a: vec3f, b: vec3f) -> f32 { return pow(1.0 - dot(normalize(a), normalize(b)), 2.5); } //~ domain
+fn sag(x: f32) -> f32 { return 1e6 * (1.0 - cos(x * 1e-4)); } //~ amplified
 fn metres(a: f32, b: f32) -> f32 {
     return 6.4e6 * acos(min(sin(a) * sin(b) + cos(a) * cos(b), 1.0)); //~ amplified
 }
@@ -21,4 +23,9 @@ fn branched(x: f32) -> f32 { if x < 0.5 { return 0.0; } return pow(x - 0.5, 1.5)
 fn selected(x: f32) -> f32 { return select(sqrt(x - 0.5), 0.0, x < 0.5); }
 fn limited(x: f32, most: f32) -> f32 { return tanh(clamp(x, -most, most)); }
 fn logistic(x: f32) -> f32 { return 1.0 / (1.0 + exp(-x)); }
+fn ease_in(t: f32) -> f32 { return 1.0 - cos(t * 1.57); }
 fn quantised(t: f32) -> u32 { return u32((sin(t) * 0.5 + 0.5) * 65535.0); }
+// naga tests a cube's coordinates for NaN by itself.
+@group(0) @binding(0) var sky: texture_cube<f32>;
+@group(0) @binding(1) var nearest: sampler;
+fn lit(toward: vec3f) -> vec4f { return 3.0 * textureSampleLevel(sky, nearest, toward, 0.0); }

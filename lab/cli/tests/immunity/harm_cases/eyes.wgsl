@@ -1,4 +1,4 @@
-// broken: tested offset_mode scaled packed seconds
+// broken: tested offset_mode scaled packed seconds plotted
 struct View { eye_hi: vec3f, eye_lo: vec3f, origin: vec3f, mode: i32, model: mat4x4f, centre: vec4f, zoom: f32 }
 @group(0) @binding(0) var<uniform> view: View;
 
@@ -20,6 +20,9 @@ fn packed(p: vec4f) -> vec2f {
 }
 fn seconds(timeHigh: f32, timeLow: f32, start: f32) -> f32 {
     return timeHigh - start + timeLow; //~ relative-to-eye
+}
+fn plotted(x: f32, xFract: f32, scale: f32, scaleFract: f32, origin: f32) -> f32 {
+    return x * scale + origin + xFract * scale + x * scaleFract; //~ relative-to-eye
 }
 
 // No factor is common to the two words, so no order brings them together.
