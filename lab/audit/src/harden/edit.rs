@@ -34,7 +34,11 @@ pub fn fences(
     label: impl Fn(usize) -> String,
 ) -> Vec<fp64_lab_source::Edit> {
     let call = |index: usize| format!("{}{}", label(index), helpers.function(sites[index]));
-    let mut edits = Vec::new();
+    let first_argument = helpers.first_argument();
+    let opened = |index: usize| format!("{}({first_argument}", call(index));
+    let preludes = helpers.preludes(sites).into_iter();
+    let mut edits =
+        Vec::from_iter(preludes.map(|(span, text)| Edit { span, opens_until: None, text }));
     let mut assignments: Vec<&Assignment> = Vec::new();
     let spans: HashSet<&Range<usize>> = sites.iter().map(|site| &site.span).collect();
     let mut parts: HashMap<&Assignment, HashMap<Part, usize>> = HashMap::new();
@@ -44,20 +48,21 @@ pub fn fences(
             continue;
         }
         // Brackets that are another fence's whole operand cannot serve this one as well.
-        let is_free = |brackets: &Range<usize>| !spans.contains(brackets);
+        let is_free =
+            |brackets: &Range<usize>| !spans.contains(brackets) && first_argument.is_empty();
         match (&site.within, grouping_brackets(text, &site.span).filter(is_free)) {
             (Some(assignment), _) => {
                 assignments.extend((!parts.contains_key(assignment)).then_some(assignment));
                 parts.entry(assignment).or_default().insert(site.part, index);
             }
             (None, Some(brackets)) => edits.extend(Edit::around(&brackets, call(index), "")),
-            (None, None) => edits.extend(Edit::around(&site.span, call(index) + "(", ")")),
+            (None, None) => edits.extend(Edit::around(&site.span, opened(index), ")")),
         }
     }
     for assignment @ Assignment { target, operator, value } in assignments {
         let wrapper = |part| {
             let index = parts[assignment].get(&part);
-            index.map_or_else(Default::default, |&index| (call(index) + "(", ")"))
+            index.map_or_else(Default::default, |&index| (opened(index), ")"))
         };
         let ((open, close), (open_target, close_target)) =
             (wrapper(Part::Result), wrapper(Part::Operand));

@@ -1,25 +1,28 @@
 //! Chooses the fences for a shader, writes them in, and audits the result.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use fp64_lab_call::FenceHome;
 use fp64_lab_evaluator::ir::Resource;
 use fp64_lab_glsl::{Compile, Version};
-use fp64_lab_source::{Diagnostic, Edit, Language, ShaderText};
+use fp64_lab_source::{Diagnostic, ShaderText};
 
 use super::draft::Draft;
 use super::fencing::{Binding, Declarations, Fencing};
+use super::hardened::{Hardened, MAX_TEXTURE_READS};
 use super::obstacles::Counter;
+use super::prune::Needed;
 use super::sites::Site;
 use super::wgsl::Code;
 use super::{clamps, edit, glsl, harmful, prune, wgsl};
-use crate::outcome::{Assumption, Audit, Finding, Rule, Verdict};
+use crate::outcome::{Audit, Rule};
 use crate::proof::{Extent, Place};
 use crate::{Realistic, Subject, Unit, Work};
 
-/// SwiftShader runs a shader with this many reads of a texture, and not one with half as many again.
-const MAX_TEXTURE_READS: usize = 1000;
+/// The operations of the proofs that seek the fewest fences, for an estimate.
+const ESTIMATE_PATIENCE: usize = 200_000;
+/// The same for each round of fencing only what is harmful.
+const ROUND_PATIENCE: usize = 1_000_000;
 
 /// What to harden, and how.
 #[derive(Clone, Copy)]
@@ -37,36 +40,10 @@ pub struct Request<'a> {
     pub only_harmful: Option<&'a Realistic>,
     /// Whether its pipeline has another WGSL module, whose bindings the fence must keep clear of.
     pub shares_bindings: bool,
+    /// Whether the result is wanted only for its size. A large shader may then get spare fences.
+    pub is_estimate: bool,
     /// glslang, for GLSL.
     pub compile: Compile<'a>,
-}
-
-/// A hardened shader.
-pub struct Hardened {
-    /// Its text.
-    pub text: String,
-    /// Its language.
-    pub language: Language,
-    /// How many fences were written into it.
-    pub fences: usize,
-    /// A resource that the host must now bind, because it is new or of a new kind.
-    pub binding: Option<Binding>,
-    /// What each function with a fence in it now runs.
-    pub work: Vec<(String, Work)>,
-    /// Private helpers that are safe only as the shader calls them.
-    pub through_callers: Vec<String>,
-    /// What no fence could make safe or, if only harm was fenced, all that an audit still finds.
-    /// With none, it is proved.
-    pub remaining: Vec<Finding>,
-    /// If only harm was fenced, the causes that are gone.
-    pub cured: Vec<String>,
-    /// What the functions that are proved rely on.
-    pub assumptions: Vec<Assumption>,
-    /// The files that were changed in place.
-    pub changed: Vec<PathBuf>,
-    /// The edits of the first draft.
-    pub(super) edits: Vec<Edit>,
-    pub(super) declarations: Declarations,
 }
 
 /// What is kept of a shader's code from before it had new fences.
@@ -81,30 +58,6 @@ impl Unfenced {
     pub fn of(subject: &Subject) -> Self {
         let units = subject.units.iter().map(|unit| unit.name.clone()).collect();
         Self { lost: subject.lost_words(), resources: subject.resources(), units }
-    }
-}
-
-impl Hardened {
-    /// Whether the audit found no harm, followed all of the code, and saw no fence undone.
-    pub fn is_harmless(&self) -> bool {
-        let undoes_fences = |x: &Finding| matches!(x.rule, Rule::WordTested | Rule::WordInlined);
-        self.verdict() <= Verdict::Exposed && !self.remaining.iter().any(undoes_fences)
-    }
-
-    /// A function that reads the new texture more often than SwiftShader is known to manage.
-    pub fn too_many_reads(&self) -> Option<&str> {
-        self.binding.as_ref().filter(|binding| binding.home == FenceHome::Texture)?;
-        let (function, work) = self.work.iter().max_by_key(|(_, work)| work.fences)?;
-        (work.fences > MAX_TEXTURE_READS).then_some(function)
-    }
-
-    fn is_inlined(&self) -> bool {
-        self.remaining.iter().any(|finding| finding.rule == Rule::WordInlined)
-    }
-
-    /// The worst verdict of what remains.
-    pub fn verdict(&self) -> Verdict {
-        self.remaining.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Proved)
     }
 }
 
@@ -123,8 +76,16 @@ pub fn harden(request: Request) -> Result<Hardened, Diagnostic> {
 impl<'a> Request<'a> {
     /// The request to harden all of a shader, with a fence resource of its own.
     pub fn new(shader: &'a ShaderText, compile: Compile<'a>) -> Self {
-        let (function, fence_word, fence_in, only_harmful, shares_bindings) = Default::default();
-        Self { shader, function, fence_word, fence_in, only_harmful, shares_bindings, compile }
+        Self {
+            shader,
+            function: None,
+            fence_word: None,
+            fence_in: None,
+            only_harmful: None,
+            shares_bindings: false,
+            is_estimate: false,
+            compile,
+        }
     }
 
     fn harden(self, draft: &Draft) -> Result<Hardened, Diagnostic> {
@@ -214,19 +175,29 @@ impl<'a> Request<'a> {
         everywhere.others.extend(helpers);
         let renumbered = everywhere.resources();
         let lost = Vec::from_iter(lost.iter().filter_map(|x| x.among(resources, &renumbered)));
+        let patience = match (self.is_estimate, self.only_harmful) {
+            (true, _) => ESTIMATE_PATIENCE,
+            (_, Some(_)) => ROUND_PATIENCE,
+            _ => usize::MAX,
+        };
         let allowing = |learnt| {
             let counter = Counter::new(&everywhere, learnt, &lost);
-            let needed = prune::needed(&everywhere, sites.len(), counter)?;
-            let kept = sites.iter().zip(needed).filter_map(|(site, is)| is.then_some(site));
-            self.fenced_at(draft, &Vec::from_iter(kept), fencing)
+            let Needed { kept, is_guessed } =
+                prune::needed(&everywhere, sites.len(), counter, patience)?;
+            let kept = sites.iter().zip(kept).filter_map(|(site, is)| is.then_some(site));
+            let (hardened, subject) = self.fenced_at(draft, &Vec::from_iter(kept), fencing)?;
+            Ok::<_, Diagnostic>((Hardened { is_guessed, ..hardened }, subject))
         };
         let best = allowing(Extent::LowBits)?;
-        if best.0.remaining.iter().all(|finding| finding.rule != Rule::WordRevealed) {
+        if (self.is_estimate && best.0.is_guessed)
+            || best.0.remaining.iter().all(|finding| finding.rule != Rule::WordRevealed)
+        {
             return Ok(best);
         }
         // A caller that is not being hardened may compare a fenced constant, which takes more fences.
-        Ok(std::cmp::min_by_key(best, allowing(Extent::LowBitsOfConstant)?, |(hardened, _)| {
-            (self.only_harmful.map(|_| hardened.verdict()), hardened.remaining.len())
+        let second = allowing(Extent::LowBitsOfConstant)?;
+        Ok(std::cmp::min_by_key(best, second, |(hardened, _)| {
+            (hardened.verdict(), hardened.remaining.len())
         }))
     }
 
@@ -242,6 +213,14 @@ impl<'a> Request<'a> {
         let fenced = draft.edited(edits)?.declaring(&declarations)?;
         let subject = self.subject(&fenced).map_err(refused("with fences"))?;
         fenced.validate().map_err(refused("with fences"))?;
+        let reads_once = !fencing.first_argument().is_empty();
+        if !reads_once
+            && subject.units.iter().any(|unit| unit.work().fences > MAX_TEXTURE_READS / 2)
+            && let Some(fencing) = fencing.reading_once(draft)
+        {
+            drop(subject);
+            return self.fenced_at(draft, sites, &*fencing);
+        }
         let is_new = |binding: &Binding| {
             self.fence_word.is_none() && !sites.is_empty() && !binding.is_declared
         };
@@ -249,6 +228,7 @@ impl<'a> Request<'a> {
             fences: sites.len(),
             binding: Some(fencing.binding()).filter(is_new),
             declarations,
+            reads_once,
             ..self.conclude(&fenced, &subject)
         };
         Ok((hardened, subject))
@@ -318,17 +298,15 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    /// A draft's audit, as if no fence had been added to it.
+    /// A draft's obstacles to a proof, as if no fence had been added to it.
     pub(super) fn conclude(&self, draft: &Draft, subject: &Subject) -> Hardened {
         let work = subject.units.iter().map(|unit| (unit.name.clone(), unit.work()));
-        let Audit { mut findings, assumptions, .. } =
-            if self.only_harmful.is_some() { subject.audit() } else { subject.obstacles() };
-        // A witness could be replayed only on the file that is yet to be written.
-        findings.iter_mut().for_each(|finding| finding.witness = None);
+        let Audit { findings, assumptions, .. } = subject.obstacles();
         Hardened {
             text: draft.source().text().to_owned(),
             language: self.shader.language,
             fences: 0,
+            is_guessed: false,
             binding: None,
             work: work.filter(|(_, work)| work.fences > 0 && work.float_operations > 0).collect(),
             through_callers: subject.through_callers.clone(),
@@ -338,6 +316,7 @@ impl<'a> Request<'a> {
             changed: Vec::new(),
             edits: draft.changes(),
             declarations: Declarations::default(),
+            reads_once: false,
         }
     }
 }

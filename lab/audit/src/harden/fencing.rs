@@ -3,6 +3,7 @@
 use fp64_lab_call::FenceHome;
 use fp64_lab_source::Edit;
 
+use crate::harden::draft::Draft;
 use crate::harden::sites::Site;
 
 /// The comments on fences that add a word, and on those that OR one.
@@ -19,6 +20,18 @@ pub const ORED: &str = "\
 pub trait Fencing {
     /// The function that fences a site.
     fn function(&self, site: &Site) -> String;
+    /// What a fence's call has between its bracket and its value.
+    fn first_argument(&self) -> String {
+        String::new()
+    }
+    /// What the functions that have these sites must start with.
+    fn preludes(&self, _sites: &[&Site]) -> Vec<Edit> {
+        Vec::new()
+    }
+    /// The same fences in a form that reads the texture once in each function, if there is one.
+    fn reading_once(&self, _draft: &Draft) -> Option<Box<dyn Fencing + '_>> {
+        None
+    }
     /// What fences at these sites need and the shader lacks.
     fn declarations(&self, sites: &[&Site]) -> Declarations;
     /// Functions of the same names for what is not a float, if sites are found without their types.

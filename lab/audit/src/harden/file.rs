@@ -10,8 +10,9 @@ use fp64_lab_source::{
 use fp64_lab_storage::write_atomically;
 
 use super::draft::Draft;
-use super::fences::{Hardened, Request, harden};
-use super::homes;
+use super::fences::{Request, harden};
+use super::hardened::Hardened;
+use super::{harmful, homes};
 
 /// Where a hardened shader goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +87,12 @@ fn as_one_file(
         return Ok(Hardened { text, ..hardened });
     }
     // What was audited is the expanded text, so the text that the user gets is audited as well.
-    let again =
-        audit_again(request, &ShaderText { source: written, ..request.shader.clone() }, hardened)?;
+    let again = audit_again(
+        request,
+        &ShaderText { source: written, ..request.shader.clone() },
+        false,
+        hardened,
+    )?;
     Ok(Hardened { text, ..again })
 }
 
@@ -117,7 +122,7 @@ fn in_place(
         .try_for_each(|change| write(&change.path, &change.after).map(|()| written += 1))
         .and_then(|()| {
             let shader = file.read(drop).map_err(|why| unplaceable(&why.one_line()))?;
-            let hardened = audit_again(request, &shader, hardened)?;
+            let hardened = audit_again(request, &shader, !changes.is_empty(), hardened)?;
             check_neighbours(request, &shader, &strings_before, &strings()).map(|()| hardened)
         });
     if outcome.is_err() {
@@ -150,18 +155,30 @@ fn check_neighbours(
 }
 
 /// The findings of the shader as the user now has it, which must be no worse than the draft's.
+///
+/// Its code `has_moved` to other lines if it was read from files that were changed.
 fn audit_again(
     request: Request,
     shader: &ShaderText,
+    has_moved: bool,
     hardened: Hardened,
 ) -> Result<Hardened, Diagnostic> {
     let read = || {
         let draft = Draft::new(shader)?;
         let subject = request.subject(&draft)?;
         draft.validate()?;
-        Ok(request.conclude(&draft, &subject))
+        let again = request.conclude(&draft, &subject);
+        // The search is slow. Code with the same fences, on the same lines, has the same harms.
+        let is_same = again.work == hardened.work && !has_moved;
+        Ok(match request.only_harmful {
+            Some(_) if is_same && again.verdict() <= hardened.verdict() => None,
+            Some(_) => Some(harmful::searched(again, &subject, &hardened.remaining)),
+            None => Some(again),
+        })
     };
-    let again = read().map_err(|why: Diagnostic| unplaceable(&why.one_line()))?;
+    let Some(again) = read().map_err(|why: Diagnostic| unplaceable(&why.one_line()))? else {
+        return Ok(hardened);
+    };
     if again.verdict() > hardened.verdict() {
         return Err(unplaceable("some of its fences are lost"));
     }

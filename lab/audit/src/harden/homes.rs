@@ -9,8 +9,8 @@ use fp64_lab_source::{
 };
 
 use super::draft::Draft;
-use super::fences::Hardened;
 use super::fencing::Declarations;
+use super::hardened::Hardened;
 use super::syntax::mentions;
 
 /// The declarations and imports that the files with these fences in them need.

@@ -11,6 +11,7 @@ mod fences;
 mod fencing;
 mod file;
 mod glsl;
+mod hardened;
 mod harmful;
 mod homes;
 mod obstacles;
@@ -22,8 +23,9 @@ mod syntax;
 mod trial;
 mod wgsl;
 
-pub use self::fences::{Hardened, Request, harden};
+pub use self::fences::{Request, harden};
 pub use self::fencing::Binding;
 pub use self::file::{Destination, harden_file};
+pub use self::hardened::Hardened;
 pub use self::harmful::idle_ranges;
 pub use self::trial::{Fences, Sites};

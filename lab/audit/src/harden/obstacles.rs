@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fp64_lab_evaluator::Program;
 use fp64_lab_evaluator::ir::{Resource, SiteId, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::simplify;
 use crate::leaks::Leaks;
@@ -17,8 +17,8 @@ pub struct Obstacles {
     hazards: usize,
     /// Tests of a fence word, then its other leaks, which are not looked for while it is tested.
     leaks: (usize, usize),
-    /// Where each is, and whether it is a leak.
-    places: FxHashSet<(SiteId, bool)>,
+    /// By place, and by whether they are leaks, how many there are.
+    places: FxHashMap<(SiteId, bool), usize>,
 }
 
 impl Obstacles {
@@ -29,7 +29,13 @@ impl Obstacles {
 
     /// Whether one is where `other` had none.
     pub fn have_moved(&self, other: &Self) -> bool {
-        !self.places.is_subset(&other.places)
+        self.places.keys().any(|place| !other.places.contains_key(place))
+    }
+
+    /// The places that have more than they have in `other`.
+    pub fn grown(&self, other: &Self) -> FxHashSet<SiteId> {
+        let grown = self.places.iter().filter(|&(place, now)| Some(now) > other.places.get(place));
+        grown.map(|((site, _), _)| *site).collect()
     }
 }
 
@@ -56,9 +62,11 @@ impl Counter {
         let hazards: Vec<Value> = proof.hazards.iter().filter(yields).map(|x| x.at).collect();
         let leaks = leaks(&program, &self.0);
         let tests = leaks.iter().filter(|leak| leak.rule == Rule::WordTested).count();
-        let places =
-            hazards.iter().map(|&at| (at, false)).chain(leaks.iter().map(|x| (x.at, true)));
-        let places = places.map(|(at, is_leak)| (program[at].origin.site, is_leak)).collect();
+        let all = hazards.iter().map(|&at| (at, false)).chain(leaks.iter().map(|x| (x.at, true)));
+        let mut places = FxHashMap::default();
+        for (at, is_leak) in all {
+            *places.entry((program[at].origin.site, is_leak)).or_default() += 1;
+        }
         Obstacles { hazards: hazards.len(), leaks: (tests, leaks.len() - tests), places }
     }
 }

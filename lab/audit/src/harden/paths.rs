@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use fp64_lab_evaluator::ir::{Binary, Op, Program, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Program, SiteId, Type, Unary, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
@@ -62,6 +62,15 @@ impl<'p> Paths<'p> {
                 // A chosen operand still has its fence's word, which the next function adds again.
                 || (is_added && parts(&is_choice, &receives))
         })
+    }
+
+    /// Whether a site's value comes from, or goes to, an operation at one of some places.
+    pub fn touches(&self, site: usize, kept: &[bool], places: &FxHashSet<SiteId>) -> bool {
+        let is_there = |value: Value| places.contains(&self.program[value].origin.site);
+        let touches = |&fence: &Value| {
+            self.goes_to(fence, kept, is_there) || self.comes_from(fence, kept, is_there)
+        };
+        self.copies.get(&site).is_some_and(|copies| copies.iter().any(touches))
     }
 
     /// Whether a site's fence lies on another, or under one that the source had already.

@@ -48,10 +48,28 @@ struct Pruner<'s> {
     kept: Vec<bool>,
     counter: Counter,
     work: usize,
+    /// Past this much work a batch that fails is not halved. Each fence beside a new obstacle stays.
+    patience: usize,
+    is_guessed: bool,
+}
+
+/// The fences that stay.
+pub struct Needed {
+    /// By site.
+    pub kept: Vec<bool>,
+    /// Whether some were kept on a guess, and so may not be needed.
+    pub is_guessed: bool,
 }
 
 /// Which of a subject's `count` labelled fences are needed. Earlier ones are given up first.
-pub fn needed(subject: &Subject, count: usize, counter: Counter) -> Result<Vec<bool>, Diagnostic> {
+///
+/// After proofs of `patience` operations it is quicker, and may keep some that are not needed.
+pub fn needed(
+    subject: &Subject,
+    count: usize,
+    counter: Counter,
+    patience: usize,
+) -> Result<Needed, Diagnostic> {
     let text = subject.source.text();
     let calls: BTreeMap<usize, usize> = (text.match_indices(LABEL))
         .filter_map(|(start, _)| {
@@ -75,14 +93,15 @@ pub fn needed(subject: &Subject, count: usize, counter: Counter) -> Result<Vec<b
         unit.paths.copies.keys().for_each(|&site| users[site].push(index));
     }
 
-    let mut pruner = Pruner { units, users, kept: vec![true; count], counter, work: 0 };
+    let kept = vec![true; count];
+    let mut pruner = Pruner { units, users, kept, counter, work: 0, patience, is_guessed: false };
     // A fence on a fence may be an obstacle itself. Those go first, so that in a later batch what
     // their removal gains cannot hide what another's loses.
     let (stacked, others): (Vec<usize>, Vec<usize>) = (0..count)
         .partition(|&site| pruner.reaching(site).any(|x| x.is_stacked(site, &pruner.kept)));
     pruner.prune(&stacked)?;
     pruner.prune(&others)?;
-    Ok(pruner.kept)
+    Ok(Needed { kept: pruner.kept, is_guessed: pruner.is_guessed })
 }
 
 impl Pruner<'_> {
@@ -102,7 +121,16 @@ impl Pruner<'_> {
                 removed.extend((!is_needed).then_some(site));
                 decided += 1;
             }
-            if self.does_without(&removed)? {
+            let mut suspects = self.try_without(&removed)?;
+            while self.work > self.patience
+                && let Some(kept @ [_, ..]) = suspects.as_deref()
+            {
+                kept.iter().for_each(|&site| self.kept[site] = true);
+                removed.retain(|&site| !self.kept[site]);
+                (self.is_guessed, batch_size) = (true, sites.len());
+                suspects = self.try_without(&removed)?;
+            }
+            if suspects.is_none() {
                 batch_size = batch_size.saturating_mul(2);
             } else {
                 removed.iter().for_each(|&site| self.kept[site] = true);
@@ -118,8 +146,10 @@ impl Pruner<'_> {
         Ok(())
     }
 
-    /// Whether no unit has more obstacles now that some fences are gone. If so, it notes the counts.
-    fn does_without(&mut self, removed: &[usize]) -> Result<bool, Diagnostic> {
+    /// If no unit has more obstacles now that some fences are gone, it notes the counts.
+    ///
+    /// Otherwise it gives those of the fences that were beside the new obstacles.
+    fn try_without(&mut self, removed: &[usize]) -> Result<Option<Vec<usize>>, Diagnostic> {
         let users: BTreeSet<usize> =
             removed.iter().flat_map(|&x| &self.users[x]).copied().collect();
         let mut counts = Vec::new();
@@ -134,11 +164,15 @@ impl Pruner<'_> {
             let count = self.counter.count(user.unit, &user.with(&self.kept));
             // A gain in one place could hide a loss in another, which no later removal would mend.
             if count.have_moved(&user.obstacles) || count.exceed(&user.obstacles) {
-                return Ok(false);
+                let places = count.grown(&user.obstacles);
+                let is_suspect = |&site: &usize| {
+                    self.work > self.patience && user.paths.touches(site, &self.kept, &places)
+                };
+                return Ok(Some(removed.iter().copied().filter(is_suspect).collect()));
             }
             counts.push(count);
         }
         users.into_iter().zip(counts).for_each(|(user, count)| self.units[user].obstacles = count);
-        Ok(true)
+        Ok(None)
     }
 }

@@ -8,6 +8,7 @@ use fp64_lab_source::{Location, wgsl_tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
+use super::paths::fenced_bits;
 use super::sites::Site;
 use crate::Subject;
 use crate::graph::Role;
@@ -21,13 +22,16 @@ const PRODUCTS: u8 = 1;
 pub enum Reach {
     /// Its statement, and those of its function that compute its terms.
     Terms,
-    /// All of its function.
+    /// Those, and the statements of other functions that compute its operands.
+    Callers,
+    /// All of each function that has one of those.
     Function,
     /// The whole shader.
     Shader,
 }
 
 /// Some of a draft's statements.
+#[derive(Clone)]
 pub struct Region<'d> {
     /// The byte at which each statement of the draft starts, and the number of its function.
     statements: Vec<(usize, usize)>,
@@ -77,17 +81,17 @@ impl<'d> Region<'d> {
         let units = subject.units.iter().chain(&subject.parts);
         for program in units.filter_map(|unit| unit.simplified().ok()) {
             let mut seen = FxHashSet::default();
-            for (value, _) in program.operations().filter(|(_, x)| Role::of(&x.op).reads_floats()) {
+            for (value, _) in program.operations() {
                 let Some(at) = subject.offset(program, value) else { continue };
                 let is_named = || subject.source.locate(at).is_some_and(|x| harmful.contains(&x));
                 if *is_harmful.entry(at).or_insert_with(is_named) {
-                    found.extend(self.terms(subject, program, value, &mut seen));
+                    found.extend(self.terms(subject, program, value, reach, &mut seen));
                 }
             }
         }
         let functions = BTreeSet::from_iter(found.iter().map(|&at| self.statements[at].1));
         let wanted = self.statements.iter().enumerate().filter(|(at, (_, function))| match reach {
-            Reach::Terms => found.contains(at),
+            Reach::Terms | Reach::Callers => found.contains(at),
             Reach::Function => functions.contains(function),
             Reach::Shader => true,
         });
@@ -103,12 +107,13 @@ impl<'d> Region<'d> {
 
     /// The statements of an operation, and of the arithmetic in its function that feeds it.
     ///
-    /// What comes from another function needs only a fence where it is an operand.
+    /// What comes from another function usually needs only a fence where it is an operand.
     fn terms(
         &self,
         subject: &Subject,
         program: &Program,
         harmful: Value,
+        reach: Reach,
         seen: &mut FxHashSet<(Value, u8)>,
     ) -> Vec<usize> {
         let mut found = self.statements_of(subject, program, harmful);
@@ -120,7 +125,15 @@ impl<'d> Region<'d> {
             }
             let op = &program[value].op;
             let mut own = self.statements_of(subject, program, value);
+            if reach > Reach::Terms && Role::of(op) == Role::Arithmetic {
+                found.extend(&own);
+            }
             own.retain(|&at| functions.contains(&self.statements[at].1));
+            if let Op::Unary(Unary::Bitcast, fence) = *op
+                && let Some(bits) = fenced_bits(program, fence)
+            {
+                pending.extend(program[bits].op.operands().map(|hidden| (hidden, products)));
+            }
             let left = match op {
                 Op::Unary(Unary::FNegate, _)
                 | Op::Select(..)

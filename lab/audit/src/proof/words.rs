@@ -14,6 +14,8 @@ use crate::outcome::Rule;
 
 /// Steps from a load to a fence word that are followed.
 const MAX_STEPS: usize = 8;
+/// The words by which a vector, with the padding around it, can move a later member of its block.
+const MAX_SHIFT: u32 = 12;
 
 /// A word of a resource, named alike in every program of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,13 @@ impl Place {
     pub fn among(self, old: &[Resource], new: &[Resource]) -> Option<Self> {
         let old = old.iter().find(|old| (old.group, old.binding) == self.binding)?;
         let new = new.iter().find(|new| (&new.name, &new.block) == (&old.name, &old.block))?;
-        Some(Self { binding: (new.group, new.binding), ..self })
+        // GLSL's loose uniforms share one block, in which a new `uvec4` moves those that follow it.
+        let moved = |offset: u32| {
+            let name = old.word_name(offset);
+            let mut places = offset..=offset.saturating_add(MAX_SHIFT);
+            places.find(|&at| new.word_name(at) == name).unwrap_or(offset)
+        };
+        Some(Self { binding: (new.group, new.binding), offset: self.offset.map(moved) })
     }
 
     /// Whether the two may be one word.

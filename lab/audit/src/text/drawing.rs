@@ -30,7 +30,7 @@ pub(super) fn drawing(Lead { finding, alike, subjects }: &Lead, detail: Detail) 
     let mut drawn = finding.drawn.lines();
     let mut lines = wrapped("", 2, drawn.next().unwrap_or_default());
     lines.extend(drawn.map(plain));
-    if !subjects.is_empty() {
+    if !place_tells(finding, subjects) {
         lines.extend(row("in", &list_text(subjects, ", ", ROW)));
     }
     let others = other_lines(finding, alike);
@@ -53,13 +53,17 @@ pub(super) fn listing(Lead { finding, alike, subjects }: &Lead) -> Vec<String> {
         1 => " (and 1 more line)".to_owned(),
         count => format!(" (and {count} more lines)"),
     };
-    let is_own_file =
-        |name: &&str| location.as_ref().is_some_and(|at| at.file.as_os_str() == *name);
-    let within = match subjects.iter().all(is_own_file) {
+    let within = match place_tells(finding, subjects) {
         true => String::new(),
         false => format!("; in {}", list_text(subjects, ", ", ROW / 2)),
     };
     wrapped("", 2, &format!("{place}: {verdict}[{rule}]: {what}{more}{within}"))
+}
+
+/// Whether a finding's place already names each of the subjects that have it.
+fn place_tells(finding: &Finding, subjects: &[&str]) -> bool {
+    let file = finding.location.as_ref().map(|at| at.file.as_os_str());
+    subjects.iter().all(|name| file.is_some_and(|file| file == *name))
 }
 
 /// The other lines that have a finding's cause. One in the same file needs only its number.

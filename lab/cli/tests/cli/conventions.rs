@@ -195,7 +195,7 @@ fn a_library_may_be_part_of_a_whole_es_100_shader() {
     assert_adds(shader, "uniforms.one = 1");
     let project = project(shader, "uniforms.one = 1");
     assert!(sweep(&project, "gl:llvmpipe-fragment").1 > 20.0);
-    project.expect(1, "audit --flavor mine").says("mine.glsl:8:");
+    project.expect(1, "audit --flavor mine --all").says("mine.glsl:8:");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::support::{Project, rows};
 /// A longitude and a latitude, at which the dot is drawn in the middle of a view at zoom 17.
 const PLACE: [f64; 2] = [2.2945, 48.8584];
 /// The dot's radius, in pixels.
-const RADIUS: f64 = 6.0;
+pub const RADIUS: f64 = 6.0;
 /// The layer extension that binds the default fence. A fence in a uniform needs none.
 const BIND_FENCE: &str = "scenes.fenceBinder(library)";
 /// The function that takes a position from the map to the screen, in emulated doubles.
@@ -18,10 +18,10 @@ const PROJECTION: &str = "project_common_position_to_clipspace_fp64";
 
 /// What was drawn, in pixels.
 #[derive(Debug, Deserialize)]
-struct Dot {
-    area: f64,
+pub struct Dot {
+    pub area: f64,
     /// How far its centre is from the view's, if it has any area.
-    offset: Option<f64>,
+    pub offset: Option<f64>,
 }
 
 /// deck.gl in a browser, and a project that has its vertex shader as `dot.vert`.
@@ -31,7 +31,8 @@ struct Scene {
     unhardened: Dot,
 }
 
-fn draw(page: &mut Page, extensions: &str) -> Dot {
+/// Draws the dot with some layer extensions, and measures it.
+pub fn draw(page: &mut Page, extensions: &str) -> Dot {
     let call = format!("await scenes.measureDot(library, {PLACE:?}, {RADIUS}, [{extensions}])");
     serde_json::from_value(page.evaluate(&call)).unwrap()
 }
@@ -93,7 +94,7 @@ fn a_dot_that_mesa_misplaces_is_blamed_hardened_proved_and_drawn_in_its_place() 
 
     // `main` shares helpers with this function, and compares their results with literals.
     let sine = scene.project.expect(0, "harden dot.vert --function sin_fp64");
-    sine.says("The result is proved.").says("SwiftShader");
+    sine.says("The result is proved.");
 
     scene.harden_all("");
     let findings = &scene.project.json(1, "audit hardened.vert")["findings"];
@@ -104,8 +105,23 @@ fn a_dot_that_mesa_misplaces_is_blamed_hardened_proved_and_drawn_in_its_place() 
 }
 
 #[test]
-fn with_its_fence_in_a_uniform_the_hardened_shader_draws_on_swiftshader() {
+fn fences_on_its_harm_alone_put_the_dot_in_its_place_on_mesa() {
+    let mut scene = Scene::on(Driver::System);
+    let brief = scene.project.expect(1, "audit dot.vert").out;
+    assert!(brief.lines().count() < 70 && brief.lines().all(|line| line.len() <= 100), "{brief}");
+
+    let answer = scene.project.json(0, "harden dot.vert --only-harmful -o hardened.vert");
+    let fences = |version: &str| answer["prices"][version]["fences"].as_u64().unwrap();
+    assert!(2 * fences("only_harmful") < fences("everything"), "{}", answer["prices"]);
+    scene.project.expect(0, "audit hardened.vert --fail-on broken");
+    scene.assert_draws_within(0.01, BIND_FENCE);
+}
+
+#[test]
+fn the_hardened_shader_draws_on_swiftshader_with_either_kind_of_fence() {
     let mut scene = Scene::on(Driver::SwiftShader);
+    scene.harden_all("");
+    scene.assert_draws_within(0.01, BIND_FENCE);
     scene.harden_all("--fence-in uniform");
     scene.assert_draws_within(0.01, "");
 }

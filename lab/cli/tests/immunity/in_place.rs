@@ -101,6 +101,26 @@ fn a_whole_shader_keeps_its_first_lines_and_its_line_ends() {
 }
 
 #[test]
+fn a_shader_with_very_many_fences_reads_the_texture_once_in_each_function() {
+    let calls = "x = sum(x.x, x.y + at.y);\n".repeat(300);
+    let main = format!("void main() {{ vec2 x = at;\n{calls}gl_Position = x.xyxy; }}\n");
+    let project = Project::empty();
+    project.write("in.vert", &["#version 300 es\nin vec2 at;\n", GLSL_SUM, &main].concat());
+    assert!(!project.expect(0, "harden in.vert -o out.vert").out.contains("SwiftShader"));
+    let out = project.read("out.vert");
+    assert_eq!(out.matches("fp64_words = fp64_fence_words();").count(), 2, "{out:.4000}");
+    assert_eq!(project.expect(0, "harden out.vert").out, out);
+    project.expect(0, "audit out.vert");
+    let right = values(&project, "in.vert sum 1e10 1", "strict");
+    assert_eq!(values(&project, "out.vert sum 1e10 1", "fast-math"), right);
+
+    // A library may be joined to another, whose declarations lack the overloads that this takes.
+    let library = main.replace("main()", "f(vec2 at, out vec4 y)").replace("gl_Position", "y");
+    project.write("in.glsl", &[GLSL_SUM, &library].concat());
+    project.expect(0, "harden in.glsl -o out.glsl").says("SwiftShader");
+}
+
+#[test]
 fn a_word_of_the_users_may_be_declared_after_the_fences() {
     let project = Project::empty();
     project.write("in.glsl", &format!("uniform float one;\n{GLSL_SUM}"));

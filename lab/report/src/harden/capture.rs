@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use fp64_lab_audit::Verdict;
-use fp64_lab_audit::text::{COLUMNS, Digest, command_text, paragraph};
+use fp64_lab_audit::text::{COLUMNS, command_text, paragraph};
 use fp64_lab_source::{Diagnostic, ShaderFile, command_line};
 use serde_json::{Value, json};
 
-use super::{Prices, Repaired, binding, conclusion, cured};
+use super::{Prices, Repaired, binding, conclusion, cured, left};
 use crate::audit::ending;
 use crate::terminal;
 
@@ -52,9 +52,7 @@ impl RepairedCapture {
     pub fn summary(&self, fence_word: Option<&str>, all: bool) -> String {
         let Some(first) = self.shaders.first() else { return String::new() };
         let shaders = Vec::from_iter(&self.shaders);
-        let findings = shaders.iter().map(|it| (&*it.name, &it.hardened.remaining[..]));
-        let mut text = Digest::of_subjects(&Vec::from_iter(findings), first.detail(all)).text();
-        text += &cured(&self.shaders);
+        let mut text = left(&shaders, first.detail(all)) + &cured(&self.shaders);
         let changed = shaders.iter().filter(|it| it.hardened.fences > 0);
         let rows = Vec::from_iter(changed.map(|Repaired { name, hardened, .. }| {
             let name = ending(name, COLUMNS * 2 / 3);

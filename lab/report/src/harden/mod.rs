@@ -63,7 +63,7 @@ impl Repaired {
     /// What is left to do, what was added, and what to bind.
     pub fn summary(&self, fence_word: Option<&str>, all: bool) -> String {
         let (hardened, detail) = (&self.hardened, self.detail(all));
-        let mut text = Digest::of(&hardened.remaining, detail).text() + &cured([self]);
+        let mut text = left(&[self], detail) + &cured([self]);
         if let Some(prices) = &self.prices {
             text += &prices.table();
         } else if hardened.fences > 0 {
@@ -93,6 +93,14 @@ impl Repaired {
             (false, false) => Detail::Obstacles,
         }
     }
+}
+
+/// What is still wrong in some shaders. Harmless findings were not to be fenced, and are no news.
+fn left(shaders: &[&Repaired], detail: Detail) -> String {
+    let findings = shaders.iter().map(|it| (&*it.name, &it.hardened.remaining[..]));
+    let mut digest = Digest::of_subjects(&Vec::from_iter(findings), detail);
+    digest.harmless.clear();
+    digest.text()
 }
 
 /// The causes that are gone.
@@ -145,9 +153,10 @@ fn conclusion(shaders: &[&Repaired]) -> String {
         }
         (0, 0) => "not proved, and for the reasons above the audit may have missed harm".to_owned(),
         (incurable, 0) => format!("still broken; causes that no fence can cure: {incurable}"),
+        (0, uncured) => format!("still broken; causes whose fences did not hold: {uncured}"),
         (incurable, uncured) => format!(
-            "still broken; causes that no fence can cure: {incurable}; others whose fences could not \
-             be placed or did not hold: {uncured}"
+            "still broken; causes that no fence can cure: {incurable}; others whose fences did not \
+             hold: {uncured}"
         ),
     };
     let fences: usize = hardened().map(|it| it.fences).sum();

@@ -11,6 +11,8 @@ pub struct Price {
     pub fences: Option<usize>,
     /// The operations of all its entry points, or of all a library's functions, as `cost` counts them.
     pub inlined_operations: Option<u64>,
+    /// Whether it may have spare fences, which `harden` would take longer to find and remove.
+    pub is_estimate: bool,
 }
 
 /// The three versions of a shader.
@@ -30,6 +32,7 @@ impl Price {
         Self {
             fences: self.fences.zip(other.fences).map(|(a, b)| a + b),
             inlined_operations: operations.map(|(a, b)| a.saturating_add(b)),
+            is_estimate: self.is_estimate || other.is_estimate,
         }
     }
 }
@@ -46,14 +49,15 @@ impl Prices {
 
     pub(super) fn table(&self) -> String {
         let uncounted = || "not counted".to_owned();
-        let row = |(name, Price { fences, inlined_operations }): (&str, Price)| {
+        let row = |(name, Price { fences, inlined_operations, is_estimate }): (&str, Price)| {
             let operations = match (inlined_operations, self.before.inlined_operations) {
                 (Some(now), Some(before @ 1..)) if now > before => {
                     format!("{now} (+{:.0}%)", (now - before) as f64 * 100.0 / before as f64)
                 }
                 (now, _) => now.map_or_else(uncounted, |now| now.to_string()),
             };
-            [name.to_owned(), fences.map_or_else(uncounted, |it| it.to_string()), operations]
+            let name = if is_estimate { format!("{name} (estimate)") } else { name.to_owned() };
+            [name, fences.map_or_else(uncounted, |it| it.to_string()), operations]
         };
         let versions = [
             ("as it was", self.before),

@@ -1,9 +1,12 @@
 //! The GLSL declarations that fences need, named so that they clash with nothing.
 
+use std::collections::BTreeSet;
+
 use fp64_lab_call::FenceHome;
 use fp64_lab_glsl::{Glsl, tokens};
 use fp64_lab_source::Edit;
 
+use crate::harden::draft::Draft;
 use crate::harden::fencing::{ADDED, Binding, Declarations, Fencing, ORED};
 use crate::harden::sites::{Part, Site};
 
@@ -22,6 +25,7 @@ To leave the page's code as it is, try --fence-in uniform.";
 const BIND_UNIFORM: &str = "A uniform that is never set is zero, so the page needs no change.";
 
 /// The fence functions of one shader.
+#[derive(Clone)]
 pub struct Helpers<'a> {
     glsl: &'a Glsl,
     stem: String,
@@ -29,6 +33,8 @@ pub struct Helpers<'a> {
     /// The user's expression for the word, in place of a resource.
     word: Option<&'a str>,
     is_declared: bool,
+    /// Whether each function reads the words into a variable, which its fences are then handed.
+    reads_once: bool,
 }
 
 /// A text's tokens with a space around each, so that neither comments nor layout affect a search.
@@ -41,8 +47,14 @@ impl<'a> Helpers<'a> {
     pub fn new(glsl: &'a Glsl, home: FenceHome, word: Option<&'a str>) -> Self {
         let (active, mut stem) = (spaced(glsl.text()), "fp64".to_owned());
         loop {
-            let with =
-                |home, is_declared| Self { glsl, stem: stem.clone(), home, word, is_declared };
+            let with = |home, is_declared| Self {
+                glsl,
+                stem: stem.clone(),
+                home,
+                word,
+                is_declared,
+                reads_once: false,
+            };
             let homes = [FenceHome::Texture, FenceHome::Uniform].map(|home| with(home, true));
             let is_there = |x: &Self| {
                 x.lines().iter().chain(&x.definition()).all(|line| active.contains(&spaced(line)))
@@ -51,7 +63,7 @@ impl<'a> Helpers<'a> {
                 return declared;
             }
             let is_taken = |noun: &&str| active.contains(&format!(" {stem}_{noun} "));
-            if !["fence", "fence_words", "pin", "hold", "pick"].iter().any(is_taken) {
+            if !["fence", "fence_words", "words", "pin", "hold", "pick"].iter().any(is_taken) {
                 return with(home, false);
             }
             stem.push('x');
@@ -97,6 +109,13 @@ impl<'a> Helpers<'a> {
             };
             let body = format!("{{ return uintBitsToFloat({bits}); }}");
             lines.extend(FLOATS.map(|ty| format!("highp {ty} {name}(highp {ty} x) {body}")));
+            if self.reads_once {
+                let body =
+                    format!("{{ return uintBitsToFloat(floatBitsToUint(x) + w.{channel}); }}");
+                let overload =
+                    |ty| format!("highp {ty} {name}(highp uvec4 w, highp {ty} x) {body}");
+                lines.extend(FLOATS.map(overload));
+            }
         }
         lines
     }
@@ -110,6 +129,28 @@ impl<'a> Helpers<'a> {
 impl Fencing for Helpers<'_> {
     fn function(&self, site: &Site) -> String {
         self.name(site.part)
+    }
+
+    fn first_argument(&self) -> String {
+        if self.reads_once { format!("{}_words, ", self.stem) } else { String::new() }
+    }
+
+    fn preludes(&self, sites: &[&Site]) -> Vec<Edit> {
+        let starts = BTreeSet::from_iter(sites.iter().map(|site| site.span.start));
+        let bodies = self.glsl.functions.iter().map(|function| function.body.clone());
+        let fenced =
+            bodies.filter(|body| self.reads_once && starts.range(body.clone()).count() > 0);
+        let read = format!(" highp uvec4 {0}_words = {0}_fence_words();", self.stem);
+        fenced.map(|body| (body.start + 1..body.start + 1, read.clone())).collect()
+    }
+
+    fn reading_once(&self, draft: &Draft) -> Option<Box<dyn Fencing + '_>> {
+        // Text that is joined to other text may get that one's declarations, without these overloads.
+        let is_alone = self.glsl.main().is_some() && draft.source().files().len() == 1;
+        let is_new = self.home == FenceHome::Texture && self.word.is_none() && !self.is_declared;
+        let mut starts = self.glsl.functions.iter().map(|function| function.body.start + 1);
+        let is_possible = is_alone && is_new && starts.all(|at| draft.may_edit(at..at));
+        is_possible.then(|| Box::new(Self { reads_once: true, ..self.clone() }) as _)
     }
 
     fn declarations(&self, sites: &[&Site]) -> Declarations {

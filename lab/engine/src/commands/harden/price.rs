@@ -18,16 +18,24 @@ pub(super) fn compare(lab: &Lab, path: &Path, request: Request, hardened: &Harde
     // A library's fence functions are new functions, which its own already count.
     let total =
         |sizes: BTreeMap<String, u64>| before.as_ref()?.keys().map(|it| sizes.get(it)).sum();
-    let price = |hardened: &Hardened| {
+    let price = |hardened: &Hardened, is_estimate| {
         let source = Source::from_text(path, &hardened.text);
         let sizes = sizes(lab, &ShaderText { source, ..request.shader.clone() });
-        Price { fences: Some(hardened.fences), inlined_operations: sizes.and_then(total) }
+        Price {
+            fences: Some(hardened.fences),
+            inlined_operations: sizes.and_then(total),
+            is_estimate,
+        }
     };
-    let everything = harden(Request { only_harmful: None, ..request });
+    let everything = harden(Request { only_harmful: None, is_estimate: true, ..request });
     Prices {
-        before: Price { fences: Some(0), inlined_operations: before.clone().and_then(total) },
-        only_harmful: price(hardened),
-        everything: everything.as_ref().map(price).unwrap_or_default(),
+        before: Price {
+            fences: Some(0),
+            inlined_operations: before.clone().and_then(total),
+            is_estimate: false,
+        },
+        only_harmful: price(hardened, false),
+        everything: everything.map(|it| price(&it, it.is_guessed)).unwrap_or_default(),
     }
 }
 
