@@ -150,7 +150,8 @@ fn a_branch_on_a_fenced_value_may_give_the_word_away() {
         "fp64_fence.y == 0u && (fp64_fence.x | fp64_fence.y) == (fp64_fence.y | fp64_fence.y)",
     ];
     for (condition, wgsl) in outright.map(under) {
-        let rule = audit(&wgsl, Some("f")).findings[0].rule;
+        let findings = audit(&wgsl, Some("f")).findings;
+        let rule = findings.iter().find(|finding| finding.verdict != Broken).unwrap().rule;
         assert!(matches!(rule, Rule::WordTested | Rule::WordInlined), "{condition}: {rule}");
     }
     let silent = [
@@ -192,13 +193,16 @@ fn fences_do_not_save_what_is_rewritten_alone() {
         "a / array(3.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0, 2.0)[fp64_fence.y]",
         "a / bitcast<f32>((fp64_fence.y & 0u) | 0x40400000u)",
         "a * 0.0",
+        "f32(i32(f32(bitcast<i32>(a))))",
+    ];
+    assert_verdicts(Exposed, Some("f"), several.map(alone));
+    let nan_tests = [
         "f32(a != a)",
         "f32(!(a < b) && !(a >= b))",
         "f32(a < b || a > b || a == b)",
         "f32(pin(x) != pin(x))",
-        "f32(i32(f32(bitcast<i32>(a))))",
     ];
-    assert_verdicts(Exposed, Some("f"), several.map(alone));
+    assert_verdicts(Broken, Some("f"), nan_tests.map(alone));
     let single = [
         "a / b",
         "sqrt(a)",

@@ -8,12 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::support::{Project, repository, rows};
+use crate::support::{Project, repository};
+
+fn broken_among(list: &Value) -> Vec<&Value> {
+    list.as_array().unwrap().iter().filter(|row| row["verdict"] == "broken").collect()
+}
 
 /// The first finding of each cause.
 fn leading(answer: &Value) -> Vec<&Value> {
     let mut seen = BTreeSet::new();
-    let mut broken = rows(&answer["findings"], &[("verdict", "broken")]);
+    let mut broken = broken_among(&answer["findings"]);
     broken.retain(|finding| seen.insert(finding["cause"]["id"].as_str().unwrap()));
     broken
 }
@@ -28,7 +32,7 @@ fn mismatches(name: &str, text: &str) -> Vec<String> {
     let mut wrong = Vec::new();
 
     let expected = BTreeSet::from_iter(after("// broken:").flat_map(str::split_whitespace));
-    let broken = rows(&answer["subjects"][0]["functions"], &[("verdict", "broken")]);
+    let broken = broken_among(&answer["subjects"][0]["functions"]);
     let broken = BTreeSet::from_iter(broken.iter().map(|x| x["name"].as_str().unwrap()));
     wrong.extend((broken != expected).then(|| format!("{broken:?} are broken")));
 
@@ -90,7 +94,7 @@ fn a_witness_names_textures_and_the_members_of_buffers() {
     );
     let inputs = answer["findings"][0]["witness"]["inputs"].as_array().unwrap().iter();
     let names = inputs.map(|input| input.as_str().unwrap().split_once('=').unwrap().0);
-    assert_eq!(Vec::from_iter(names), ["bodies[1].drift", "heights.g"]);
+    assert_eq!(Vec::from_iter(names), ["bodies[1].drift", "heights.g", "bodies.words"]);
 }
 
 #[test]
