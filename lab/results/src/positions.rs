@@ -65,7 +65,8 @@ impl Positions {
             .then(|| [(1.0 + x / w) * width / 2.0, (1.0 - y / w) * height / 2.0])
     }
 
-    fn is_in_view(&self, pixel: [f64; 2]) -> bool {
+    /// Whether a pixel is in the viewport, or on its edge.
+    pub fn is_in_view(&self, pixel: [f64; 2]) -> bool {
         let mut sides = pixel.into_iter().zip(self.viewport);
         sides.all(|(at, size)| (-EDGE_PIXELS..=size + EDGE_PIXELS).contains(&at))
     }

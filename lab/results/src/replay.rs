@@ -82,6 +82,8 @@ pub struct Displacement {
     pub effect: Effect,
     /// How far it moves. Any other effect counts as the viewport's diagonal.
     pub pixels: f64,
+    /// How far the centre of its draw's compared vertices moves. It is less if the shape is distorted.
+    pub centre_pixels: Option<f64>,
     /// Its draw's place in the capture, from 0.
     pub draw: usize,
     /// Its place among that draw's sampled vertices.

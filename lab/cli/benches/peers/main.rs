@@ -20,11 +20,12 @@ mod commands;
 mod engines;
 mod evaluator;
 mod javascript;
+mod replay;
 mod scaling;
 mod timing;
 
 fn main() {
-    let sections: [(&str, fn()); 10] = [
+    let sections: [(&str, fn()); 11] = [
         ("snapshots", commands::snapshots),
         ("strict", evaluator::against_node),
         ("rerun", commands::rerun),
@@ -34,6 +35,7 @@ fn main() {
         ("automation", automation::every_command),
         ("generate", check::generate),
         ("reduce", check::reduce),
+        ("replay", replay::address_to_verdict),
         ("scaling", scaling::tenfold),
     ];
     let named: Vec<String> =

@@ -6,6 +6,7 @@
 
 mod hardening;
 mod reading;
+mod replay;
 mod scenes;
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -134,13 +134,24 @@ impl<'a> Cause<'a> {
             pixel.map_or("nowhere".to_owned(), |[x, y]| format!("at ({x:.2}, {y:.2})"))
         };
         facts.extend(worst.vertices.iter().find(|x| x.vertex == worst.vertex).map(|placed| {
-            let (right, got, [width, height]) = (at(placed.right), at(placed.got), viewport);
-            let which = format!("draw {}, in {width} by {height} px", worst.draw);
-            ("vertex", format!("belongs {right}, is {got}; {which}"))
+            ("vertex", format!("belongs {}, and is {}", at(placed.right), at(placed.got)))
         }));
-        let others = self.0.iter().filter(|x| x.file != worst.file);
-        let others = others.filter_map(|x| Some(format!("{}:{}", name(&x.file), x.line?)));
-        let others = Vec::from_iter(BTreeSet::from_iter(others));
+        let centre = worst.centre_pixels.filter(|_| worst.vertices.len() > 1).map(|centre| {
+            format!(
+                "; the centre of its {} vertices moves {}",
+                worst.vertices.len(),
+                pixels(centre)
+            )
+        });
+        let ([width, height], centre) = (viewport, centre.unwrap_or_default());
+        facts.push(("draw", format!("{}, in {width} by {height} px{centre}", worst.draw)));
+        let mut files = BTreeSet::from([&worst.file]);
+        let others = self.0.iter().filter(|x| files.insert(&x.file)).filter_map(|x| {
+            let modelled = x.evidence < Evidence::Compiler && !self.is_modelled();
+            let label = if modelled { " (modelled)" } else { "" };
+            Some(format!("{}:{}{label}", name(&x.file), x.line?))
+        });
+        let others = Vec::from_iter(others);
         facts.extend((!others.is_empty()).then(|| ("also in", listed(others, FILES_SHOWN))));
         facts
     }

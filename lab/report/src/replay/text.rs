@@ -51,8 +51,7 @@ pub fn text(replay: &Replay, folder: &Path, absent: &[MissingRunner], is_evidenc
     out.push('\n');
     out += &wrapped(if replay.differences.is_empty() { "OK: " } else { "FAILED: " }, &verdict);
     if replay.differences.iter().any(|found| found.line.is_some()) {
-        let harden =
-            command_line(["harden", &folder.to_string_lossy(), "--only-harmful", "-o", "hardened"]);
+        let harden = command_line(["harden", &folder.to_string_lossy(), "-o", "hardened"]);
         out += &format!("To add fences:\n{}", layout::command_text("  ", &harden));
     }
     out

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 use fp64_lab_capture::Draw;
 use fp64_lab_kernel::{Fault, contain_panic};
-use fp64_lab_results::{Clip, Movement, Positions};
-use fp64_lab_runners::Task;
+use fp64_lab_results::{Clip, Effect, Evidence, Movement, Positions};
+use fp64_lab_runners::{Runner, Task};
 use rayon::prelude::*;
 
 use super::shader::{VertexShader, clips};
@@ -34,6 +34,21 @@ pub(super) fn reason(error: anyhow::Error) -> String {
         Ok(diagnostic) => diagnostic.one_line(),
         Err(other) => format!("{other:#}").lines().take(1).collect(),
     }
+}
+
+/// What a runner does to a draw's vertices, unless it left one out.
+///
+/// The model seeks the worst for each vertex, and so finds a NaN in the unused ones that engines
+/// leave far out of view. Those count only where a real compiler gives one.
+pub(super) fn movements(on: &dyn Runner, of: &Positions, got: &[Clip]) -> Option<Vec<Movement>> {
+    let mut movements = of.movements(got)?;
+    movements.retain(|movement| {
+        let is_seen = || of.pixel(of.right[movement.vertex]).is_some_and(|at| of.is_in_view(at));
+        on.target().evidence != Evidence::Model
+            || movement.effect != Effect::NotANumber
+            || is_seen()
+    });
+    Some(movements)
 }
 
 impl<'a> Batch<'a> {
@@ -79,11 +94,11 @@ impl<'a> Batch<'a> {
     }
 
     /// What a runner's words say of each draw.
-    pub fn judge(&self, words: &[u32]) -> Result<Vec<Drawn>, Fault> {
+    pub fn judge(&self, runner: &dyn Runner, words: &[u32]) -> Result<Vec<Drawn>, Fault> {
         let mut got = &clips(&self.task.job, words)[..];
         let judge = |(_, positions): &(usize, Positions)| {
             let own = got.split_off(..positions.right.len())?;
-            Some(Drawn { got: own.into(), movements: positions.movements(own)? })
+            Some(Drawn { got: own.into(), movements: movements(runner, positions, own)? })
         };
         let drawn: Option<_> = self.draws.iter().map(judge).collect();
         drawn.ok_or_else(|| Fault::failed("it gave no position for some vertex"))

@@ -11,7 +11,7 @@ use fp64_lab_kernel::contain_panic;
 use fp64_lab_results::{Effect, LineEvidence, Movement};
 use fp64_lab_runners::{Runner, Task};
 
-use super::batch::Batch;
+use super::batch::{Batch, movements};
 use super::shader::{Line, clips};
 
 /// One displaced draw on one runner.
@@ -33,7 +33,7 @@ impl Search<'_> {
         let task =
             Task::new(self.batch.shader.job(&draws, &draws[self.draw..=self.draw], &fenced)?);
         let got = clips(&task.job, &contain_panic(|| self.runner.run(&task))?);
-        let movements = self.batch.draws[self.draw].1.movements(&got);
+        let movements = movements(self.runner, &self.batch.draws[self.draw].1, &got);
         let movements = movements.context("it gave no position for some vertex")?;
         // A vertex that was displaced into view is no longer compared once it is back outside.
         let unmoved = Movement { effect: Effect::Moves, pixels: 0.0, ..self.worst };

@@ -225,7 +225,7 @@ fn run<'a>(runner: &'a dyn Runner, batches: &'a [Batch<'a>]) -> Vec<Outcome<'a>>
             Some(why) => Err(Fault::Unsupported(why.to_owned())),
             None => answers.next().unwrap_or_else(|| Err(Fault::failed("it gave no answer"))),
         };
-        Outcome { runner, batch, drawn: words.and_then(|words| batch.judge(&words)) }
+        Outcome { runner, batch, drawn: words.and_then(|words| batch.judge(runner, &words)) }
     };
     batches.iter().map(outcome).collect()
 }

@@ -195,6 +195,16 @@ fn position(clip: Clip) -> Value {
     clip.into_iter().map(|bits| number(f32::from_bits(bits).into())).collect()
 }
 
+/// How far the mean of some vertices moves, if each has both its places.
+fn centre_pixels(vertices: &[PlacedVertex]) -> Option<f64> {
+    let mut sum = [0.0; 2];
+    for vertex in vertices {
+        let (right, got) = vertex.right.zip(vertex.got)?;
+        sum = [0, 1].map(|axis| sum[axis] + got[axis] - right[axis]);
+    }
+    Some(sum[0].hypot(sum[1]) / vertices.len() as f64)
+}
+
 impl Failure<'_> {
     /// What tells its shader from the others: its file, its entry point and its overrides.
     fn shader(&self) -> String {
@@ -222,6 +232,7 @@ impl Failure<'_> {
             got: positions.pixel(drawn.got[vertex]),
             pixels,
         };
+        let vertices = Vec::from_iter(drawn.movements.iter().map(placed));
         Displacement {
             file: shader.file.clone(),
             function: shader.entry.entry_point.clone(),
@@ -240,7 +251,8 @@ impl Failure<'_> {
             right: position(positions.right[worst.vertex]),
             got: position(drawn.got[worst.vertex]),
             viewport: positions.viewport,
-            vertices: drawn.movements.iter().map(placed).collect(),
+            centre_pixels: centre_pixels(&vertices),
+            vertices,
         }
     }
 }

@@ -46,7 +46,10 @@ fn cell(id: CellId, rows: &[&ReplayedDraws], replay: &Replay) -> Cell {
     let with = |verdict| rows.iter().filter(move |row| row.verdict == verdict);
     let why = |verdict| with(verdict).find_map(|row| row.message.clone());
     let judged = rows.iter().map(|row| row.compared).sum();
-    let displaced = replay.differences.iter().find(|found| found.runner == id.target);
+    let is_own = |x: &&Displacement| {
+        rows.iter().any(|row| row.runner == x.runner && row.draws.contains(&x.draw))
+    };
+    let displaced = replay.differences.iter().find(is_own);
     let (verdict, cause, message) = match (with(Verdict::Fail).next(), why(Verdict::Error)) {
         (Some(_), _) => (Verdict::Fail, None, displaced.map(describe)),
         (None, Some(why)) => (Verdict::Error, Some(Cause::Failed), Some(why)),

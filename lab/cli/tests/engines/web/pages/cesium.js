@@ -1,9 +1,12 @@
 // CesiumJS with its own render loop: a point, a line and a box of a few metres, seen from close by.
+// With `?version=1.113` it is the last release that subtracts the eye with no guard for iOS.
 
 import { PLACE, runScripts } from "../stage.js";
 
-Reflect.set(globalThis, "CESIUM_BASE_URL", "/node_modules/cesium/Build/Cesium/");
-const Cesium = await runScripts("Cesium", ["cesium/Build/Cesium/Cesium.js"]);
+const isOld = new URLSearchParams(location.search).get("version") === "1.113";
+const build = `${isOld ? "cesium113" : "cesium"}/Build/Cesium/`;
+Reflect.set(globalThis, "CESIUM_BASE_URL", `/node_modules/${build}`);
+const Cesium = await runScripts("Cesium", [`${build}Cesium.js`]);
 const { Cartesian3, Color } = Cesium;
 
 const element = document.body.appendChild(document.createElement("div"));
@@ -11,7 +14,9 @@ const style = document.head.appendChild(document.createElement("style"));
 style.textContent = "canvas { width: 100vw; height: 100vh; display: block }";
 const widget = new Cesium.CesiumWidget(element, { baseLayer: false, showRenderLoopErrors: false });
 const { scene } = widget;
-scene.renderError.addEventListener((/** @type {any} */ _, /** @type {Error} */ error) => reportError(error));
+scene.renderError.addEventListener((/** @type {any} */ _, /** @type {Error} */ error) =>
+  reportError(error),
+);
 widget.clock.currentTime = Cesium.JulianDate.fromIso8601("2020-06-01T20:00:00Z");
 
 /** A place about so many metres east and north of the middle, 100 m up. */
