@@ -6,5 +6,6 @@
 pub mod support;
 
 mod commands;
+mod crates;
 mod defects;
 mod engines;
