@@ -4,6 +4,7 @@
 //! search looks for the shortest start of that list whose fences put the draw back. The last line
 //! of that start is the answer: the draw moves without its fences, and not with them.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
@@ -23,11 +24,17 @@ pub(super) struct Search<'a> {
     /// Its worst vertex, with no fences.
     pub worst: Movement,
     pub threshold: f64,
+    /// How many more trials it may make.
+    pub trials_left: Cell<usize>,
 }
 
 impl Search<'_> {
     /// The draw's worst vertex with fences on some lines.
     fn trial(&self, lines: &[Line]) -> Result<Movement> {
+        let left = self.trials_left.get().checked_sub(1);
+        self.trials_left.set(left.context(
+            "it is none of the lines that other runners show; to search, name this --runner alone",
+        )?);
         let (draws, fenced) =
             (self.batch.recorded(), BTreeSet::from_iter(lines.iter().map(|x| x.number)));
         let task =

@@ -22,6 +22,8 @@ use crate::progress::Progress;
 const MAX_SEARCHES: usize = 24;
 /// The searches that run side by side, after the first few.
 const ROUND: usize = 4;
+/// The trials that Chromium gets for a shader that already has a line: enough to confirm that one.
+const BROWSER_TRIALS: usize = 3;
 const OUT_OF_VIEW: &str = "none of its sampled vertices is in view";
 
 /// What one runner made of one batch.
@@ -164,21 +166,30 @@ pub(super) fn displacements(outcomes: &[Outcome], threshold: f64) -> Vec<Displac
 /// drivers with others. In rounds, the answers are the same however many cores there are.
 fn search(failures: &[&Failure], threshold: f64) -> BTreeMap<CompiledBy, Found> {
     let progress = Progress::new("finding lines", failures.len());
-    let (mut found, mut seen) = (BTreeMap::<_, Found>::new(), BTreeSet::new());
+    let (mut found, mut seen) = (BTreeMap::<CompiledBy, Found>::new(), BTreeSet::new());
     let (first, rest): (Vec<&Failure>, Vec<_>) = failures.iter().partition(|failure| {
-        let name = RunnerName::of(failure.outcome.runner.target());
-        name.is_some_and(|name| name.row().compiler != Compiler::Browser && seen.insert(name))
+        let runner = failure.outcome.runner;
+        !is_browser(runner) && seen.insert(runner.target().runner.clone())
     });
     for round in [&first[..]].into_iter().chain(rest.chunks(ROUND)) {
         let suspects = Vec::from_iter(found.values().flatten().cloned());
+        let explained = found.iter().filter(|(_, line)| line.is_ok());
+        let explained = BTreeSet::from_iter(explained.map(|((shader, ..), _)| shader.clone()));
         found.par_extend(round.par_iter().with_max_len(1).map(|failure| {
             let Failure { outcome: &Outcome { runner, batch, .. }, draw, worst, .. } = **failure;
-            let line = Search { batch, draw, runner, worst, threshold }.run(&suspects);
+            let has_line = explained.contains(&failure.shader());
+            let most = if has_line && is_browser(runner) { BROWSER_TRIALS } else { usize::MAX };
+            let line = Search { batch, draw, runner, worst, threshold, trials_left: most.into() }
+                .run(&suspects);
             progress.advance(1, &runner.target().id());
             (failure.compiled_by(), line.map_err(reason))
         }));
     }
     found
+}
+
+fn is_browser(runner: &dyn Runner) -> bool {
+    RunnerName::of(runner.target()).is_some_and(|name| name.row().compiler == Compiler::Browser)
 }
 
 fn number(number: f64) -> Value {
