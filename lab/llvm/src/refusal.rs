@@ -7,12 +7,14 @@ use regex::Regex;
 
 use crate::coverage;
 
+/// How the stand-in's own assertions start. Each is of a rule in Metal's specification.
+const ASSERTION: &str = "invalid MSL: ";
+
 /// clang's errors that Metal's compiler must give too, whatever its library holds.
 const INVALID: [&str; 7] = [
     "expected unqualified-id",
     "expected ';'",
-    // The stand-in's own assertions, each of a rule in Metal's specification.
-    "invalid MSL: ",
+    ASSERTION,
     "be narrowed",
     "__builtin_bit_cast source size",
     "duplicate case value",
@@ -65,7 +67,7 @@ pub(crate) fn classify(fault: Fault, msl: &str) -> Fault {
     let is_nagas = !coverage::opens_namespace(msl) && line.contains(".metal:");
     let message = place.replace_all(line, "");
     if says(&INVALID) || is_nagas && says(&INVALID_FROM_NAGA) && !names.is_match(line) {
-        let rule = message.split_once(INVALID[0]).map_or(&*message, |(_, rule)| rule);
+        let rule = message.split_once(ASSERTION).map_or(&*message, |(_, rule)| rule);
         return Fault::Failed(format!("clang refuses the MSL: {}", rule.trim_end_matches('"')));
     }
     Fault::Uncovered(format!("the stand-in for metal_stdlib cannot compile the MSL: {message}"))
