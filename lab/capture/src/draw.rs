@@ -8,7 +8,7 @@ use crate::{Sampler, Value, Words};
 
 /// A draw call, and a sample of its vertices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Draw {
     /// The name of its program, which has a vertex stage.
     pub program: String,
@@ -66,6 +66,7 @@ pub enum Topology {
 /// A rectangle in device pixels. Its origin is at the bottom in WebGL, and at the top in WebGPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the usual four")]
+#[serde(deny_unknown_fields)]
 pub struct Viewport {
     pub x: f64,
     pub y: f64,
@@ -75,6 +76,7 @@ pub struct Viewport {
 
 /// The inputs of one run of a vertex shader.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Vertex {
     /// `gl_VertexID` or `vertex_index`.
     pub vertex: u32,

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use fp64_lab_source::plain;
 use serde::{Deserialize, Serialize};
+use serde_json::Map;
 
 use crate::{Api, Capture, Program, json};
 
@@ -126,7 +127,10 @@ impl Capture {
             Version { format: 0 } => return Err(invalid("there is no format 0".into())),
             Version { format } => return Err(CaptureError::Newer { path, format }),
         }
-        let capture: Self = serde_json::from_str(&text).map_err(unparsed)?;
+        let mut fields: Map<String, serde_json::Value> =
+            serde_json::from_str(&text).map_err(unparsed)?;
+        fields.remove("format");
+        let capture = serde_json::from_value::<Self>(fields.into()).map_err(unparsed)?;
         capture.check().map_err(invalid)?;
         Ok(capture)
     }

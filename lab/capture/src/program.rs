@@ -8,6 +8,7 @@ use crate::{Draw, Texture};
 
 /// What was recorded from one page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Capture {
     /// The page's address without its query, fragment or password, or a file's name.
     pub page: String,
@@ -41,6 +42,7 @@ pub enum Api {
 
 /// A linked WebGL program, or a WebGPU pipeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Program {
     /// What draws call it. No other program of the capture has this name.
     pub name: String,
@@ -59,6 +61,7 @@ pub struct Program {
 
 /// One stage of a program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Entry {
     /// The shader's file in the folder, which is its key in [`Capture::shaders`].
     pub file: String,

@@ -6,6 +6,7 @@ use crate::Words;
 
 /// The level of a texture that a vertex shader gets unless it asks for another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Texture {
     /// Its columns, rows, and layers or slices. A cube has six layers.
     pub size: [u32; 3],
@@ -53,6 +54,7 @@ impl Texture {
 
 /// How a texture is sampled at its first level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Sampler {
     /// The magnification filter, which is the one that applies at level 0.
     pub filter: Filter,

@@ -94,6 +94,8 @@ impl Page {
                 (address.clone(), page)
             }
         };
+        // Commands are answered in order, so after this the tab has the recorder's script.
+        _ = watch.evaluate_in_tab("0", "Chromium to start")?;
         let tab = watch.visit.tab().to_owned();
         let reply =
             watch.call(&tab, "Page.navigate", json!({ "url": address }), "the page to load")?;

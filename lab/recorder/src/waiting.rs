@@ -16,8 +16,8 @@ const QUIET_TURNS: u32 = 5;
 const PATIENCE: Duration = Duration::from_secs(4);
 /// How long a page that has drawn is given to go quiet.
 const MOST_UNREST: Duration = Duration::from_secs(15);
-/// How long a worker may keep a turn waiting. One that is blocked in `Atomics.wait` never answers.
-const WORKER_LIMIT: Duration = Duration::from_secs(3);
+/// A worker that takes longer than this to answer is at work, and the page may be waiting for it.
+const WORKER_LIMIT: Duration = Duration::from_millis(250);
 
 const HANG: &str = "the page, which does not respond";
 
@@ -86,7 +86,7 @@ fn settle(watch: &mut Watch, frames: Option<u64>) -> Result<(), Cause> {
     loop {
         turn(watch)?;
         turns += 1;
-        if watch.progress != progress || !watch.loading.is_empty() {
+        if watch.progress != progress || watch.is_busy() {
             (progress, quiet_since, turns) = (watch.progress, Instant::now(), 0);
         }
         let has_drawn = watch.has_drawn() && frames.is_none_or(|frames| watch.frames > frames);
@@ -97,7 +97,7 @@ fn settle(watch: &mut Watch, frames: Option<u64>) -> Result<(), Cause> {
         let is_late = Instant::now() + POLL * 2 >= watch.deadline;
         if watch.has_drawn() && first_drawn.get_or_insert_with(Instant::now).elapsed() > MOST_UNREST
         {
-            let unrest = "The page was still loading or adding draws when it was recorded";
+            let unrest = "The page was still loading, working or adding draws when it was recorded";
             watch.missing.insert(unrest.to_owned());
             return Ok(());
         }
@@ -109,9 +109,8 @@ fn settle(watch: &mut Watch, frames: Option<u64>) -> Result<(), Cause> {
     }
 }
 
-/// Waits until the page and each of its workers has done what it was busy with.
+/// Waits for a frame of the page, and asks each worker for an answer, which an idle one gives at once.
 fn turn(watch: &mut Watch) -> Result<(), Cause> {
-    let start = Instant::now();
     let idle =
         watch.visit.sessions().iter().filter(|it| !watch.awaited.values().any(|busy| busy == *it));
     let mut asked = Vec::new();
@@ -124,6 +123,6 @@ fn turn(watch: &mut Watch) -> Result<(), Cause> {
         _ = watch.evaluate(&session, params, HANG)?;
     }
     _ = watch.evaluate_in_tab("fp64LabRecorder.nextFrame()", HANG)?;
-    let until = watch.deadline.min(start + WORKER_LIMIT);
+    let until = watch.deadline.min(Instant::now() + WORKER_LIMIT);
     watch.follow(until, |watch| asked.iter().all(|id| !watch.awaited.contains_key(id))).map(drop)
 }

@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 use crate::page::without_secrets;
 use crate::{Cause, Options};
 
+/// How long a worker's script is waited for. No session is told when a shared worker's has come.
+const WORKER_SCRIPT_LIMIT: Duration = Duration::from_secs(3);
+
 /// A document or a worker, with its own globals: its session, and its context there.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Realm(pub String, pub u64);
@@ -28,8 +31,8 @@ pub(crate) struct Watch {
     pub frames: u64,
     /// Counts the signs that the page is still building its scene.
     pub progress: u64,
-    /// The requests that have not ended.
-    pub loading: BTreeSet<String>,
+    /// The requests that have not ended, each with the moment until which it is waited for.
+    requests: HashMap<String, Instant>,
     /// The HTTP status of each document, by its request.
     pub statuses: HashMap<String, u64>,
     pub not_found: BTreeSet<String>,
@@ -62,7 +65,7 @@ impl Watch {
             realms: BTreeMap::new(),
             frames: 0,
             progress: 0,
-            loading: BTreeSet::new(),
+            requests: HashMap::new(),
             statuses: HashMap::new(),
             not_found: BTreeSet::new(),
             missing: BTreeSet::new(),
@@ -74,6 +77,13 @@ impl Watch {
     /// Whether a realm that is still there has drawn.
     pub fn has_drawn(&self) -> bool {
         self.realms.values().any(|has_drawn| *has_drawn)
+    }
+
+    /// Whether a request is open, or a worker is starting or has not answered.
+    pub fn is_busy(&self) -> bool {
+        !self.awaited.is_empty()
+            || self.visit.is_starting_a_worker()
+            || self.requests.values().any(|until| *until > Instant::now())
     }
 
     pub fn timed_out(&self, awaited: &str) -> Cause {
@@ -126,13 +136,13 @@ impl Watch {
                 let place = script.map(|url| format!(" at {}:{line}", without_secrets(url)));
                 return Err(Cause::Threw(thrown(details) + &place.unwrap_or_default()));
             }
-            // A stream never ends, and a worker's script ends in a session that may not be there yet.
             "Network.requestWillBeSent" => {
-                let is_stream = matches!(params["type"].as_str(), Some("EventSource" | "Media"));
-                let is_for_worker = params["type"] == "Script" && params["loaderId"] == "";
-                if !is_stream && !is_for_worker {
-                    self.loading.insert(text(&params["requestId"]));
-                }
+                let patience = match params["type"].as_str() {
+                    Some("EventSource" | "Media") => Duration::ZERO,
+                    Some("Script") if params["loaderId"] == "" => WORKER_SCRIPT_LIMIT,
+                    _ => self.timeout,
+                };
+                self.requests.insert(text(&params["requestId"]), Instant::now() + patience);
             }
             "Network.responseReceived" => {
                 let status = params["response"]["status"].as_u64().unwrap_or(0);
@@ -142,13 +152,14 @@ impl Watch {
                 }
                 if status >= 400 && !address.ends_with("favicon.ico") {
                     self.not_found.insert(address);
-                    self.loading.remove(&text(&params["requestId"]));
+                    self.requests.remove(&text(&params["requestId"]));
                 }
             }
             "Network.loadingFinished" => {
-                self.progress += u64::from(self.loading.remove(&text(&params["requestId"])));
+                self.progress +=
+                    u64::from(self.requests.remove(&text(&params["requestId"])).is_some());
             }
-            "Network.loadingFailed" => _ = self.loading.remove(&text(&params["requestId"])),
+            "Network.loadingFailed" => _ = self.requests.remove(&text(&params["requestId"])),
             _ => {}
         }
         Ok(())

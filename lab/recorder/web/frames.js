@@ -1,14 +1,18 @@
-// Holds each program's draws from the last frame in which it drew.
+// Holds each program's draws from the last frame in which it drew, and the earlier ones that
+// nothing has cleared away.
 
 import { remembered } from "./hooks.js";
 
 /** The most draws of one program in one frame that are held. Past it they are thinned evenly. */
 const MAX_HELD = 2048;
+/** The most that are held from earlier frames: the first of them, and the last. */
+const MAX_EARLIER = 32;
 
 /**
  * @typedef {object} Frame
  * @property {number} number
  * @property {HeldDraw[]} draws Every `step`th of the `count` that were made.
+ * @property {HeldDraw[]} earlier Those of earlier frames that were not cleared when this began.
  * @property {number} step
  * @property {number} count
  * @property {number} size The sum of their sizes.
@@ -44,6 +48,17 @@ function tell(word) {
   signal(word);
 }
 
+/** The frame of each surface's last clearing, and of each draw. @type {WeakMap<object, number>} */
+const frameOf = new WeakMap();
+
+/** @param {object} surface */
+export function markCleared(surface) {
+  frameOf.set(surface, frameNumber);
+}
+
+/** @param {HeldDraw} draw */
+const isUncleared = (draw) => (frameOf.get(draw.surface) ?? -1) <= (frameOf.get(draw) ?? 0);
+
 /** @param {RecordedProgram} program */
 export function addProgram(program) {
   programs.set(program, new Map());
@@ -61,9 +76,12 @@ export function addDraw(program, draw) {
   let frame = frames.get(draw.offscreen);
   if (frame?.number !== frameNumber) {
     const greatest = frame?.greatest ?? 0;
-    frame = { number: frameNumber, draws: [], step: 1, count: 0, size: 0, greatest };
+    const earlier = frame ? [...frame.earlier, ...frame.draws].filter(isUncleared) : [];
+    earlier.splice(MAX_EARLIER / 2, earlier.length - MAX_EARLIER);
+    frame = { number: frameNumber, earlier, draws: [], step: 1, count: 0, size: 0, greatest };
     frames.set(draw.offscreen, frame);
   }
+  frameOf.set(draw, frameNumber);
   if (frame.count++ % frame.step === 0) frame.draws.push(draw);
   if (frame.draws.length === MAX_HELD) {
     frame.draws = frame.draws.filter(

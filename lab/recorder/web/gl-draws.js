@@ -1,6 +1,6 @@
 // Holds WebGL's draws, with all that they read.
 
-import { addDraw } from "./frames.js";
+import { addDraw, markCleared } from "./frames.js";
 import { elementsOf, linked, times, uniformTexts } from "./gl-programs.js";
 import { GL, GL_PROTOTYPES, observeGl, uploads } from "./gl-state.js";
 import { readGlTexture, targetOf } from "./gl-textures.js";
@@ -125,6 +125,17 @@ function readVertexTextures(context, bound, needs) {
 
 /**
  * @param {import("./gl-state.js").Context} context
+ * @returns {object} The framebuffer that is drawn into, or for the canvas its context.
+ */
+const surfaceOf = (context) => context.gl.getParameter(GL.FRAMEBUFFER_BINDING) ?? context;
+
+/** @type {import("./gl-state.js").GlObservers[string]} */
+function clearBuffer(context, [buffer]) {
+  if (buffer === GL.COLOR) markCleared(surfaceOf(context));
+}
+
+/**
+ * @param {import("./gl-state.js").Context} context
  * @param {number} mode
  * @param {number | undefined} indexType
  * @param {GlRange[]} ranges
@@ -135,7 +146,8 @@ function holdGlDraws(context, mode, indexType, ranges) {
   if (!program?.isValid || !TOPOLOGIES[mode]) return;
   const [x, y, width, height] = gl.getParameter(GL.VIEWPORT);
   const isDiscarded = isWebgl2 && gl.isEnabled(GL.RASTERIZER_DISCARD);
-  const offscreen = isDiscarded || gl.getParameter(GL.FRAMEBUFFER_BINDING) !== null;
+  const surface = surfaceOf(context);
+  const offscreen = isDiscarded || surface !== context;
   const [values, pointers] = [new Map(program.values), [...context.pointers]];
   const [attributes, bound] = [holdAttributes(program), boundTextures(program)];
   if (context.feedback.length > 0) bound.forEach(({ texture }) => requireContents(texture));
@@ -168,7 +180,7 @@ function holdGlDraws(context, mode, indexType, ranges) {
     };
     const [topology, viewport] = [TOPOLOGIES[mode], { x, y, width, height }];
     const size = count > 0 ? count * instances : 0;
-    addDraw(program.recorded, { topology, offscreen, viewport, size, inputs });
+    addDraw(program.recorded, { topology, offscreen, surface, viewport, size, inputs });
   });
 }
 
@@ -195,6 +207,15 @@ function drawElements(context, [mode, count, type, start, instances]) {
 }
 
 observeGl({
+  clear(context, [mask]) {
+    // A shadow map has only depth, while a canvas's depth is cleared to draw over the picture.
+    const surface = surfaceOf(context);
+    if (mask & (GL.COLOR_BUFFER_BIT | (surface === context ? 0 : GL.DEPTH_BUFFER_BIT)))
+      markCleared(surface);
+  },
+  clearBufferfv: clearBuffer,
+  clearBufferiv: clearBuffer,
+  clearBufferuiv: clearBuffer,
   drawArrays: (context, args) => drawArrays(context, args.slice(0, 3), undefined),
   drawArraysInstanced: drawArrays,
   drawElements: (context, args) => drawElements(context, args.slice(0, 4), undefined),

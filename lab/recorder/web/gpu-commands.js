@@ -1,6 +1,7 @@
 // Follows WebGPU's encoders. Their commands take effect when they are submitted, which is when the
 // buffers hold what a draw reads.
 
+import { markCleared } from "./frames.js";
 import { holdGpuDraw } from "./gpu-draws.js";
 import { canvasTextures, countCopyTo, groups, memoryOf, pipelines, viewed } from "./gpu-objects.js";
 import { observe, omissions, prototypeOf, remembered } from "./hooks.js";
@@ -50,7 +51,11 @@ function targetOfPass({ colorAttachments, depthStencilAttachment }) {
   for (const { texture } of attached) markRendered(texture);
   const [width, height] = attached[0]?.size ?? [0, 0];
   const offscreen = !attached.some(({ texture }) => canvasTextures.has(texture));
-  return { offscreen, viewport: { x: 0, y: 0, width, height } };
+  return {
+    offscreen,
+    surface: attached[0]?.texture ?? {},
+    viewport: { x: 0, y: 0, width, height },
+  };
 }
 
 /** @type {Parameters<typeof encode>[1]} */
@@ -116,7 +121,7 @@ encode("GPUComputePassEncoder", {
       markWritten(group),
 });
 
-const NOWHERE = { offscreen: true, viewport: { x: 0, y: 0, width: 0, height: 0 } };
+const NOWHERE = { offscreen: true, surface: {}, viewport: { x: 0, y: 0, width: 0, height: 0 } };
 
 /**
  * @param {object} encoded
@@ -130,7 +135,12 @@ function run(encoded, target = NOWHERE) {
 encode("GPUCommandEncoder", {
   beginRenderPass([descriptor], pass) {
     const target = targetOfPass(descriptor);
-    return () => run(pass, target);
+    const { colorAttachments, depthStencilAttachment } = descriptor;
+    const load = [...colorAttachments].find(Boolean)?.loadOp ?? depthStencilAttachment?.depthLoadOp;
+    return () => {
+      if (load === "clear") markCleared(target.surface);
+      run(pass, target);
+    };
   },
   beginComputePass: (_, pass) => () => run(pass),
   copyBufferToBuffer: (args) => () => {

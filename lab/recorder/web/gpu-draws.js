@@ -20,7 +20,7 @@ const MAX_BINDING_BYTES = 1 << 20;
  * @property {boolean} [hasImmediates]
  */
 
-/** @typedef {Pick<HeldDraw, "offscreen" | "viewport">} PassTarget */
+/** @typedef {Pick<HeldDraw, "offscreen" | "surface" | "viewport">} PassTarget */
 
 /**
  * @param {string} name

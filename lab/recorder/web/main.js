@@ -56,12 +56,12 @@ const recorder = {
     const samples = [];
     for (const [at, program] of taken.entries()) {
       const frames = [...(programs.get(program)?.values() ?? [])];
-      const { draws, needless } = await sampleDraws(
-        frames.flatMap((frame) => frame.draws),
-        needs[at],
-        placeOf,
-      );
-      const made = frames.reduce((sum, frame) => sum + frame.count, 0);
+      const [last, earlier] = [
+        frames.flatMap((it) => it.draws),
+        frames.flatMap((it) => it.earlier),
+      ];
+      const { draws, needless } = await sampleDraws(last, earlier, needs[at], placeOf);
+      const made = frames.reduce((sum, frame) => sum + frame.count, earlier.length);
       samples.push({ draws, left_out: made - needless - draws.length });
     }
     const textures = [...places.keys()].map((texture) => ({

@@ -58,22 +58,25 @@ function sampleVertices({ geometry, missing }, visible) {
 
 /**
  * The draws to keep, in the order that they were made, and how many were left out.
- * @param {HeldDraw[]} held
+ * @param {HeldDraw[]} last Those of the last frame, which are preferred.
+ * @param {HeldDraw[]} earlier
  * @param {ProgramNeeds} needs
  * @param {(texture: RecordedTexture) => number} placeOf Lists a texture, and gives its place.
  */
-export async function sampleDraws(held, needs, placeOf) {
+export async function sampleDraws(last, earlier, needs, placeOf) {
+  const held = [...earlier, ...last];
   const most = recorderOptions.draws;
   /** @type {Map<string, { order: number, isVisible: boolean, draw: object }>} */
   const distinct = new Map();
   let needless = 0;
-  for (const order of spread(held.length, most * DRAWS_TRIED)) {
+  const latest = spread(last.length, most * DRAWS_TRIED).map((at) => earlier.length + at);
+  for (const order of [...latest, ...spread(earlier.length, Infinity)]) {
     if ([...distinct.values()].filter(({ isVisible }) => isVisible).length === most) break;
     const { topology, offscreen, viewport } = held[order];
     const inputs = await held[order].inputs(needs);
     const { geometry, findVisible, textures, ...values } = inputs;
     const size = geometry.count * geometry.instances;
-    const mustChoose = size > recorderOptions.vertices * DENSE_SAMPLE || held.length > most;
+    const mustChoose = size > recorderOptions.vertices * DENSE_SAMPLE || last.length > most;
     const visible = size > 0 && mustChoose ? await findVisible(recorderOptions.vertices * 4) : [];
     const places = Object.entries(textures).map(([key, texture]) => [key, placeOf(texture)]);
     const draw = {

@@ -74,6 +74,8 @@ interface HeldDraw {
   topology: string;
   offscreen: boolean;
   viewport: { x: number; y: number; width: number; height: number };
+  /** What it draws into: a context, a framebuffer or a texture. */
+  surface: object;
   /** Its vertices times its instances, or 1 where only the GPU knows. */
   size: number;
   inputs(needs: ProgramNeeds): Promise<DrawInputs>;

@@ -44,7 +44,8 @@ const FLAGS: &[&str] = &[
     // Drawing the window and the address bar on a software GPU takes two thirds of a start.
     "--disable-gpu-compositing",
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,\
-     InitialWebUI,PreloadTopChromeWebUI,OptimizationHints,MediaRouter,WebRtcHideLocalIpsWithMdns",
+     InitialWebUI,PreloadTopChromeWebUI,OptimizationHints,MediaRouter,WebRtcHideLocalIpsWithMdns,\
+     AutofillServerCommunication",
     // Timers and frames must not slow down in a tab that nobody sees.
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",

@@ -20,7 +20,7 @@ const UNREACHABLE: u8 = 4;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Host {
     /// In lower case, and without an address's brackets.
-    name: String,
+    pub(super) name: String,
     /// With none, every port is meant.
     port: Option<u16>,
 }

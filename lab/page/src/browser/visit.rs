@@ -7,7 +7,7 @@ use std::time::Instant;
 use fp64_lab_kernel::Fault;
 use serde_json::{Value, json};
 
-use super::devtools::Site;
+use super::devtools::{SITE_ADDRESS, Site};
 use super::launch::PROXY_NAME;
 use super::proxy::Proxy;
 use super::{Browser, Driver, Host};
@@ -28,6 +28,8 @@ pub struct Visit {
     injection: Injection,
     tab: String,
     sessions: BTreeSet<String>,
+    /// The sessions of the dedicated workers that have not run their first line.
+    starting: BTreeSet<String>,
 }
 
 impl Visit {
@@ -54,8 +56,14 @@ impl Visit {
         let attach = json!({ "targetId": target, "flatten": true });
         let tab = browser.command("Target.attachToTarget", attach)?;
         let tab = tab["sessionId"].as_str().unwrap_or_default().to_owned();
-        let mut visit =
-            Self { browser, proxy, injection, tab: tab.clone(), sessions: BTreeSet::new() };
+        let mut visit = Self {
+            browser,
+            proxy,
+            injection,
+            tab: tab.clone(),
+            sessions: BTreeSet::new(),
+            starting: BTreeSet::new(),
+        };
         visit.adopt(&tab, true)?;
         let screen =
             json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
@@ -70,7 +78,11 @@ impl Visit {
 
     /// The hosts that the page has been refused.
     pub fn blocked(&self) -> Vec<Host> {
-        self.proxy.traffic().blocked.iter().cloned().collect()
+        // Chromium connects ahead of need, even to the site that it gets over the pipe.
+        let is_site = |host: &&Host| {
+            SITE_ADDRESS.strip_prefix("https://") == Some(&format!("{}/", host.name))
+        };
+        self.proxy.traffic().blocked.iter().filter(|host| !is_site(host)).cloned().collect()
     }
 
     /// The last allowed host that did not answer, and why.
@@ -83,9 +95,14 @@ impl Visit {
         &self.tab
     }
 
-    /// The sessions of the tab, its workers and those of its frames that have their own process.
+    /// The sessions of the tab, its running workers and those of its frames that have their own process.
     pub fn sessions(&self) -> &BTreeSet<String> {
         &self.sessions
+    }
+
+    /// Whether a worker is still loading its script.
+    pub fn is_starting_a_worker(&self) -> bool {
+        !self.starting.is_empty()
     }
 
     /// Sends a DevTools command to a session, and gives the id that its reply will have.
@@ -97,18 +114,28 @@ impl Visit {
     pub fn next_message(&mut self, deadline: Instant) -> Result<Option<Value>, Fault> {
         let Some(message) = self.browser.next_message(deadline)? else { return Ok(None) };
         let params = &message["params"];
+        let session = message["sessionId"].as_str().unwrap_or_default();
         let child = params["sessionId"].as_str().unwrap_or_default();
         match message["method"].as_str() {
             Some("Target.attachedToTarget") => {
                 let kind = params["targetInfo"]["type"].as_str();
+                self.starting.extend((kind == Some("worker")).then(|| child.to_owned()));
                 self.adopt(child, matches!(kind, Some("page" | "iframe")))?;
             }
-            Some("Target.detachedFromTarget") => _ = self.sessions.remove(child),
+            Some("Target.detachedFromTarget") => {
+                self.sessions.remove(child);
+                self.starting.remove(child);
+            }
+            Some("Debugger.paused") if self.sessions.insert(session.to_owned()) => {
+                self.starting.remove(session);
+                let script = json!({ "expression": self.injection.script });
+                self.send(session, "Runtime.evaluate", script)?;
+                self.send(session, "Debugger.disable", json!({}))?;
+            }
             Some("Page.javascriptDialogOpening") => {
-                let session = message["sessionId"].as_str().unwrap_or_default();
                 self.send(session, "Page.handleJavaScriptDialog", json!({ "accept": true }))?;
             }
-            Some("Inspector.targetCrashed") if message["sessionId"] == self.tab => {
+            Some("Inspector.targetCrashed") if session == self.tab => {
                 return Err(Fault::failed("Chromium's tab crashed"));
             }
             _ => {}
@@ -129,16 +156,21 @@ impl Visit {
             ("Target.setAutoAttach", children),
         ];
         if is_document {
+            self.sessions.insert(session.to_owned());
             commands.extend([
                 ("Inspector.enable", json!({})),
                 ("Page.enable", json!({})),
                 ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })),
             ]);
         } else {
-            commands.push(("Runtime.evaluate", json!({ "expression": script })));
+            // A worker gets most of its globals only once its script has loaded.
+            let first_line = json!({ "instrumentation": "beforeScriptExecution" });
+            commands.extend([
+                ("Debugger.enable", json!({})),
+                ("Debugger.setInstrumentationBreakpoint", first_line),
+            ]);
         }
         commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
-        self.sessions.insert(session.to_owned());
         commands
             .into_iter()
             .try_for_each(|(method, params)| self.send(session, method, params).map(drop))
