@@ -1,10 +1,10 @@
 //! Runs a job under many rewritings, and keeps each lane's worst outcome.
 
-use fp64_lab_evaluator::ir::{Op, Program, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Binary, Op, Program, ResourceClass, Type, Unary, Value};
 use fp64_lab_evaluator::{Error, Semantics, Subnormals, run};
 use fp64_lab_kernel::{Job, Stage};
 
-use crate::graph::{Role, random, simplify};
+use crate::graph::{Role, input_of, random, simplify};
 use crate::harm::self_comparison;
 use crate::inputs::{Inputs, Lane, Style};
 use crate::model::{Model, RULES, Rewrite};
@@ -56,6 +56,9 @@ pub fn run_fast_math(program: &Program, job: &Job) -> Result<Vec<u32>, Error> {
     }
     if program.operations().any(|(_, operation)| self_comparison(&operation.op).is_some()) {
         keep_worse(run(&assume_finite(program), job, Semantics::default())?);
+    }
+    if let Some(late) = subtract_uniforms_last(program) {
+        keep_worse(run(&late, job, Semantics::default())?);
     }
     let flushed = Semantics { subnormals: Subnormals::Flushed, ..Semantics::default() };
     keep_worse(run(&flushing, job, flushed)?);
@@ -118,6 +121,38 @@ fn independent_words(program: &Program, inputs: &Inputs, stride: usize) -> Vec<V
     }
     let members = |group| (0..stride).filter(|&word| group_of[word] == group).collect::<Vec<_>>();
     (0..stride).map(members).filter(|words| !words.is_empty()).collect()
+}
+
+/// Each `(p - u) + r` as `(p + r) - u`, for a uniform `u`, if the program has any.
+///
+/// It is the order that ruins a position relative to the eye. A large kernel has so many orders
+/// that the seeded plans may all miss it.
+fn subtract_uniforms_last(program: &Program) -> Option<Program> {
+    let is_uniform = |value| {
+        input_of(program, value).is_some_and(|(reader, _)| {
+            matches!(program[reader].op, Op::Load(at) if program[at.buffer].class == ResourceClass::Uniform)
+        })
+    };
+    let takes_uniform = |value: Value| {
+        let operation = &program[value];
+        !operation.origin.precise
+            && matches!(operation.op, Op::Binary(Binary::FSub, _, u) if is_uniform(u))
+    };
+    let mut has_changed = false;
+    let late = program.rewrite(|builder, value, op| {
+        let written = &program[value];
+        if let (Op::Binary(Binary::FAdd, ..), false) = (&op, written.origin.precise)
+            && let Some(side) = written.op.operands().position(takes_uniform)
+            && let Some((difference, r)) = op.operands().nth(side).zip(op.operands().nth(1 - side))
+            && let Op::Binary(Binary::FSub, p, u) = builder[difference].op
+        {
+            has_changed = true;
+            let sum = builder.binary(Binary::FAdd, p, r);
+            return builder.binary(Binary::FSub, sum, u);
+        }
+        builder.push(op, written.ty)
+    });
+    has_changed.then_some(late)
 }
 
 /// A compiler that assumes no NaN folds a float's comparison with itself.

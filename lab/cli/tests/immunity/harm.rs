@@ -113,3 +113,20 @@ fn a_nan_is_unequal_to_itself_on_strict_and_not_under_fast_math() {
     };
     assert_eq!([result("strict"), result("fast-math")], [Some(2.0), Some(1.0)]);
 }
+
+#[test]
+fn fast_math_takes_the_eye_away_last_however_large_the_kernel() {
+    let project = Project::empty();
+    let others = " + other * other * other".repeat(30);
+    let wgsl = format!(
+        "@group(0) @binding(0) var<uniform> eye: vec2f;
+        fn f(high: f32, low: f32, other: f32) -> f32 {{
+            return ((high - eye.x) + (low - eye.y)) * 2.0{others};
+        }}"
+    );
+    project.write("a.wgsl", &wgsl);
+    let call = "call a.wgsl f 6356992 0.125 0 --set eye=6356992,0 --runner fast-math --format json";
+    let answer: Value =
+        serde_json::from_slice(&project.command(call).output().unwrap().stdout).unwrap();
+    assert_eq!(answer["results"].as_array().unwrap().last().unwrap()["values"][0], 0.0, "{answer}");
+}
