@@ -11,18 +11,13 @@ use super::draft::Draft;
 use super::fencing::{Binding, Declarations, Fencing};
 use super::hardened::{Hardened, MAX_TEXTURE_READS};
 use super::obstacles::Counter;
-use super::prune::Needed;
+use super::prune::{Effort, Needed};
 use super::sites::Site;
 use super::wgsl::Code;
 use super::{clamps, edit, glsl, harmful, prune, wgsl};
 use crate::outcome::{Audit, Rule};
 use crate::proof::{Extent, Place};
 use crate::{Realistic, Subject, Unit, Work};
-
-/// The operations of the proofs that seek the fewest fences, for an estimate.
-const ESTIMATE_PATIENCE: usize = 200_000;
-/// The same for each round of fencing only what is harmful.
-const ROUND_PATIENCE: usize = 1_000_000;
 
 /// What to harden, and how.
 #[derive(Clone, Copy)]
@@ -40,7 +35,7 @@ pub struct Request<'a> {
     pub only_harmful: Option<&'a Realistic>,
     /// Whether its pipeline has another WGSL module, whose bindings the fence must keep clear of.
     pub shares_bindings: bool,
-    /// Whether the result is wanted only for its size. A large shader may then get spare fences.
+    /// Whether the result is wanted only for its size. A large shader's fences are then guessed.
     pub is_estimate: bool,
     /// glslang, for GLSL.
     pub compile: Compile<'a>,
@@ -175,15 +170,15 @@ impl<'a> Request<'a> {
         everywhere.others.extend(helpers);
         let renumbered = everywhere.resources();
         let lost = Vec::from_iter(lost.iter().filter_map(|x| x.among(resources, &renumbered)));
-        let patience = match (self.is_estimate, self.only_harmful) {
-            (true, _) => ESTIMATE_PATIENCE,
-            (_, Some(_)) => ROUND_PATIENCE,
-            _ => usize::MAX,
+        let effort = match (self.is_estimate, self.only_harmful) {
+            (true, _) => Effort::Estimate,
+            (_, Some(_)) => Effort::Quick,
+            _ => Effort::Exact,
         };
         let allowing = |learnt| {
             let counter = Counter::new(&everywhere, learnt, &lost);
             let Needed { kept, is_guessed } =
-                prune::needed(&everywhere, sites.len(), counter, patience)?;
+                prune::needed(&everywhere, sites.len(), counter, effort)?;
             let kept = sites.iter().zip(kept).filter_map(|(site, is)| is.then_some(site));
             let (hardened, subject) = self.fenced_at(draft, &Vec::from_iter(kept), fencing)?;
             Ok::<_, Diagnostic>((Hardened { is_guessed, ..hardened }, subject))

@@ -20,7 +20,7 @@ pub struct Hardened {
     pub language: Language,
     /// How many fences were written into it.
     pub fences: usize,
-    /// Whether some were kept to save time, so that fewer might do.
+    /// Whether some were chosen on a guess, to save time.
     pub is_guessed: bool,
     /// A resource that the host must now bind, because it is new or of a new kind.
     pub binding: Option<Binding>,

@@ -18,6 +18,32 @@ const LABEL: &str = " /*fence#";
 /// The operations of all the proofs that pruning runs.
 const MAX_WORK: usize = 500_000_000;
 
+/// How hard the fewest fences are sought.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Every fence that stays is needed.
+    Exact,
+    /// A large shader may keep some that are not.
+    Quick,
+    /// A large shader may also lose a few that are, so the result is only fit to be counted.
+    Estimate,
+}
+
+impl Effort {
+    /// The operations of the proofs after which a batch that fails is no longer halved. Each fence
+    /// beside a new obstacle then stays.
+    fn patience(self) -> usize {
+        match self {
+            Self::Exact => usize::MAX,
+            Self::Quick => 1_000_000,
+            Self::Estimate => 200_000,
+        }
+    }
+}
+
+/// The proofs with which an estimate tries to mend one batch.
+const ESTIMATE_PROOFS: usize = 3;
+
 /// A comment by which a fence's call is found again in the program.
 pub fn label(index: usize) -> String {
     format!("{LABEL}{index}*/")
@@ -48,8 +74,7 @@ struct Pruner<'s> {
     kept: Vec<bool>,
     counter: Counter,
     work: usize,
-    /// Past this much work a batch that fails is not halved. Each fence beside a new obstacle stays.
-    patience: usize,
+    effort: Effort,
     is_guessed: bool,
 }
 
@@ -57,18 +82,16 @@ struct Pruner<'s> {
 pub struct Needed {
     /// By site.
     pub kept: Vec<bool>,
-    /// Whether some were kept on a guess, and so may not be needed.
+    /// Whether some were kept or removed on a guess.
     pub is_guessed: bool,
 }
 
 /// Which of a subject's `count` labelled fences are needed. Earlier ones are given up first.
-///
-/// After proofs of `patience` operations it is quicker, and may keep some that are not needed.
 pub fn needed(
     subject: &Subject,
     count: usize,
     counter: Counter,
-    patience: usize,
+    effort: Effort,
 ) -> Result<Needed, Diagnostic> {
     let text = subject.source.text();
     let calls: BTreeMap<usize, usize> = (text.match_indices(LABEL))
@@ -94,7 +117,7 @@ pub fn needed(
     }
 
     let kept = vec![true; count];
-    let mut pruner = Pruner { units, users, kept, counter, work: 0, patience, is_guessed: false };
+    let mut pruner = Pruner { units, users, kept, counter, work: 0, effort, is_guessed: false };
     // A fence on a fence may be an obstacle itself. Those go first, so that in a later batch what
     // their removal gains cannot hide what another's loses.
     let (stacked, others): (Vec<usize>, Vec<usize>) = (0..count)
@@ -122,15 +145,18 @@ impl Pruner<'_> {
                 decided += 1;
             }
             let mut suspects = self.try_without(&removed)?;
-            while self.work > self.patience
-                && let Some(kept @ [_, ..]) = suspects.as_deref()
-            {
+            let is_hurried = self.work > self.effort.patience();
+            let is_estimate = is_hurried && self.effort == Effort::Estimate;
+            for _ in 0..if is_estimate { ESTIMATE_PROOFS } else { removed.len() } {
+                let Some(kept @ [_, ..]) = suspects.as_deref() else { break };
                 kept.iter().for_each(|&site| self.kept[site] = true);
                 removed.retain(|&site| !self.kept[site]);
                 (self.is_guessed, batch_size) = (true, sites.len());
                 suspects = self.try_without(&removed)?;
             }
-            if suspects.is_none() {
+            if suspects.is_some() && is_estimate {
+                (self.is_guessed, batch_size) = (true, sites.len());
+            } else if suspects.is_none() {
                 batch_size = batch_size.saturating_mul(2);
             } else {
                 removed.iter().for_each(|&site| self.kept[site] = true);
@@ -166,7 +192,8 @@ impl Pruner<'_> {
             if count.have_moved(&user.obstacles) || count.exceed(&user.obstacles) {
                 let places = count.grown(&user.obstacles);
                 let is_suspect = |&site: &usize| {
-                    self.work > self.patience && user.paths.touches(site, &self.kept, &places)
+                    self.work > self.effort.patience()
+                        && user.paths.touches(site, &self.kept, &places)
                 };
                 return Ok(Some(removed.iter().copied().filter(is_suspect).collect()));
             }

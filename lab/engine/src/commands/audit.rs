@@ -40,9 +40,9 @@ pub fn of_files(lab: &Lab, files: &[ShaderFile], query: Query) -> Result<Audits>
         "a witness is of one shader, so name only its file"
     );
     let compile = |text: &str, stage| lab.tools.compilers.compile_lifted(text, stage);
-    let audit = |(named, input): &(&ShaderFile, ShaderInput)| {
+    let audit = |(named, input): &(&ShaderFile, ShaderInput)| -> Result<_, Box<_>> {
         let audited = Audited::file(&input.file, input.rows(), query, &compile, note);
-        let audited = audited.map_err(|why| (input.file.path.clone(), why))?;
+        let audited = audited.map_err(|why| Box::new((input.file.path.clone(), why)))?;
         let mut words = named.arguments();
         words.extend(taken(query.ranges, &audited));
         words.extend(query.function.map(|name| format!("--function={name}")));
@@ -57,7 +57,7 @@ pub fn of_files(lab: &Lab, files: &[ShaderFile], query: Query) -> Result<Audits>
     for outcome in inputs.par_iter().map(audit).collect::<Vec<_>>() {
         match outcome {
             Ok(entry) => entries.push(entry),
-            Err(refusal) => unread.push(refusal),
+            Err(refusal) => unread.push(*refusal),
         }
     }
     if entries.is_empty() {

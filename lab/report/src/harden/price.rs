@@ -11,7 +11,7 @@ pub struct Price {
     pub fences: Option<usize>,
     /// The operations of all its entry points, or of all a library's functions, as `cost` counts them.
     pub inlined_operations: Option<u64>,
-    /// Whether it may have spare fences, which `harden` would take longer to find and remove.
+    /// Whether its fences were chosen with only a few of the proofs that `harden` would run.
     pub is_estimate: bool,
 }
 
