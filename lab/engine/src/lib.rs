@@ -76,5 +76,6 @@ pub mod stages;
 mod trials;
 
 pub use commands::{
-    accept, audit, bench, calibrate, call, check, costs, emit, eval, harden, join, knowledge, replay, run, upstream,
+    accept, audit, bench, calibrate, call, check, costs, emit, eval, harden, join, knowledge,
+    replay, run, upstream,
 };

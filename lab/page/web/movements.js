@@ -10,6 +10,8 @@ import { LAYOUT } from "./kernel.js";
 const EDGE_PIXELS = 1;
 /** The same for depth, as a part of `w`. */
 const EDGE_DEPTH = 1 / 1024;
+/** The part of its distance by which rounding alone may move a vertex that is far out of view. */
+const FAR_ROUNDING = 2 ** -20;
 
 /**
  * @param {Positions} positions
@@ -25,29 +27,69 @@ function pixelOf({ viewport: [width, height], near }, clip, slack) {
 }
 
 /**
+ * @param {Positions} positions
+ * @param {Pixel | null} pixel
+ */
+function isInView({ viewport }, pixel) {
+  return !!pixel?.every((at, axis) => at >= -EDGE_PIXELS && at <= viewport[axis] + EDGE_PIXELS);
+}
+
+/**
+ * The nearest vertex's distance from the centre, if none is in view and yet they lie around it.
+ * @param {Positions} positions
+ */
+function surroundView(positions) {
+  const pixels = positions.right
+    .map((bits) => pixelOf(positions, bits.map(floatFrom), EDGE_DEPTH))
+    .filter((pixel) => pixel !== null);
+  const spans = (/** @type {number} */ size, /** @type {number} */ axis) => {
+    return pixels.some((at) => at[axis] >= 0) && pixels.some((at) => at[axis] <= size);
+  };
+  const [width, height] = positions.viewport;
+  const distances = pixels.map(([x, y]) => Math.hypot(x - width / 2, y - height / 2));
+  const isAround = positions.viewport.every(spans) && !pixels.some((x) => isInView(positions, x));
+  return isAround ? Math.min(...distances) : null;
+}
+
+/**
+ * About how far an edge through the view is shifted when a vertex outside it moves.
+ * @param {Positions} positions
+ * @param {Pixel} from
+ * @param {Pixel} to
+ * @param {number} nearest
+ */
+function shiftInView({ viewport: [width, height] }, from, to, nearest) {
+  const [x, y] = [from[0] - width / 2, from[1] - height / 2];
+  const distance = Math.hypot(x, y);
+  const across = Math.abs((to[0] - from[0]) * y - (to[1] - from[1]) * x) / distance;
+  return (Math.max(across - distance * FAR_ROUNDING, 0) * nearest) / distance;
+}
+
+/**
  * What becomes of a vertex, unless it is in view in neither place.
  * @param {Positions} positions
  * @param {number} vertex
  * @param {number[]} gotBits
+ * @param {number | null} nearest What `surroundView` gives.
  * @returns {Movement[]}
  */
-function movementOf(positions, vertex, gotBits) {
+function movementOf(positions, vertex, gotBits, nearest) {
   const { viewport } = positions;
   const [from, to] = [positions.right[vertex], gotBits].map((bits) => bits.map(floatFrom));
   const [right, got] = [from, to].map((clip) => pixelOf(positions, clip, EDGE_DEPTH));
-  const isInView = (/** @type {Pixel | null} */ pixel) => {
-    return !!pixel?.every((at, axis) => at >= -EDGE_PIXELS && at <= viewport[axis] + EDGE_PIXELS);
-  };
+  const isSeen = (/** @type {Pixel | null} */ pixel) => isInView(positions, pixel);
   const whole = { vertex, right, got, pixels: Math.hypot(...viewport) };
   if (from.every(Number.isFinite) && !to.every(Number.isFinite)) {
     return [{ ...whole, effect: "not-a-number" }];
   }
   if (right && got) {
     const pixels = Math.hypot(got[0] - right[0], got[1] - right[1]);
-    return isInView(right) || isInView(got) ? [{ ...whole, effect: "moves", pixels }] : [];
+    if (isSeen(right) || isSeen(got)) return [{ ...whole, effect: "moves", pixels }];
+    if (nearest === null) return [];
+    return [{ ...whole, effect: "moves", pixels: shiftInView(positions, right, got, nearest) }];
   }
-  if (right && isInView(pixelOf(positions, from, 0))) return [{ ...whole, effect: "vanishes" }];
-  return got && isInView(pixelOf(positions, to, 0)) ? [{ ...whole, effect: "appears" }] : [];
+  if (right && isSeen(pixelOf(positions, from, 0))) return [{ ...whole, effect: "vanishes" }];
+  return got && isSeen(pixelOf(positions, to, 0)) ? [{ ...whole, effect: "appears" }] : [];
 }
 
 /**
@@ -90,7 +132,8 @@ export function judgeDraws({ draws, threshold }, answerTo) {
       fault ??= "Err" in answer ? answer.Err : LEFT_UNWRITTEN;
       continue;
     }
-    const movements = got.flatMap((bits, vertex) => movementOf(positions, vertex, bits));
+    const nearest = surroundView(positions);
+    const movements = got.flatMap((bits, vertex) => movementOf(positions, vertex, bits, nearest));
     for (const worst of movements) {
       judged++;
       if (isVisible(worst, threshold)) failed++;

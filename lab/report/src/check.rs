@@ -11,6 +11,7 @@ use fp64_lab_source::command_line;
 use serde_json::Value;
 
 use crate::markdown;
+use crate::news::counted;
 use crate::terminal::{plain, table};
 
 /// The JSON has all of these.
@@ -19,10 +20,6 @@ const SKIPPED_SHOWN: usize = 8;
 const MESSAGE_CHARACTERS: usize = 300;
 
 const VERDICTS: [Verdict; 4] = [Verdict::Pass, Verdict::Fail, Verdict::Error, Verdict::Skipped];
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 fn number(value: &Value) -> String {
     match value {

@@ -12,6 +12,8 @@ pub const VISIBLE_PIXELS: f64 = 0.5;
 const EDGE_PIXELS: f64 = 1.0;
 /// The same for depth, as a part of `w`. A sky lies on the far plane, to either side by rounding.
 const EDGE_DEPTH: f64 = 1.0 / 1024.0;
+/// The part of its distance by which rounding alone may move a vertex that is far out of view.
+const FAR_ROUNDING: f64 = 1.0 / (1 << 20) as f64;
 
 /// The bits of a position in clip space. As numbers, JSON could not hold a NaN.
 pub type Clip = [u32; 4];
@@ -71,7 +73,41 @@ impl Positions {
         sides.all(|(at, size)| (-EDGE_PIXELS..=size + EDGE_PIXELS).contains(&at))
     }
 
+    fn off_centre(&self, pixel: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| pixel[axis] - self.viewport[axis] / 2.0)
+    }
+
+    /// The nearest vertex's distance from the centre, if none is in view and yet they lie around it,
+    /// as the ends of a road do close up.
+    fn surround_view(&self) -> Option<f64> {
+        let pixels = Vec::from_iter(self.right.iter().filter_map(|clip| self.pixel(*clip)));
+        let spans = |axis: usize| {
+            pixels.iter().any(|at| at[axis] >= 0.0)
+                && pixels.iter().any(|at| at[axis] <= self.viewport[axis])
+        };
+        let distances = pixels.iter().map(|at| self.off_centre(*at)).map(|[x, y]| x.hypot(y));
+        let is_around = spans(0) && spans(1) && !pixels.iter().any(|at| self.is_in_view(*at));
+        distances.reduce(f64::min).filter(|_| is_around)
+    }
+
+    /// About how far an edge through the view is shifted when a vertex outside it moves.
+    ///
+    /// A move along the edge shifts nothing, and the edge swings about its other end, which is taken to
+    /// be as close as the `nearest` vertex.
+    fn shift_in_view(&self, from: [f64; 2], to: [f64; 2], nearest: f64) -> f64 {
+        let [x, y] = self.off_centre(from);
+        let distance = x.hypot(y);
+        let across = ((to[0] - from[0]) * y - (to[1] - from[1]) * x).abs() / distance;
+        (across - distance * FAR_ROUNDING).max(0.0) * nearest / distance
+    }
+
+    /// Whether the shader as written gives no vertex a finite position.
+    pub fn are_all_lost(&self) -> bool {
+        !self.right.iter().copied().any(is_finite)
+    }
+
     /// What becomes of each vertex that counts: one that is in view in either place, or turns NaN.
+    /// If the vertices only surround the view, what is drawn between them is seen, so all count.
     ///
     /// The result is `None` if `got` lacks a vertex, or one was never written.
     pub fn movements(&self, got: &[Clip]) -> Option<Vec<Movement>> {
@@ -80,6 +116,7 @@ impl Positions {
             return None;
         }
         let diagonal = self.viewport[0].hypot(self.viewport[1]);
+        let nearest = self.surround_view();
         let movement = |(vertex, (&right, &got)): (usize, (&Clip, &Clip))| {
             // Only what is inside the planes is seen, and only what is well past them is gone.
             let is_seen = |clip| self.pixel_within(clip, 0.0).is_some_and(|at| self.is_in_view(at));
@@ -88,6 +125,7 @@ impl Positions {
                 (Some(from), Some(to)) if self.is_in_view(from) || self.is_in_view(to) => {
                     (Effect::Moves, (to[0] - from[0]).hypot(to[1] - from[1]))
                 }
+                (Some(from), Some(to)) => (Effect::Moves, self.shift_in_view(from, to, nearest?)),
                 (Some(_), None) if is_seen(right) => (Effect::Vanishes, diagonal),
                 (None, Some(_)) if is_seen(got) => (Effect::Appears, diagonal),
                 _ => return None,

@@ -62,3 +62,19 @@ fn an_answer_that_is_short_or_unwritten_is_no_answer() {
     assert_eq!(positions(MIDDLE, 0.0).movements(&[]), None);
     assert_eq!(positions(MIDDLE, 0.0).movements(&[[UNWRITTEN; 4]]), None);
 }
+
+#[test]
+fn a_line_that_crosses_the_view_counts_though_both_its_ends_are_outside() {
+    let line = |xs: [f32; 2], y: f32| xs.map(|x| [x, y, 0.5, 1.0].map(f32::to_bits));
+    let furthest = |xs, y| {
+        let positions = Positions { right: line(xs, 0.0).into(), ..positions(MIDDLE, 0.0) };
+        Movement::worst(&positions.movements(&line(xs, y)).unwrap()).map(|x| x.pixels.round())
+    };
+    assert_eq!(furthest([-3.0, 3.0], 0.5), Some(75.0));
+    assert_eq!(furthest([2.0, 3.0], 0.5), None);
+    assert_eq!(furthest([-1e6, 1e6], 0.125), Some(0.0));
+
+    let positions = Positions { right: line([-3.0, 3.0], 0.0).into(), ..positions(MIDDLE, 0.0) };
+    let longer = positions.movements(&line([-3.0, 5.0], 0.0)).unwrap();
+    assert_eq!(Movement::worst(&longer).unwrap().pixels, 0.0);
+}

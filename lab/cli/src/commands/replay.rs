@@ -37,6 +37,10 @@ pub fn run(
     for lack in &capture.missing {
         output::note(format!("note: {}", plain(lack)));
     }
+    if !capture.blocked.is_empty() {
+        let hosts = capture.blocked.join(", ");
+        output::note(format!("note: the page was recorded without {}", plain(&hosts)));
+    }
     let present = runners_for(lab, selection, &capture)?;
     let (is_named, missing_runners) = (!selection.runners.is_empty(), &present.missing);
     let decides = |runner: &&dyn Runner| is_named || runner.target().evidence != Evidence::Model;

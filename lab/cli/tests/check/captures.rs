@@ -216,16 +216,21 @@ fn a_draw_that_was_not_replayed_is_named_and_is_no_pass() {
     let check = |status, shader: &str, draws: &[Value]| {
         plain("map.vert", shader, draws).expect(status, &format!("check shot {FAST}"))
     };
-    let some = check(0, GLSL, &[sound.clone(), partial.clone()]);
-    some.says("not replayed: draw 1 (map.vert)").says("`heights`").says("in 1 of 2 draws");
+    let some = check(2, GLSL, &[sound.clone(), partial.clone()]);
+    some.says("not replayed: draw 1 (map.vert)").says("`heights`").says("no runner ran draw 1");
+    check(0, GLSL, &[sound.clone(), outside.clone()]).says("in 1 of 2 draws");
 
     let cube = GLSL.replace("out float", "uniform samplerCube sky;\nout float");
     let cube = cube.replace("depth, 1.0)", "texture(sky, vec3(1)).x, 1.0)");
+    let renamed = GLSL.replace("in vec2 low;", "in vec2 rest;").replace("(low ", "(rest ");
+    let lost = GLSL.replace("depth, 1.0)", "depth, uintBitsToFloat(0x7fc00000u))");
     for (shader, draws, why) in [
         (GLSL, vec![partial], "`heights`"),
         (GLSL, vec![outside], "none of its sampled vertices is in view"),
         (GLSL, vec![], "the capture has no draw"),
         (&cube, vec![sound.clone()], "samplerCube"),
+        (&renamed, vec![sound.clone()], "does not declare"),
+        (&lost, vec![sound.clone()], "no vertex has a finite position"),
         ("void main() {", vec![sound.clone()], "never closed"),
     ] {
         let ran = check(2, shader, &draws);

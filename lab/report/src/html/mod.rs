@@ -22,29 +22,32 @@ use crate::news::{State, extent, gap_details, headline, next_steps};
 /// Renders the page. `history` holds earlier runs, in any order, for the trend.
 pub fn page(results: &Results, history: &[Night]) -> Result<String, Error> {
     let trusted = |text: &str| Value::from_safe_string(text.to_owned());
-    render(include_str!("page.html"), context! {
-        state => Serde(State::of(results)),
-        headline => headline(results),
-        extent => extent(results),
-        started => results.started.as_str(),
-        version => results.lab_version.as_str(),
-        regressions => Serde(overview::findings(results, Severity::Regression)),
-        improvements => Serde(overview::findings(results, Severity::Improvement)),
-        gaps => Serde(gap_details(results)),
-        next_steps => Serde(next_steps(results)),
-        flavors => Serde(&results.flavors),
-        rows => Serde(overview::rows(results)),
-        missing_runners => Serde(&results.missing_runners),
-        trend => Serde(Trend::new(results, history)),
-        facts => Serde(Facts::new(results)),
-        gallery => Serde(gallery::Gallery::new(results)),
-        checks => Serde(crate::checks::Checks::new(results)),
-        audits => Serde(crate::audits::audits(results)),
-        code => Serde(overview::code(results)),
-        cost => trusted(&cost::html(results)?),
-        data => trusted(&script_json(&cells::Data::new(results))?),
-        script => trusted(include_str!("page.js")),
-    })
+    render(
+        include_str!("page.html"),
+        context! {
+            state => Serde(State::of(results)),
+            headline => headline(results),
+            extent => extent(results),
+            started => results.started.as_str(),
+            version => results.lab_version.as_str(),
+            regressions => Serde(overview::findings(results, Severity::Regression)),
+            improvements => Serde(overview::findings(results, Severity::Improvement)),
+            gaps => Serde(gap_details(results)),
+            next_steps => Serde(next_steps(results)),
+            flavors => Serde(&results.flavors),
+            rows => Serde(overview::rows(results)),
+            missing_runners => Serde(&results.missing_runners),
+            trend => Serde(Trend::new(results, history)),
+            facts => Serde(Facts::new(results)),
+            gallery => Serde(gallery::Gallery::new(results)),
+            checks => Serde(crate::checks::Checks::new(results)),
+            audits => Serde(crate::audits::audits(results)),
+            code => Serde(overview::code(results)),
+            cost => trusted(&cost::html(results)?),
+            data => trusted(&script_json(&cells::Data::new(results))?),
+            script => trusted(include_str!("page.js")),
+        },
+    )
 }
 
 /// Fills a template, which also gets the `style` that every report has. Text in it is escaped.

@@ -6,7 +6,7 @@ use std::path::Path;
 use fp64_lab_results::{Displacement, Effect, Evidence, Replay, ReplayedDraws, Verdict};
 use serde::Serialize;
 
-use crate::check::counted;
+use crate::news::counted;
 
 /// Draws and files past these are only counted. The JSON has them all.
 const DRAWS_SHOWN: usize = 8;

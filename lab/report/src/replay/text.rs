@@ -7,7 +7,8 @@ use fp64_lab_results::{MissingRunner, Replay};
 use fp64_lab_source::command_line;
 
 use super::causes::{COLUMNS, Cause, by_runner, gaps, verdict};
-use crate::check::{counted, missing};
+use crate::check::missing;
+use crate::news::counted;
 use crate::terminal::table;
 
 /// The JSON and the page have the rest.

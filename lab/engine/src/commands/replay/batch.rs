@@ -73,6 +73,7 @@ impl<'a> Batch<'a> {
             };
             let positions = shader.positions(draw, own);
             ensure!(positions.movements(own).is_some(), "the reference left out a vertex");
+            ensure!(!positions.are_all_lost(), "as it is written, no vertex has a finite position");
             placed.push((*at, positions));
         }
         Ok(Self { shader, draws: placed, task })

@@ -81,6 +81,14 @@ impl GlslShader {
 
     pub fn job(&self, lab: &Lab, capture: &Capture, request: Request) -> Result<Job> {
         let Request { draws, shown, fences } = request;
+        // Otherwise an attribute that was renamed in the file would be zero, and nothing would move.
+        let recorded = shown.iter().flat_map(|draw| draw.vertices.first());
+        let is_declared = |name: &&String| {
+            self.glsl.globals.iter().any(|global| global.variable.name == root(name))
+        };
+        if let Some(name) = recorded.flat_map(|x| x.attributes.keys()).find(|x| !is_declared(x)) {
+            bail!("the draw has an attribute `{name}`, which the shader does not declare");
+        }
         let fenced =
             fences.map(|(fences, _)| self.glsl.edited(fences.edits.clone())).transpose()?;
         let glsl = fenced.as_ref().unwrap_or(&self.glsl);

@@ -24,7 +24,7 @@ const MAX_SEARCHES: usize = 24;
 const ROUND: usize = 4;
 /// The trials that Chromium gets for a shader that already has a line: enough to confirm that one.
 const BROWSER_TRIALS: usize = 3;
-const OUT_OF_VIEW: &str = "none of its sampled vertices is in view";
+pub(super) const OUT_OF_VIEW: &str = "none of its sampled vertices is in view";
 
 /// What one runner made of one batch.
 pub(super) struct Outcome<'a> {

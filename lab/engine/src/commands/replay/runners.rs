@@ -1,11 +1,14 @@
 //! The runners that replay a capture, and whether they showed enough for a verdict.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use fp64_lab_capture::{Api, Capture};
 use fp64_lab_results::{Evidence, Replay, Target, Verdict};
 use fp64_lab_runners::{Runner, RunnerName, Selector};
 use strum::VariantArray;
 
+use super::outcome::OUT_OF_VIEW;
 use crate::lab::{Lab, Runners};
 use crate::selection::Selection;
 
@@ -52,6 +55,7 @@ pub fn runners_for(lab: &Lab, selection: &Selection, capture: &Capture) -> Resul
 /// Refuses to call a replay with no displacement a success, if what was asked for did not happen.
 ///
 /// `each` says that every runner must have compared a vertex. Otherwise one real compiler must.
+/// Either way each draw must have run somewhere, since any of them may be the one that jitters.
 pub fn require_evidence(replay: &Replay, runners: &[&dyn Runner], each: bool) -> Result<()> {
     let has_compared = |name: &str| {
         let mut own =
@@ -59,6 +63,10 @@ pub fn require_evidence(replay: &Replay, runners: &[&dyn Runner], each: bool) ->
         own.any(|row| row.compared > 0)
     };
     let targets = || runners.iter().map(|runner| runner.target());
+    let ran = replay.checked.iter().filter(|row| {
+        row.verdict != Verdict::Skipped || row.message.as_deref() == Some(OUT_OF_VIEW)
+    });
+    let ran = BTreeSet::from_iter(ran.flat_map(|row| &row.draws));
     if replay.draws == 0 {
         bail!("nothing was replayed: the capture has no draw");
     } else if runners.is_empty() && each {
@@ -73,6 +81,8 @@ pub fn require_evidence(replay: &Replay, runners: &[&dyn Runner], each: bool) ->
         bail!("the replay is incomplete: `{}` could not run {}", row.runner, row.file.display());
     } else if let Some(idle) = targets().find(|target| each && !has_compared(&target.runner)) {
         bail!("nothing was replayed on `{}`: it skipped every draw", idle.runner);
+    } else if let Some(draw) = (0..replay.draws).find(|draw| !ran.contains(draw)) {
+        bail!("the replay is incomplete: no runner ran draw {draw}, for the reason above");
     }
     Ok(())
 }

@@ -67,7 +67,8 @@ pub fn write_capture(
     }
     let asked = by_shader.into_iter().map(|(file, draws)| {
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (asks, jobs, gaps) = ask(draws, threshold);
+        let (asks, jobs, mut gaps) = ask(draws, threshold);
+        gaps.extend(capture.missing.iter().cloned());
         let is_own = |route: &Route| jobs.first().is_some_and(|job| *route == route_of(job));
         let routes = routes.iter().copied().filter(is_own).collect();
         let (arguments, predictions) = (arguments.clone(), Vec::new());
@@ -105,7 +106,15 @@ fn ask(all: Vec<Numbered>, threshold: f64) -> (Asks, Vec<Job>, Vec<String>) {
         return (Asks::Nothing(Vec::from_iter(reasons.into_keys()).join("; ")), jobs, Vec::new());
     }
     let gap = |(why, lost)| format!("{lost} of its {count} draws cannot be run: {why}");
-    (Asks::Draws(Draws { threshold, draws }), jobs, reasons.into_iter().map(gap).collect())
+    let mut gaps = Vec::from_iter(reasons.into_iter().map(gap));
+    let is_unseen = |Draw { positions, .. }: &&Draw| {
+        positions.movements(&positions.right).is_some_and(|compared| compared.is_empty())
+    };
+    let unseen = draws.iter().filter(is_unseen).count();
+    if (1..draws.len()).contains(&unseen) {
+        gaps.push(format!("{unseen} of its {count} draws have no sampled vertex in view"));
+    }
+    (Asks::Draws(Draws { threshold, draws }), jobs, gaps)
 }
 
 impl Draws {
