@@ -3,11 +3,13 @@ use std::path::Path;
 use crate::support::{LIBRARY, Project, repository};
 
 /// A command with any of these needs what only its reader has, so its options are checked and no more.
-const NEEDS_MORE: [&str; 15] = [
+const NEEDS_MORE: [&str; 17] = [
     "--fxc",
     "--dxc",
     "compare ",
     "bisect ",
+    "capture",
+    "sum.wgsl",
     "calibrate ",
     "matrix/",
     "$",

@@ -67,7 +67,7 @@ fn small_dyadic_arithmetic_is_exact() {
 fn an_error_term_may_be_lost_or_kept() {
     let sum = of(FAdd, float(1.0), float(1e-9));
     let [low, high] = bounds(of(FSub, sum, float(1.0))).unwrap();
-    assert!(low <= 0.0 && 1e-9 <= high && high < 1e-6);
+    assert!(low <= 0.0 && (1e-9..1e-6).contains(&high));
     assert_eq!(holds(of(FLess, float(1.0), sum)), None);
 }
 
