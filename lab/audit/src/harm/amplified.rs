@@ -25,16 +25,11 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     let program = stage.program;
     let mut found: Vec<Harmed> = Vec::new();
     let mut try_in = |at: Value, scene: Scene, least_result: f64, rarity: usize| {
-        if found
-            .iter()
-            .any(|old| program[old.at].origin.site == program[at].origin.site)
-        {
+        if found.iter().any(|old| program[old.at].origin.site == program[at].origin.site) {
             return;
         }
         let samples = Vec::from_iter(stage.reaching(scene, at).take(SAMPLES));
-        let tries = samples
-            .iter()
-            .filter_map(|&sample| nudged(stage, at, sample));
+        let tries = samples.iter().filter_map(|&sample| nudged(stage, at, sample));
         let shown = tries.filter(|harmed| stage.effect(harmed, least_result) >= VISIBLE);
         let needed = samples.len().div_ceil(rarity).max(1);
         let shown = Vec::from_iter(shown.take(needed));
@@ -44,19 +39,11 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     };
     for (at, scenes) in magnified(stage) {
         // Only a hash is wrong at any size. Other errors count once they are scaled up.
-        let least = if scenes == HASH {
-            stage.least_result()
-        } else {
-            1.0
-        };
-        scenes
-            .iter()
-            .for_each(|&scene| try_in(at, scene, least, RARITY));
+        let least = if scenes == HASH { stage.least_result() } else { 1.0 };
+        scenes.iter().for_each(|&scene| try_in(at, scene, least, RARITY));
     }
     if stage.inputs.has_ranges() || stage.inputs.rows() > 0 {
-        let calls = stage
-            .operations()
-            .filter(|&(at, _)| function(stage, at).is_some());
+        let calls = stage.operations().filter(|&(at, _)| function(stage, at).is_some());
         for (at, _) in calls.take_while(|_| stage.goes_on()) {
             for (scene, rarity) in [(Scene::Real, 2), (Scene::Unit, RARITY)] {
                 if stage.is_known(scene, at) && !stage.inputs_behind(at).is_empty() {
@@ -104,20 +91,14 @@ fn magnified(stage: &Stage) -> Vec<(Value, &'static [Scene])> {
     let (program, mut found) = (stage.program, Vec::new());
     let mut errors: Vec<Option<(f64, Value)>> = vec![None; program.size()];
     let is_rounded = |x: Value| {
-        matches!(
-            program[x].op,
-            Op::Unary(Unary::Floor | Unary::Trunc | Unary::Round, _)
-        )
+        matches!(program[x].op, Op::Unary(Unary::Floor | Unary::Trunc | Unary::Round, _))
     };
     for (value, op) in stage.operations() {
         let scaled =
             |x: Value, by: f64| errors[x.index()].map(|(error, at)| (error * by.abs(), at));
         let size = |x: Value| constant(program, x).unwrap_or(1.0);
         if let Op::Binary(Binary::FSub, a, whole) = *op
-            && [whole]
-                .into_iter()
-                .chain(program[whole].op.operands())
-                .any(is_rounded)
+            && [whole].into_iter().chain(program[whole].op.operands()).any(is_rounded)
         {
             let swamped = scaled(a, 1.0).filter(|x| x.0 >= 0.25);
             found.extend(swamped.map(|x| (x.1, HASH)));
@@ -147,10 +128,7 @@ fn magnified(stage: &Stage) -> Vec<(Value, &'static [Scene])> {
             Op::Unary(Unary::FNegate | Unary::FAbs, a) => [scaled(a, 1.0), None],
             _ => [None, None],
         };
-        errors[value.index()] = from
-            .into_iter()
-            .flatten()
-            .max_by(|a, b| a.0.total_cmp(&b.0));
+        errors[value.index()] = from.into_iter().flatten().max_by(|a, b| a.0.total_cmp(&b.0));
     }
     found
 }
@@ -158,10 +136,7 @@ fn magnified(stage: &Stage) -> Vec<(Value, &'static [Scene])> {
 fn nudged<'p>(stage: &Stage<'p>, at: Value, sample: &Sample) -> Option<Harmed<'p>> {
     let (function, x) = function(stage, at)?;
     let error = move |values: &[u64]| allowed(function, float(values, x), float(values, at));
-    let size = stage
-        .states(sample, at)
-        .map(error)
-        .find(|&error| error > 0.0)?;
+    let size = stage.states(sample, at).map(error).find(|&error| error > 0.0)?;
     // Towards zero, a cosine stays one that `acos` takes.
     let nudged = move |values: &[u64]| {
         float(values, at) - (TRIED * error(values)).copysign(float(values, at))

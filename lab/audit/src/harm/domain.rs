@@ -27,24 +27,13 @@ struct Call {
 
 pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     let (program, mut found) = (stage.program, Vec::<Harmed>::new());
-    let calls = stage
-        .operations()
-        .filter_map(|(at, _)| Call::at(program, at));
+    let calls = stage.operations().filter_map(|(at, _)| Call::at(program, at));
     for call in calls.take_while(|_| stage.goes_on()) {
-        if found
-            .iter()
-            .any(|old| program[old.at].origin.site == program[call.at].origin.site)
-        {
+        if found.iter().any(|old| program[old.at].origin.site == program[call.at].origin.site) {
             continue;
         }
-        let scenes = [
-            Scene::Real,
-            Scene::Unit,
-            Scene::Signed,
-            Scene::Large,
-            Scene::Aligned,
-        ]
-        .into_iter();
+        let scenes =
+            [Scene::Real, Scene::Unit, Scene::Signed, Scene::Large, Scene::Aligned].into_iter();
         let outside = scenes.flat_map(|scene| call.evidence(stage, scene).into_iter().take(TRIES));
         let mut tries = outside.map(|sample| call.harmed(program, sample.clone()));
         found.extend(tries.find(|harmed| stage.effect(harmed, stage.least_result()) >= 1.0 / 16.0));
@@ -69,11 +58,7 @@ impl Call {
                 Atanh => ("atanh", unit, a),
                 Acosh => ("acosh", [1.0, f32::INFINITY], a),
                 Exp => ("exp", [f32::NEG_INFINITY, EXP_OVERFLOW], a),
-                Exp2 => (
-                    "exp2",
-                    [f32::NEG_INFINITY, EXP_OVERFLOW * std::f32::consts::LOG2_E],
-                    a,
-                ),
+                Exp2 => ("exp2", [f32::NEG_INFINITY, EXP_OVERFLOW * std::f32::consts::LOG2_E], a),
                 Sinh => ("sinh", [-EXP_OVERFLOW, EXP_OVERFLOW], a),
                 Cosh => ("cosh", [-EXP_OVERFLOW, EXP_OVERFLOW], a),
                 Tanh => ("tanh", [-EXP_OVERFLOW, EXP_OVERFLOW], a),
@@ -81,12 +66,7 @@ impl Call {
             },
             _ => return None,
         };
-        Some(Self {
-            at,
-            argument,
-            name,
-            ends,
-        })
+        Some(Self { at, argument, name, ends })
     }
 
     fn is_outside(self, values: &[u64]) -> bool {
@@ -162,30 +142,16 @@ impl Call {
     /// How many unknown numbers the argument is made of. A fraction or a clamped value is one.
     fn guesses(self, stage: &Stage) -> usize {
         let program = stage.program;
-        let is_share = |x: Value| {
-            matches!(
-                built_in(program, x),
-                Some("Fract" | "FClamp" | "SmoothStep")
-            )
-        };
+        let is_share =
+            |x: Value| matches!(built_in(program, x), Some("Fract" | "FClamp" | "SmoothStep"));
         let is_guess =
             |&x: &Value| is_share(x) || (is_input(&program[x]) && !stage.is_given(Scene::Unit, x));
-        stage
-            .behind(self.argument, is_share)
-            .into_iter()
-            .filter(is_guess)
-            .count()
+        stage.behind(self.argument, is_share).into_iter().filter(is_guess).count()
     }
 
     /// Whether the argument's one input is named as a number between 0 and 1, as an easing's is.
     fn is_made_of_shares(self, stage: &Stage) -> bool {
-        let is_share = |x| {
-            stage
-                .guesses
-                .pairs
-                .name(x)
-                .is_some_and(|name| name.is_share())
-        };
+        let is_share = |x| stage.guesses.pairs.name(x).is_some_and(|name| name.is_share());
         matches!(stage.inputs_behind(self.argument)[..], [only] if is_share(only))
     }
 
@@ -205,11 +171,7 @@ impl Call {
     fn is_bounded(self, stage: &Stage) -> bool {
         let mut samples = stage.reaching(Scene::Signed, self.at).peekable();
         samples.peek().is_some()
-            && samples.all(|x| {
-                stage
-                    .states(x, self.at)
-                    .all(|values| !self.is_outside(values))
-            })
+            && samples.all(|x| stage.states(x, self.at).all(|values| !self.is_outside(values)))
     }
 
     /// Whether it is a power with a small whole exponent, which is written for a base of either sign.
@@ -229,10 +191,7 @@ impl Call {
             _ if is_dot(self.argument) => {
                 let compound = |x: Value| program[x].origin.compound;
                 let is_factor = |x: Value| compound(x) != compound(self.argument);
-                stage
-                    .behind(self.argument, is_factor)
-                    .into_iter()
-                    .any(is_direction)
+                stage.behind(self.argument, is_factor).into_iter().any(is_direction)
             }
             _ => false,
         }
@@ -247,19 +206,11 @@ impl Call {
             }
             _ => false,
         };
-        stage
-            .behind(self.argument, |_| false)
-            .into_iter()
-            .any(is_limit)
+        stage.behind(self.argument, |_| false).into_iter().any(is_limit)
     }
 
     fn harmed(self, program: &Program, sample: Sample) -> Harmed<'_> {
-        let Self {
-            at,
-            argument,
-            name,
-            ends: [low, high],
-        } = self;
+        let Self { at, argument, name, ends: [low, high] } = self;
         let message = match name {
             "tanh" => "`tanh` of a large number is NaN where it is computed from `exp`".to_owned(),
             _ if self.is_exponential() => format!("`{name}` may overflow here"),
@@ -285,19 +236,12 @@ impl Call {
             at,
             harm: Harm::Domain,
             message,
-            change: format!(
-                "{name}(p{}) -> undefined",
-                if name == "pow" { ", q" } else { "" }
-            ),
+            change: format!("{name}(p{}) -> undefined", if name == "pow" { ", q" } else { "" }),
             operations: Vec::new(),
             sample,
             meant: Some(meant),
             wrong: only(at, move |x| {
-                if self.is_outside(x) && !self.overflows(x) {
-                    f32::NAN
-                } else {
-                    float(x, at)
-                }
+                if self.is_outside(x) && !self.overflows(x) { f32::NAN } else { float(x, at) }
             }),
         }
     }

@@ -40,10 +40,7 @@ struct Carrier {
 pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     let program = stage.program;
     let is_open = |&(value, _): &(Value, &Op)| !program[value].origin.precise;
-    let sums = stage
-        .operations()
-        .filter(is_open)
-        .filter_map(|(x, _)| Some((x, sum(program, x)?)));
+    let sums = stage.operations().filter(is_open).filter_map(|(x, _)| Some((x, sum(program, x)?)));
     let sums: Vec<(Value, [(Value, f32); 2])> = sums.collect();
     let has_guesses = !stage.guesses.pairs.is_empty() || stage.inputs.has_ranges();
     if sums.len() < 2 || (!has_guesses && stage.inputs.rows() == 0) {
@@ -51,13 +48,9 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     }
     let mut users: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
     for (value, op) in stage.operations() {
-        op.operands()
-            .for_each(|operand| users.entry(operand).or_default().push(value));
+        op.operands().for_each(|operand| users.entry(operand).or_default().push(value));
     }
-    let guessed = has_guesses
-        .then(|| stage.samples(Scene::Planet))
-        .into_iter()
-        .flatten();
+    let guessed = has_guesses.then(|| stage.samples(Scene::Planet)).into_iter().flatten();
     let guessed = guessed.map(|sample| near_eye(stage, sample, &sums));
     let (mut found, mut tries) = (Vec::<Harmed>::new(), FxHashMap::<Value, usize>::default());
     for sample in stage.samples(Scene::Real).iter().cloned().chain(guessed) {
@@ -104,9 +97,7 @@ fn handed_on(program: &Program, values: &[u64], value: Value) -> Option<(Value, 
             Some((if values[when.index()] != 0 { a } else { b }, 1.0))
         }
         Op::Binary(Binary::FMul, a, b) => [(a, b), (b, a)].into_iter().find_map(|(a, one)| {
-            constant(program, one)
-                .filter(|x| x.abs() == 1.0)
-                .map(|sign| (a, sign as f32))
+            constant(program, one).filter(|x| x.abs() == 1.0).map(|sign| (a, sign as f32))
         }),
         _ => None,
     }
@@ -130,13 +121,7 @@ fn near_eye(stage: &Stage, sample: &Sample, sums: &[(Value, [(Value, f32); 2])])
                 let sign = -side.1 * other.1 * if is_negated { -1.0 } else { 1.0 };
                 let wanted = sign * float(values, other.0);
                 if !settled.contains(&reader)
-                    && may_move(
-                        stage,
-                        reader,
-                        wanted,
-                        sign < 0.0,
-                        input(other.0).map(|x| x.0),
-                    )
+                    && may_move(stage, reader, wanted, sign < 0.0, input(other.0).map(|x| x.0))
                 {
                     pins.push((reader, bits(wanted)));
                     settled.extend([reader].into_iter().chain(input(other.0).map(|x| x.0)));
@@ -144,10 +129,7 @@ fn near_eye(stage: &Stage, sample: &Sample, sums: &[(Value, [(Value, f32); 2])])
                 }
             }
         }
-        match Some(&pins)
-            .filter(|pins| !pins.is_empty())
-            .and_then(|x| stage.pinned(&sample, x))
-        {
+        match Some(&pins).filter(|pins| !pins.is_empty()).and_then(|x| stage.pinned(&sample, x)) {
             Some(nearer) => sample = nearer,
             None => break,
         }
@@ -167,12 +149,7 @@ fn may_move(
     let is_eye = |x: Value| pairs.name(x).is_some_and(|name| name.is_eye());
     let is_high = |x: Value| pairs.word(x) == Some(Word::High);
     let is_ranged = stage.inputs.ends(reader).is_some();
-    let is_far = wanted.abs()
-        >= if is_ranged || is_high(reader) {
-            FAR
-        } else {
-            CANCELLING
-        };
+    let is_far = wanted.abs() >= if is_ranged || is_high(reader) { FAR } else { CANCELLING };
     // What is added cancels only if it is the eye's opposite, as a translation is.
     let is_meant = !is_added || is_ranged || is_eye(reader) || other.is_some_and(is_eye);
     wanted.is_finite()
@@ -189,12 +166,7 @@ fn additions(
     values: &[u64],
     difference: Value,
 ) -> Vec<(Carrier, Value, (Value, f32))> {
-    let first = Carrier {
-        value: difference,
-        sign: 1.0,
-        factor: None,
-        path: vec![difference],
-    };
+    let first = Carrier { value: difference, sign: 1.0, factor: None, path: vec![difference] };
     let (mut carriers, mut next, mut found) = (vec![first], 0, Vec::new());
     while let Some(from) = carriers.get(next).filter(|_| next < REACH).cloned() {
         next += 1;
@@ -202,16 +174,8 @@ fn additions(
             x.index() < values.len() && values[program[program[**x].scope].condition.index()] != 0
         };
         for &user in users.get(&from.value).into_iter().flatten().filter(has_run) {
-            let mut to = Carrier {
-                value: user,
-                path: [&from.path[..], &[user]].concat(),
-                ..from
-            };
-            match (
-                handed_on(program, values, user),
-                sum(program, user),
-                &program[user].op,
-            ) {
+            let mut to = Carrier { value: user, path: [&from.path[..], &[user]].concat(), ..from };
+            match (handed_on(program, values, user), sum(program, user), &program[user].op) {
                 _ if program[user].origin.precise => continue,
                 (Some((operand, sign)), ..) if operand == from.value => to.sign *= sign,
                 // Code that tests the difference for zero, and then writes a zero, still uses it.
@@ -248,18 +212,11 @@ fn joining(
     let (mut terms, mut next, mut found) = (vec![term], 0, Vec::new());
     while let Some(&(value, sign)) = terms.get(next).filter(|_| next < REACH) {
         next += 1;
-        let parts = sum(program, value)
-            .into_iter()
-            .flatten()
-            .chain(handed_on(program, values, value));
+        let parts =
+            sum(program, value).into_iter().flatten().chain(handed_on(program, values, value));
         terms.extend(parts.map(|(part, own)| (part, sign * own)));
         if let Op::Binary(Binary::FMul, a, b) = program[value].op {
-            found.extend(
-                [(a, b), (b, a)]
-                    .iter()
-                    .find(|x| x.0 == factor)
-                    .map(|x| (x.1, sign)),
-            );
+            found.extend([(a, b), (b, a)].iter().find(|x| x.0 == factor).map(|x| (x.1, sign)));
         }
     }
     found
@@ -283,7 +240,9 @@ fn regrouped<'p>(
         (f64::from((a + small) + b) - exact) * factor.map_or(1.0, |x| float(values, x).into())
     };
     let (lost, right) = (error(values).abs(), f64::from(float(values, at)));
-    let matters = lost > right.abs() * VISIBLE && has_evidence(stage, sample.scene, sides, small.0);
+    let matters = lost > right.abs() * VISIBLE
+        && has_evidence(stage, sample.scene, sides, small.0)
+        && !is_remainder(stage, sides);
     // If the large numbers were rounded already, the order as written is no better.
     if !matters || (real_values(stage.program, values)[at.index()] - right).abs() * 4.0 > lost {
         return None;
@@ -300,18 +259,10 @@ fn regrouped<'p>(
             Some(_) => "((p - q) * s) + (r * s) -> ((p + r) - q) * s",
         }
         .to_owned(),
-        operations: carrier
-            .path
-            .iter()
-            .copied()
-            .chain([small.0])
-            .filter(is_sum)
-            .collect(),
+        operations: carrier.path.iter().copied().chain([small.0]).filter(is_sum).collect(),
         sample: sample.clone(),
         meant: None,
-        wrong: only(at, move |values| {
-            (f64::from(float(values, at)) + error(values)) as f32
-        }),
+        wrong: only(at, move |values| (f64::from(float(values, at)) + error(values)) as f32),
     })
 }
 
@@ -321,42 +272,28 @@ fn has_evidence(stage: &Stage, scene: Scene, sides: [(Value, f32); 2], small: Va
     let pairs = &stage.guesses.pairs;
     let [left, right] = sides.map(|side| stage.inputs_behind(side.0));
     let both = || left.iter().chain(&right).copied();
-    // A remainder cancels too, but its large parts are one number, and no position and eye.
-    let is_rounded = |x: Value| {
-        matches!(
-            stage.program[x].op,
-            Op::Unary(Unary::Floor | Unary::Trunc | Unary::Round, _)
-        )
-    };
-    if left.iter().any(|x| right.contains(x))
-        && sides
-            .iter()
-            .any(|side| stage.behind(side.0, |_| false).into_iter().any(is_rounded))
-    {
-        return false;
-    }
     if scene == Scene::Real {
         return both().next().is_some() && both().all(|reader| stage.is_given(scene, reader));
     }
     let is_high = |&reader: &Value| pairs.word(reader) == Some(Word::High);
-    if both()
-        .filter(is_high)
-        .all(|reader| stage.is_given(scene, reader))
-    {
+    if both().filter(is_high).all(|reader| stage.is_given(scene, reader)) {
         return both().any(|reader| stage.is_given(scene, reader));
     }
-    let is_named = |x| {
-        pairs
-            .name(x)
-            .is_some_and(|name| name.is_eye() || name.is_place())
-    };
+    let is_named = |x| pairs.name(x).is_some_and(|name| name.is_eye() || name.is_place());
     let are_pairs = left.iter().any(is_high) && right.iter().any(is_high);
-    let (is_low, small) = (
-        |x: Value| pairs.word(x) == Some(Word::Low),
-        stage.inputs_behind(small),
-    );
+    let (is_low, small) = (|x: Value| pairs.word(x) == Some(Word::Low), stage.inputs_behind(small));
     (are_pairs || both().any(is_named))
         && !both().any(is_low)
         && small.iter().copied().any(is_low)
         && !small.iter().any(is_high)
+}
+
+/// Whether the large parts are one number and its whole part, which are no position and eye.
+fn is_remainder(stage: &Stage, sides: [(Value, f32); 2]) -> bool {
+    let is_rounded = |x: Value| {
+        matches!(stage.program[x].op, Op::Unary(Unary::Floor | Unary::Trunc | Unary::Round, _))
+    };
+    let [left, right] = sides.map(|side| stage.inputs_behind(side.0));
+    left.iter().any(|x| right.contains(x))
+        && sides.iter().any(|side| stage.behind(side.0, |_| false).into_iter().any(is_rounded))
 }

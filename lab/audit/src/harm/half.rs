@@ -23,30 +23,16 @@ const UPSTREAM: usize = 5;
 
 pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     let program = stage.program;
-    let halves = Vec::from_iter(
-        stage
-            .operations()
-            .map(|x| x.0)
-            .filter(|&x| is_half(program, x)),
-    );
+    let halves = Vec::from_iter(stage.operations().map(|x| x.0).filter(|&x| is_half(program, x)));
     if halves.is_empty() {
         return Vec::new();
     }
-    let has_pixels = stage
-        .operations()
-        .any(|(_, op)| matches!(op, Op::Input(Input::FragCoord(_))));
-    let scenes = [Scene::Real, Scene::Unit]
-        .into_iter()
-        .chain(has_pixels.then_some(Scene::Pixels));
+    let has_pixels = stage.operations().any(|(_, op)| matches!(op, Op::Input(Input::FragCoord(_))));
+    let scenes = [Scene::Real, Scene::Unit].into_iter().chain(has_pixels.then_some(Scene::Pixels));
     let mut found: Vec<Harmed> = Vec::new();
     let mut try_on = |at: Value, samples: &mut dyn Iterator<Item = Sample>| {
-        if found
-            .iter()
-            .all(|old| program[old.at].origin.site != program[at].origin.site)
-        {
-            let mut tries = samples
-                .take(TRIES)
-                .map(|sample| overflowed(program, at, sample));
+        if found.iter().all(|old| program[old.at].origin.site != program[at].origin.site) {
+            let mut tries = samples.take(TRIES).map(|sample| overflowed(program, at, sample));
             found.extend(tries.find(|x| stage.effect(x, stage.least_result()) >= VISIBLE));
         }
     };
@@ -55,19 +41,12 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
         let pins = values.map(|x| Vec::from_iter(inputs.iter().map(|&input| (input, bits(x)))));
         let samples = stage.reaching(Scene::Unit, at).take(RARITY);
         let pinned = samples.flat_map(|x| pins.iter().filter_map(|pins| stage.pinned(x, pins)));
-        try_on(
-            at,
-            &mut pinned.filter(|sample| is_first_overflow(stage, sample, at)),
-        );
+        try_on(at, &mut pinned.filter(|sample| is_first_overflow(stage, sample, at)));
     }
     for scene in scenes {
         for &at in halves.iter().take_while(|_| stage.goes_on()) {
-            let overflowing = || {
-                stage
-                    .samples(scene)
-                    .iter()
-                    .filter(|x| is_first_overflow(stage, x, at))
-            };
+            let overflowing =
+                || stage.samples(scene).iter().filter(|x| is_first_overflow(stage, x, at));
             let count = overflowing().count();
             let is_common = || count >= 2 && count * RARITY >= stage.reaching(scene, at).count();
             let is_likely = || scene != Scene::Real && is_common() && is_tame(stage, at);
@@ -76,9 +55,7 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
                     |x: &Sample| (scene == Scene::Pixels).then(|| in_pixels(stage, x, at))?;
                 try_on(
                     at,
-                    &mut overflowing()
-                        .flat_map(|x| [Some(x.clone()), widened(x)])
-                        .flatten(),
+                    &mut overflowing().flat_map(|x| [Some(x.clone()), widened(x)]).flatten(),
                 );
             }
         }
@@ -90,20 +67,13 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
 /// A sample in which the uniforms that do not feed an overflow are in pixels too, as a radius is.
 fn in_pixels(stage: &Stage, sample: &Sample, at: Value) -> Option<Sample> {
     let feeding = stage.inputs_behind(at);
-    let read = sample
-        .case
-        .read
-        .values()
-        .map(|&(bits, x)| (stage.inputs.first_reader(x), bits));
+    let read = sample.case.read.values().map(|&(bits, x)| (stage.inputs.first_reader(x), bits));
     let others = read.filter(|&(x, _)| {
         let is_free = !feeding.contains(&x) && stage.inputs.ends(x).is_none();
         is_free && stage.inputs.ty(x) == Type::F32 && matches!(stage.program[x].op, Op::Load(_))
     });
     let widened = |small: u64| bits((f32::from_bits(small as u32) * SCREEN * SCREEN).round());
-    stage.pinned(
-        sample,
-        &Vec::from_iter(others.map(|(x, small)| (x, widened(small)))),
-    )
+    stage.pinned(sample, &Vec::from_iter(others.map(|(x, small)| (x, widened(small)))))
 }
 
 /// Whether it is arithmetic that a driver may do in 16 bits.
@@ -113,10 +83,7 @@ fn is_half(program: &Program, value: Value) -> bool {
     operation.origin.reduced
         && match operation.ty {
             Type::F32 => Role::of(&operation.op) == Role::Arithmetic,
-            Type::I32 => matches!(
-                operation.op,
-                Op::Binary(Add | Mul | Or | ShiftLeft | Xor, ..)
-            ),
+            Type::I32 => matches!(operation.op, Op::Binary(Add | Mul | Or | ShiftLeft | Xor, ..)),
             _ => false,
         }
 }
@@ -167,24 +134,18 @@ fn is_tame(stage: &Stage, value: Value) -> bool {
                 Op::Binary(Binary::FSub, _, whole) => {
                     has_floor(whole) || program[whole].op.operands().any(has_floor)
                 }
-                _ => matches!(
-                    built_in(program, x),
-                    Some("FClamp" | "Normalize" | "SmoothStep")
-                ),
+                _ => matches!(built_in(program, x), Some("FClamp" | "Normalize" | "SmoothStep")),
             }
     };
-    stage
-        .behind(value, is_bounded)
-        .into_iter()
-        .all(|x| match program[x].op {
-            _ if is_bounded(x) => true,
-            Op::Binary(Binary::FDiv | Binary::Pow, _, by)
-            | Op::Unary(
-                Unary::InverseSqrt | Unary::Transcendental(Exp | Exp2 | Tan | Sinh | Cosh),
-                by,
-            ) => stage.is_known(Scene::Unit, by),
-            _ => true,
-        })
+    stage.behind(value, is_bounded).into_iter().all(|x| match program[x].op {
+        _ if is_bounded(x) => true,
+        Op::Binary(Binary::FDiv | Binary::Pow, _, by)
+        | Op::Unary(
+            Unary::InverseSqrt | Unary::Transcendental(Exp | Exp2 | Tan | Sinh | Cosh),
+            by,
+        ) => stage.is_known(Scene::Unit, by),
+        _ => true,
+    })
 }
 
 /// Each square of an input of which a remainder is taken, with those inputs and the modulus. Such a
@@ -223,14 +184,8 @@ fn hashes(stage: &Stage) -> Vec<(Value, Vec<Value>, f32)> {
 
 fn overflowed(program: &Program, at: Value, sample: Sample) -> Harmed<'_> {
     let (message, change) = match program[at].ty {
-        Type::I32 => (
-            "this `mediump` integer needs more than 16 bits",
-            "p -> p & 0xffff",
-        ),
-        _ => (
-            "this `mediump` value passes 65504, the most that 16 bits hold",
-            "p -> infinity",
-        ),
+        Type::I32 => ("this `mediump` integer needs more than 16 bits", "p -> p & 0xffff"),
+        _ => ("this `mediump` value passes 65504, the most that 16 bits hold", "p -> infinity"),
     };
     Harmed {
         at,

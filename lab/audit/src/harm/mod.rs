@@ -98,10 +98,7 @@ fn only<'p>(at: Value, result: impl Fn(&[u64]) -> f32 + 'p) -> Deviation<'p> {
 
 /// SPIR-V's name for the built-in that an operation is a part of.
 fn built_in(program: &Program, value: Value) -> Option<&'static str> {
-    program[value]
-        .origin
-        .compound
-        .map(|compound| program.compound_name(compound))
+    program[value].origin.compound.map(|compound| program.compound_name(compound))
 }
 
 /// A value of any type among a trace's values.

@@ -38,19 +38,13 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
                 && matches!(*op, Op::Unary(Unary::IsNan, x) if input_of(program, x).is_some()))
     };
     let usual = |(test, _): (Value, &Op)| {
-        let values = stage
-            .reaching(Scene::Unit, test)
-            .find_map(|x| stage.states(x, test).next())?;
+        let values =
+            stage.reaching(Scene::Unit, test).find_map(|x| stage.states(x, test).next())?;
         Some((test, values[test.index()]))
     };
-    let tests: Rc<[(Value, u64)]> = stage
-        .operations()
-        .filter(is_test)
-        .filter_map(usual)
-        .collect();
+    let tests: Rc<[(Value, u64)]> = stage.operations().filter(is_test).filter_map(usual).collect();
     let each = tests.iter().take_while(|_| stage.goes_on());
-    each.filter_map(|&(test, usual)| deleted(stage, test, usual, &tests))
-        .collect()
+    each.filter_map(|&(test, usual)| deleted(stage, test, usual, &tests)).collect()
 }
 
 /// Whether it compares with an infinity, a magnitude with the greatest float, or
@@ -99,17 +93,10 @@ fn deleted<'p>(
         },
     };
     let fires = |sample: &Sample| stage.states(sample, test).any(|x| x[test.index()] != usual);
-    let real = stage
-        .samples(Scene::Real)
-        .iter()
-        .filter(|x| fires(x))
-        .take(TRIES)
-        .cloned();
+    let real = stage.samples(Scene::Real).iter().filter(|x| fires(x)).take(TRIES).cloned();
     let missing = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY].map(bits);
-    let mut pins: Vec<Vec<(Value, u64)>> = missing
-        .iter()
-        .flat_map(|&x| inputs.iter().map(move |&input| vec![(input, x)]))
-        .collect();
+    let mut pins: Vec<Vec<(Value, u64)>> =
+        missing.iter().flat_map(|&x| inputs.iter().map(move |&input| vec![(input, x)])).collect();
     // Inputs that have ranges are finite, but zeros may still make a NaN.
     pins.push(inputs.iter().map(|&input| (input, 0)).collect());
     let made = stage.reaching(Scene::Unit, test).take(TRIES);

@@ -29,20 +29,12 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn new(program: &Program, inputs: &Inputs, readers: &[Value]) -> Self {
-        let floats = || {
-            readers
-                .iter()
-                .copied()
-                .filter(|&x| inputs.ty(x) == Type::F32)
-        };
+        let floats = || readers.iter().copied().filter(|&x| inputs.ty(x) == Type::F32);
         let name = |reader| Some((reader, Name::new(&inputs.names.of_reader(reader)?)));
         let names: FxHashMap<Value, Name> = floats().filter_map(name).collect();
         let mut by_stem: FxHashMap<_, Vec<Value>> = FxHashMap::default();
         for reader in floats().filter(|reader| names.contains_key(reader)) {
-            by_stem
-                .entry(names[&reader].stem())
-                .or_default()
-                .push(reader);
+            by_stem.entry(names[&reader].stem()).or_default().push(reader);
         }
         let mut words = FxHashMap::default();
         for ((stem, _), alike) in by_stem {
@@ -56,24 +48,13 @@ impl Pairs {
                 words.extend(high.into_iter().map(|reader| (reader, Word::High)));
             }
         }
-        let mut pairs = Self {
-            words,
-            names,
-            magnitude: None,
-        };
+        let mut pairs = Self { words, names, magnitude: None };
         for (value, _) in program.operations() {
-            let unmarked = pairs
-                .two_differences(program, inputs, value)
-                .into_iter()
-                .flatten();
-            pairs
-                .words
-                .extend(unmarked.zip([Word::High, Word::High, Word::Low, Word::Low]));
+            let unmarked = pairs.two_differences(program, inputs, value).into_iter().flatten();
+            pairs.words.extend(unmarked.zip([Word::High, Word::High, Word::Low, Word::Low]));
         }
         let highs = pairs.words.iter().filter(|(_, word)| **word == Word::High);
-        let ends = highs
-            .filter_map(|(&reader, _)| inputs.ends(reader))
-            .flatten();
+        let ends = highs.filter_map(|(&reader, _)| inputs.ends(reader)).flatten();
         let greatest = ends.map(|end| end.abs() as f32).reduce(f32::max);
         pairs.magnitude = greatest.filter(|&greatest| greatest >= LEAST_MAGNITUDE);
         pairs

@@ -27,27 +27,15 @@ struct Division {
 
 pub(super) fn find<'p>(stage: &Stage<'p>, setting: Setting) -> Vec<Harmed<'p>> {
     let program = stage.program;
-    let divisions = Vec::from_iter(
-        stage
-            .operations()
-            .filter_map(|(_, op)| division(program, op)),
-    );
+    let divisions = Vec::from_iter(stage.operations().filter_map(|(_, op)| division(program, op)));
     if divisions.is_empty() {
         return Vec::new();
     }
     let whole = whole_numbers(stage);
     let mut found: Vec<Harmed> = Vec::new();
     for division in divisions.into_iter().take_while(|_| stage.goes_on()) {
-        let Division {
-            at,
-            dividend,
-            divisor,
-            ..
-        } = division;
-        if found
-            .iter()
-            .any(|old| program[old.at].origin.site == program[at].origin.site)
-        {
+        let Division { at, dividend, divisor, .. } = division;
+        if found.iter().any(|old| program[old.at].origin.site == program[at].origin.site) {
             continue;
         }
         let is_bare = |value| input_of(program, value).is_some();
@@ -55,15 +43,10 @@ pub(super) fn find<'p>(stage: &Stage<'p>, setting: Setting) -> Vec<Harmed<'p>> {
         let is_open = setting == Setting::Library && is_bare(dividend);
         let is_whole =
             (whole[dividend.index()] || is_open) && (whole[divisor.index()] || is_bare(divisor));
-        let given = [Scene::Real, Scene::Unit]
-            .into_iter()
-            .filter(|&x| stage.is_known(x, at));
+        let given = [Scene::Real, Scene::Unit].into_iter().filter(|&x| stage.is_known(x, at));
         let given = given.flat_map(|scene| stage.samples(scene));
         let given = given.filter(|x| stage.states(x, at).any(|values| division.misses_in(values)));
-        let scenes = is_whole
-            .then_some([Scene::Unit, Scene::Large])
-            .into_iter()
-            .flatten();
+        let scenes = is_whole.then_some([Scene::Unit, Scene::Large]).into_iter().flatten();
         let guessed = scenes.flat_map(|scene| stage.reaching(scene, at).take(TRIES));
         let made = guessed.flat_map(|x| multiples(stage, x, division));
         let mut tries = given.take(TRIES).cloned().chain(made).map(|sample| Harmed {
@@ -77,9 +60,7 @@ pub(super) fn find<'p>(stage: &Stage<'p>, setting: Setting) -> Vec<Harmed<'p>> {
             operations: Vec::new(),
             sample,
             meant: None,
-            wrong: only(at, move |values| {
-                float(values, dividend) * float(values, divisor).recip()
-            }),
+            wrong: only(at, move |values| float(values, dividend) * float(values, divisor).recip()),
         });
         found.extend(tries.find(|harmed| stage.effect(harmed, stage.least_result()) >= VISIBLE));
     }
@@ -101,12 +82,7 @@ fn division(program: &Program, op: &Op) -> Option<Division> {
     let Op::Binary(Binary::FDiv, dividend, divisor) = program[at].op else {
         return None;
     };
-    (program[at].ty == Type::F32).then_some(Division {
-        at,
-        dividend,
-        divisor,
-        rounding,
-    })
+    (program[at].ty == Type::F32).then_some(Division { at, dividend, divisor, rounding })
 }
 
 impl Division {
@@ -126,9 +102,7 @@ impl Division {
 
     /// The least multiple of a divisor that is missed.
     fn missed_multiple(self, divisor: f32) -> Option<f32> {
-        (1..=MAX_MULTIPLE)
-            .map(|k| f32::from(k) * divisor)
-            .find(|&x| self.misses(x, divisor))
+        (1..=MAX_MULTIPLE).map(|k| f32::from(k) * divisor).find(|&x| self.misses(x, divisor))
     }
 }
 
@@ -165,10 +139,7 @@ fn whole_numbers(stage: &Stage) -> Vec<bool> {
             Op::Carried { initial, next } => {
                 let is_step = |x: Value| constant(program, x).is_some_and(|x| x.fract() == 0.0);
                 let steps = stage.behind(next, |x| x == value).into_iter();
-                of(initial)
-                    && steps
-                        .filter(|&x| program[x].op.operands().count() == 0)
-                        .all(is_step)
+                of(initial) && steps.filter(|&x| program[x].op.operands().count() == 0).all(is_step)
             }
             _ => false,
         });
@@ -178,46 +149,25 @@ fn whole_numbers(stage: &Stage) -> Vec<bool> {
 
 /// Variations of a sample in which the dividend may be a multiple that is missed.
 fn multiples(stage: &Stage, sample: &Sample, division: Division) -> Vec<Sample> {
-    let Division {
-        at,
-        dividend,
-        divisor,
-        ..
-    } = division;
+    let Division { at, dividend, divisor, .. } = division;
     let divisor_in = |sample: &Sample| Some(float(stage.states(sample, at).next()?, divisor));
     let sized = match stage.inputs_behind(divisor).first() {
         None => Some(sample.clone()),
         Some(&input) => {
-            let least = stage
-                .inputs
-                .ends(input)
-                .map_or(1.0, |ends| ends[0].ceil().max(1.0));
+            let least = stage.inputs.ends(input).map_or(1.0, |ends| ends[0].ceil().max(1.0));
             let sizes = (0..MAX_DIVISORS).map(|n| least as f32 + n as f32);
-            let sizes = sizes
-                .filter(|&size| division.missed_multiple(size).is_some())
-                .take(TRIES);
+            let sizes = sizes.filter(|&size| division.missed_multiple(size).is_some()).take(TRIES);
             let mut sized =
                 sizes.flat_map(|size| solutions(stage, sample, at, divisor, input, size));
-            sized.find(|x| {
-                divisor_in(x)
-                    .and_then(|x| division.missed_multiple(x))
-                    .is_some()
-            })
+            sized.find(|x| divisor_in(x).and_then(|x| division.missed_multiple(x)).is_some())
         }
     };
-    let multiple = sized
-        .as_ref()
-        .and_then(divisor_in)
-        .and_then(|x| division.missed_multiple(x));
+    let multiple = sized.as_ref().and_then(divisor_in).and_then(|x| division.missed_multiple(x));
     let Some((sized, multiple)) = sized.zip(multiple) else {
         return Vec::new();
     };
     let is_free = |input: &Value| sized.pins.iter().all(|pin| pin.0 != *input);
-    let inputs = stage
-        .inputs_behind(dividend)
-        .into_iter()
-        .filter(is_free)
-        .take(TRIES);
+    let inputs = stage.inputs_behind(dividend).into_iter().filter(is_free).take(TRIES);
     let solved = inputs.flat_map(|input| solutions(stage, &sized, at, dividend, input, multiple));
     let solved = solved.filter(|x| stage.states(x, at).any(|values| division.misses_in(values)));
     // A loop's counter may come to the multiple by itself.
@@ -234,25 +184,14 @@ fn solutions(
     target: f32,
 ) -> Vec<Sample> {
     let with = |x: f64| stage.pinned(sample, &[(input, stage.inputs.encode(input, x))]);
-    let result = |x: f64| {
-        Some(scalar(
-            stage.program,
-            stage.states(&with(x)?, at).next()?,
-            value,
-        ))
-    };
+    let result = |x: f64| Some(scalar(stage.program, stage.states(&with(x)?, at).next()?, value));
     let [low, high] = stage.inputs.ends(input).unwrap_or([1.0, 2.0]);
-    let line = result(low)
-        .zip(result(high))
-        .filter(|(from, to)| from != to);
+    let line = result(low).zip(result(high)).filter(|(from, to)| from != to);
     let Some((from, to)) = line else {
         return Vec::from_iter(with(target.into()));
     };
     let step = (high - low) / (to - from);
     let x = low + (f64::from(target) - from) * step;
     // Half a step more gets past a `floor` of a product that was rounded down.
-    [x, x + step / 2.0, target.into()]
-        .into_iter()
-        .filter_map(with)
-        .collect()
+    [x, x + step / 2.0, target.into()].into_iter().filter_map(with).collect()
 }

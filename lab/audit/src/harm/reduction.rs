@@ -25,20 +25,15 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
 /// A value as `rest + multiple * part`, for a constant `part`.
 fn step(program: &Program, value: Value) -> Option<(Value, Value, f64)> {
     let [a, b] = sum(program, value).filter(|_| !program[value].origin.precise)?;
-    [(a, b), (b, a)]
-        .into_iter()
-        .filter(|(rest, _)| rest.1 > 0.0)
-        .find_map(|(rest, (product, sign))| {
+    [(a, b), (b, a)].into_iter().filter(|(rest, _)| rest.1 > 0.0).find_map(
+        |(rest, (product, sign))| {
             let Op::Binary(Binary::FMul, x, y) = program[product].op else {
                 return None;
             };
-            let (multiple, part) = if constant(program, y).is_some() {
-                (x, y)
-            } else {
-                (y, x)
-            };
+            let (multiple, part) = if constant(program, y).is_some() { (x, y) } else { (y, x) };
             Some((rest.0, multiple, constant(program, part)? * f64::from(sign)))
-        })
+        },
+    )
 }
 
 fn rejoined<'p>(stage: &Stage<'p>, at: Value) -> Option<Harmed<'p>> {
@@ -51,22 +46,17 @@ fn rejoined<'p>(stage: &Stage<'p>, at: Value) -> Option<Harmed<'p>> {
     let input = *stage.inputs_behind(rest).first()?;
     let samples = || stage.reaching(Scene::Unit, at).take(TRIES);
     let large = samples().flat_map(|x| LARGE.map(|large| stage.pinned(x, &[(input, bits(large))])));
-    let mut tries = large
-        .flatten()
-        .chain(samples().cloned())
-        .map(|sample| Harmed {
-            at,
-            harm: Harm::ErrorTerm,
-            message:
-                "fast-math may add up the parts of this constant, which were kept apart to be exact"
-                    .to_owned(),
-            change: "(p - (q * c1)) - (q * c2) -> p - (q * (c1 + c2))".to_owned(),
-            operations: vec![inner, at],
-            sample,
-            meant: None,
-            wrong: only(at, move |x| {
-                float(x, rest) + float(x, multiple) * (first + second) as f32
-            }),
-        });
+    let mut tries = large.flatten().chain(samples().cloned()).map(|sample| Harmed {
+        at,
+        harm: Harm::ErrorTerm,
+        message:
+            "fast-math may add up the parts of this constant, which were kept apart to be exact"
+                .to_owned(),
+        change: "(p - (q * c1)) - (q * c2) -> p - (q * (c1 + c2))".to_owned(),
+        operations: vec![inner, at],
+        sample,
+        meant: None,
+        wrong: only(at, move |x| float(x, rest) + float(x, multiple) * (first + second) as f32),
+    });
     tries.find(|harmed| stage.effect(harmed, 1.0) >= VISIBLE)
 }

@@ -57,36 +57,23 @@ impl Guesses {
                 }
             }
         }
-        Self {
-            cases,
-            pairs: Pairs::new(program, inputs, readers),
-        }
+        Self { cases, pairs: Pairs::new(program, inputs, readers) }
     }
 
     /// A float that every input with the same component has too, as far as its range allows.
     pub fn aligned(&self, inputs: &Inputs, seed: u64, reader: Value) -> Option<u64> {
-        let name = self
-            .pairs
-            .name(reader)
-            .filter(|_| !inputs.entries.contains_key(&reader))?;
+        let name = self.pairs.name(reader).filter(|_| !inputs.entries.contains_key(&reader))?;
         let shared = share(random(&[seed, name.axis.map_or(4, |axis| axis as u64)]));
         let apart = share(random(&[seed, reader.index() as u64])) * (seed % 2) as f32 / 8192.0;
         let is_narrower = |&[low, high]: &[f64; 2]| low > 0.0 || high < 1.0;
-        let [low, high] = inputs
-            .ends(reader)
-            .filter(is_narrower)
-            .unwrap_or([0.0, 1.0]);
+        let [low, high] = inputs.ends(reader).filter(is_narrower).unwrap_or([0.0, 1.0]);
         Some(inputs.encode(reader, low + (high - low) * f64::from(shared + apart)))
     }
 
     /// An input's bits. `reader` is the first operation that reads it.
     pub fn draw(&self, inputs: &Inputs, scene: Scene, seed: u64, port: Port, reader: Value) -> u64 {
         let program = inputs.program;
-        let word = if let Port::Memory(_, word) = port {
-            word.into()
-        } else {
-            0
-        };
+        let word = if let Port::Memory(_, word) = port { word.into() } else { 0 };
         let any = random(&[seed, scene as u64, reader.index() as u64, word]);
         let pick = |list: &[u64]| list[(any >> 8) as usize % list.len()];
         if let Some(cases) = self.cases.get(&reader).filter(|_| any & 3 != 0) {

@@ -1,11 +1,11 @@
 //! Runs one unit on realistic inputs, with and without a fault.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use fp64_lab_evaluator::ir::{Op, Program, Type, Value};
 use fp64_lab_kernel::Language;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scene::{Guesses, Scene};
 use super::{Deviation, Harmed};
@@ -45,6 +45,8 @@ pub struct Stage<'p> {
     live: Vec<bool>,
     pub(super) guesses: Guesses,
     samples: [OnceCell<Vec<Sample>>; 7],
+    /// What [`Self::inputs_behind`] has answered, since each sample asks the same.
+    sources: RefCell<FxHashMap<Value, Vec<Value>>>,
     steps: Cell<usize>,
 }
 
@@ -52,9 +54,7 @@ impl<'p> Stage<'p> {
     /// `program` is the unit's, simplified.
     pub fn new(subject: &'p Subject, unit: &'p Unit, program: &'p Program) -> Self {
         let (inputs, live) = (Inputs::of_unit(subject, unit, program), program.liveness());
-        let read = program
-            .operations()
-            .filter(|(x, read)| live[x.index()] && is_input(read));
+        let read = program.operations().filter(|(x, read)| live[x.index()] && is_input(read));
         let mut readers: Vec<Value> = read.map(|(x, _)| inputs.first_reader(x)).collect();
         readers.sort_unstable();
         readers.dedup();
@@ -64,6 +64,7 @@ impl<'p> Stage<'p> {
             context: unit.context,
             language: subject.language,
             samples: Default::default(),
+            sources: RefCell::default(),
             steps: Cell::new(0),
             program,
             inputs,
@@ -73,10 +74,7 @@ impl<'p> Stage<'p> {
 
     /// The operations on which some result depends.
     pub(super) fn operations(&self) -> impl Iterator<Item = (Value, &'p Op)> {
-        let live = self
-            .program
-            .operations()
-            .filter(|(value, _)| self.live[value.index()]);
+        let live = self.program.operations().filter(|(value, _)| self.live[value.index()]);
         live.map(|(value, operation)| (value, &operation.op))
     }
 
@@ -104,9 +102,7 @@ impl<'p> Stage<'p> {
 
     /// A scene's samples in which an operation runs.
     pub(super) fn reaching(&self, scene: Scene, at: Value) -> impl Iterator<Item = &Sample> {
-        self.samples(scene)
-            .iter()
-            .filter(move |sample| self.states(sample, at).next().is_some())
+        self.samples(scene).iter().filter(move |sample| self.states(sample, at).next().is_some())
     }
 
     /// The values at some of the times when an operation had just run.
@@ -123,9 +119,7 @@ impl<'p> Stage<'p> {
 
     /// A sample with more inputs held, if their ranges allow it and the search has steps left.
     pub(super) fn pinned(&self, sample: &Sample, more: &[(Value, u64)]) -> Option<Sample> {
-        let is_allowed = more
-            .iter()
-            .all(|&(reader, bits)| self.inputs.allows(reader, bits));
+        let is_allowed = more.iter().all(|&(reader, bits)| self.inputs.allows(reader, bits));
         if !is_allowed || !self.spend(sample.case.strict.steps) {
             return None;
         }
@@ -134,14 +128,8 @@ impl<'p> Stage<'p> {
     }
 
     fn run(&self, scene: Scene, seed: u64, pins: Pins) -> Sample {
-        let lane = Lane {
-            seed,
-            style: if scene == Scene::Real {
-                Style::Real
-            } else {
-                Style::Guessed
-            },
-        };
+        let lane =
+            Lane { seed, style: if scene == Scene::Real { Style::Real } else { Style::Guessed } };
         let chosen = |port, reader| {
             let first = self.inputs.first_reader(reader);
             let pinned = || pins.iter().rfind(|pin| pin.0 == first).map(|pin| pin.1);
@@ -152,12 +140,7 @@ impl<'p> Stage<'p> {
             known.or_else(|| Some(self.guesses.draw(&self.inputs, scene, seed, port, first)))
         };
         let case = Rc::new(Case::new(&self.tracer, &self.inputs, lane, chosen));
-        Sample {
-            scene,
-            seed,
-            pins,
-            case,
-        }
+        Sample { scene, seed, pins, case }
     }
 
     /// Counts some steps, and says whether the search may take them.
@@ -174,14 +157,13 @@ impl<'p> Stage<'p> {
 
     /// The inputs that a value is computed from, the nearest first, each by its first reader.
     pub(super) fn inputs_behind(&self, value: Value) -> Vec<Value> {
-        let read = self
-            .behind(value, |_| false)
-            .into_iter()
-            .filter(|&x| is_input(&self.program[x]));
-        let mut seen = FxHashSet::default();
-        read.map(|x| self.inputs.first_reader(x))
-            .filter(|&x| seen.insert(x))
-            .collect()
+        let find = || {
+            let behind = self.behind(value, |_| false).into_iter();
+            let (read, mut seen) =
+                (behind.filter(|&x| is_input(&self.program[x])), FxHashSet::default());
+            read.map(|x| self.inputs.first_reader(x)).filter(|&x| seen.insert(x)).collect()
+        };
+        self.sources.borrow_mut().entry(value).or_insert_with(find).clone()
     }
 
     /// Whether the caller gave a range for an input, or a value in this scene.
@@ -192,9 +174,7 @@ impl<'p> Stage<'p> {
 
     /// Whether a value depends on no guess.
     pub(super) fn is_known(&self, scene: Scene, value: Value) -> bool {
-        self.inputs_behind(value)
-            .into_iter()
-            .all(|reader| self.is_given(scene, reader))
+        self.inputs_behind(value).into_iter().all(|reader| self.is_given(scene, reader))
     }
 
     /// Whether the search has steps left.
@@ -206,14 +186,11 @@ impl<'p> Stage<'p> {
     fn input(&self, sample: &Sample, port: Port, reader: Value) -> u64 {
         let guess = || {
             let first = self.inputs.first_reader(reader);
-            self.guesses
-                .draw(&self.inputs, sample.scene, sample.seed, port, first)
+            self.guesses.draw(&self.inputs, sample.scene, sample.seed, port, first)
         };
         let read = sample.case.read.get(&port).map(|read| read.0);
         let known = read.or_else(|| self.inputs.fixed(port, reader));
-        known
-            .or_else(|| self.inputs.given(sample.case.lane, port, reader))
-            .unwrap_or_else(guess)
+        known.or_else(|| self.inputs.given(sample.case.lane, port, reader)).unwrap_or_else(guess)
     }
 
     /// A sample with other values for some inputs.
@@ -224,27 +201,18 @@ impl<'p> Stage<'p> {
     ) -> Sample {
         let chosen = |port, reader| other(port, reader).or(Some(self.input(sample, port, reader)));
         let case = Case::new(&self.tracer, &self.inputs, sample.case.lane, chosen);
-        Sample {
-            case: Rc::new(case),
-            ..sample.clone()
-        }
+        Sample { case: Rc::new(case), ..sample.clone() }
     }
 
     /// Runs a sample again, as a device might.
     pub(super) fn rerun(&self, sample: &Sample, deviation: Option<&Deviation>) -> Trace {
         let input = |port, reader| self.input(sample, port, reader);
-        self.tracer
-            .run_altered(input, |value, values| deviation?(value, values))
+        self.tracer.run_altered(input, |value, values| deviation?(value, values))
     }
 
     /// How far a fault has [`moved`] the results.
     pub(super) fn effect(&self, harmed: &Harmed, least: f64) -> f64 {
-        let Harmed {
-            sample,
-            meant,
-            wrong,
-            ..
-        } = harmed;
+        let Harmed { sample, meant, wrong, .. } = harmed;
         if !self.spend(sample.case.strict.steps) {
             return 0.0;
         }
@@ -259,11 +227,7 @@ impl<'p> Stage<'p> {
     /// The size below which a result's relative error does not matter. An entry point gives colours
     /// and clip coordinates, while a function's caller may scale anything up.
     pub(super) fn least_result(&self) -> f64 {
-        if self.context == Context::EntryPoint {
-            1.0
-        } else {
-            0.0
-        }
+        if self.context == Context::EntryPoint { 1.0 } else { 0.0 }
     }
 }
 
@@ -271,20 +235,10 @@ impl<'p> Stage<'p> {
 /// measured against `least`.
 pub(super) fn moved(right: &Trace, wrong: &Trace, least: f64) -> f64 {
     let moved = |(port, right): (&Port, &Output)| {
-        wrong
-            .outputs
-            .get(port)
-            .map_or(1.0, |wrong| distance(right, wrong, least))
+        wrong.outputs.get(port).map_or(1.0, |wrong| distance(right, wrong, least))
     };
-    let has_more = wrong
-        .outputs
-        .iter()
-        .any(|(port, _)| right.outputs.get(port).is_none());
-    right
-        .outputs
-        .iter()
-        .map(moved)
-        .fold(f64::from(u8::from(has_more)), f64::max)
+    let has_more = wrong.outputs.iter().any(|(port, _)| right.outputs.get(port).is_none());
+    right.outputs.iter().map(moved).fold(f64::from(u8::from(has_more)), f64::max)
 }
 
 fn distance(right: &Output, wrong: &Output, least: f64) -> f64 {
@@ -293,11 +247,7 @@ fn distance(right: &Output, wrong: &Output, least: f64) -> f64 {
     }
     // An integer may be a packed colour or direction, whose last bits matter no more than a float's.
     let read = |x: &Output| {
-        if x.ty == Type::I32 {
-            (x.bits as i32).into()
-        } else {
-            number(x.ty, x.bits)
-        }
+        if x.ty == Type::I32 { (x.bits as i32).into() } else { number(x.ty, x.bits) }
     };
     let [a, b] = [right, wrong].map(read);
     match (a.is_finite(), b.is_finite()) {
