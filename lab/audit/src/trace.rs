@@ -141,13 +141,7 @@ impl<'p> Tracer<'p> {
             }
             exits[value.index()] = exit;
         }
-        Self {
-            program,
-            order,
-            starts,
-            exits,
-            ordinals,
-        }
+        Self { program, order, starts, exits, ordinals }
     }
 
     /// Runs the first invocation. `input` is given each port that is read, and its reader.
@@ -238,11 +232,7 @@ impl<'p> Tracer<'p> {
             .filter(is_float)
             .filter(|&&x| matches!(self.program[x].op, Op::Carried { .. }));
         for (&value, number) in carried.zip(0..) {
-            let output = Output {
-                value,
-                ty: Type::F32,
-                bits: trace.values[value.index()],
-            };
+            let output = Output { value, ty: Type::F32, bits: trace.values[value.index()] };
             trace.outputs.insert(Port::Opaque(u32::MAX, number), output);
         }
     }
@@ -268,25 +258,16 @@ impl<'p> Tracer<'p> {
         trace: &mut Trace,
         input: &mut impl FnMut(Port, Value) -> u64,
     ) -> u64 {
-        let Trace {
-            values, outputs, ..
-        } = trace;
+        let Trace { values, outputs, .. } = trace;
         let (program, ty) = (self.program, self.program[value].ty);
         let bits = |operand: Value| values[operand.index()];
         let word = |at: Address| {
-            Port::Memory(
-                at.buffer,
-                at.offset.wrapping_add(at.index.map_or(0, bits) as u32),
-            )
+            Port::Memory(at.buffer, at.offset.wrapping_add(at.index.map_or(0, bits) as u32))
         };
         let mut write = |port, operand: Value| {
             outputs.insert(
                 port,
-                Output {
-                    value: operand,
-                    ty: program[operand].ty,
-                    bits: bits(operand),
-                },
+                Output { value: operand, ty: program[operand].ty, bits: bits(operand) },
             );
             0
         };
@@ -312,11 +293,7 @@ impl<'p> Tracer<'p> {
                 Some(written) => written.bits,
                 None => input(word(at), value),
             },
-            Op::Fetch {
-                image,
-                at: [x, ..],
-                channel,
-            } => {
+            Op::Fetch { image, at: [x, ..], channel } => {
                 let first = (bits(x) as u32).wrapping_mul(TEXEL_WORDS as u32);
                 input(Port::Memory(image, first + u32::from(channel)), value)
             }

@@ -23,10 +23,10 @@ mod values;
 mod wgsl;
 
 pub use cause::{Signature, constructs, gist};
+pub use fp64_lab_source::Range;
 pub use lanes::LaneCall;
 pub use run::{UNITS_AT_ONCE, check, symptom};
 pub use suite::{Header, KnownFault};
 pub use unit::{Cases, Effort, Unit};
-pub use fp64_lab_source::Range;
 pub use values::Values;
 pub use wgsl::units_of_wgsl;

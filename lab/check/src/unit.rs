@@ -133,7 +133,10 @@ impl Unit {
             Ok(AnyCall::Entry(call)) => call.inputs(),
             Err(_) => Vec::new(),
         };
-        inputs.iter().flatten().any(|field| covers(range, &field.path) && suits(range, field.scalar))
+        inputs
+            .iter()
+            .flatten()
+            .any(|field| covers(range, &field.path) && suits(range, field.scalar))
     }
 
     /// Makes its cases, and runs the reference on them.

@@ -48,20 +48,9 @@ impl Case {
             read.entry(port).or_insert_with(|| (bits(), reader)).0
         });
         let arguments = read.iter().filter(|(port, _)| inputs.is_argument(**port));
-        let operands = arguments
-            .map(|(_, &(bits, _))| number(Type::F32, bits).abs())
-            .sum();
-        let given = read
-            .iter()
-            .map(|(&port, &(bits, _))| (port, bits))
-            .collect();
-        Self {
-            lane,
-            read,
-            given,
-            strict,
-            operands,
-        }
+        let operands = arguments.map(|(_, &(bits, _))| number(Type::F32, bits).abs()).sum();
+        let given = read.iter().map(|(&port, &(bits, _))| (port, bits)).collect();
+        Self { lane, read, given, strict, operands }
     }
 
     /// Runs a rewriting of the program on the same inputs.
@@ -99,20 +88,10 @@ impl Measure {
             return right.outputs.iter().map(lost).fold(0.0, f64::max);
         };
         let [right, wrong] = [right, wrong].map(|trace| {
-            let words = trace
-                .outputs
-                .iter()
-                .filter(|(port, _)| !matches!(port, Port::Opaque(..)));
-            words
-                .take(2)
-                .map(|(_, word)| number(Type::F32, word.bits))
-                .sum()
+            let words = trace.outputs.iter().filter(|(port, _)| !matches!(port, Port::Opaque(..)));
+            words.take(2).map(|(_, word)| number(Type::F32, word.bits)).sum()
         });
-        let scale = if bound.is_relative_to_operands {
-            case.operands
-        } else {
-            right
-        };
+        let scale = if bound.is_relative_to_operands { case.operands } else { right };
         lost(right, wrong, scale, PAIR_BITS)
     }
 

@@ -88,16 +88,9 @@ impl<'p> Search<'p> {
             Some(bound) => (Measure::Pair(bound), &PAIR_LANES[..]),
             None => (Measure::Scalars, &SCALAR_LANES[..]),
         };
-        let has_loop = program
-            .operations()
-            .any(|(_, x)| matches!(x.op, Op::Repeat(_)));
-        let more = LOOP_LANES
-            .iter()
-            .filter(|_| has_loop && unit.bound.is_none());
-        let styles = styles
-            .iter()
-            .chain(more)
-            .flat_map(|&(style, count)| repeat_n(style, count));
+        let has_loop = program.operations().any(|(_, x)| matches!(x.op, Op::Repeat(_)));
+        let more = LOOP_LANES.iter().filter(|_| has_loop && unit.bound.is_none());
+        let styles = styles.iter().chain(more).flat_map(|&(style, count)| repeat_n(style, count));
         let (mut cases, mut steps) = (Vec::new(), 0);
         for (style, seed) in styles.zip(0..) {
             if steps < MAX_STEPS / 4 {
@@ -114,9 +107,7 @@ impl<'p> Search<'p> {
         }
         // An error term behind a guard vanishes only in the lanes where the guard is one.
         let [guarded, other] = [true, false].map(|has_guards| {
-            let lanes = cases
-                .iter()
-                .filter(|x| is_typical(x) && x.lane.has_guards() == has_guards);
+            let lanes = cases.iter().filter(|x| is_typical(x) && x.lane.has_guards() == has_guards);
             residue::error_terms(program, &lanes.map(|x| &x.strict).collect::<Vec<_>>())
         });
         let error_terms = Vec::from_iter(guarded.into_iter().zip(other).map(|(a, b)| a || b));
@@ -159,17 +150,12 @@ impl<'p> Search<'p> {
 
     /// Tries each way in which a rule applies at an operation.
     pub fn attempt(&mut self, at: Value, rule: Rule) -> Attempt {
-        self.ahead
-            .pop_front()
-            .unwrap_or_else(|| self.try_rule(at, rule))
+        self.ahead.pop_front().unwrap_or_else(|| self.try_rule(at, rule))
     }
 
     fn try_rule(&mut self, at: Value, rule: Rule) -> Attempt {
-        let mut rewrites = if self.steps < MAX_STEPS {
-            self.model.rewrites(at, rule)
-        } else {
-            Vec::new()
-        };
+        let mut rewrites =
+            if self.steps < MAX_STEPS { self.model.rewrites(at, rule) } else { Vec::new() };
         rewrites.retain(|rewrite| self.sparse_steps < SPARSE_STEPS || !self.is_sparse(rewrite));
         if rewrites.is_empty() {
             return Attempt::Skipped;
@@ -178,13 +164,9 @@ impl<'p> Search<'p> {
         for rewrite in rewrites {
             let severity = |found: &Found| (found.verdict, found.bits_lost);
             let found = self.judge(rewrite);
-            worst = found
-                .filter(|new| Some(severity(new)) > worst.as_ref().map(severity))
-                .or(worst);
-            if worst
-                .as_ref()
-                .is_some_and(|worst| worst.verdict == Verdict::Broken)
-            {
+            worst =
+                found.filter(|new| Some(severity(new)) > worst.as_ref().map(severity)).or(worst);
+            if worst.as_ref().is_some_and(|worst| worst.verdict == Verdict::Broken) {
                 break;
             }
         }
@@ -204,35 +186,22 @@ impl<'p> Search<'p> {
         let tracer = Tracer::new(&rewritten);
         let (measure, per_task) = (self.measure, TASK_STEPS.div_ceil(rewritten.size()));
         let is_sparse = self.is_sparse(&rewrite);
-        let cases = self
-            .cases
-            .par_iter()
-            .step_by(if is_sparse { SPARSE_LANES } else { 1 });
+        let cases = self.cases.par_iter().step_by(if is_sparse { SPARSE_LANES } else { 1 });
         let reruns = cases.with_min_len(per_task).map(|case| {
             let wrong = case.rerun(&tracer);
             (wrong.steps, (case, measure.bits_lost(case, &wrong)))
         });
         let (steps, mut losses): (Vec<usize>, Vec<(&Case, f64)>) = reruns.unzip();
-        *if is_sparse {
-            &mut self.sparse_steps
-        } else {
-            &mut self.steps
-        } += steps.iter().sum::<usize>();
+        *if is_sparse { &mut self.sparse_steps } else { &mut self.steps } +=
+            steps.iter().sum::<usize>();
         losses.retain(|(_, lost)| *lost > 0.0);
         let is_grave = |lost: f64| lost > self.measure.tolerated();
-        let grave = || {
-            losses
-                .iter()
-                .filter(|(_, lost)| is_grave(*lost))
-                .map(|(case, _)| *case)
-        };
+        let grave = || losses.iter().filter(|(_, lost)| is_grave(*lost)).map(|(case, _)| *case);
         let is_broken = match self.measure {
             Measure::Pair(_) => grave().next().is_some(),
             // Any subtraction magnifies an error on a few inputs. These rules tell that from harm.
             Measure::Scalars => {
-                let similar = grave()
-                    .filter(|case| case.lane.style == Style::Similar)
-                    .count();
+                let similar = grave().filter(|case| case.lane.style == Style::Similar).count();
                 (self.around_error_terms[rewrite.at.index()]
                     && grave().filter(|x| is_typical(x)).count() >= 2)
                     || self.erases_error_term(&rewrite)
@@ -252,21 +221,10 @@ impl<'p> Search<'p> {
         let first_worst = losses.iter().rev().max_by(order);
         // A long sum of small terms is what a compensation is for, and so shows its loss best.
         let is_long_sum = |case: &Case| case.lane.style == Style::Series && case.read.len() > 16;
-        let in_series = losses
-            .iter()
-            .rfind(|(case, _)| is_broken && is_long_sum(case));
+        let in_series = losses.iter().rfind(|(case, _)| is_broken && is_long_sum(case));
         let &(case, bits_lost) = in_series.or(first_worst)?;
-        let verdict = if is_broken {
-            Verdict::Broken
-        } else {
-            Verdict::Exposed
-        };
-        Some(Found {
-            rewrite,
-            verdict,
-            bits_lost,
-            lane: case.lane,
-        })
+        let verdict = if is_broken { Verdict::Broken } else { Verdict::Exposed };
+        Some(Found { rewrite, verdict, bits_lost, lane: case.lane })
     }
 
     /// Whether a rewrite leaves nothing of an error term. A compensation shows in the result only
@@ -280,11 +238,8 @@ impl<'p> Search<'p> {
                 .any(|(_, x)| matches!(x.op, Op::Carried { next, .. } if feeds(next)))
         };
         let is_zeroed = || {
-            let states = self
-                .cases
-                .iter()
-                .filter(|x| x.lane.has_guards())
-                .flat_map(|x| x.strict.states());
+            let states =
+                self.cases.iter().filter(|x| x.lane.has_guards()).flat_map(|x| x.strict.states());
             let erring = states.filter(|x| x.get(at.index()).is_some_and(|&bits| bits << 33 != 0));
             let rewritten = Vec::from_iter(erring.map(|values| rewrite.tree.evaluate(values)));
             2 * rewritten.iter().filter(|&&x| x == 0.0).count() > rewritten.len()
@@ -323,11 +278,7 @@ impl<'p> Search<'p> {
     fn is_returned(&self, value: Value) -> bool {
         self.cases.iter().all(|Case { strict, .. }| {
             let bits = strict.values[value.index()];
-            let bits = if self.program[value].ty == Type::Bool {
-                bits & 1
-            } else {
-                bits
-            };
+            let bits = if self.program[value].ty == Type::Bool { bits & 1 } else { bits };
             bits == 0 || strict.outputs.values().any(|output| output.bits == bits)
         })
     }

@@ -61,18 +61,12 @@ impl Subject {
         let mut functions = Vec::new();
         // From outside the pool, each small parallel step would wait for a thread to wake.
         rayon::scope(|_| {
-            for units in self
-                .units
-                .chunks(SEARCHES_PER_THREAD * rayon::current_num_threads())
-            {
+            for units in self.units.chunks(SEARCHES_PER_THREAD * rayon::current_num_threads()) {
                 let ahead = |unit| auditor.search_ahead(unit);
                 let searches: Vec<_> = units.par_iter().with_max_len(1).map(ahead).collect();
                 for (unit, search) in units.iter().zip(searches) {
                     let verdict = auditor.unit(unit, search);
-                    functions.push(Function {
-                        name: unit.name.clone(),
-                        verdict,
-                    });
+                    functions.push(Function { name: unit.name.clone(), verdict });
                 }
             }
             auditor.find_harm(&mut functions);
@@ -84,17 +78,12 @@ impl Subject {
     pub fn obstacles(&self) -> Audit {
         let mut auditor = Auditor::new(self);
         let mut verdict = |unit| match auditor.prove(unit) {
-            Some(Progress {
-                program,
-                hazards,
-                leaked,
-            }) => leaked.max(auditor.note_hazards(unit, program, &hazards)),
+            Some(Progress { program, hazards, leaked }) => {
+                leaked.max(auditor.note_hazards(unit, program, &hazards))
+            }
             None => Verdict::Unknown,
         };
-        let function = |unit| Function {
-            verdict: verdict(unit),
-            name: unit.name.clone(),
-        };
+        let function = |unit| Function { verdict: verdict(unit), name: unit.name.clone() };
         let functions = self.units.iter().map(function).collect();
         auditor.conclude(functions)
     }
@@ -109,13 +98,8 @@ impl Subject {
     /// Runs one witness again, in the first unit.
     pub fn replay(&self, replay: &Replay) -> Result<Audit, Diagnostic> {
         let mut auditor = Auditor::new(self);
-        let unit = self
-            .units
-            .first()
-            .ok_or_else(|| Diagnostic::new("there is no function"))?;
-        let program = unit
-            .simplified()
-            .map_err(|why| Diagnostic::new(why.to_string()))?;
+        let unit = self.units.first().ok_or_else(|| Diagnostic::new("there is no function"))?;
+        let program = unit.simplified().map_err(|why| Diagnostic::new(why.to_string()))?;
         let verdict = if replay.harm().is_some() {
             auditor.note_harm(unit, harm::replay(self, unit, program, replay)?);
             Verdict::Broken
@@ -125,10 +109,7 @@ impl Subject {
             auditor.note_found(unit, program, &search, &found, witness);
             found.verdict
         };
-        Ok(auditor.conclude(vec![Function {
-            name: unit.name.clone(),
-            verdict,
-        }]))
+        Ok(auditor.conclude(vec![Function { name: unit.name.clone(), verdict }]))
     }
 }
 
@@ -136,15 +117,7 @@ impl<'s> Auditor<'s> {
     fn new(subject: &'s Subject) -> Self {
         let (findings, blames, harmed, assumptions) = Default::default();
         let callers = Callers::of(subject);
-        Self {
-            subject,
-            leaks: Leaks::of(subject),
-            callers,
-            findings,
-            blames,
-            harmed,
-            assumptions,
-        }
+        Self { subject, leaks: Leaks::of(subject), callers, findings, blames, harmed, assumptions }
     }
 
     fn search<'p>(&self, unit: &'p Unit, program: &'p Program) -> Search<'p>
@@ -157,10 +130,7 @@ impl<'s> Auditor<'s> {
 
     /// Begins a unit's search. Until a unit is found broken, no other's findings affect it.
     fn search_ahead(&self, unit: &'s Unit) -> Option<Search<'s>> {
-        let program = unit
-            .simplified()
-            .ok()
-            .filter(|_| self.subject.parts.is_empty())?;
+        let program = unit.simplified().ok().filter(|_| self.subject.parts.is_empty())?;
         let operations = rewritable(&prove(program, unit.context, &self.leaks.likely).hazards);
         let mut search = (!operations.is_empty()).then(|| self.search(unit, program))?;
         search.run_ahead(attempts(&operations));
@@ -168,12 +138,7 @@ impl<'s> Auditor<'s> {
     }
 
     fn unit(&mut self, unit: &'s Unit, begun: Option<Search<'s>>) -> Verdict {
-        let Some(Progress {
-            program,
-            hazards,
-            leaked,
-        }) = self.prove(unit)
-        else {
+        let Some(Progress { program, hazards, leaked }) = self.prove(unit) else {
             return Verdict::Unknown;
         };
         if hazards.is_empty() {
@@ -181,9 +146,7 @@ impl<'s> Auditor<'s> {
         }
         let in_parts = self.search_parts(program, &hazards);
         let worst = self.find_witnesses(unit, program, &hazards, begun, in_parts);
-        worst
-            .max(leaked)
-            .max(self.note_hazards(unit, program, &hazards))
+        worst.max(leaked).max(self.note_hazards(unit, program, &hazards))
     }
 
     /// Tries an entry point's hazards in the function that holds each.
@@ -192,10 +155,8 @@ impl<'s> Auditor<'s> {
     /// outputs are single floats, in which the loss of an error term hardly shows.
     fn search_parts(&mut self, whole: &Program, hazards: &[Hazard]) -> Verdict {
         let subject = self.subject;
-        let open: BTreeSet<usize> = hazards
-            .iter()
-            .filter_map(|x| subject.offset(whole, x.at))
-            .collect();
+        let open: BTreeSet<usize> =
+            hazards.iter().filter_map(|x| subject.offset(whole, x.at)).collect();
         let mut worst = Verdict::Exposed;
         for part in &subject.parts {
             let (Ok(program), Some(span)) = (part.simplified(), &part.span) else {
@@ -216,14 +177,8 @@ impl<'s> Auditor<'s> {
         if !functions.iter().any(is_open) {
             return;
         }
-        let settings = subject
-            .units
-            .iter()
-            .zip(harm::settings(subject))
-            .zip(&*functions);
-        let units = settings
-            .filter(|(_, function)| is_open(function))
-            .map(|(unit, _)| unit);
+        let settings = subject.units.iter().zip(harm::settings(subject)).zip(&*functions);
+        let units = settings.filter(|(_, function)| is_open(function)).map(|(unit, _)| unit);
         let units = Vec::from_iter(units.chain(subject.parts.iter().map(|x| (x, Setting::Helper))));
         let search = |&(unit, setting): &(&Unit, Setting)| harm::search(subject, unit, setting);
         let found: Vec<Vec<Seen>> = units.par_iter().with_max_len(1).map(search).collect();
@@ -232,10 +187,7 @@ impl<'s> Auditor<'s> {
             broken.extend((!seen.is_empty()).then_some(&*unit.name));
             seen.into_iter().for_each(|seen| self.note_harm(unit, seen));
         }
-        let has_broken_part = subject
-            .parts
-            .iter()
-            .any(|part| broken.contains(&*part.name));
+        let has_broken_part = subject.parts.iter().any(|part| broken.contains(&*part.name));
         for (unit, function) in subject.units.iter().zip(functions) {
             let leads_to_harm = |span| self.harmed.range(span).next().is_some();
             if is_open(function)
@@ -253,10 +205,7 @@ impl<'s> Auditor<'s> {
         let program = match unit.simplified() {
             Ok(program) => program,
             Err(why) => {
-                let diagnostic = self
-                    .subject
-                    .source
-                    .diagnostic(unit.span.clone(), why.to_string());
+                let diagnostic = self.subject.source.diagnostic(unit.span.clone(), why.to_string());
                 let key = (unit.span.as_ref().map(|span| span.start), Rule::Unfollowed);
                 self.note(key, unit, Verdict::Unknown, &diagnostic, None);
                 return None;
@@ -269,66 +218,38 @@ impl<'s> Auditor<'s> {
             leaked = leaked.max(verdict_of(rule));
         }
         for (rule, diagnostic) in self.harmful_leaks(program, unit.context) {
-            let key = (
-                diagnostic.location.as_ref().map(|location| location.line),
-                rule,
-            );
+            let key = (diagnostic.location.as_ref().map(|location| location.line), rule);
             self.note(key, unit, verdict_of(rule), &diagnostic, None);
             leaked = leaked.max(verdict_of(rule));
         }
         let Proof { hazards, premises } = prove(program, unit.context, &self.leaks.likely);
         if hazards.is_empty() && leaked == Verdict::Proved {
             for (rule, diagnostic) in self.callers.hazards_in(unit, &self.leaks.likely) {
-                let key = (
-                    diagnostic.location.as_ref().map(|location| location.line),
-                    rule,
-                );
+                let key = (diagnostic.location.as_ref().map(|location| location.line), rule);
                 self.note(key, unit, verdict_of(rule), &diagnostic, None);
                 leaked = leaked.max(verdict_of(rule));
             }
         }
         if hazards.is_empty() && leaked == Verdict::Proved {
-            premises
-                .into_iter()
-                .for_each(|(at, premise)| self.assume(unit, program, at, premise));
+            premises.into_iter().for_each(|(at, premise)| self.assume(unit, program, at, premise));
             for &at in &unit.folded {
                 let (premise, function) = (Premise::FoldedConstant, unit.name.clone());
                 let (location, message) =
                     (self.subject.source.locate(at), premise.statement().into());
                 let key = (premise, Some(self.subject.line_start(at)));
-                self.assumptions.insert(
-                    key,
-                    Assumption {
-                        location,
-                        function,
-                        premise,
-                        message,
-                    },
-                );
+                self.assumptions.insert(key, Assumption { location, function, premise, message });
             }
         }
-        Some(Progress {
-            program,
-            hazards,
-            leaked,
-        })
+        Some(Progress { program, hazards, leaked })
     }
 
     /// The leaks of a program's fence words, unless it is no worse off for them.
     fn harmful_leaks(&self, program: &Program, context: Context) -> Vec<(Rule, Diagnostic)> {
         let fences = Fences::of(program);
         let told = |leak: &ModuleLeak| -> Vec<_> {
-            fences
-                .words()
-                .filter_map(|word| Some((word.place, leak.extent(word.place)?)))
-                .collect()
+            fences.words().filter_map(|word| Some((word.place, leak.extent(word.place)?))).collect()
         };
-        let leaks: Vec<_> = self
-            .leaks
-            .all
-            .iter()
-            .map(|leak| (leak, told(leak)))
-            .collect();
+        let leaks: Vec<_> = self.leaks.all.iter().map(|leak| (leak, told(leak))).collect();
         let hazards = |known: &Known| prove(program, context, known).hazards.len();
         let (mut harmful, mut known, mut count) = (Vec::new(), Known::default(), None);
         for least in [Extent::Whole, Extent::LowBitsOfConstant, Extent::LowBits] {
@@ -339,17 +260,10 @@ impl<'s> Auditor<'s> {
             }
             let (before, after) = (count.unwrap_or_else(|| hazards(&known)), hazards(&more));
             let is_cause = |told: &[(_, Extent)]| told.iter().any(|&(_, extent)| extent == least);
-            harmful.extend(
-                leaks
-                    .iter()
-                    .filter(|(_, told)| after > before && is_cause(told)),
-            );
+            harmful.extend(leaks.iter().filter(|(_, told)| after > before && is_cause(told)));
             (known, count) = (more, Some(after));
         }
-        harmful
-            .into_iter()
-            .map(|(leak, _)| (leak.rule(), leak.diagnostic(self.subject)))
-            .collect()
+        harmful.into_iter().map(|(leak, _)| (leak.rule(), leak.diagnostic(self.subject))).collect()
     }
 
     fn assume(&mut self, unit: &Unit, program: &Program, at: Value, premise: Premise) {
@@ -359,32 +273,15 @@ impl<'s> Auditor<'s> {
             return;
         }
         let key = (premise, line.filter(|_| !premise.is_named_once()));
-        if self
-            .assumptions
-            .get(&key)
-            .is_none_or(|old| old.location.is_none())
-        {
+        if self.assumptions.get(&key).is_none_or(|old| old.location.is_none()) {
             let (function, message) = (unit.name.clone(), premise.statement().to_owned());
             let location = self.subject.blame(program, at, "").location;
-            self.assumptions.insert(
-                key,
-                Assumption {
-                    location,
-                    function,
-                    premise,
-                    message,
-                },
-            );
+            self.assumptions.insert(key, Assumption { location, function, premise, message });
         }
     }
 
     fn key(&self, program: &Program, value: Value, rule: Rule) -> Key {
-        (
-            self.subject
-                .offset(program, value)
-                .map(|at| self.subject.line_start(at)),
-            rule,
-        )
+        (self.subject.offset(program, value).map(|at| self.subject.line_start(at)), rule)
     }
 
     fn find_witnesses(
@@ -400,23 +297,16 @@ impl<'s> Auditor<'s> {
             return worst;
         }
         let mut search = begun.unwrap_or_else(|| self.search(unit, program));
-        if self
-            .subject
-            .parts
-            .iter()
-            .any(|part| std::ptr::eq(part, unit))
-        {
+        if self.subject.parts.iter().any(|part| std::ptr::eq(part, unit)) {
             search.limit(PART_STEPS);
         }
         let mut tries: BTreeMap<Key, usize> = BTreeMap::new();
         for (at, rule) in attempts(&operations) {
             let key = self.key(program, at, rule);
-            let known = self.findings.get(&key).map(|old| {
-                (
-                    old.verdict,
-                    old.witness.as_ref().map(|witness| witness.bits_lost),
-                )
-            });
+            let known = self
+                .findings
+                .get(&key)
+                .map(|old| (old.verdict, old.witness.as_ref().map(|witness| witness.bits_lost)));
             let has_witness = known.is_some_and(|(_, bits_lost)| bits_lost.is_some());
             let tries = tries.entry(key).or_default();
             if worst == Verdict::Broken && (*tries >= MAX_COPIES || has_witness) {
@@ -447,9 +337,7 @@ fn rewritable(hazards: &[Hazard]) -> Vec<Value> {
 
 /// Each rule at each operation, in the order of the search.
 fn attempts(operations: &[Value]) -> impl Iterator<Item = (Value, Rule)> {
-    RULES
-        .into_iter()
-        .flat_map(move |rule| operations.iter().map(move |&at| (at, rule)))
+    RULES.into_iter().flat_map(move |rule| operations.iter().map(move |&at| (at, rule)))
 }
 
 fn verdict_of(rule: Rule) -> Verdict {

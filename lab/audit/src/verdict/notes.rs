@@ -61,36 +61,24 @@ impl Auditor<'_> {
             let mut operations =
                 error_term_operations(program, culprit, unit.context == Context::EntryPoint);
             operations.push(at);
-            self.subject
-                .cause(unit, program, Harm::ErrorTerm, culprit, &operations)
+            self.subject.cause(unit, program, Harm::ErrorTerm, culprit, &operations)
         });
-        self.note(key, unit, found.verdict, &diagnostic, Some(witness))
-            .cause = cause;
+        self.note(key, unit, found.verdict, &diagnostic, Some(witness)).cause = cause;
     }
 
     pub(super) fn note_harm(&mut self, unit: &Unit, seen: Seen) {
-        let Seen {
-            offsets,
-            rule,
-            diagnostic,
-            cause,
-            witness,
-        } = seen;
+        let Seen { offsets, rule, diagnostic, cause, witness } = seen;
         let key = (offsets.first().map(|&at| self.subject.line_start(at)), rule);
         self.harmed.extend(offsets);
-        match self
-            .findings
-            .get_mut(&key)
-            .and_then(|old| old.cause.as_mut())
-        {
+        match self.findings.get_mut(&key).and_then(|old| old.cause.as_mut()) {
             Some(old) => {
                 old.operations.extend(cause.operations);
                 old.operations.sort();
                 old.operations.dedup();
             }
             None => {
-                self.note(key, unit, Verdict::Broken, &diagnostic, Some(witness))
-                    .cause = Some(cause);
+                self.note(key, unit, Verdict::Broken, &diagnostic, Some(witness)).cause =
+                    Some(cause);
             }
         }
     }
@@ -102,13 +90,7 @@ impl Auditor<'_> {
         program: &Program,
         hazards: &[Hazard],
     ) -> Verdict {
-        for &Hazard {
-            at,
-            rule,
-            ref message,
-            ..
-        } in hazards
-        {
+        for &Hazard { at, rule, ref message, .. } in hazards {
             let key = self.key(program, at, rule);
             let is_link = matches!(
                 rule,
@@ -118,22 +100,15 @@ impl Auditor<'_> {
                     | Rule::Combine
                     | Rule::Boundary
             );
-            let is_said = |other| {
-                self.findings
-                    .get(&(key.0, other))
-                    .is_some_and(|x| x.witness.is_some())
-            };
+            let is_said =
+                |other| self.findings.get(&(key.0, other)).is_some_and(|x| x.witness.is_some());
             if self.findings.contains_key(&key) || (is_link && RULES.into_iter().any(is_said)) {
                 continue;
             }
             let diagnostic = self.subject.blame(program, at, message);
             self.note(key, unit, verdict_of(rule), &diagnostic, None);
         }
-        hazards
-            .iter()
-            .map(|hazard| verdict_of(hazard.rule))
-            .max()
-            .unwrap_or(Verdict::Proved)
+        hazards.iter().map(|hazard| verdict_of(hazard.rule)).max().unwrap_or(Verdict::Proved)
     }
 
     pub(super) fn note(
@@ -158,11 +133,7 @@ impl Auditor<'_> {
     }
 
     pub(super) fn conclude(self, functions: Vec<Function>) -> Audit {
-        let verdict = functions
-            .iter()
-            .map(|x| x.verdict)
-            .max()
-            .unwrap_or(Verdict::Unknown);
+        let verdict = functions.iter().map(|x| x.verdict).max().unwrap_or(Verdict::Unknown);
         // naga's own code, such as that which clears workgroup memory, has no line to blame.
         let located = self.findings.values().filter(|x| x.location.is_some());
         let located: BTreeSet<Rule> = located.map(|x| x.rule).collect();
