@@ -27,6 +27,9 @@ const STEERINGS: usize = 4;
 const REACH: usize = 32;
 /// Times that one operation is tried.
 const TRIES: usize = 4;
+/// Times that differences are followed, in all. Code for pairs has thousands that cancel, and each
+/// is still followed [`TRIES`] times in each scene.
+const WALKS: usize = 4096;
 
 /// Where a difference has got to: `value` has the term `sign * factor * difference`.
 #[derive(Clone)]
@@ -53,6 +56,7 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
     let guessed = has_guesses.then(|| stage.samples(Scene::Planet)).into_iter().flatten();
     let guessed = guessed.map(|sample| near_eye(stage, sample, &sums));
     let (mut found, mut tries) = (Vec::<Harmed>::new(), FxHashMap::<Value, usize>::default());
+    let (mut walks, mut walked) = (0, FxHashMap::<(bool, Value), usize>::default());
     for sample in stage.samples(Scene::Real).iter().cloned().chain(guessed) {
         for &(difference, sides) in sums.iter().take_while(|_| stage.goes_on()) {
             let cancels = |values: &&[u64]| {
@@ -62,6 +66,11 @@ pub(super) fn find<'p>(stage: &Stage<'p>) -> Vec<Harmed<'p>> {
             let Some(values) = stage.states(&sample, difference).find(cancels) else {
                 continue;
             };
+            let times = walked.entry((sample.scene == Scene::Real, difference)).or_default();
+            (*times, walks) = (*times + 1, walks + 1);
+            if walks > WALKS && *times > TRIES {
+                continue;
+            }
             for (carrier, at, small) in additions(program, &users, values, difference) {
                 let site = program[at].origin.site;
                 if tries.get(&at) < Some(&TRIES)
