@@ -257,6 +257,12 @@ fn a_capture_says_how_many_pixels_its_vertices_move() {
     assert_eq!(verdicts(&visit.answers()), ["pass"]);
 
     let mut visit = Visit::new(&project, Driver::SwiftShader, "map");
+    visit.answers();
+    visit.says("verdict", "Only partly compared");
+    visit.says("questions", "1 of its 3 draws have no sampled vertex in view");
+
+    project.write("map/capture.json", &project.read("map/capture.json").replace(" 9\"", " 0\""));
+    let mut visit = Visit::new(&project, Driver::SwiftShader, "map");
     let answers = visit.answers();
     visit.says("verdict", "This device leaves the vertices in place.");
     visit.host_agrees(&project, 0, &answers);
