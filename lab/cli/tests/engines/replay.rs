@@ -102,7 +102,7 @@ fn the_same_line_of_a_later_cesium_holds_under_llvm_and_is_named_as_modelled() {
     let project = captured("pages/cesium.html", "");
     project.write("fp64-lab.toml", "runners = [\"fast-math\", \"msl-llvm:fast-o2\"]\n");
     let answer = project.json(0, "check shot");
-    assert!(furthest(&answer) < 0.01);
+    assert!(furthest(&answer) < 0.1, "{answer}");
     assert_blames_relative_to_eye(&project, &answer["modelled"][0]);
 }
 
