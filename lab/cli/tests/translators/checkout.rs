@@ -127,3 +127,11 @@ fn the_published_naga_has_each_known_fault_of_the_built_in_one() {
     let compare = "compare --wgpu published --repo WGPU --fault all";
     expect(&project(), 0, &format!("{compare} --runner strict --runner glsl-glslang:desktop"));
 }
+
+#[test]
+fn generated_programs_show_a_fault_that_is_new_in_the_checkout() {
+    let arguments = "check --generate 48 --seed 1 --runner spirv-opt";
+    let project = project();
+    expect(&project, 0, arguments).says("no new cause");
+    expect(&project, 1, &format!("{arguments} --wgpu WGPU")).says("new cause");
+}
