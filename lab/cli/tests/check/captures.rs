@@ -299,3 +299,17 @@ fn options_that_do_not_apply_are_refused() {
         project.expect(2, &format!("check {arguments}")).says(why);
     }
 }
+
+#[test]
+fn a_run_passes_a_shaders_draws_only_if_each_of_them_ran() {
+    let sound = draw("map.vert", 0.0, 0.0);
+    let (mut partial, outside) = (sound.clone(), draw("map.vert", 0.0, 9.0));
+    partial["missing"] = json!(["the texture `heights`"]);
+    for (other, verdict) in [(outside, "pass"), (partial, "skipped")] {
+        let project = plain("map.vert", GLSL, &[sound.clone(), other]);
+        project.write("fp64-lab.toml", "[shaders.map]\nsource = 'shot'\n");
+        let output = project.command(&format!("run {FAST} --format json")).output().unwrap();
+        let answer: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(rows(&answer["cells"], &[("probe", "main(draws)")])[0]["verdict"], verdict);
+    }
+}

@@ -26,6 +26,7 @@ use rayon::prelude::*;
 
 use self::batch::{Batch, Refusal, reason};
 use self::outcome::Outcome;
+pub(crate) use self::outcome::was_tried;
 pub(crate) use self::runners::suits;
 pub use self::runners::{require_evidence, runners_for};
 use self::shader::VertexShader;

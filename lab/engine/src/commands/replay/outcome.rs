@@ -24,7 +24,7 @@ const MAX_SEARCHES: usize = 24;
 const ROUND: usize = 4;
 /// The trials that Chromium gets for a shader that already has a line: enough to confirm that one.
 const BROWSER_TRIALS: usize = 3;
-pub(super) const OUT_OF_VIEW: &str = "none of its sampled vertices is in view";
+const OUT_OF_VIEW: &str = "none of its sampled vertices is in view";
 
 /// What one runner made of one batch.
 pub(super) struct Outcome<'a> {
@@ -86,6 +86,11 @@ pub(super) fn rows(outcomes: &[Outcome], threshold: f64) -> Vec<ReplayedDraws> {
     }
     rows.sort_by(|a, b| a.file.cmp(&b.file));
     rows
+}
+
+/// Whether a row's runner was able to try its draws. One that is only out of view was.
+pub(crate) fn was_tried(row: &ReplayedDraws) -> bool {
+    row.verdict != Verdict::Skipped || row.message.as_deref() == Some(OUT_OF_VIEW)
 }
 
 /// A runner's row for draws that it was not given.

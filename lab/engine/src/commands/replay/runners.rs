@@ -8,7 +8,7 @@ use fp64_lab_results::{Evidence, Replay, Target, Verdict};
 use fp64_lab_runners::{Runner, RunnerName, Selector};
 use strum::VariantArray;
 
-use super::outcome::OUT_OF_VIEW;
+use super::was_tried;
 use crate::lab::{Lab, Runners};
 use crate::selection::Selection;
 
@@ -63,9 +63,7 @@ pub fn require_evidence(replay: &Replay, runners: &[&dyn Runner], each: bool) ->
         own.any(|row| row.compared > 0)
     };
     let targets = || runners.iter().map(|runner| runner.target());
-    let ran = replay.checked.iter().filter(|row| {
-        row.verdict != Verdict::Skipped || row.message.as_deref() == Some(OUT_OF_VIEW)
-    });
+    let ran = replay.checked.iter().filter(|row| was_tried(row));
     let ran = BTreeSet::from_iter(ran.flat_map(|row| &row.draws));
     if replay.draws == 0 {
         bail!("nothing was replayed: the capture has no draw");

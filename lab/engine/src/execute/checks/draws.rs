@@ -9,7 +9,7 @@ use fp64_lab_results::{
 use fp64_lab_runners::Runner;
 
 use crate::lab::Lab;
-use crate::replay::{Request, replay, suits};
+use crate::replay::{Request, replay, suits, was_tried};
 use crate::shader::Shader;
 
 /// Replays a shader's draws, if it is from a capture.
@@ -50,9 +50,12 @@ fn cell(id: CellId, rows: &[&ReplayedDraws], replay: &Replay) -> Cell {
         rows.iter().any(|row| row.runner == x.runner && row.draws.contains(&x.draw))
     };
     let displaced = replay.differences.iter().find(is_own);
+    let untried = rows.iter().find(|row| !was_tried(row)).and_then(|row| row.message.clone());
     let (verdict, cause, message) = match (with(Verdict::Fail).next(), why(Verdict::Error)) {
         (Some(_), _) => (Verdict::Fail, None, displaced.map(describe)),
         (None, Some(why)) => (Verdict::Error, Some(Cause::Failed), Some(why)),
+        // A draw that did not run may be the one that jitters, so the others are no pass.
+        _ if untried.is_some() => (Verdict::Skipped, Some(Cause::NotCovered), untried),
         _ if judged == 0 => (Verdict::Skipped, Some(Cause::NotCovered), why(Verdict::Skipped)),
         _ => {
             let count: usize = with(Verdict::Skipped).map(|row| row.draws.len()).sum();
