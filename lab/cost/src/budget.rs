@@ -141,7 +141,7 @@ impl Budget {
     pub fn estimate(&self, backend: Backend, cost: &Cost) -> Estimate {
         let is_hlsl = backend == Backend::Hlsl;
         let work = if is_hlsl { &cost.unrolled } else { &cost.inlined };
-        let seconds = is_hlsl.then(|| Model::built_in().predict(cost));
+        let seconds = is_hlsl.then(|| Model::built_in().predict(cost).seconds);
         let fxc_limits = if is_hlsl { cost.fxc_limits_exceeded() } else { Vec::new() };
         let by_size = self.of_size(work.size());
         let by_fxc = match seconds {

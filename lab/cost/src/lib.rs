@@ -29,7 +29,7 @@ pub use graph::{CallGraph, Cost, Root};
 pub use growth::Level;
 pub use measurement::Measurement;
 pub use msl::analyse_msl;
-pub use prediction::{Accuracy, CeilingPoint, Model, Sample, Term, corpus};
+pub use prediction::{Accuracy, CeilingPoint, Model, Prediction, Sample, Term, corpus};
 pub use rows::{Gap, ShaderCost, Uncounted};
 pub use spirv::analyse_spirv;
 pub use translation::{Compile, call_graph, lined_graph, locator};

@@ -30,6 +30,17 @@ pub struct Model {
     pub ceiling: Vec<CeilingPoint>,
 }
 
+/// The CPU seconds that FXC is expected to take on one shader.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prediction {
+    /// The likeliest time.
+    pub seconds: f64,
+    /// One shader in twenty is quicker than this.
+    pub low: f64,
+    /// One shader in twenty is slower than this.
+    pub high: f64,
+}
+
 /// FXC's real and predicted time on one chain of twoSums.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CeilingPoint {
@@ -59,8 +70,9 @@ impl Model {
     }
 
     /// The CPU seconds that FXC would take on HLSL of this cost.
-    pub fn predict(&self, cost: &Cost) -> f64 {
-        predict(&self.weights, cost)
+    pub fn predict(&self, cost: &Cost) -> Prediction {
+        let seconds = predict(&self.weights, cost);
+        Prediction { seconds, low: rounded(seconds / 2.0), high: rounded(seconds * 2.0) }
     }
 }
 
