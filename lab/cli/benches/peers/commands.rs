@@ -121,7 +121,7 @@ pub fn start_up() {
 /// The commands with no peer, on one small library and then on luma.gl.
 pub fn the_rest() {
     let small = (Project::with_library(), "mine", "mine.wgsl");
-    for (project, flavor, file) in [small, (Project::with_luma(), "luma", "luma.wgsl")] {
+    for (project, flavor, file) in [small, (Project::with_luma(), "luma9", "luma.wgsl")] {
         project.write("luma.wgsl", &project.expect(0, &format!("emit {flavor}")).out);
         for arguments in [
             "snapshot --accept",

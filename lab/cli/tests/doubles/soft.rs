@@ -37,7 +37,7 @@ fn the_differences_hold_in_the_headline_flavors_and_in_luma() {
     for (project, flavor) in [
         (Project::empty(), "integer"),
         (Project::empty(), "fenced"),
-        (Project::with_luma(), "luma"),
+        (Project::with_luma(), "luma9"),
     ] {
         let results = project.json(0, &format!("probe --flavor {flavor} {probes}"));
         assert_eq!(rows(&results["cells"], &[("flavor", flavor), ("verdict", "pass")]).len(), 2);

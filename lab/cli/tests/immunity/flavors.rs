@@ -40,8 +40,8 @@ fn unfenced_flavors_break_at_the_cross_term_and_the_witness_replays() {
 #[test]
 fn luma_is_broken_in_both_languages() {
     let answer = Project::with_luma()
-        .json(1, "audit --flavor luma-guarded --flavor luma-glsl --function add");
-    for (subject, file) in [("luma-guarded", "wgsl.ts"), ("luma-glsl", "glsl.ts")] {
+        .json(1, "audit --flavor luma9-guarded --flavor luma9-glsl --function add");
+    for (subject, file) in [("luma9-guarded", "wgsl.ts"), ("luma9-glsl", "glsl.ts")] {
         let finding = rows(&answer["findings"], &[("subject", subject), ("verdict", "broken")])[0];
         assert!(finding["file"].as_str().unwrap().ends_with(file), "{finding}");
     }

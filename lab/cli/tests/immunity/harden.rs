@@ -221,15 +221,15 @@ fn luma_becomes_proved_and_keeps_its_bits_under_llvm() {
     project.write("fp64-lab.toml", &(project.read("fp64-lab.toml") + flavor));
     project.expect(0, "audit --flavor hardened");
 
-    let cells = "--flavor hardened --flavor luma --runner strict --runner msl-llvm:fast-o2";
+    let cells = "--flavor hardened --flavor luma9 --runner strict --runner msl-llvm:fast-o2";
     let results = project.json(1, &format!("probe {cells} --probe add --probe mul"));
     for probe in ["add", "mul"] {
         let cell = |flavor, target| {
             rows(&results["cells"], &[("flavor", flavor), ("probe", probe), ("target", target)])[0]
         };
-        assert_eq!(cell("hardened", "strict")["digest"], cell("luma", "strict")["digest"]);
+        assert_eq!(cell("hardened", "strict")["digest"], cell("luma9", "strict")["digest"]);
         assert!(cell("hardened", "msl-llvm:fast-o2")["bits"].as_f64().unwrap() >= 45.0);
-        assert!(cell("luma", "msl-llvm:fast-o2")["bits"].as_f64().unwrap() < 25.0);
+        assert!(cell("luma9", "msl-llvm:fast-o2")["bits"].as_f64().unwrap() < 25.0);
     }
 }
 

@@ -31,16 +31,16 @@ fn llvm_breaks_classics_product_and_quotient_and_the_immune_flavors_hold() {
 #[test]
 fn a_sweep_catches_lumas_guarded_mode_where_the_single_reading_does_not() {
     let project = Project::with_luma();
-    let on = |variant| format!("--flavor luma-guarded --runner msl-llvm:{variant}");
+    let on = |variant| format!("--flavor luma9-guarded --runner msl-llvm:{variant}");
     let answer = project.json(0, &format!("eval {PRODUCT} --promoted a {}", on("fast-o2")));
-    assert_eq!(only(&answer["results"], &[("flavor", "luma-guarded")])["value"], 0.5);
+    assert_eq!(only(&answer["results"], &[("flavor", "luma9-guarded")])["value"], 0.5);
 
     for (variant, verdict, bits) in
         [("safe-unfused", "pass", 45.0..48.0), ("fast-o2", "fail", 22.0..26.0)]
     {
         let status = i32::from(verdict == "fail");
         let results = project.json(status, &format!("probe --probe mul {}", on(variant)));
-        let cell = only(&results["cells"], &[("flavor", "luma-guarded"), ("verdict", verdict)]);
+        let cell = only(&results["cells"], &[("flavor", "luma9-guarded"), ("verdict", verdict)]);
         assert!(bits.contains(&cell["bits"].as_f64().unwrap()), "{cell}");
     }
 }

@@ -53,7 +53,7 @@ fn the_fraction_of_a_tiny_negative_stays_below_one() {
 
 #[test]
 fn luma_meets_the_same_contract_for_its_helpers() {
-    let probe = "probe --probe helper --flavor luma-integer --runner strict";
+    let probe = "probe --probe helper --flavor luma9-integer --runner strict";
     let results = Project::with_luma().json(0, probe);
     assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 2);
 }
