@@ -4,7 +4,7 @@ use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Cost, FxcLimit, Measurement, Model, OpClass};
+use crate::{Cost, FxcLimit, Measurement, Model, OpClass, Prediction, units};
 
 /// What `[budget]` holds. docs/cost.md justifies the defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,9 +14,9 @@ pub struct Budget {
     pub slow_size: u64,
     /// Inlined operations above which it is over budget.
     pub max_size: u64,
-    /// Predicted seconds in FXC above which HLSL is slow.
+    /// Seconds in FXC above which HLSL is slow.
     pub slow_fxc_seconds: Seconds,
-    /// Predicted seconds in FXC above which it is over budget.
+    /// Seconds in FXC above which it is over budget.
     pub max_fxc_seconds: Seconds,
 }
 
@@ -98,6 +98,9 @@ pub struct Counts {
     /// For HLSL, the CPU time that FXC is predicted to take.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fxc_predicted_seconds: Option<f64>,
+    /// The times between which nine in ten such shaders fall.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fxc_predicted_range: Option<[f64; 2]>,
     /// For HLSL, the hard limits that it is over.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fxc_limits: Vec<FxcLimit>,
@@ -107,6 +110,9 @@ pub struct Counts {
     /// The verdict that it had before it was measured.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub predicted_verdict: Option<CostVerdict>,
+    /// The hard limits that it was predicted to be over, before FXC compiled it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub predicted_limits: Vec<FxcLimit>,
 }
 
 impl Counts {
@@ -115,24 +121,39 @@ impl Counts {
         !self.fxc_limits.is_empty() || matches!(self.measured, Some(Measurement::Refused { .. }))
     }
 
+    /// FXC's time, with whether it is measured or predicted: `2.1 s measured`.
+    pub fn fxc_time(&self) -> Option<String> {
+        Some(match &self.measured {
+            Some(Measurement::Compiled { seconds, .. }) => {
+                format!("{} measured", units::seconds(*seconds))
+            }
+            Some(Measurement::Stopped { seconds }) => {
+                format!("over {} measured", units::seconds(*seconds))
+            }
+            Some(Measurement::TimedOut { limit_seconds }) => {
+                format!("timed out at {limit_seconds} s")
+            }
+            Some(Measurement::Refused { .. }) => "refusal measured".to_owned(),
+            None if self.is_refused() => "refusal predicted".to_owned(),
+            None => units::predicted(self.fxc_predicted_seconds?, self.fxc_predicted_range),
+        })
+    }
+
     /// Ends a sentence about a size that is over budget.
     pub fn excess(&self) -> String {
-        let evidence = match (&self.measured, self.fxc_limits.first()) {
+        match (&self.measured, self.fxc_limits.first()) {
             (Some(Measurement::Refused { compiler, reason }), _) => {
-                return format!("; {compiler} refused it: {reason}");
+                format!("; {compiler} refused it: {reason}")
             }
-            (_, Some(limit)) => return format!("; {limit}"),
-            (Some(Measurement::Compiled { seconds, .. }), _) => {
-                Some(format!(" (a measured {seconds} s in FXC)"))
-            }
+            (_, Some(limit)) => format!("; a refusal is predicted: {limit}"),
             (Some(Measurement::TimedOut { limit_seconds }), _) => {
-                Some(format!(" (FXC was stopped after {limit_seconds} s)"))
+                format!("; FXC had not finished at the --time-limit of {limit_seconds} s")
             }
-            (None, None) => self
-                .fxc_predicted_seconds
-                .map(|seconds| format!(" (a predicted {seconds} s in FXC)")),
-        };
-        evidence.unwrap_or_default() + ", which is over budget"
+            _ => {
+                let time = self.fxc_time().map(|time| format!(" and takes FXC {time}"));
+                time.unwrap_or_default() + ", which is over budget"
+            }
+        }
     }
 }
 
@@ -141,12 +162,12 @@ impl Budget {
     pub fn estimate(&self, backend: Backend, cost: &Cost) -> Estimate {
         let is_hlsl = backend == Backend::Hlsl;
         let work = if is_hlsl { &cost.unrolled } else { &cost.inlined };
-        let seconds = is_hlsl.then(|| Model::built_in().predict(cost).seconds);
+        let time = is_hlsl.then(|| Model::built_in().predict(cost));
         let fxc_limits = if is_hlsl { cost.fxc_limits_exceeded() } else { Vec::new() };
         let by_size = self.of_size(work.size());
-        let by_fxc = match seconds {
+        let by_fxc = match time {
             _ if !fxc_limits.is_empty() => CostVerdict::OverBudget,
-            Some(time) => self.of_fxc_seconds(time),
+            Some(time) => self.of_prediction(time),
             None => CostVerdict::Ok,
         };
         let counts = Counts {
@@ -154,7 +175,8 @@ impl Budget {
             loops: work.count(OpClass::Loop),
             nesting: cost.nesting,
             temporaries: cost.temporaries,
-            fxc_predicted_seconds: seconds,
+            fxc_predicted_seconds: time.map(|time| time.seconds),
+            fxc_predicted_range: time.map(|time| [time.low, time.high]),
             fxc_limits,
             ..Counts::default()
         };
@@ -171,13 +193,11 @@ impl Budget {
     ) {
         let predicted = *verdict;
         *verdict = match measurement {
-            Measurement::Refused { .. } => CostVerdict::OverBudget,
-            // FXC needs more than the limit, so this can only make the verdict worse.
-            Measurement::TimedOut { limit_seconds } => {
-                predicted.max(self.of_fxc_seconds((limit_seconds as f64).next_up()))
-            }
+            Measurement::Refused { .. }
+            | Measurement::Stopped { .. }
+            | Measurement::TimedOut { .. } => CostVerdict::OverBudget,
             Measurement::Compiled { seconds, instructions } => {
-                counts.fxc_limits.clear();
+                counts.predicted_limits = std::mem::take(&mut counts.fxc_limits);
                 // One vector operation may take several instructions, and the budget counts it once.
                 let size = instructions.map_or(size, |instructions| instructions.min(size));
                 self.of_size(size).max(self.of_fxc_seconds(seconds))
@@ -188,6 +208,11 @@ impl Budget {
 
     pub(crate) fn of_size(&self, size: u64) -> CostVerdict {
         CostVerdict::of(size, self.slow_size, self.max_size)
+    }
+
+    /// A prediction is `ok` only if its whole range is, and over budget only if its likeliest time is.
+    fn of_prediction(&self, time: Prediction) -> CostVerdict {
+        self.of_fxc_seconds(time.seconds).max(self.of_fxc_seconds(time.high).min(CostVerdict::Slow))
     }
 
     pub(crate) fn of_fxc_seconds(&self, seconds: f64) -> CostVerdict {

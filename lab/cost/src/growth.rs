@@ -18,6 +18,9 @@ pub struct Level {
     /// For HLSL, the CPU time that FXC is predicted to take.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fxc_predicted_seconds: Option<f64>,
+    /// The times between which nine in ten such shaders fall.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fxc_predicted_range: Option<[f64; 2]>,
     /// How it compares with the budget.
     pub verdict: CostVerdict,
 }
@@ -35,6 +38,7 @@ impl Budget {
                 depth,
                 inlined_size: estimate.inlined_size,
                 fxc_predicted_seconds: estimate.counts.fxc_predicted_seconds,
+                fxc_predicted_range: estimate.counts.fxc_predicted_range,
                 verdict: estimate.verdict,
             });
             if estimate.verdict == CostVerdict::OverBudget {

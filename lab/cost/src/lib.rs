@@ -19,6 +19,7 @@ mod rows;
 mod spirv;
 mod translation;
 mod translators;
+pub mod units;
 mod work;
 
 pub use breakdown::{Advice, Breakdown, CallShare, FunctionShare};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub enum Measurement {
     /// FXC compiled it.
     Compiled {
-        /// The CPU time of the quickest run, since a busy machine only ever adds to it.
+        /// Its CPU time. Of several runs it is the quickest, since a busy machine only ever adds to it.
         seconds: f64,
         /// The size of FXC's output, which is what a driver compiles next.
         instructions: Option<u64>,
@@ -20,9 +20,23 @@ pub enum Measurement {
         /// Its first error.
         reason: String,
     },
-    /// FXC was stopped.
+    /// FXC was stopped once it had used the whole budget.
+    Stopped {
+        /// The CPU time that it needs more than.
+        seconds: f64,
+    },
+    /// FXC had not finished at the time limit, so nothing shows that it is within the budget.
     TimedOut {
         /// The time limit.
         limit_seconds: u64,
     },
+}
+
+impl Measurement {
+    /// The code of FXC's error, such as `X3511`, if it refused the shader with one.
+    pub fn refusal_code(&self) -> Option<&str> {
+        let Self::Refused { reason, .. } = self else { return None };
+        let (_, rest) = reason.split_once("error ")?;
+        rest.split(':').next().filter(|code| code.starts_with('X'))
+    }
 }

@@ -1,16 +1,16 @@
 //! What code costs to compile.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 pub use fp64_lab_cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, CostVerdict, Counts, Estimate, Gap, Level,
-    Measurement, Model, ShaderCost, Uncounted,
+    Measurement, Model, ShaderCost, Uncounted, units,
 };
 use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Severity, Subject};
+use crate::{MissingCompiler, Severity, Statistics, Subject};
 
 /// What a flavor's operation, or a shader's entry point or function, costs on one back end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct CostCell {
     /// Its size in the baseline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recorded_size: Option<u64>,
-    /// Where its size comes from. `run` keeps this only where the verdict is not `ok`.
+    /// Where its size comes from. `run` keeps this for HLSL, and wherever the verdict is not `ok`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub breakdown: Option<Breakdown>,
 }
@@ -79,7 +79,7 @@ impl CostCell {
     ///
     /// None excuses any other code that FXC refuses.
     pub(crate) fn is_excused(&self, was_over: bool, was_doubted: bool) -> bool {
-        was_over && (!self.counts.is_refused() || (was_doubted && self.is_doubted()))
+        was_over && (!self.counts.is_refused() || (was_doubted && self.counts.measured.is_none()))
     }
 
     /// How this differs from the size that it had, and from the budget unless that `is_excused`.
@@ -183,6 +183,9 @@ pub struct CostDetail {
     pub budget: Option<Budget>,
     /// The model that gave FXC's predicted times, with its measurements.
     pub fxc_model: Option<Model>,
+    /// The FXC that measured the rows, with its version, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fxc: Option<String>,
     /// Each flavor's growth on each back end.
     pub growth: Vec<Growth>,
     /// The entry points of the files that `cost` was given.
@@ -191,13 +194,35 @@ pub struct CostDetail {
     pub uncounted: Vec<Uncounted>,
     /// What `cost --measure` timed.
     pub timings: Vec<Timing>,
+    /// What real compilers made of each operation and entry point.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub statistics: Vec<Statistics>,
+    /// The compilers that were wanted for that, and are not on this machine.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_compilers: Vec<MissingCompiler>,
+    /// A sentence for each compiler whose records could not be compared with this run.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub uncompared: BTreeSet<String>,
 }
 
 impl CostDetail {
+    /// The statistics of one row of the report, from each compiler that was asked.
+    pub fn statistics_of(
+        &self,
+        name: &str,
+        entry_point: &str,
+        backend: Backend,
+    ) -> impl Iterator<Item = &Statistics> {
+        self.statistics.iter().filter(move |row| {
+            row.backend == backend && row.entry_point == entry_point && row.subject.name() == name
+        })
+    }
+
     /// Adds another shard's, or another machine's. What both have is kept once.
     pub(crate) fn join(&mut self, other: Self) {
         self.budget = self.budget.or(other.budget);
         self.fxc_model = self.fxc_model.take().or(other.fxc_model);
+        self.fxc = self.fxc.take().or(other.fxc);
         let known: HashSet<_> =
             self.growth.iter().map(|one| (one.flavor.clone(), one.backend)).collect();
         let is_new = |one: &Growth| !known.contains(&(one.flavor.clone(), one.backend));
@@ -205,6 +230,13 @@ impl CostDetail {
         add_new(&mut self.shaders, other.shaders);
         add_new(&mut self.uncounted, other.uncounted);
         add_new(&mut self.timings, other.timings);
+        let key = |row: &Statistics| (row.cost_id(), row.tool.clone());
+        let known: HashSet<_> = self.statistics.iter().map(key).collect();
+        self.statistics.extend(other.statistics.into_iter().filter(|it| !known.contains(&key(it))));
+        add_new(&mut self.missing_compilers, other.missing_compilers);
+        let was_asked = |kind| self.statistics.iter().any(|row| row.tool.compiler == kind);
+        self.missing_compilers.retain(|missing| !was_asked(missing.compiler));
+        self.uncompared.extend(other.uncompared);
     }
 }
 

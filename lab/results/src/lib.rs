@@ -6,6 +6,7 @@ mod cell;
 mod check;
 mod check_cell;
 mod cost;
+mod cost_rows;
 mod file;
 mod finding;
 pub mod join;
@@ -16,6 +17,7 @@ mod replay;
 mod results;
 mod shader;
 mod shard;
+mod statistics;
 mod subject;
 mod target;
 
@@ -26,8 +28,9 @@ pub use cell::{Cause, Cell, CodeCell, CodeStatus, FactCell, Picture, Sample, Ver
 pub use check::{Check, Checked, Difference, FoundCause, Generated, Reduction, Symptom, Verdicts};
 pub use cost::{
     Accuracy, Breakdown, Budget, CeilingPoint, Clock, CostCell, CostDetail, CostVerdict, Counts,
-    Estimate, Gap, Growth, Level, Measurement, Model, ShaderCost, Timed, Timing, Uncounted,
+    Estimate, Gap, Growth, Level, Measurement, Model, ShaderCost, Timed, Timing, Uncounted, units,
 };
+pub use cost_rows::CostRow;
 pub use file::{Error, write_atomically};
 pub use finding::{Finding, Severity};
 pub use older::older_name;
@@ -36,5 +39,8 @@ pub use replay::{Displacement, LineEvidence, NotReplayed, PlacedVertex, Replay, 
 pub use results::{FORMAT_VERSION, FlavorInfo, Index, MissingRunner, ProbeInfo, Recorded, Results};
 pub use shader::{Harm, ShaderAudit, ShaderFunction, ShaderInfo, WHOLE, declared_name};
 pub use shard::Shard;
+pub use statistics::{
+    Compared, Compilation, CompilerKind, MissingCompiler, Shift, Statistic, Statistics, Tally, Tool,
+};
 pub use subject::{CellId, Subject};
 pub use target::{Evidence, Target, slug};

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::file::{known_version, read, refusal};
 use crate::{
-    Cell, CodeCell, CostCell, CostDetail, Error, Estimate, FactCell, Finding, Measurement,
-    Severity, ShaderInfo, Shard, Subject, Target, Uncounted, write_atomically,
+    Cell, CodeCell, CostCell, CostDetail, Error, FactCell, Finding, Severity, ShaderInfo, Shard,
+    Subject, Target, Uncounted, write_atomically,
 };
 
 /// The version of results files that this build writes, and the newest that it reads.
@@ -256,33 +256,6 @@ impl Results {
     /// Whether anything fails the run.
     pub fn has_regressions(&self) -> bool {
         self.findings_of(Severity::Regression).next().is_some()
-    }
-
-    /// Lets a measurement overrule the HLSL row of a flavor's operation, or of a file's entry point.
-    ///
-    /// HLSL that needs shader model 6 has no prediction, and is never given to FXC by wgpu.
-    pub fn overrule_cost(&mut self, name: &str, entry_point: &str, measurement: Measurement) {
-        let cells = self.costs.iter_mut().map(|cell| {
-            (
-                (cell.subject.name(), &cell.op),
-                cell.inlined_size,
-                &mut cell.verdict,
-                &mut cell.counts,
-            )
-        });
-        let shaders = self.cost_detail.shaders.iter_mut().map(|shader| {
-            let Estimate { inlined_size, verdict, counts } = &mut shader.estimate;
-            ((&*shader.name, &shader.entry_point), *inlined_size, verdict, counts)
-        });
-        let row = cells.chain(shaders).find(|(key, .., counts)| {
-            key.0 == name
-                && key.1 == entry_point
-                && counts.fxc_predicted_seconds.is_some()
-                && counts.measured.is_none()
-        });
-        if let Some(((_, size, verdict, counts), budget)) = row.zip(self.cost_detail.budget) {
-            budget.overrule(size, verdict, counts, measurement);
-        }
     }
 
     /// The cells, grouped by their subject and then their target's id.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use fp64_lab_engine::costs::Effort;
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::selection::Selection;
 use fp64_lab_engine::{costs, reports};
@@ -20,6 +21,7 @@ use crate::shader_file::Reading;
   fp64-lab cost
   fp64-lab cost --flavor integer --op div --backend hlsl
   fp64-lab cost shaders/*.wgsl --define SHADOWS --format json
+  fp64-lab cost scene.wgsl --fxc d3dcompiler_47.dll
   fp64-lab cost --flavor fenced --measure --fxc d3dcompiler_47.dll --out report")]
 pub struct Args {
     /// Shaders or libraries, in WGSL or GLSL, or captures' folders [default: the flavors and shaders]
@@ -30,7 +32,10 @@ pub struct Args {
     /// Only this operation of the flavors; may be repeated
     #[arg(long = "op", value_name = "NAME", value_parser = one_of::<Op>("operation"))]
     ops: Vec<Op>,
-    /// Also time the real compilers and devices; what FXC does overrules its prediction
+    /// Predict FXC's time even if FXC is here
+    #[arg(long, conflicts_with = "measure")]
+    predict: bool,
+    /// Time every compiler and device afresh, and let FXC run past the budget
     #[arg(long)]
     measure: bool,
     /// Times to run each of them
@@ -45,12 +50,19 @@ pub struct Args {
 impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
         let file = |path: &PathBuf| self.reading.of(path);
-        let runs = self.measure.then_some(self.repeat);
+        let effort = match (self.measure, self.predict) {
+            (true, _) => Effort::Measure(self.repeat),
+            (false, true) => Effort::Predict,
+            (false, false) => Effort::Ask,
+        };
         let results = match self.files.is_empty() {
-            true => costs::of_flavors(lab, selection, &self.ops, runs)?,
-            false => {
-                costs::of_files(lab, selection, &Vec::from_iter(self.files.iter().map(file)), runs)?
-            }
+            true => costs::of_flavors(lab, selection, &self.ops, effort)?,
+            false => costs::of_files(
+                lab,
+                selection,
+                &Vec::from_iter(self.files.iter().map(file)),
+                effort,
+            )?,
         };
         if let Some(folder) = &self.out {
             reports::save(&results, folder)?;

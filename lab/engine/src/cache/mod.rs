@@ -160,6 +160,13 @@ impl<Answer: Clone + Serialize> CacheFile<'_, Answer> {
         Some(answers)
     }
 
+    /// The answer under a key, if it is there and still `holds`.
+    pub fn get_if(&self, key: &str, holds: impl FnOnce(&Answer) -> bool) -> Option<Answer> {
+        let answer = self.answers.get(key).filter(|answer| holds(answer))?;
+        self.cache.hits.fetch_add(1, Ordering::Relaxed);
+        Some(answer.clone())
+    }
+
     /// Adds an answer. Faults must not be added, since they may not recur.
     pub fn insert(&mut self, key: &str, answer: &Answer) {
         if self.path.is_some() {

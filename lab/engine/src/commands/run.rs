@@ -9,8 +9,9 @@ use crate::lab::{Lab, Runners, is_runnable};
 use crate::plan::Plan;
 use crate::selection::Selection;
 use crate::settings::Policy;
+use crate::stages::entries::Entry;
 use crate::stages::snapshots::{self, Mode};
-use crate::stages::{audits, code, cost};
+use crate::stages::{audits, code, cost, fxc};
 use crate::{judge, notes};
 
 /// Everything that the lab checks, with a note of the records that it no longer checks.
@@ -46,6 +47,9 @@ pub fn measure(lab: &Lab, plan: &Plan, runners: &Runners, policy: Policy) -> Res
     let code = code.with_shaders(lab, selection, plan.shaders(), &mut staged)?;
     snapshots::check(lab, selection, &code, Mode::WhereKept, &mut staged)?;
     cost::measure(lab, selection, &code, &mut staged)?;
+    let entries = Entry::of_code(&code, &staged);
+    // An FXC that does not work is a missing tool, like a missing runner, and the results name it.
+    _ = fxc::ask(lab, selection, policy, &entries, &mut staged);
     let shaders: Vec<_> = code.shaders.iter().map(|(shader, _)| *shader).collect();
     audits::run(lab, &under_test, &shaders, &mut staged);
     let Results { targets, missing_runners, cells, facts, .. } =

@@ -3,6 +3,8 @@
 pub mod audits;
 pub mod code;
 pub(crate) mod cost;
+pub(crate) mod entries;
+pub(crate) mod fxc;
 mod refused_audit;
 pub(crate) mod shader_audits;
 mod shader_costs;

@@ -34,6 +34,11 @@ impl Acceptance<'_> {
             for cell in &self.results.costs {
                 baseline.costs.entry(cell.subject.clone()).or_default().accept(cell);
             }
+            baseline.costs.retain(|_, costs| {
+                costs.forget_stale_fxc();
+                !costs.is_empty()
+            });
+            baseline.accept_statistics(self.results);
             for flavor in &self.results.flavors {
                 baseline.audits.extend(AuditRecord::of(flavor).map(|it| (flavor.name.clone(), it)));
             }

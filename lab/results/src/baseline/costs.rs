@@ -6,7 +6,7 @@ use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 
 use super::files::{FormatVersion, by_subject, of_kind};
-use crate::{CostCell, Subject};
+use crate::{CostCell, CostVerdict, Subject};
 
 /// By operation and back end.
 type Sizes = BTreeMap<String, BTreeMap<Backend, u64>>;
@@ -17,15 +17,27 @@ type Sizes = BTreeMap<String, BTreeMap<Backend, u64>>;
 pub(crate) struct Costs {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub inlined_size: Sizes,
-    /// For each operation, the back ends on which it was over budget when it was accepted.
+    /// For each operation, the back ends on which its counts were over budget when it was accepted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub over_budget: BTreeMap<String, BTreeSet<Backend>>,
-    /// For each of a shader's entry points, the back ends whose compiler was predicted to refuse it.
+    /// The back ends whose compiler was predicted to refuse it, where that may be wrong.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub predicted_refusal: BTreeMap<String, BTreeSet<Backend>>,
     /// For each of a shader's entry points, the back ends that are known not to take it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub uncounted: BTreeMap<String, BTreeSet<Backend>>,
+    /// What the real FXC made of each. The rest never rests on FXC, so it holds on any machine.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fxc: BTreeMap<String, FxcRecord>,
+}
+
+/// FXC's verdict on one operation or entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FxcRecord {
+    /// The size of the HLSL that it was given. Accepting another size without FXC drops the record.
+    pub inlined_size: u64,
+    pub over_budget: bool,
 }
 
 impl Costs {
@@ -44,19 +56,44 @@ impl Costs {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.inlined_size.is_empty() && self.uncounted.is_empty()
+        self.inlined_size.is_empty() && self.fxc.is_empty() && self.uncounted.is_empty()
     }
 
     pub fn accept(&mut self, cell: &CostCell) {
         let sizes = self.inlined_size.entry(cell.op.clone()).or_default();
         sizes.insert(cell.backend, cell.inlined_size);
-        let over = self.over_budget.entry(cell.op.clone()).or_default();
-        over.remove(&cell.backend);
-        over.extend(cell.is_over_budget().then_some(cell.backend));
-        self.over_budget.retain(|_, backends| !backends.is_empty());
-        if cell.is_doubted() {
-            self.predicted_refusal.entry(cell.op.clone()).or_default().insert(cell.backend);
+        let CostCell { counts, inlined_size, .. } = cell;
+        if counts.measured.is_some() {
+            let record =
+                FxcRecord { inlined_size: *inlined_size, over_budget: cell.is_over_budget() };
+            self.fxc.insert(cell.op.clone(), record);
         }
+        let is_over = counts.predicted_verdict.unwrap_or(cell.verdict) == CostVerdict::OverBudget;
+        let compiles = self.fxc_record(cell).is_some_and(|record| {
+            record.inlined_size == *inlined_size && !record.over_budget && counts.is_refused()
+        });
+        let is_doubted = cell.is_doubted() || compiles || !counts.predicted_limits.is_empty();
+        for (table, holds) in
+            [(&mut self.over_budget, is_over), (&mut self.predicted_refusal, is_doubted)]
+        {
+            let backends = table.entry(cell.op.clone()).or_default();
+            backends.remove(&cell.backend);
+            backends.extend(holds.then_some(cell.backend));
+            table.retain(|_, backends| !backends.is_empty());
+        }
+    }
+
+    /// Drops FXC's verdicts on code that has since changed, or gone.
+    pub fn forget_stale_fxc(&mut self) {
+        self.fxc.retain(|op, record| {
+            let size = self.inlined_size.get(op).and_then(|sizes| sizes.get(&Backend::Hlsl));
+            size == Some(&record.inlined_size)
+        });
+    }
+
+    /// FXC's recorded verdict on a cell, if that is of HLSL.
+    pub fn fxc_record(&self, cell: &CostCell) -> Option<FxcRecord> {
+        self.fxc.get(&cell.op).copied().filter(|_| cell.backend == Backend::Hlsl)
     }
 }
 

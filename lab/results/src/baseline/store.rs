@@ -6,6 +6,7 @@ use super::audit_record::AuditRecord;
 use super::costs::Costs;
 use super::record::SubjectRecord;
 use super::shader_record::ShaderRecord;
+use super::statistics::ByTool;
 use crate::{Cause, CostCell, Subject, Target, slug};
 
 /// A folder of records. One that does not exist is empty.
@@ -14,6 +15,7 @@ pub struct Baseline {
     /// By [`record_name`].
     pub(super) targets: BTreeMap<String, TargetRecord>,
     pub(super) costs: BTreeMap<Subject, Costs>,
+    pub(super) statistics: BTreeMap<Subject, ByTool>,
     /// By flavor.
     pub(super) audits: BTreeMap<String, AuditRecord>,
     /// By shader.
@@ -92,7 +94,13 @@ impl Baseline {
         let doubted =
             self.costs.get(&cell.subject).and_then(|it| it.predicted_refusal.get(&cell.op));
         let was_doubted = doubted.is_some_and(|backends| backends.contains(&cell.backend));
-        cell.is_excused(self.was_over_budget(cell), was_doubted)
+        let by_fxc = self.costs.get(&cell.subject).and_then(|costs| costs.fxc_record(cell));
+        // A measurement is held to FXC's record where there is one, and a prediction to either.
+        let was_over = match by_fxc.map(|record| record.over_budget) {
+            Some(by_fxc) if cell.counts.measured.is_some() => by_fxc,
+            by_fxc => by_fxc == Some(true) || self.was_over_budget(cell),
+        };
+        cell.is_excused(was_over, was_doubted)
     }
 
     /// Whether this very version of a target has a file.

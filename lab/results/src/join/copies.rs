@@ -15,6 +15,10 @@ pub(super) trait Shared: Clone {
     fn key(&self) -> String;
     /// Whether a copy says the same.
     fn agrees(&self, other: &Self) -> bool;
+    /// Whether to keep this copy rather than one that agrees with it.
+    fn knows_more(&self, _other: &Self) -> bool {
+        false
+    }
 }
 
 /// A copy that is a result, so that a disagreement is news and not a mistake.
@@ -46,6 +50,8 @@ fn union<T: Shared>(
                     let (first_name, at, first) = *place.get();
                     if !first.agrees(item) {
                         disagree((first_name, &mut all[at]), (name, item));
+                    } else if first.agrees(&all[at]) && item.knows_more(&all[at]) {
+                        all[at] = item.clone();
                     }
                 }
             }
@@ -172,6 +178,12 @@ impl Shared for CostCell {
 
     fn agrees(&self, other: &Self) -> bool {
         self.inlined_size == other.inlined_size
+    }
+
+    /// One machine may have FXC, and of two that have, one is slower.
+    fn knows_more(&self, other: &Self) -> bool {
+        let weight = |cell: &Self| (cell.counts.measured.is_some(), cell.verdict);
+        weight(self) > weight(other)
     }
 }
 

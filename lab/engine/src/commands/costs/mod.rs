@@ -1,30 +1,53 @@
 //! Counts what flavors or files cost to compile, and may time the real compilers on them.
 
+mod repeat;
 mod timing;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use fp64_lab_cost::{File, Inspection, Uncounted};
-use fp64_lab_flavors::Flavor;
 use fp64_lab_probes::Op;
 use fp64_lab_results::{CostVerdict, Finding, Gap, Results, ShaderCost};
 use fp64_lab_source::{Defines, Diagnostic, ShaderFile};
 use rayon::prelude::*;
 
-use self::timing::Subject;
-pub use self::timing::cpu_seconds;
+pub use self::repeat::{averaged, cpu_seconds};
 use crate::lab::Lab;
 use crate::notes::note;
 use crate::selection::Selection;
 use crate::shader_input::ShaderInput;
-use crate::stages::{code, cost};
+use crate::stages::entries::Entry;
+use crate::stages::{code, cost, fxc};
 
-/// The costs of `ops`, or of every operation, against the baseline. Tools are timed `runs` times.
-pub fn of_flavors(
-    lab: &Lab,
-    selection: &Selection,
-    ops: &[Op],
-    runs: Option<u32>,
-) -> Result<Results> {
+/// How much is asked of the real compilers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// FXC's time is predicted, even if FXC is here.
+    Predict,
+    /// FXC is asked once if it is here, and its answers are cached.
+    Ask,
+    /// Every tool is timed this many times.
+    Measure(u32),
+}
+
+impl Effort {
+    fn spend(
+        self,
+        lab: &Lab,
+        selection: &Selection,
+        entries: &[Entry],
+        results: &mut Results,
+    ) -> Result<()> {
+        match self {
+            Self::Predict => Ok(()),
+            Self::Ask => fxc::ask(lab, selection, lab.settings.policy, entries, results)
+                .context("cannot ask FXC; mend --fxc or FP64_LAB_FXC, or add --predict"),
+            Self::Measure(runs) => timing::measure(lab, selection, entries, runs, results),
+        }
+    }
+}
+
+/// The costs of `ops`, or of every operation, against the baseline.
+pub fn of_flavors(lab: &Lab, selection: &Selection, ops: &[Op], effort: Effort) -> Result<Results> {
     let (mut flavors, mut shaders) = lab.flavors_and_shaders(selection)?;
     // Only flavors have operations.
     shaders.retain(|_| ops.is_empty());
@@ -35,17 +58,8 @@ pub fn of_flavors(
     let code = code::generate(lab, selection, &flavors);
     let code = code.with_shaders(lab, selection, &shaders, &mut results)?;
     cost::measure_and_explain(lab, selection, &code, CostVerdict::Ok, &mut results)?;
-    if let Some(runs) = runs {
-        let is_counted = |flavor: &&Flavor| {
-            results.costs.iter().any(|cell| cell.subject.is_flavor(&flavor.name))
-        };
-        let of_flavors = flavors.iter().filter(is_counted).flat_map(Subject::of_flavor);
-        let of_shaders = code.shaders.into_iter().filter_map(|(shader, inspection)| {
-            Some(Subject::of_file(shader.file.as_ref()?, inspection.code))
-        });
-        let subjects: Vec<_> = of_flavors.chain(of_shaders.flatten()).collect();
-        timing::measure(lab, selection, &subjects, runs, &mut results)?;
-    }
+    let entries = Entry::of_code(&code, &results);
+    effort.spend(lab, selection, &entries, &mut results)?;
     results.assess(&lab.baseline(&results)?);
     Ok(results)
 }
@@ -55,7 +69,7 @@ pub fn of_files(
     lab: &Lab,
     selection: &Selection,
     files: &[ShaderFile],
-    runs: Option<u32>,
+    effort: Effort,
 ) -> Result<Results> {
     for file in files {
         Defines::try_from(file.defines.clone()).map_err(|why| anyhow!("--define {why}"))?;
@@ -69,19 +83,16 @@ pub fn of_files(
     cost::describe_budget(lab, selection, &mut results);
     let count = |file: &File| {
         let Inspection { code, costs, uncounted } = code::inspect(lab, file, &backends)?;
-        let subjects = runs.map(|_| Subject::of_file(file, code)).unwrap_or_default();
-        Ok::<_, Diagnostic>((costs, uncounted, subjects))
+        Ok::<_, Diagnostic>((costs, uncounted, Entry::of_file(file, &code)))
     };
-    let mut subjects = Vec::new();
+    let mut entries = Vec::new();
     for counted in files.par_iter().map(count).collect::<Vec<_>>() {
-        let (costs, uncounted, timed) = counted?;
+        let (costs, uncounted, own) = counted?;
         results.cost_detail.shaders.extend(costs);
         results.cost_detail.uncounted.extend(uncounted);
-        subjects.extend(timed);
+        entries.extend(own);
     }
-    if let Some(runs) = runs {
-        timing::measure(lab, selection, &subjects, runs, &mut results)?;
-    }
+    effort.spend(lab, selection, &entries, &mut results)?;
     results.findings = results.cost_detail.shaders.iter().filter_map(finding).collect();
     results.findings.extend(results.cost_detail.uncounted.iter().filter_map(naga_panic));
     Ok(results)
