@@ -4,7 +4,8 @@ use anyhow::Result;
 use fp64_lab_call::FenceHome;
 use fp64_lab_engine::emit::{self, Fence};
 use fp64_lab_engine::lab::Lab;
-use fp64_lab_flavors::emit::{Binding, emit};
+use fp64_lab_flavors::emit::luma::{self, Module, Version};
+use fp64_lab_flavors::emit::{Binding, Options, Prefix, emit};
 use fp64_lab_kernel::Backend;
 use serde_json::json;
 
@@ -18,7 +19,8 @@ use crate::output;
   fp64-lab emit fenced --binding 0,3
   fp64-lab emit fenced --fence-in uniform
   fp64-lab emit integer --backend glsl
-  fp64-lab emit fenced --binding auto --fence-word \"bitcast<u32>(fp64arithmetic.ONE) ^ 0x3f800000u\"")]
+  fp64-lab emit fenced --function sum_fp64,mul_fp64 --prefix geo_
+  fp64-lab emit fenced --for luma.gl@10 --module fp64arithmetic")]
 pub struct Args {
     /// The flavor
     #[arg(value_name = "FLAVOR")]
@@ -26,15 +28,28 @@ pub struct Args {
     /// The language to print: wgsl, msl, hlsl or glsl
     #[arg(long, value_name = "NAME", default_value = "wgsl", value_parser = language)]
     backend: Language,
-    /// Where its texture or uniform is bound: GROUP,BINDING, or auto for luma.gl's assembler
-    #[arg(long, default_value = "0,0")]
-    binding: Binding,
+    /// Where its texture or uniform is bound: GROUP,BINDING, or auto for luma.gl's assembler [default: 0,0, or auto with --for]
+    #[arg(long)]
+    binding: Option<Binding>,
     /// What holds the fence's zeros: texture, as `fenced` has it, or uniform, which a driver may inline
     #[arg(long, value_name = "KIND", conflicts_with = "fence_word")]
     fence_in: Option<FenceHome>,
     /// A WGSL u32 that is zero at run time, read from a uniform that you already bind
     #[arg(long, value_name = "EXPR")]
     fence_word: Option<String>,
+    /// Only this function, with what it calls; may be repeated, or be a list with commas
+    #[arg(long = "function", value_name = "NAME", value_delimiter = ',')]
+    functions: Vec<String>,
+    /// What to put before every name that the library declares
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<Prefix>,
+    /// Print a shader module of this library, with its signatures: luma.gl@9 or luma.gl@10
+    #[arg(long = "for", value_name = "LIBRARY", value_parser = one_of::<Version>("library"))]
+    #[arg(requires = "module", conflicts_with_all = ["fence_word", "functions", "prefix"])]
+    library: Option<Version>,
+    /// The module that --for prints: fp64arithmetic or fp64
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Module>("module"), requires = "library")]
+    module: Option<Module>,
 }
 
 /// A back end, or none for WGSL itself.
@@ -52,11 +67,24 @@ impl Args {
         let backend = self.backend;
         let fence = match (self.fence_in, &self.fence_word) {
             (_, Some(word)) => Fence::Word(word),
+            (None | Some(FenceHome::Uniform), None) if self.library.is_some() => {
+                Fence::InLumasUniform
+            }
             (Some(home), None) => Fence::In(home),
             (None, None) => Fence::AsWritten,
         };
         let flavor = emit::flavor(lab, &self.name, fence, backend)?;
-        let code = emit(&flavor, backend, self.binding)?;
+        let code = match self.library.zip(self.module) {
+            Some((version, module)) => {
+                let binding = self.binding.unwrap_or(Binding::Auto);
+                luma::module(&flavor, version, module, backend, binding)?
+            }
+            None => {
+                let binding = self.binding.unwrap_or(Binding::At(0, 0));
+                let (functions, prefix) = (self.functions.clone(), self.prefix.clone());
+                emit(&flavor, &Options { backend, binding, functions, prefix })?
+            }
+        };
         let json = json!({ "flavor": flavor.name, "backend": backend, "code": code });
         output::answer(&json, || code.clone())?;
         Ok(Status::AsExpected)

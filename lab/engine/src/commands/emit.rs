@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use fp64_lab_audit::Verdict;
 use fp64_lab_call::{Caller, FenceHome};
 use fp64_lab_flavors::Flavor;
-use fp64_lab_flavors::emit::{with_fence_home, with_fence_word};
+use fp64_lab_flavors::emit::{with_fence_home, with_fence_word, with_lumas_words};
 use fp64_lab_kernel::{Backend, Job, Kernel};
 use fp64_lab_runners::Task;
 use fp64_lab_source::{Defines, Source};
@@ -20,6 +20,8 @@ pub enum Fence<'a> {
     AsWritten,
     /// In a resource of this kind.
     In(FenceHome),
+    /// In the uniform that luma.gl binds.
+    InLumasUniform,
     /// From this WGSL expression.
     Word(&'a str),
 }
@@ -30,6 +32,7 @@ pub fn flavor(lab: &Lab, name: &str, fence: Fence, backend: Option<Backend>) -> 
     match fence {
         Fence::AsWritten => Ok(flavor),
         Fence::In(home) => Ok(with_fence_home(flavor, home)?),
+        Fence::InLumasUniform => Ok(with_lumas_words(flavor)),
         Fence::Word(word) => {
             let flavor = with_fence_word(flavor, word)?;
             require_fence(lab, &flavor, word, backend)?;

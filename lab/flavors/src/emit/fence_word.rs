@@ -13,8 +13,12 @@ use crate::Flavor;
 
 /// The uniform that luma.gl's `fp64arithmetic` module declares, and fills with 1 and 4097.
 const LUMA_UNIFORM: &str = "fp64arithmetic";
-const LUMA_DECLARATION: &str = "\
-// As luma.gl binds it. ONE must be 1.0.
+/// What [`LUMA_DECLARATION`] declares.
+pub(super) const LUMA_NAMES: [&str; 2] = ["Fp64ArithmeticUniforms", LUMA_UNIFORM];
+/// The block and the instance that stand for it in GLSL.
+pub(super) const LUMA_BLOCK: [&str; 2] = ["fp64arithmeticUniforms", "fp64"];
+pub(super) const LUMA_DECLARATION: &str = "\
+// As luma.gl binds it. ONE must be 1, and SPLIT 4097.
 struct Fp64ArithmeticUniforms {
     ONE: f32,
     SPLIT: f32,
@@ -22,6 +26,12 @@ struct Fp64ArithmeticUniforms {
 
 @group(0) @binding(2) var<uniform> fp64arithmetic: Fp64ArithmeticUniforms;
 ";
+
+/// The bits of 1 and of 4097 cancel, which leaves a word for results and another for arguments.
+const LUMA_WORDS: &str = "vec2u(
+        bitcast<u32>(fp64arithmetic.ONE) ^ 0x3f800000u,
+        bitcast<u32>(fp64arithmetic.SPLIT) ^ 0x45800800u,
+    )";
 
 type Edit = (Range<usize>, String);
 
@@ -64,21 +74,39 @@ pub fn with_fence_home(flavor: Flavor, home: FenceHome) -> Result<Flavor, Diagno
 /// The flavor with `word`, a `u32` that is zero at run time, in place of its own fence resource.
 ///
 /// luma.gl's uniform is declared for a word that reads it. Any other name is the caller's to declare.
-pub fn with_fence_word(mut flavor: Flavor, word: &str) -> Result<Flavor, Diagnostic> {
+pub fn with_fence_word(flavor: Flavor, word: &str) -> Result<Flavor, Diagnostic> {
     let (_, declared, mut edits) = redirected(&flavor, &format!("vec4u({word})"))?;
     if word.contains([';', '{', '}', '\n']) || word.contains("//") || word.contains("/*") {
         return Err(Diagnostic::new("a fence word is one expression, with no comment"));
     }
     let text = flavor.source.text();
-    let start = text[..declared.start].rfind("\n\n").map_or(0, |blank| blank + 2);
-    let end = text[declared.end..].find('\n').map_or(text.len(), |rest| declared.end + rest + 1);
     // One word now fences results and arguments alike. OR may be applied twice, and + may not.
     for bits in ["u32", "vec2u", "vec3u", "vec4u"] {
         let [added, ored] = ['+', '|'].map(|operator| format!("(bitcast<{bits}>(x) {operator} "));
         edits.extend(replacing(text, &added, &ored));
     }
+    Ok(without_resource(flavor, declared, edits, word.contains(&format!("{LUMA_UNIFORM}."))))
+}
+
+/// The flavor with its two fence words, if it has any, taken from luma.gl's uniform.
+pub fn with_lumas_words(flavor: Flavor) -> Flavor {
+    match redirected(&flavor, LUMA_WORDS) {
+        Ok((_, declared, edits)) => without_resource(flavor, declared, edits, true),
+        Err(_) => flavor,
+    }
+}
+
+/// The flavor after `edits`, without the resource at `declared` and its comment.
+fn without_resource(
+    mut flavor: Flavor,
+    declared: Range<usize>,
+    mut edits: Vec<Edit>,
+    reads_luma: bool,
+) -> Flavor {
+    let text = flavor.source.text();
+    let start = text[..declared.start].rfind("\n\n").map_or(0, |blank| blank + 2);
+    let end = text[declared.end..].find('\n').map_or(text.len(), |rest| declared.end + rest + 1);
     edits.retain(|(span, _)| !(start..end).contains(&span.start));
-    let reads_luma = word.contains(&format!("{LUMA_UNIFORM}."));
     edits.push((start..end, if reads_luma { LUMA_DECLARATION } else { "" }.to_owned()));
     if reads_luma {
         flavor.spec.uniforms.0.extend(
@@ -86,7 +114,7 @@ pub fn with_fence_word(mut flavor: Flavor, word: &str) -> Result<Flavor, Diagnos
                 .map(|(member, value)| (format!("{LUMA_UNIFORM}.{member}"), vec![value])),
         );
     }
-    Ok(edited(flavor, edits))
+    edited(flavor, edits)
 }
 
 /// Spells luma.gl's uniform in GLSL as luma.gl does there, since WebGL binds a block by its name.
@@ -98,6 +126,7 @@ pub(super) fn with_lumas_block(library: String) -> String {
     }
     let lumas = "uniform fp64arithmeticUniforms {\n    float ONE;\n    float SPLIT;\n} fp64;";
     library
+        .replace("struct Fp64ArithmeticUniforms {\n    float ONE;\n    float SPLIT;\n};\n", "")
         .replace(declared, lumas)
         .replace("`fp64arithmetic_block`", "`fp64arithmeticUniforms`")
         .replace("fp64arithmetic.", "fp64.")

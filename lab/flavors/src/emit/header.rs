@@ -22,32 +22,22 @@ their order in a little-endian host's memory:
 const NATIVE: &str = "\
 A value is an IEEE double. Upload the host's own bytes, from a Float64Array or a slice of f64.";
 
-pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -> String {
+/// The whole comment, for those of the flavor's functions and resources that are printed.
+pub(super) fn header(
+    flavor: &Flavor,
+    backend: Option<Backend>,
+    binding: Binding,
+    is_printed: impl Fn(&str) -> bool + Copy,
+) -> String {
     let spec = &flavor.spec;
-    let (values, danger) = match spec.format {
-        Format::Binary64 if flavor.is_native() => (NATIVE, "reorder its operations"),
-        Format::Binary64 => (WORD_ORDER, "change its results"),
-        Format::DoubleSingle => (SPLITTING, "reduce it to f32 precision"),
+    let values = match spec.format {
+        Format::Binary64 if flavor.is_native() => NATIVE,
+        Format::Binary64 => WORD_ORDER,
+        Format::DoubleSingle => SPLITTING,
     };
-    let immunity = match spec.immune {
-        true => "It claims to hold under fast-math.".to_owned(),
-        false => format!("It is NOT immune to fast-math: a compiler may silently {danger}."),
-    };
-    let claim = |(op, function): (&Op, &String)| {
-        format!("\n    {function}: {}", spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS))
-    };
-    let claims: String =
-        spec.ops.iter().filter(|(op, _)| Op::BASIC.contains(op)).map(claim).collect();
-    let measure = match spec.relative_to {
-        RelativeTo::Result => "",
-        RelativeTo::Operands => ", which for a sum or difference is relative to |a| + |b|",
-    };
-    let mut paragraphs = vec![
-        format!("{}: {}\nWritten by `fp64-lab emit`. {immunity}", flavor.name, spec.description),
-        format!("Bits of relative accuracy{measure}:{claims}"),
-        values.to_owned(),
-        binding_advice(flavor, backend, binding),
-    ];
+    let mut paragraphs = vec![title(flavor)];
+    paragraphs.extend(claims(flavor, is_printed));
+    paragraphs.extend([values.to_owned(), binding_advice(flavor, backend, binding, is_printed)]);
     if spec.layout != Layout::HiLo {
         paragraphs.push(format!("Its functions keep the words in the order {}.", spec.layout));
     }
@@ -55,6 +45,41 @@ pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding
         format!("Pass {} as `{name}`, from a uniform: a literal guards nothing.", listed(values))
     }));
     paragraphs.extend(fence_limit(flavor));
+    comment(&paragraphs)
+}
+
+/// What the flavor is, and whether it holds under fast-math.
+pub(super) fn title(flavor: &Flavor) -> String {
+    let spec = &flavor.spec;
+    let danger = match spec.format {
+        Format::Binary64 if flavor.is_native() => "reorder its operations",
+        Format::Binary64 => "change its results",
+        Format::DoubleSingle => "reduce it to f32 precision",
+    };
+    let immunity = match spec.immune {
+        true => "It claims to hold under fast-math.".to_owned(),
+        false => format!("It is NOT immune to fast-math: a compiler may silently {danger}."),
+    };
+    format!("{}: {}\nWritten by `fp64-lab emit`. {immunity}", flavor.name, spec.description)
+}
+
+/// The accuracy of the printed operations, if there are any.
+pub(super) fn claims(flavor: &Flavor, is_printed: impl Fn(&str) -> bool) -> Option<String> {
+    let spec = &flavor.spec;
+    let claim = |(op, function): (&Op, &String)| {
+        format!("\n    {function}: {}", spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS))
+    };
+    let is_listed = |(op, name): &(&Op, &String)| Op::BASIC.contains(op) && is_printed(name);
+    let claims: String = spec.ops.iter().filter(is_listed).map(claim).collect();
+    let measure = match spec.relative_to {
+        RelativeTo::Result => "",
+        RelativeTo::Operands => ", which for a sum or difference is relative to |a| + |b|",
+    };
+    (!claims.is_empty()).then(|| format!("Bits of relative accuracy{measure}:{claims}"))
+}
+
+/// Paragraphs as a comment that every printed language takes.
+pub(super) fn comment(paragraphs: &[String]) -> String {
     // A backslash would continue a comment in the C-like languages.
     let comment = |line: &str| {
         format!("// {}", line.replace(|c: char| c.is_control() || c == '\\', " "))
@@ -66,7 +91,7 @@ pub(super) fn header(flavor: &Flavor, backend: Option<Backend>, binding: Binding
 }
 
 /// The warning for a library whose fences read anything but the fence texture.
-fn fence_limit(flavor: &Flavor) -> Option<String> {
+pub(super) fn fence_limit(flavor: &Flavor) -> Option<String> {
     let text = flavor.source.text();
     let reads_uniform = match FenceHome::find(text, FENCE_WORD) {
         Some((home, _)) => home == FenceHome::Uniform,
@@ -76,14 +101,18 @@ fn fence_limit(flavor: &Flavor) -> Option<String> {
     reads_uniform.then(|| UNIFORM_WORD_LIMIT.to_owned())
 }
 
-fn binding_advice(flavor: &Flavor, backend: Option<Backend>, binding: Binding) -> String {
+fn binding_advice(
+    flavor: &Flavor,
+    backend: Option<Backend>,
+    binding: Binding,
+    is_printed: impl Fn(&str) -> bool,
+) -> String {
     let Ok(resources) = flavor.resources() else {
         return "It reads values that your own code must declare or set.".to_owned();
     };
     let mut lines = Vec::new();
-    for (index, Resource { name, kind, .. }) in
-        (0..).zip(resources.iter().filter(|one| one.name != BLOCK && one.name != ARGUMENTS))
-    {
+    let own = resources.iter().filter(|one| one.name != BLOCK && one.name != ARGUMENTS);
+    for (index, Resource { name, kind, .. }) in (0..).zip(own.filter(|one| is_printed(&one.name))) {
         let is_texture = matches!(kind, ResourceKind::FloatTexel | ResourceKind::UintTexel);
         let object = if is_texture { "texture" } else { "buffer" };
         let register = if *kind == ResourceKind::Uniform { 'b' } else { 't' };

@@ -2,14 +2,21 @@
 
 mod fence_word;
 mod header;
+pub mod luma;
+mod names;
+mod outline;
 mod translated;
 
 use std::str::FromStr;
 
+use fp64_lab_call::is_public;
 use fp64_lab_kernel::{Backend, Kernel, Language};
-use fp64_lab_source::Diagnostic;
+use fp64_lab_source::{Diagnostic, Source, did_you_mean};
 
-pub use self::fence_word::{with_fence_home, with_fence_word};
+use self::fence_word::{LUMA_BLOCK, LUMA_NAMES};
+pub use self::fence_word::{with_fence_home, with_fence_word, with_lumas_words};
+pub use self::names::Prefix;
+use self::outline::{Grammar, Outline};
 use crate::Flavor;
 use crate::arguments::own_length;
 
@@ -40,12 +47,22 @@ impl FromStr for Binding {
     }
 }
 
-/// The flavor as a commented library: in its own language, or else as `backend` spells it.
-pub fn emit(
-    flavor: &Flavor,
-    backend: Option<Backend>,
-    binding: Binding,
-) -> Result<String, Diagnostic> {
+/// How to print a library.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The language, or none for the flavor's own.
+    pub backend: Option<Backend>,
+    /// Where its resources are bound.
+    pub binding: Binding,
+    /// The functions to print, with what they need. If there are none, all are printed.
+    pub functions: Vec<String>,
+    /// What goes before each name that it declares.
+    pub prefix: Option<Prefix>,
+}
+
+/// The flavor as a commented library.
+pub fn emit(flavor: &Flavor, options: &Options) -> Result<String, Diagnostic> {
+    let &Options { backend, binding, .. } = options;
     let refuse = |why: &str| Err(Diagnostic::new(why));
     let (group, first) = match (binding, backend) {
         (Binding::At(group, first), _) => (group, Some(first)),
@@ -54,22 +71,56 @@ pub fn emit(
             return refuse("only WGSL has `@binding(auto)`; give GROUP,BINDING");
         }
     };
-    let source = flavor.source.with_bindings(group, first);
-    let source = source.slice(0..own_length(source.text()));
+    let (source, grammar) = match flavor.language {
+        Language::Wgsl => (flavor.source.clone(), Grammar::Wgsl),
+        Language::Glsl => (Source::from_text(&flavor.name, flavor.catalogue().library), Grammar::C),
+    };
+    let named: Vec<&str> = options.functions.iter().map(String::as_str).collect();
+    let named = Some(named.as_slice()).filter(|named| !named.is_empty());
+    let mut source = source.slice(0..own_length(source.text()));
+    if let Some(named) = named {
+        require_functions(flavor, &Outline::of(source.text(), grammar), named)?;
+        source = names::reached_from(&source, grammar, named);
+    }
     let code = match (flavor.language, backend) {
-        (Language::Wgsl, None) => {
-            source.text().replace("}\n//", "}\n\n//").replace(";\n// ", ";\n\n// ")
-        }
+        (Language::Wgsl, None) => spaced(source.with_bindings(group, first).text()),
         (Language::Glsl, None | Some(Backend::Glsl)) => {
-            let library = flavor.catalogue().library;
-            format!("{}{}", Kernel::GLSL_PRECISION, &library[..own_length(&library)])
+            format!("{}{}", Kernel::GLSL_PRECISION, source.text())
         }
         (Language::Glsl, Some(_)) => return refuse("a GLSL library can be printed only as GLSL"),
         (_, Some(Backend::Spirv)) => {
             return refuse("SPIR-V cannot be pasted; choose wgsl, msl, hlsl or glsl");
         }
-        (_, Some(backend)) => translated::library(&source, backend)?,
+        (_, Some(backend)) => {
+            translated::library(&source.with_bindings(group, first), backend, named)?
+        }
     };
-    let library = format!("{}\n{}\n", header::header(flavor, backend, binding), code.trim());
-    Ok(if backend == Some(Backend::Glsl) { fence_word::with_lumas_block(library) } else { library })
+    let declared: Vec<&str> = Outline::of(source.text(), grammar).names().collect();
+    let is_printed = |name: &str| named.is_none() || declared.contains(&name);
+    let header = header::header(flavor, backend, binding, is_printed);
+    let mut library = format!("{header}\n{}\n", code.trim());
+    if backend == Some(Backend::Glsl) {
+        library = fence_word::with_lumas_block(library);
+    }
+    let Some(prefix) = &options.prefix else { return Ok(library) };
+    // luma.gl finds its uniform by name.
+    let kept = [LUMA_NAMES, LUMA_BLOCK].concat();
+    prefix.apply(&library, if backend.is_some() { Grammar::C } else { grammar }, &kept)
+}
+
+fn require_functions(flavor: &Flavor, outline: &Outline, named: &[&str]) -> Result<(), Diagnostic> {
+    let Some(name) = named.iter().find(|name| !outline.functions().any(|own| own == **name)) else {
+        return Ok(());
+    };
+    let operation = flavor.spec.ops.iter().find(|(op, _)| op.to_string() == *name);
+    let hint = match operation {
+        Some((_, function)) => format!("; that operation is `{function}`"),
+        None => did_you_mean(name, outline.functions().filter(|name| is_public(name))),
+    };
+    Err(Diagnostic::new(format!("flavor `{}` has no function `{name}`{hint}", flavor.name)))
+}
+
+/// WGSL with a blank line where one of its files ends and the next starts with a comment.
+fn spaced(wgsl: &str) -> String {
+    wgsl.replace("}\n//", "}\n\n//").replace(";\n// ", ";\n\n// ")
 }

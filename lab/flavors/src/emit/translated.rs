@@ -1,23 +1,26 @@
 //! Turns naga's output for a whole shader into a library with the WGSL's names and comments.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
-use fp64_lab_call::located;
+use fp64_lab_call::{is_public, located};
 use fp64_lab_kernel::{Backend, Kernel};
 use fp64_lab_source::{Diagnostic, Source};
 use fp64_lab_translate::{Dialect, Global, Shader, Signature};
-use regex::{Captures, Regex};
+use regex::Captures;
 
-#[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
-static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z_][A-Za-z0-9_]*").unwrap());
+use super::names::NAME;
+use super::outline::{Grammar, Outline};
 
-/// The library's public functions and what they reach. GLSL is ES 3.00, which later versions take.
-pub(super) fn library(source: &Source, backend: Backend) -> Result<String, Diagnostic> {
+/// What `roots` reach, or else the public functions. GLSL is ES 3.00, which later versions take.
+pub(super) fn library(
+    source: &Source,
+    backend: Backend,
+    roots: Option<&[&str]>,
+) -> Result<String, Diagnostic> {
     let located = located(source);
     let functions = Shader::parse(source.text()).map_err(located)?.functions();
     let entry_point = format!("{}keep", Kernel::over(source.text()).prefix);
-    let keeper = keeper(&entry_point, &functions);
+    let keeper = keeper(&entry_point, source.text(), &functions, roots);
     let shader = Shader::parse(&format!("{}\n{keeper}", source.text()));
     let shader = shader.map_err(located)?;
     let dialect = if backend == Backend::Glsl { Dialect::GlslEs300 } else { backend.into() };
@@ -26,19 +29,21 @@ pub(super) fn library(source: &Source, backend: Backend) -> Result<String, Diagn
         .map_err(|e| Diagnostic::new(e.to_string()))?;
 
     let globals = shader.globals(&entry_point).map_err(located)?;
-    let code = with_wgsl_names(
-        &without_scaffolding(&code, &translation.entry_point),
-        &functions,
-        &globals,
-    );
+    let code = without_scaffolding(&code, &translation.entry_point);
+    let code = with_wgsl_names(&code, source.text(), &globals);
     Ok(with_comments(&code, source.text(), &functions, backend))
 }
 
-/// An entry point that calls each public function, so that naga writes them all.
-fn keeper(name: &str, functions: &[Signature]) -> String {
-    let call = |function: &Signature| function.placeholder_call(name);
-    let public = functions.iter().filter(|function| !function.name.starts_with("fp64_"));
-    format!("@fragment fn {name}() {{\n{}}}", public.filter_map(call).collect::<String>())
+/// An entry point that uses each root, so that naga writes them all.
+fn keeper(name: &str, wgsl: &str, functions: &[Signature], roots: Option<&[&str]>) -> String {
+    let is_root = |name: &str| roots.map_or(is_public(name), |roots| roots.contains(&name));
+    let called = functions.iter().filter(|function| is_root(&function.name));
+    let calls: String = called.filter_map(|function| function.placeholder_call(name)).collect();
+    let values = Outline::of(wgsl, Grammar::Wgsl).declarations.into_iter();
+    let values = values.filter(|one| one.is_value && roots.is_some()).flat_map(|one| one.names);
+    let read = |value| format!("{{ let {name}_value = {value}; }}\n");
+    let reads: String = values.filter(|value| is_root(value)).map(read).collect();
+    format!("@fragment fn {name}() {{\n{calls}{reads}}}")
 }
 
 /// Drops the entry point, which is last, and what only a whole shader of wgpu's needs.
@@ -59,12 +64,12 @@ fn without_scaffolding(code: &str, entry_point: &str) -> String {
 }
 
 /// naga adds `_` to a name that ends in a digit, and names GLSL's resources after their bindings.
-fn with_wgsl_names(code: &str, functions: &[Signature], globals: &[Global]) -> String {
+fn with_wgsl_names(code: &str, wgsl: &str, globals: &[Global]) -> String {
     let used: BTreeSet<&str> = NAME.find_iter(code).map(|name| name.as_str()).collect();
     let mut names = BTreeMap::new();
-    for Signature { name, .. } in functions {
-        if name.ends_with(|c: char| c.is_ascii_digit()) && !used.contains(name.as_str()) {
-            names.insert(format!("{name}_"), name.clone());
+    for name in Outline::of(wgsl, Grammar::Wgsl).names() {
+        if name.ends_with(|c: char| c.is_ascii_digit()) && !used.contains(name) {
+            names.insert(format!("{name}_"), name.to_owned());
         }
     }
     for Global { name, binding, .. } in globals {
