@@ -4,11 +4,6 @@ fn fp64_window_add(a: vec2u, b: vec2u) -> vec2u {
     return vec2u(a.x + b.x + u32(low < a.y), low);
 }
 
-// An unsigned window moved down by 0 to 31 places.
-fn fp64_window_down(a: vec2u, places: u32) -> vec2u {
-    return vec2u(a.x >> (places & 31u), (a.y >> (places & 31u)) | ((a.x << 1u) << (~places & 31u)));
-}
-
 // An unsigned window and its exponent, which may be below that of any f32.
 struct Fp64Magnitude {
     window: vec2u,
@@ -25,13 +20,6 @@ fn fp64_magnitude(a: vec2u) -> Fp64Magnitude {
     let placed = fp64_place(low, exponent - fp64_exponent(a.y));
     let window = vec2u((high << (places & 31u)) + placed.x, placed.y);
     return Fp64Magnitude(window, exponent - i32(places));
-}
-
-// Rounds an unsigned window below 2^63 with any exponent, underflowing gradually.
-fn fp64_round_scaled(sign_bit: u32, magnitude: vec2u, exponent: i32) -> vec2u {
-    let raised = max(exponent, -3);
-    let window = fp64_window_down(magnitude, min(u32(raised - exponent), 31u));
-    return fp64_round(sign_bit, window, raised, 0);
 }
 
 // Whether both words of both operands are finite.

@@ -95,6 +95,18 @@ fn fp64_round(sign_bit: u32, magnitude: vec2u, exponent: i32, low_gap: i32) -> v
     return vec2u(sign_bit | high, select(0u, low, has_low));
 }
 
+// An unsigned window moved down by 0 to 31 places.
+fn fp64_window_down(a: vec2u, places: u32) -> vec2u {
+    return vec2u(a.x >> (places & 31u), (a.y >> (places & 31u)) | ((a.x << 1u) << (~places & 31u)));
+}
+
+// Rounds an unsigned window below 2^63 with any exponent, underflowing gradually.
+fn fp64_round_scaled(sign_bit: u32, magnitude: vec2u, exponent: i32) -> vec2u {
+    let raised = max(exponent, -3);
+    let window = fp64_window_down(magnitude, min(u32(raised - exponent), 31u));
+    return fp64_round(sign_bit, window, raised, 0);
+}
+
 // Rounds a signed window. Zero comes out as +0.
 fn fp64_round_signed(window: vec2u, exponent: i32, low_gap: i32) -> vec2u {
     let negated = fp64_window_sub(vec2u(), window);
