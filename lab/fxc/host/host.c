@@ -2,11 +2,12 @@
  *
  * A message is a 32-bit count of fields, and a field is a 32-bit length and that many bytes.
  *
- *   first:  library path, "FXC" or "DXC"       ->  error, version resource
- *   then:   source, entry, profile, options    ->  bytecode, disassembly, log, CPU time, wall time
+ *   first:  library path, "FXC" or "DXC"            ->  error, version resource
+ *   then:   source, entry, profile, options, limit  ->  bytecode, disassembly, log, CPU time, wall time
  *
  * FXC's options are its flags in decimal, and DXC's are its arguments with spaces between. Times are
- * 64-bit counts of microseconds.
+ * 64-bit counts of microseconds. The limit is such a count in decimal, or empty. A compile that uses
+ * more CPU time is answered with that time alone, and the host ends.
  */
 
 #include <windows.h>
@@ -18,12 +19,12 @@
 #include <string.h>
 #include <wchar.h>
 
-enum { MAX_FIELDS = 4, MAX_ARGUMENTS = 24, STACK_BYTES = 64 << 20 };
+enum { MAX_FIELDS = 5, MAX_ARGUMENTS = 24, STACK_BYTES = 64 << 20, POLL_MILLISECONDS = 50 };
 /* Without this flag the disassembler prints floats with six decimals. */
 enum { PRINT_HEX_LITERALS = 0x80 };
 
 typedef struct { const char *bytes; uint32_t length; } Field;
-typedef struct { Field fields[MAX_FIELDS]; } Request;
+typedef struct { Field fields[MAX_FIELDS]; volatile LONG is_answered; } Request;
 typedef struct { ID3DBlob *bytecode, *disassembly, *log; uint64_t cpu, wall; } Reply;
 
 /* The parts of dxcapi.h that are used, since MinGW lacks it. DXC's blobs are laid out as FXC's. */
@@ -190,10 +191,29 @@ static DWORD WINAPI compile(void *argument) {
     Reply reply = (dxc ? run_dxc : run_fxc)(in[0], in[1], in[2], in[3]);
     Field out[] = {contents(reply.bytecode), contents(reply.disassembly), contents(reply.log),
                    {(char *)&reply.cpu, sizeof reply.cpu}, {(char *)&reply.wall, sizeof reply.wall}};
-    answer(out, ARRAYSIZE(out));
+    if (!InterlockedExchange(&request->is_answered, 1)) answer(out, ARRAYSIZE(out));
     ID3DBlob *blobs[] = {reply.bytecode, reply.disassembly, reply.log};
     for (size_t i = 0; i < ARRAYSIZE(blobs); i++)
         if (blobs[i]) blobs[i]->lpVtbl->Release(blobs[i]);
+    return 0;
+}
+
+/* Runs one compile, and ends the host if that passes its limit of CPU time. */
+static DWORD WINAPI supervise(void *argument) {
+    Request *request = argument;
+    const Field *in = request->fields;
+    uint64_t limit = in[4].length ? strtoull(in[4].bytes, NULL, 10) : UINT64_MAX, start = cpu_time();
+    HANDLE thread =
+        CreateThread(NULL, STACK_BYTES, compile, request, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (!thread) quit(GetLastError());
+    while (WaitForSingleObject(thread, POLL_MILLISECONDS) == WAIT_TIMEOUT) {
+        uint64_t used = cpu_time() - start;
+        if (used > limit && !InterlockedExchange(&request->is_answered, 1)) {
+            answer(&(Field){(char *)&used, sizeof used}, 1);
+            quit(0);
+        }
+    }
+    CloseHandle(thread);
     for (size_t i = 0; i < MAX_FIELDS; i++) free((void *)in[i].bytes);
     free(request);
     return 0;
@@ -230,8 +250,7 @@ int main(void) {
     const Field *first = receive()->fields;
     load(first[0], first[1]);
     for (;;) {
-        HANDLE thread = CreateThread(NULL, STACK_BYTES, compile, receive(),
-                                     STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+        HANDLE thread = CreateThread(NULL, 0, supervise, receive(), 0, NULL);
         if (!thread) quit(GetLastError());
         CloseHandle(thread);
     }

@@ -27,6 +27,7 @@ pub(crate) fn compile(
                 spent = spent + time;
                 (code, message)
             }
+            Err(Error::Stopped(cpu)) => return Err(Error::Stopped(spent.cpu + cpu)),
             Err(other) => return Err(other),
         };
         if !attributes.is_empty() && code.as_deref().is_some_and(|it| LOOP_ERRORS.contains(&it)) {

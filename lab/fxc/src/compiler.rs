@@ -9,7 +9,7 @@ use std::time::Duration;
 use fp64_lab_kernel::Stage;
 use fp64_lab_process::Pool;
 
-use crate::host::Host;
+use crate::host::{Host, microseconds};
 use crate::launch::{Launcher, locate};
 use crate::options::profile;
 use crate::{Error, Flags, Product, Timing, Unavailable, angle};
@@ -28,6 +28,7 @@ pub struct Compiler {
     library: String,
     launcher: Launcher,
     time_limit: Duration,
+    cpu_limit: Option<Duration>,
     hosts: Pool<Host>,
 }
 
@@ -64,7 +65,15 @@ impl Compiler {
         };
         (hosts.lend(first, |_| Ok(())))
             .map_err(Error::cannot(format!("use {} as {product}", path.display())))?;
-        Ok(Self { product, version, library, launcher, time_limit, hosts })
+        Ok(Self { product, version, library, launcher, time_limit, cpu_limit: None, hosts })
+    }
+
+    /// Also stops it once it has used this much CPU time on a shader, with [`Error::Stopped`].
+    ///
+    /// Unlike the time limit, this does not depend on how busy the machine is.
+    #[must_use]
+    pub fn limit_cpu(self, cpu: Duration) -> Self {
+        Self { cpu_limit: Some(cpu), ..self }
     }
 
     /// Its name and its library's version, as in `FXC 10.0.22621.2428`.
@@ -90,7 +99,9 @@ impl Compiler {
     }
 
     /// Sends a host the HLSL, the entry point, the profile and the options.
-    fn ask(&self, request: [&str; 4]) -> Result<Compiled, Error> {
+    fn ask(&self, [hlsl, entry_point, profile, options]: [&str; 4]) -> Result<Compiled, Error> {
+        let limit = self.cpu_limit.map(|cpu| cpu.as_micros().to_string()).unwrap_or_default();
+        let request = [hlsl, entry_point, profile, options, &limit];
         let another = || Ok(start(&self.launcher, &self.library, self.product)?.0);
         let [bytecode, disassembly, log, cpu, wall] =
             self.hosts.lend(another, |host| host.ask(&request, self.time_limit))?;
@@ -154,10 +165,6 @@ fn file_version(resource: &[u8]) -> Option<String> {
     let mut version = words.skip_while(|word| *word != 0xfeef_04bd).skip(2);
     let (high, low) = (version.next()?, version.next()?);
     Some(format!("{}.{}.{}.{}", high >> 16, high & 0xffff, low >> 16, low & 0xffff))
-}
-
-fn microseconds(field: &[u8]) -> Duration {
-    Duration::from_micros(field.try_into().map_or(0, u64::from_le_bytes))
 }
 
 fn text(field: &[u8]) -> String {

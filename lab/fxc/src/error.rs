@@ -27,6 +27,9 @@ pub enum Error {
     /// The compiler was killed at the time limit.
     #[error("timed out after {} s", .0.as_secs())]
     TimedOut(Duration),
+    /// The compiler was stopped at its limit of CPU time, having used this much.
+    #[error("stopped after {:.1} s of CPU time", .0.as_secs_f64())]
+    Stopped(Duration),
     /// The compiler died.
     #[error("the compiler stopped without an answer ({})", one_line(status, stderr))]
     Crashed {
@@ -92,7 +95,7 @@ impl Error {
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         match error {
-            Error::TimedOut(limit) => Self::TimedOut(limit.as_secs()),
+            Error::TimedOut(limit) | Error::Stopped(limit) => Self::TimedOut(limit.as_secs()),
             other => Self::failed(other),
         }
     }

@@ -27,6 +27,7 @@ impl Host {
         limit: Duration,
     ) -> Result<[Vec<u8>; N], Error> {
         match self.0.ask(frame(fields), limit) {
+            Ok(reply) if reply.len() == 1 => Err(Error::Stopped(microseconds(&reply[0]))),
             Ok(reply) => reply.try_into().map_err(|_| Error::Crashed {
                 status: "it answered in the wrong form".to_owned(),
                 stderr: String::new(),
@@ -36,6 +37,11 @@ impl Host {
             Err(fault) => Err(Error::cannot("hear from its host")(fault)),
         }
     }
+}
+
+/// A field that holds a time.
+pub(crate) fn microseconds(field: &[u8]) -> Duration {
+    Duration::from_micros(field.try_into().map_or(0, u64::from_le_bytes))
 }
 
 fn frame(fields: &[&str]) -> Vec<u8> {

@@ -11,6 +11,16 @@ pub struct Timing {
     pub wall: Duration,
 }
 
+/// The step in which Windows counts processor time.
+const CPU_TICK: Duration = Duration::from_millis(16);
+
+impl Timing {
+    /// The processor time of one run. The clock is finer, and is as good unless the machine was busy.
+    pub fn busy(self) -> Duration {
+        self.wall.min(self.cpu + CPU_TICK)
+    }
+}
+
 impl std::ops::Add for Timing {
     type Output = Self;
 

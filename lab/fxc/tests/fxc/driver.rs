@@ -78,6 +78,17 @@ fn the_time_limit_kills_a_compile_and_the_next_one_works() {
 
 #[test]
 #[ignore = "needs FXC"]
+fn the_limit_of_cpu_time_stops_a_compile_and_the_next_one_works() {
+    let limit = Duration::from_millis(300);
+    let fxc = fxc(MINUTE).limit_cpu(limit);
+    let steps = "x = (x ^ 5) * (x >> 3) + id.y;\n".repeat(200_000);
+    let endless = format!("uint x = id.x; {steps} data.Store(4 * id.x, x);");
+    assert!(matches!(compile(&fxc, &endless), Err(Error::Stopped(used)) if used > limit));
+    assert!(compile(&fxc, "data.Store(0, 1);").is_ok());
+}
+
+#[test]
+#[ignore = "needs FXC"]
 fn a_file_that_is_no_library_is_refused() {
     let opened = Compiler::open(Product::Fxc, Some(Path::new("Cargo.toml")), MINUTE);
     assert!(opened.err().unwrap().to_string().contains("did not load"));
