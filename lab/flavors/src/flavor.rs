@@ -179,9 +179,7 @@ impl Flavor {
 
     /// What its results are judged against. A control is held to a double-single's default.
     pub fn claim(&self, subnormals: Subnormals) -> Claim {
-        let FlavorSpec { ref bits, relative_to, range, contract, control, .. } = self.spec;
-        let default = Claim { range, subnormals, contract, ..Claim::default() };
-        if control { default } else { Claim { bits: bits.clone(), relative_to, ..default } }
+        Claim { subnormals, ..self.spec.claim() }
     }
 
     /// A hash of its code and uniforms, as 16 hex digits.

@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use fp64_lab_call::Uniforms;
-use fp64_lab_probes::{Claim, Format, Op, PairContract, RelativeTo};
+use fp64_lab_probes::contracts::functions::Scope;
+use fp64_lab_probes::{Claim, Domain, Format, Op, PairContract, RelativeTo};
 use fp64_lab_source::{Defines, Diagnostic, Part};
 use serde::Deserialize;
 
@@ -44,6 +45,12 @@ pub struct FlavorSpec {
     /// The accuracy that it claims for each operation.
     #[serde(default)]
     pub bits: BTreeMap<Op, f64>,
+    /// The error that each function may have besides its relative one.
+    #[serde(default)]
+    pub absolute: BTreeMap<Op, f64>,
+    /// The operands for which each function's claim holds.
+    #[serde(default)]
+    pub domain: BTreeMap<Op, Domain>,
     /// What the claims for `add` and `sub` are relative to.
     #[serde(default)]
     pub relative_to: RelativeTo,
@@ -81,6 +88,8 @@ impl Hash for FlavorSpec {
             uniforms,
             arguments,
             bits,
+            absolute,
+            domain,
             relative_to,
             immune,
             control,
@@ -94,7 +103,10 @@ impl Hash for FlavorSpec {
         (include, layout, relative_to, arguments.0.len()).hash(state);
         (immune, control, canary, range.map(|(least, most)| [least, most].map(f64::to_bits)))
             .hash(state);
-        Vec::from_iter(bits.iter().map(|(op, bits)| (op, bits.to_bits()))).hash(state);
+        for claims in [bits, absolute] {
+            Vec::from_iter(claims.iter().map(|(op, claim)| (op, claim.to_bits()))).hash(state);
+        }
+        domain.hash(state);
         for (name, values) in arguments.0.iter().chain(&uniforms.0) {
             (name, Vec::from_iter(values.iter().map(|value| value.to_bits()))).hash(state);
         }
@@ -108,6 +120,8 @@ struct Variant {
     description: Option<String>,
     defines: Defines,
     bits: BTreeMap<Op, f64>,
+    absolute: BTreeMap<Op, f64>,
+    domain: BTreeMap<Op, Domain>,
     relative_to: Option<RelativeTo>,
     immune: Option<bool>,
     runners: Option<Vec<String>>,
@@ -119,6 +133,8 @@ impl FlavorSpec {
         spec.description = variant.description.unwrap_or(spec.description);
         spec.defines = spec.defines.with(&variant.defines);
         spec.bits.extend(variant.bits);
+        spec.absolute.extend(variant.absolute);
+        spec.domain.extend(variant.domain);
         spec.relative_to = variant.relative_to.unwrap_or(spec.relative_to);
         spec.immune = variant.immune.unwrap_or(spec.immune);
         spec.runners = variant.runners.or(spec.runners);
@@ -159,8 +175,57 @@ impl FlavorSpec {
             Some((least, greatest)) if !(0.0..greatest).contains(&least) => Err(Diagnostic::new(
                 "`range` is two magnitudes, the least first, as in [1e-20, 1e20]",
             )),
-            _ => Ok(()),
+            _ => self.check_functions(),
         }
+    }
+
+    fn check_functions(&self) -> Result<(), Diagnostic> {
+        let refuse = |message: String| Err(Diagnostic::new(message));
+        let absolute = self.absolute.keys().map(|op| ("absolute", op));
+        for (key, op) in absolute.chain(self.domain.keys().map(|op| ("domain", op))) {
+            if !op.is_function() {
+                return refuse(format!(
+                    "{key}.{op}: only functions such as `exp` and `sin` take `{key}`; remove it"
+                ));
+            } else if !self.ops.contains_key(op) {
+                return refuse(format!(
+                    "{key}.{op} is a claim for an operation that `ops` lacks; add ops.{op}"
+                ));
+            }
+        }
+        let is_error = |error: &f64| error.is_finite() && *error >= 0.0;
+        if let Some((op, error)) = self.absolute.iter().find(|(_, error)| !is_error(error)) {
+            return refuse(format!("absolute.{op} is {error}; give an error, such as 1e-14"));
+        }
+        for (op, domain) in &self.domain {
+            if matches!(domain, Domain::Each(_)) && op.arity() == 1 {
+                return refuse(format!("`{op}` has one operand; give domain.{op} one interval"));
+            } else if !domain.intervals().iter().all(|[least, greatest]| least < greatest) {
+                return refuse(format!(
+                    "domain.{op} is {domain}; give two values, the least first, as in [-10, 10]"
+                ));
+            }
+        }
+        let claim = self.claim();
+        let is_empty =
+            |op: &&Op| op.is_function() && !Scope::new(**op, self.format, &claim).can_fail(&claim);
+        self.ops.keys().find(is_empty).map_or(Ok(()), |op| {
+            refuse(format!(
+                "the claim for `{op}` leaves nothing to test; widen domain.{op} or `range`, or \
+                 lower absolute.{op}"
+            ))
+        })
+    }
+
+    /// What it promises where subnormals are kept.
+    pub(crate) fn claim(&self) -> Claim {
+        let (range, contract, domain) = (self.range, self.contract, self.domain.clone());
+        let default = Claim { range, contract, domain, ..Claim::default() };
+        if self.control {
+            return default;
+        }
+        let (bits, absolute) = (self.bits.clone(), self.absolute.clone());
+        Claim { bits, absolute, relative_to: self.relative_to, ..default }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::Op;
+
 /// Real arithmetic. An operation gives `None` where it has no answer that it can vouch for.
 pub(crate) trait Real: Clone {
     fn from_terms(terms: [f64; 2]) -> Option<Self>;
@@ -10,6 +12,8 @@ pub(crate) trait Real: Clone {
     fn div(&self, other: &Self) -> Option<Self>;
     fn sqrt(&self) -> Option<Self>;
     fn floor(&self) -> Option<Self>;
+    /// One of [`Op::FUNCTIONS`]. Those of one operand ignore `b`.
+    fn function(op: Op, a: &Self, b: &Self) -> Option<Self>;
     fn neg(&self) -> Self;
     fn sign(&self) -> Ordering;
     /// The nearest double, ties to even.

@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use crate::Op;
 use crate::arithmetic::Real;
 use crate::block::BLOCK;
 use crate::number::power_of_two;
@@ -121,6 +122,11 @@ impl Real for Ball {
         // Each difference exists only if its sign is certain.
         self.sub(&floor)?.sub(&Self::from_double(1.0)?)?;
         Some(floor)
+    }
+
+    /// These are left to big numbers.
+    fn function(_: Op, _: &Self, _: &Self) -> Option<Self> {
+        None
     }
 
     #[inline]

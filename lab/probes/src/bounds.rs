@@ -7,7 +7,7 @@ use crate::number::power_of_two;
 use crate::{Format, Subnormals};
 
 /// Covers the roundings of a rule itself, and of the exact values that it reads as doubles.
-const SLACK: f64 = 1.0 + power_of_two(-48);
+pub(crate) const SLACK: f64 = 1.0 + power_of_two(-48);
 
 /// The absolute errors that underflow adds to the relative ones.
 #[derive(Clone, Copy)]
@@ -92,6 +92,8 @@ pub(crate) struct Rounding {
     pub(crate) result: f64,
     /// The claimed bound on the operation's relative error.
     pub(crate) relative: f64,
+    /// The error that a function's claim allows besides.
+    absolute: f64,
     pub(crate) underflow: Underflow,
     /// How far the exact operands are from a jump, if the operation has any.
     margin: f64,
@@ -102,6 +104,12 @@ impl Rounding {
     #[inline(always)]
     pub(crate) fn rounded(self, inherited: f64) -> f64 {
         inherited + self.relative * (self.result + inherited)
+    }
+
+    /// The same for an elementary function, whose result may underflow as a product's does.
+    #[inline(always)]
+    pub(crate) fn approximated(self, inherited: f64) -> f64 {
+        self.rounded(inherited) + self.absolute + self.underflow.product
     }
 
     /// The error of a sum or difference whose claim is relative to its operands.
@@ -133,6 +141,7 @@ pub(crate) struct Lanes<'a> {
     /// Meaningful only for a step that jumps.
     pub(crate) margins: &'a [f64],
     pub(crate) relative: f64,
+    pub(crate) absolute: f64,
     pub(crate) underflow: Underflow,
     pub(crate) largest: f64,
     pub(crate) bounds: &'a mut [f64],
@@ -142,7 +151,8 @@ impl Lanes<'_> {
     /// Sets each lane's bound by a rule.
     #[inline(always)]
     pub(crate) fn each(self, rule: impl Fn([Bounded; 3], Rounding) -> f64) {
-        let (count, relative, underflow) = (self.bounds.len(), self.relative, self.underflow);
+        let (count, underflow) = (self.bounds.len(), self.underflow);
+        let (relative, absolute) = (self.relative, self.absolute);
         // Equal lengths that the compiler can see leave the loop free of bounds checks.
         let ([a, b, t], [a_error, b_error, t_error]) = (self.values, self.errors);
         let values = [&a[..count], &b[..count], &t[..count]];
@@ -152,7 +162,8 @@ impl Lanes<'_> {
             let operand =
                 |at: usize| Bounded { size: values[at][lane].abs(), error: errors[at][lane] };
             let result = results[lane].abs();
-            let rounding = Rounding { result, relative, underflow, margin: margins[lane] };
+            let rounding =
+                Rounding { result, relative, absolute, underflow, margin: margins[lane] };
             let error = rule([operand(0), operand(1), operand(2)], rounding) * SLACK;
             self.bounds[lane] = only_if(result + error <= self.largest, error);
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::ball::two_sum;
 use crate::{Claim, Demand, Expr, Format, digest};
 
 /// A probe's inputs and exact results. One serves every flavor and runner of its format.
@@ -73,6 +74,17 @@ impl Cases {
         &self.steps[self.steps.len() - 1]
     }
 
+    /// The double nearest to an input or a step, and for an input what that leaves out.
+    pub(crate) fn value(&self, case: usize, node: usize) -> [f64; 2] {
+        match self.words(case).as_chunks().0.get(node) {
+            Some(words) => {
+                let [high, low] = self.format.terms(*words);
+                two_sum(high, low).into()
+            }
+            None => [self.steps[node - self.expr.inputs().len()][case], 0.0],
+        }
+    }
+
     /// Values whose magnitudes the errors are measured against.
     ///
     /// Those of a longer expression allow for cancellation under any claim.
@@ -84,6 +96,11 @@ impl Cases {
                     self.format.decode([words[2 * slot], words[2 * slot + 1]]).abs()
                 };
                 self.lanes().map(|words| size(words, a) + size(words, b)).collect()
+            }
+            // An absolute term is what the relative one would allow a result this much larger.
+            [step] if claim.absolute_error(step.op) > 0.0 => {
+                let floor = claim.absolute_error(step.op) / claim.relative_error(step.op);
+                self.results().iter().map(|result| result.abs() + floor).collect()
             }
             _ => self.scales.as_deref().unwrap_or(self.results()).into(),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::number::power_of_two;
-use crate::{Op, Subnormals};
+use crate::{Domain, Op, Subnormals};
 
 /// The accuracy of an operation for which a flavor states none.
 pub const DEFAULT_BITS: f64 = 44.0;
@@ -15,6 +15,10 @@ pub const DEFAULT_BITS: f64 = 44.0;
 pub struct Claim {
     /// Each operation's relative error is at most 2 to the minus this.
     pub bits: BTreeMap<Op, f64>,
+    /// The error that a function may have besides its relative one.
+    pub absolute: BTreeMap<Op, f64>,
+    /// The operands for which a function's accuracy is claimed, if not all that it is defined for.
+    pub domain: BTreeMap<Op, Domain>,
     /// What the error of a sum or difference is a share of.
     pub relative_to: RelativeTo,
     /// The least and greatest magnitude of a non-zero input or result that the flavor accepts.
@@ -57,6 +61,11 @@ impl Claim {
     /// Whether an operation's error is a share of `|a| + |b|`, and not of its result.
     pub fn is_relative_to_operands(&self, op: Op) -> bool {
         self.relative_to == RelativeTo::Operands && matches!(op, Op::Add | Op::Sub)
+    }
+
+    /// The error that an operation may have besides its relative one.
+    pub fn absolute_error(&self, op: Op) -> f64 {
+        self.absolute.get(&op).copied().unwrap_or(0.0)
     }
 
     /// The bound on an operation's relative error. It is zero for an exact operation.

@@ -7,7 +7,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero, float::FloatCore};
 
 use crate::arithmetic::Real;
 use crate::number::power_of_two;
-use crate::{Expr, Format};
+use crate::{Expr, Format, Op, elementary};
 
 /// The least precision of an irrational root. A rational root is exact.
 const ROOT_BITS: i64 = 512;
@@ -31,6 +31,12 @@ impl Evaluation {
             let operands = expr.operand_nodes(step).map(|node| &nodes[node]);
             if let Some(jump) = step.op.jump() {
                 margins.push(jump.margin(operands)?);
+            }
+            // On the negative x axis the sign of a zero y chooses between π and −π. Only an
+            // input's is known, and real numbers have only the zero that gives π.
+            let [y, x, _] = operands;
+            if step.op == Op::Atan2 && y.sign().is_eq() && x.sign().is_lt() {
+                words.get(2 * expr.node(step.operands[0])).filter(|high| **high == 0)?;
             }
             nodes.push(step.op.exact(operands)?);
         }
@@ -63,6 +69,20 @@ impl Exact {
             denominator: denominator >> below,
             exponent: exponent + above as i64 - below as i64,
         }
+    }
+
+    /// `significand * 2^exponent`.
+    pub(crate) fn from_binary(significand: BigInt, exponent: i64) -> Self {
+        Self::new(significand, BigInt::one(), exponent)
+    }
+
+    /// A significand and an exponent: exact if any are, and otherwise as precise as a root.
+    pub(crate) fn binary(&self) -> (BigInt, i64) {
+        if self.denominator.is_one() {
+            return (self.numerator.clone(), self.exponent);
+        }
+        let shift = ROOT_BITS + self.denominator.bits() as i64;
+        (self.quotient(shift).0 * self.numerator.signum(), self.exponent - shift)
     }
 
     /// The integer part of `|numerator| / denominator * 2^shift`, and whether a fraction is left.
@@ -120,6 +140,10 @@ impl Real for Exact {
         let (whole, inexact) = self.quotient(self.exponent);
         let floor = if self.numerator.is_negative() { -whole - u8::from(inexact) } else { whole };
         Some(Self::new(floor, BigInt::one(), 0))
+    }
+
+    fn function(op: Op, a: &Self, b: &Self) -> Option<Self> {
+        elementary::value(op, a, b)
     }
 
     fn neg(&self) -> Self {

@@ -100,6 +100,7 @@ struct Answer {
 
 struct Judge<'a> {
     cases: &'a Cases,
+    claim: &'a Claim,
     scales: Cow<'a, [f64]>,
     underflow: Underflow,
     range: (f64, f64),
@@ -108,10 +109,11 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn new(cases: &'a Cases, claim: &Claim) -> Self {
+    fn new(cases: &'a Cases, claim: &'a Claim) -> Self {
         let (least, most) = claim.range.unwrap_or((0.0, f64::INFINITY));
         Self {
             cases,
+            claim,
             scales: cases.scales(claim),
             underflow: Underflow::new(cases.format, claim.subnormals),
             range: (least, most.min(cases.format.largest())),
@@ -182,6 +184,8 @@ impl<'a> Judge<'a> {
             self.unjudged.out_of_range += 1;
         } else if cases.expected(case).is_nan() {
             self.unjudged.undefined += 1;
+        } else if cases.leaves_domain(self.claim, case) {
+            self.unjudged.outside_domain += 1;
         } else if tolerance.is_nan() {
             self.unjudged.unstable += 1;
         } else {

@@ -29,9 +29,11 @@ impl<S> Judgement<S> {
 pub struct Unjudged {
     /// A value is outside the claimed range, or the format's.
     pub out_of_range: usize,
-    /// There is no exact result: a division by zero, a negative root or a NaN input.
+    /// The operand of a function is outside the domain that is claimed for it.
+    pub outside_domain: usize,
+    /// There is no exact result: as for a division by zero, a negative root or a NaN input.
     pub undefined: usize,
-    /// Errors within the claim could cross a jump, a pole, the edge of a root's domain or overflow.
+    /// Errors within the claim could cross a jump, a pole, the edge of a domain or overflow.
     pub unstable: usize,
 }
 

@@ -8,6 +8,7 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::arithmetic::Real;
 use crate::bounds::{Lanes, only_if};
+use crate::inherited;
 
 /// Makes [`Op`] from the rows, and a `match` from each column. A column that looks like a closure
 /// becomes an arm of its `match`, so a loop over cases has no call in it and can be vectorised.
@@ -295,6 +296,116 @@ operations! {
         bound: |[a, b, _], step| only_if(step.clears_jump(a.error + b.error), 0.0),
         bound_reads_sizes: false,
     }
+    /// e to the power `a`.
+    Exp {
+        arity: 1, infix: None, synonyms: [],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.exp(),
+        exact: |[a, b, _]| R::function(Op::Exp, a, b),
+        slopes: |_, result| [result, 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::exp(a, step)),
+        bound_reads_sizes: true,
+    }
+    /// The natural logarithm.
+    Log {
+        arity: 1, infix: None, synonyms: ["ln"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.ln(),
+        exact: |[a, b, _]| R::function(Op::Log, a, b),
+        slopes: |[a, ..], _| [1.0 / a, 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::log(a)),
+        bound_reads_sizes: true,
+    }
+    /// `a` to the power `b`, for an `a` that is not negative.
+    Pow {
+        arity: 2, infix: None, synonyms: ["power"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, b, _]| a.powf(b),
+        exact: |[a, b, _]| R::function(Op::Pow, a, b),
+        slopes: |[a, b, _], result| [result * b / a, result * a.ln(), 0.0],
+        bound: |[a, b, _], step| step.approximated(inherited::pow(a, b, step)),
+        bound_reads_sizes: true,
+    }
+    /// The sine of an angle in radians.
+    Sin {
+        arity: 1, infix: None, synonyms: ["sine"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.sin(),
+        exact: |[a, b, _]| R::function(Op::Sin, a, b),
+        slopes: |[a, ..], _| [a.cos(), 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::wave(a, a.size.cos())),
+        bound_reads_sizes: true,
+    }
+    /// The cosine.
+    Cos {
+        arity: 1, infix: None, synonyms: ["cosine"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.cos(),
+        exact: |[a, b, _]| R::function(Op::Cos, a, b),
+        slopes: |[a, ..], _| [a.sin(), 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::wave(a, a.size.sin())),
+        bound_reads_sizes: true,
+    }
+    /// The tangent.
+    Tan {
+        arity: 1, infix: None, synonyms: ["tangent"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.tan(),
+        exact: |[a, b, _]| R::function(Op::Tan, a, b),
+        slopes: |_, result| [1.0 + result * result, 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::tan(a, step)),
+        bound_reads_sizes: true,
+    }
+    /// The angle from −π/2 to π/2 whose sine is `a`.
+    Asin {
+        arity: 1, infix: None, synonyms: ["arcsin"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.asin(),
+        exact: |[a, b, _]| R::function(Op::Asin, a, b),
+        slopes: |[a, ..], _| [arcsine_slope(a), 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::arcsine(a)),
+        bound_reads_sizes: true,
+    }
+    /// The angle from 0 to π whose cosine is `a`.
+    Acos {
+        arity: 1, infix: None, synonyms: ["arccos"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.acos(),
+        exact: |[a, b, _]| R::function(Op::Acos, a, b),
+        slopes: |[a, ..], _| [arcsine_slope(a), 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::arcsine(a)),
+        bound_reads_sizes: true,
+    }
+    /// The angle from −π to π of the point whose y is `a` and whose x is `b`.
+    Atan2 {
+        arity: 2, infix: None, synonyms: ["atan", "arctan"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, b, _]| a.atan2(b),
+        exact: |[a, b, _]| R::function(Op::Atan2, a, b),
+        slopes: |[a, b, _], _| [b, a, 0.0].map(|other| other / a.hypot(b) / a.hypot(b)),
+        bound: |[a, b, _], step| step.approximated(inherited::atan2(a, b, step)),
+        bound_reads_sizes: true,
+    }
+    /// An angle in degrees, as radians.
+    Radians {
+        arity: 1, infix: None, synonyms: ["rad"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.to_radians(),
+        exact: |[a, b, _]| R::function(Op::Radians, a, b),
+        slopes: |_, _| [1_f64.to_radians(), 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::scaled(a, 1_f64.to_radians(), step)),
+        bound_reads_sizes: true,
+    }
+    /// An angle in radians, as degrees.
+    Degrees {
+        arity: 1, infix: None, synonyms: ["deg"],
+        yields: Yields::Approximated, jumps: None, cancels_within: false,
+        host: |[a, ..]| a.to_degrees(),
+        exact: |[a, b, _]| R::function(Op::Degrees, a, b),
+        slopes: |_, _| [1_f64.to_degrees(), 0.0, 0.0],
+        bound: |[a, ..], step| step.approximated(inherited::scaled(a, 1_f64.to_degrees(), step)),
+        bound_reads_sizes: true,
+    }
 }
 
 /// How tightly a piece of an expression holds together.
@@ -306,11 +417,13 @@ pub(crate) enum Precedence {
     Atom,
 }
 
-/// What kind of result an operation has. Only the first is allowed an error of its own.
+/// What kind of result an operation has. Only the first two are allowed an error of their own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Yields {
     /// A number that may not fit the format.
     Rounded,
+    /// The same, from an elementary function, whose claim may have a domain and an absolute term.
+    Approximated,
     /// A number that always fits.
     Exact,
     /// One of its operands.
@@ -330,6 +443,17 @@ impl Op {
     /// The five arithmetic operations of IEEE 754.
     pub const BASIC: [Self; 5] = [Self::Add, Self::Sub, Self::Mul, Self::Div, Self::Sqrt];
 
+    /// The elementary functions and the angle conversions.
+    pub const FUNCTIONS: [Self; 11] = {
+        use Op::{Acos, Asin, Atan2, Cos, Degrees, Exp, Log, Pow, Radians, Sin, Tan};
+        [Exp, Log, Pow, Sin, Cos, Tan, Asin, Acos, Atan2, Radians, Degrees]
+    };
+
+    /// Whether it is one of [`Op::FUNCTIONS`].
+    pub fn is_function(self) -> bool {
+        self.yields() == Yields::Approximated
+    }
+
     /// Whether a shader's function for it returns a `bool`.
     pub fn is_comparison(self) -> bool {
         self.yields() == Yields::Truth
@@ -337,7 +461,7 @@ impl Op {
 
     /// Whether its result always fits the format, so that it is allowed no error of its own.
     pub fn is_exact(self) -> bool {
-        self.yields() != Yields::Rounded
+        !matches!(self.yields(), Yields::Rounded | Yields::Approximated)
     }
 }
 
@@ -353,6 +477,11 @@ impl Jump {
             }
         }
     }
+}
+
+/// At ±1 the slope is infinite, and only an exact operand is judged.
+fn arcsine_slope(a: f64) -> f64 {
+    if a.abs() < 1.0 { 1.0 / ((1.0 - a) * (1.0 + a)).sqrt() } else { 0.0 }
 }
 
 fn one_if<F: Float>(holds: bool) -> F {

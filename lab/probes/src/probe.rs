@@ -10,6 +10,8 @@ use crate::{
 
 /// The most values, inputs and steps together, that one probe keeps in memory.
 const MAX_VALUES: usize = 1 << 24;
+/// The most values of elementary functions in one probe, since big numbers compute each.
+const MAX_FUNCTION_VALUES: usize = 1 << 20;
 
 /// An expression and the inputs to try it on.
 #[derive(Clone, Debug, PartialEq)]
@@ -165,7 +167,10 @@ impl Probe {
             demands: spec.demands.clone(),
             source,
         };
-        limit("the number of cases", probe.case_count(), [1, MAX_VALUES / probe.expr.nodes()])?;
+        let functions = probe.expr.steps().iter().filter(|step| step.op.is_function()).count();
+        let most = MAX_FUNCTION_VALUES.checked_div(functions).unwrap_or(usize::MAX);
+        let most = most.min(MAX_VALUES / probe.expr.nodes());
+        limit("the number of cases", probe.case_count(), [1, most])?;
         Ok(probe)
     }
 }

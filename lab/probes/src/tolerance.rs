@@ -73,6 +73,7 @@ impl<'a> Tolerances<'a> {
                 results,
                 margins: margins.map_or(results, |margins| &margins[block.clone()]),
                 relative: self.relative[index],
+                absolute: self.claim.absolute_error(step.op),
                 underflow: self.underflow,
                 largest: format.largest(),
                 bounds: &mut later[0][..block.len()],
@@ -81,6 +82,13 @@ impl<'a> Tolerances<'a> {
                 lanes.each(|[a, b, _], rounding| rounding.summed_against_operands(a, b));
             } else {
                 step.op.bound(lanes);
+            }
+            if let Some(&domain) = self.claim.domain.get(&step.op) {
+                for (lane, case) in block.clone().enumerate() {
+                    if !self.cases.is_step_in(domain, step, case, |node| earlier[node][lane]) {
+                        later[0][lane] = f64::NAN;
+                    }
+                }
             }
         }
         &self.errors[expr.nodes() - 1][..block.len()]

@@ -182,6 +182,9 @@ fn why_unjudged(unjudged: Unjudged) -> &'static str {
         Unjudged { out_of_range: 1.., .. } => {
             "not covered: the values are outside the flavor's range"
         }
+        Unjudged { outside_domain: 1.., .. } => {
+            "not covered: an operand is outside the domain that the flavor claims"
+        }
         Unjudged { undefined: 1.., .. } => "not judged: there is no exact result",
         _ => "not judged: an error within the flavor's claim could change the result entirely",
     }

@@ -4,6 +4,7 @@ mod barrier;
 mod binary64;
 pub mod expressions;
 mod extremes;
+mod functions;
 mod helpers;
 mod judge;
 mod operations;
@@ -51,6 +52,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
         barrier::ENTRIES,
         binary64::ENTRIES,
         workloads::ENTRIES,
+        functions::ENTRIES,
     ]
     .into_iter()
     .flatten()

@@ -30,7 +30,7 @@ const RANGE: Entry = Entry {
 };
 
 const _: () = assert!(
-    SCALAR.names.len() + RANGE.names.len() == Op::VARIANTS.len(),
+    SCALAR.names.len() + RANGE.names.len() + Op::FUNCTIONS.len() == Op::VARIANTS.len(),
     "every operation needs a probe here"
 );
 

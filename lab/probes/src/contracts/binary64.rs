@@ -67,7 +67,7 @@ const fn contract(
 
 const fn operation(probe: &'static str, op: Op, family: Family) -> Contract {
     let reference = match op.yields() {
-        Yields::Rounded | Yields::Exact => Reference::Double(op),
+        Yields::Rounded | Yields::Approximated | Yields::Exact => Reference::Double(op),
         Yields::Operand => Reference::Choice(op),
         Yields::Truth => Reference::Truth(op),
     };

@@ -2,7 +2,10 @@
 
 pub mod binary64;
 pub mod extremes;
+mod function_inputs;
+pub mod functions;
 mod hard_doubles;
+mod hard_function_inputs;
 mod hard_pairs;
 pub mod helpers;
 mod near_ties;
