@@ -10,7 +10,7 @@ use clap::{Arg, ArgAction, ArgMatches, ValueEnum, value_parser};
 use fp64_lab_engine::selection::Selection;
 use fp64_lab_engine::settings::{Policy, Retry, Settings};
 use fp64_lab_kernel::Backend;
-use fp64_lab_results::Shard;
+use fp64_lab_results::{CompilerKind, Shard};
 use fp64_lab_runners::Selector;
 use fp64_lab_source::did_you_mean;
 use strum::VariantArray;
@@ -45,6 +45,7 @@ pub enum Shared {
     NoCache,
     Fxc,
     Dxc,
+    Statistics,
     Format,
 }
 
@@ -92,6 +93,8 @@ impl Shared {
             Self::Dxc => (how.value_name("DLL").value_parser(value_parser!(PathBuf)))
                 .env("FP64_LAB_DXC")
                 .help("Your copy of dxcompiler.dll, to run DXC [default: the one beside FXC]"),
+            Self::Statistics => (only.value_name("COMPILER").value_parser(compiler).value_delimiter(','))
+                .help("Take statistics only from radv, llvm, dxc, fxc or vulkan, or from `none`; may be repeated"),
             Self::Format => (arg.value_name("FORMAT").value_parser(value_parser!(Format)))
                 .default_value("text")
                 .help("How to print the answer"),
@@ -132,7 +135,9 @@ pub fn settings(given: &ArgMatches) -> Settings {
         (false, true) => Retry::Recorded,
         (false, false) => Retry::Never,
     };
+    let compilers: Vec<Option<CompilerKind>> = Shared::Statistics.all(given);
     Settings {
+        statistics: (!compilers.is_empty()).then(|| compilers.into_iter().flatten().collect()),
         config: Shared::Config.value(given),
         time_limit: Shared::TimeLimit.value(given),
         workers: Shared::Workers.value(given),
@@ -150,6 +155,11 @@ pub fn one_of<Choice: VariantArray + FromStr + Display>(
         let known = Choice::VARIANTS.iter().map(ToString::to_string);
         name.parse().map_err(|_| format!("there is no such {noun}{}", did_you_mean(name, known)))
     }
+}
+
+/// A compiler that gives statistics, or `none`.
+fn compiler(name: &str) -> Result<Option<CompilerKind>, String> {
+    (name != "none").then(|| one_of("compiler")(name)).transpose()
 }
 
 /// Splits `NAME=VALUE`.

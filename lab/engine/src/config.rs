@@ -8,6 +8,7 @@ use anyhow::Result;
 use fp64_lab_cost::Budget;
 use fp64_lab_flavors::{FlavorSpec, with_variants};
 use fp64_lab_probes::ProbeSpec;
+use fp64_lab_results::CompilerKind;
 use fp64_lab_runners::Selector;
 use fp64_lab_source::{Source, nearest, read_text};
 use fp64_lab_workflows::{Nightly, PullRequest};
@@ -38,6 +39,8 @@ pub struct Config {
     pub known_faults: Option<bool>,
     /// What a shader may cost to compile.
     pub budget: Budget,
+    /// The compilers to ask for statistics, unless `--statistics` names others.
+    pub statistics: Option<Vec<CompilerKind>>,
     /// The nightly jobs.
     pub nightly: Nightly,
     /// The pull-request job.

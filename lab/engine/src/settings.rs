@@ -3,6 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use fp64_lab_results::CompilerKind;
+
 /// What a [`Lab`](crate::lab::Lab) is opened with.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -16,6 +18,8 @@ pub struct Settings {
     pub fxc: Option<PathBuf>,
     /// The user's copy of DXC, if it is not beside FXC.
     pub dxc: Option<PathBuf>,
+    /// The compilers to ask for statistics, if the user named them. Each must be present.
+    pub statistics: Option<Vec<CompilerKind>>,
     /// The user's policy. A caller that needs a stricter one passes its own to `execute`.
     pub policy: Policy,
 }

@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 use std::fs;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fp64_lab_kernel::{Answer, Fault};
 
 use crate::folder::{Folder, HEADERS, RUNTIME};
 use crate::toolchain::processor;
-use crate::{Launch, Toolchain, Variant, ir, lanes, refusal, results, unit};
+use crate::{
+    Launch, Toolchain, Variant, count_instructions, coverage, ir, lanes, refusal, results, unit,
+};
 
 /// Where clang lists its diagnostics in full. Only the start of its standard error is kept.
 const LOG: &str = "diagnostics";
@@ -45,6 +47,9 @@ const FRONT_END: &[&str] = &[
 /// Inlines everything and turns variables into values. No math mode applies yet.
 const FLATTEN: &str = "-passes=cgscc(inline<only-mandatory>,function(sroa,early-cse)),globaldce";
 
+/// A GPU runs each invocation's scalars, so nothing is gathered into a CPU's vectors.
+const NO_VECTORS: [&str; 2] = ["-vectorize-loops=false", "-vectorize-slp=false"];
+
 /// Translation units whose IR is kept for the variants that have yet to run them.
 const REMEMBERED_UNITS: usize = 64;
 
@@ -64,6 +69,15 @@ impl From<Fault> for Spoilt {
     fn from(fault: Fault) -> Self {
         Self { fault, culprit: None }
     }
+}
+
+/// What LLVM's optimiser made of one entry point.
+#[derive(Clone, Copy, Debug)]
+pub struct Optimised {
+    /// The instructions that it left.
+    pub instructions: u64,
+    /// The wall time of `opt`. clang's is left out, since most of it goes on the stand-in's headers.
+    pub time: Duration,
 }
 
 /// A toolchain under a time limit, which applies to each child process.
@@ -119,6 +133,24 @@ impl Compiler {
         let flat = self.front_end(&folder, &unit::source(launches), launches);
         self.back_end(&folder, variant, &flat.map_err(|spoilt| spoilt.fault)?)?;
         Ok(folder.path().join("kernels.o").metadata().map_err(Fault::failed)?.len())
+    }
+
+    /// Inlines and optimises an entry point of any stage, in the math mode that wgpu gets.
+    pub fn optimise(&self, msl: &str, entry_point: &str) -> Result<Optimised, Fault> {
+        coverage::check(msl)?;
+        let (folder, variant) = (Folder::new(self.time_limit)?, Variant::FastO2);
+        let raw = self.clang(&folder, &unit::alone(msl, entry_point), &[msl]);
+        let raw = raw.map_err(|spoilt| spoilt.fault)?;
+        folder.write("raw.ll", ir::with_flags(&raw, variant.flags()).as_bytes())?;
+        let passes = format!("{FLATTEN},{}", variant.passes(self.toolchain.major));
+        let arguments = [&[&passes, "-S", "raw.ll"], &NO_VECTORS[..]].concat();
+        let start = Instant::now();
+        let optimised = folder.run(&self.toolchain.opt, &arguments)?;
+        let time = start.elapsed();
+        Ok(Optimised {
+            instructions: count_instructions(&String::from_utf8_lossy(&optimised))?,
+            time,
+        })
     }
 
     fn run_together(&self, variant: Variant, launches: &[&Launch]) -> Result<Vec<Outcome>, Spoilt> {
@@ -180,17 +212,23 @@ impl Compiler {
         source: &str,
         launches: &[&Launch],
     ) -> Result<String, Spoilt> {
+        let texts = Vec::from_iter(launches.iter().map(|launch| launch.msl));
+        folder.write("raw.ll", self.clang(folder, source, &texts)?.as_bytes())?;
+        let flat = folder.run(&self.toolchain.opt, &[FLATTEN, "-S", "raw.ll"])?;
+        Ok(String::from_utf8(flat).map_err(Fault::failed)?)
+    }
+
+    /// The IR of a unit that holds `texts`, before any pass.
+    fn clang(&self, folder: &Folder, source: &str, texts: &[&str]) -> Result<String, Spoilt> {
         folder.write_all(&[HEADERS, &[("kernels.cpp", source)]].concat())?;
         let arguments = [FRONT_END, &["kernels.cpp", "-o", "-"]].concat();
         let raw = folder.run(&self.toolchain.clang, &arguments).map_err(|fault| {
             let log = fs::read_to_string(folder.path().join(LOG)).unwrap_or_default();
-            let culprit = refusal::culprit(&log).filter(|&number| number < launches.len());
-            let msl = launches.get(culprit.unwrap_or(0)).map_or("", |launch| launch.msl);
+            let culprit = refusal::culprit(&log).filter(|&number| number < texts.len());
+            let msl = texts.get(culprit.unwrap_or(0)).copied().unwrap_or_default();
             Spoilt { fault: refusal::classify(fault, msl), culprit }
         })?;
-        folder.write("raw.ll", ir::as_metal(&String::from_utf8_lossy(&raw)).as_bytes())?;
-        let flat = folder.run(&self.toolchain.opt, &[FLATTEN, "-S", "raw.ll"])?;
-        Ok(String::from_utf8(flat).map_err(Fault::failed)?)
+        Ok(ir::as_metal(&String::from_utf8_lossy(&raw)))
     }
 
     /// Writes `kernels.o`.
@@ -198,8 +236,7 @@ impl Compiler {
         let Toolchain { opt, llc, triple, major, .. } = &self.toolchain;
         folder.write("flat.ll", ir::with_flags(flat, variant.flags()).as_bytes())?;
         let passes = format!("-passes={}", variant.passes(*major));
-        let no_vectors = ["-vectorize-loops=false", "-vectorize-slp=false"];
-        folder.run(opt, &[&[&passes, "flat.ll", "-o", "kernels.bc"], &no_vectors[..]].concat())?;
+        folder.run(opt, &[&[&passes, "flat.ll", "-o", "kernels.bc"], &NO_VECTORS[..]].concat())?;
 
         let target = format!("-mtriple={triple}");
         let selector = if variant.combines() { "-fast-isel=false" } else { "-fast-isel=true" };

@@ -14,12 +14,14 @@ mod launch;
 mod refusal;
 mod results;
 mod signature;
+mod size;
 mod texture;
 mod toolchain;
 mod unit;
 mod variant;
 
-pub use compiler::Compiler;
+pub use compiler::{Compiler, Optimised};
 pub use launch::Launch;
+pub use size::count_instructions;
 pub use toolchain::{Toolchain, Unavailable};
 pub use variant::Variant;

@@ -24,18 +24,30 @@ const RESPELLINGS: [(&str, &str); 5] = [
 ];
 
 /// Each kernel's MSL in a namespace of its own, and a table of functions that run one invocation.
-///
-/// Every function is inlined, as in a GPU's compiler. The MSL's own includes then find nothing new.
 pub(crate) fn source(launches: &[&Launch]) -> String {
-    let swizzles: BTreeSet<&str> = launches.iter().flat_map(|l| swizzles(l.msl)).collect();
-    let mut swizzles: String = swizzles.into_iter().map(declare_swizzle).collect();
-    if launches.iter().any(|launch| launch.msl.contains("NagaExternalTexture")) {
-        swizzles += COLOUR_SWIZZLES;
-    }
-    let headers: BTreeSet<&str> = launches.iter().flat_map(|l| coverage::headers(l.msl)).collect();
-    let headers: String = headers.into_iter().map(|name| format!("#include <{name}>\n")).collect();
     let kernels: String = launches.iter().enumerate().map(kernel).collect();
     let table: String = (0..launches.len()).map(|number| format!("invoke{number}, ")).collect();
+    let texts = Vec::from_iter(launches.iter().map(|launch| launch.msl));
+    format!("{}lab_kernel lab_kernels[] = {{{table}nullptr}};\n", with_library(&texts, &kernels))
+}
+
+/// One entry point with no caller. Its address is exported, so nothing is known of its arguments.
+pub(crate) fn alone(msl: &str, entry_point: &str) -> String {
+    let unit = with_library(&[msl], &in_namespace(0, msl));
+    format!("{unit}#line 1 \"kernel0.cpp\"\nvoid* lab_entry = (void*)&kernel0::{entry_point};\n")
+}
+
+/// `code` after as much of Metal's library as the MSL in it needs.
+///
+/// Every function is inlined, as in a GPU's compiler. The MSL's own includes then find nothing new.
+fn with_library(texts: &[&str], code: &str) -> String {
+    let swizzles: BTreeSet<&str> = texts.iter().flat_map(|msl| swizzles(msl)).collect();
+    let mut swizzles: String = swizzles.into_iter().map(declare_swizzle).collect();
+    if texts.iter().any(|msl| msl.contains("NagaExternalTexture")) {
+        swizzles += COLOUR_SWIZZLES;
+    }
+    let headers: BTreeSet<&str> = texts.iter().flat_map(|msl| coverage::headers(msl)).collect();
+    let headers: String = headers.into_iter().map(|name| format!("#include <{name}>\n")).collect();
     format!(
         "#define LAB_SWIZZLES{swizzles}
 #include <runtime.h>
@@ -43,23 +55,28 @@ pub(crate) fn source(launches: &[&Launch]) -> String {
 #include <metal_stdlib>
 #include <simd/simd.h>
 #include <launch.h>
-{headers}{kernels}
+{headers}{code}
 #pragma clang attribute pop
-lab_kernel lab_kernels[] = {{{table}nullptr}};
 "
     )
 }
 
-fn kernel((number, launch): (usize, &&Launch)) -> String {
+fn in_namespace(number: usize, msl: &str) -> String {
     let respell = |msl: String, (old, new): &(&str, &str)| msl.replace(old, new);
-    let msl = RESPELLINGS.iter().fold(launch.msl.to_owned(), respell);
-    let statements = &launch.call.statements;
+    let msl = RESPELLINGS.iter().fold(msl.to_owned(), respell);
     format!(
         "namespace {{ namespace kernel{number} {{
 #line 1 \"kernel{number}.metal\"
 {msl}
 }} }}
-#line 1 \"kernel{number}.cpp\"
+"
+    )
+}
+
+fn kernel((number, launch): (usize, &&Launch)) -> String {
+    let (code, statements) = (in_namespace(number, launch.msl), &launch.call.statements);
+    format!(
+        "{code}#line 1 \"kernel{number}.cpp\"
 void invoke{number}(unsigned* const* blocks, const lab_invocation* at) {{
 namespace {NAMESPACE} = kernel{number};
 {statements}}}

@@ -69,6 +69,9 @@ pub(crate) fn gaps(results: &Results) -> Vec<String> {
     if !missing.is_empty() {
         gaps.push("some results have no record".to_owned());
     }
+    if !results.cost_detail.uncompared.is_empty() {
+        gaps.push("some statistics were not compared".to_owned());
+    }
     if !unchecked.is_empty() {
         gaps.push("some records are no longer checked".to_owned());
     }
@@ -96,12 +99,17 @@ pub(crate) fn gap_details(results: &Results) -> Vec<(String, String)> {
 
 /// What the verdict rests on, and how many findings there are that do not fail the run.
 pub(crate) fn extent(results: &Results) -> String {
-    let of_flavors = format!(
-        "{}, {} and {}.",
-        counted(results.flavors.len(), "flavor"),
-        counted(results.probes.len(), "probe"),
-        counted(results.targets.len(), "runner")
-    );
+    if let Some(of_files) = crate::cost::extent(results) {
+        return of_files;
+    }
+    let flavors = counted(results.flavors.len(), "flavor");
+    let of_flavors = match (results.probes.len(), results.targets.len()) {
+        (0, 0) if !results.costs.is_empty() => format!("The compile cost of {flavors}."),
+        (0, 0) => format!("{flavors}, with no probe run."),
+        (probes, runners) => {
+            format!("{flavors}, {} and {}.", counted(probes, "probe"), counted(runners, "runner"))
+        }
+    };
     let functions = results.shaders.iter().map(|shader| shader.functions.len());
     let shaders = counted(functions.clone().filter(|count| *count > 0).count(), "shader");
     let of_shaders = format!("{shaders} with {}.", counted(functions.sum(), "function"));
@@ -195,6 +203,7 @@ impl<'a> Subjects<'a> {
         });
         let orphans = results.orphans.iter().map(|at| (at.display().to_string(), Topic::Snapshot));
         let costs = results.costs.iter().map(|cell| (cell.id(), Topic::Cost));
+        let statistics = results.cost_detail.statistics.iter().map(|row| (row.id(), Topic::Cost));
         let facts = results.facts.iter().map(|cell| (cell.id(), Topic::Habit));
         let audits = results.flavors.iter().map(|flavor| (flavor.audit_id(), Topic::Audit));
         let records = results.recorded.unchecked.iter().map(|id| (id.clone(), Topic::Records));
@@ -220,6 +229,7 @@ impl<'a> Subjects<'a> {
             others: code
                 .chain(orphans)
                 .chain(costs)
+                .chain(statistics)
                 .chain(facts)
                 .chain(audits)
                 .chain(records)

@@ -188,7 +188,10 @@ impl Cell {
     /// What happened, in a few words.
     pub fn outcome(&self) -> String {
         match (self.verdict, self.bits, &self.message) {
-            (Verdict::Pass, Some(bits), _) => format!("passes with {bits:.1} bits"),
+            (Verdict::Pass, Some(bits), None) => format!("passes with {bits:.1} bits"),
+            (Verdict::Pass, Some(bits), Some(note)) => {
+                format!("passes with {bits:.1} bits; {note}")
+            }
             (Verdict::Pass, None, None) => format!("passes on {} inputs", self.judged),
             (Verdict::Fail, Some(bits), advice) => {
                 let (failed, judged) = (self.failed, self.judged);

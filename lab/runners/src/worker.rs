@@ -25,6 +25,8 @@ pub struct WorkerCommand {
 /// Workers that start on demand, and end with this.
 pub struct Workers<Request, Reply> {
     command: WorkerCommand,
+    /// What is added to each worker's environment.
+    variables: Vec<(&'static str, &'static str)>,
     allowance: Allowance,
     pool: Pool<Service<Reply>>,
     request: PhantomData<fn(Request)>,
@@ -33,7 +35,13 @@ pub struct Workers<Request, Reply> {
 impl<Request: Serialize, Reply: DeserializeOwned + Send + 'static> Workers<Request, Reply> {
     /// A pool with no workers yet.
     pub fn new(command: WorkerCommand, allowance: Allowance) -> Self {
-        Self { command, allowance, pool: Pool::new(allowance.workers), request: PhantomData }
+        let pool = Pool::new(allowance.workers);
+        Self { command, variables: Vec::new(), allowance, pool, request: PhantomData }
+    }
+
+    /// The same pool, whose workers start with these environment variables set.
+    pub(crate) fn with_variables(self, variables: Vec<(&'static str, &'static str)>) -> Self {
+        Self { variables, ..self }
     }
 
     /// The program that its workers run.
@@ -46,7 +54,7 @@ impl<Request: Serialize, Reply: DeserializeOwned + Send + 'static> Workers<Reque
         let frame = wire::frame(request).map_err(Fault::failed)?;
         let start = || {
             let mut command = Command::new(&self.command.program);
-            command.args(&self.command.arguments);
+            command.args(&self.command.arguments).envs(self.variables.iter().copied());
             Service::start(Scratch::new()?, command, wire::receive)
         };
         self.pool.lend(start, |worker| worker.ask(frame, self.allowance.time))

@@ -22,6 +22,8 @@ const CACHED: &[Shared] = &[TimeLimit, Workers, NoCache];
 const RUNNERS: &[Shared] = &[Runner, Fxc, Dxc];
 /// For flavors' code in each back end.
 const CODE: &[Shared] = &[Backend, Shard];
+/// For that code, and what compilers make of it.
+const COSTS: &[Shared] = &[Backend, Shard, Statistics];
 /// For probes, whose time-outs the baseline records.
 const PROBES: &[Shared] = &[Probe, RetryTimeouts, RetryRecorded];
 
@@ -30,10 +32,10 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
     (
         "Check a library",
         &[
-            ("run", &[SUBJECTS, RUNNERS, PROBES, CODE, CACHED, &[Fault, Format]]),
+            ("run", &[SUBJECTS, RUNNERS, PROBES, COSTS, CACHED, &[Fault, Format]]),
             ("probe", &[FLAVORS, RUNNERS, PROBES, CACHED, &[Shard, Format]]),
             ("snapshot", &[SUBJECTS, CODE, CACHED, &[Format]]),
-            ("accept", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Fault, Probe, RetryTimeouts, Format]]),
+            ("accept", &[SUBJECTS, RUNNERS, COSTS, CACHED, &[Fault, Probe, RetryTimeouts, Format]]),
             ("eval", &[FLAVORS, RUNNERS, LIMITS, &[RetryTimeouts, Format]]),
         ],
     ),
@@ -42,7 +44,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
         &[
             ("audit", &[SUBJECTS, LIMITS, &[Format]]),
             ("harden", &[LIMITS, &[Format]]),
-            ("cost", &[SUBJECTS, RUNNERS, CODE, CACHED, &[Format]]),
+            ("cost", &[SUBJECTS, RUNNERS, COSTS, CACHED, &[Format]]),
             ("call", &[RUNNERS, LIMITS, &[Config, Format]]),
             ("capture", &[&[Format]]),
             ("check", &[RUNNERS, LIMITS, &[Config, Format]]),
@@ -78,7 +80,7 @@ const JOBS: [(&str, &[(&str, Groups)]); 7] = [
         "Set up this machine",
         &[
             ("runners", &[RUNNERS, LIMITS, &[Config, Format]]),
-            ("calibrate", &[FLAVORS, LIMITS, &[Fxc, Format]]),
+            ("calibrate", &[SUBJECTS, LIMITS, &[Fxc, Format]]),
             ("completions", &[]),
         ],
     ),
@@ -97,7 +99,7 @@ const CI_STEPS: [(&str, Groups); 5] = [
 pub fn apply(mut cli: Command) -> Command {
     // A script may give the same options to every command, before its name or after it.
     let everywhere =
-        Shared::VARIANTS.iter().filter(|option| !matches!(option, Backend | Shader | Fault));
+        Shared::VARIANTS.iter().filter(|option| !matches!(option, Backend | Shader | Fault | Statistics));
     cli = cli.args(everywhere.map(|option| option.arg().env(None).global(true).hide(true)));
     let bold = *cli.get_styles().get_literal();
     let header = *cli.get_styles().get_header();

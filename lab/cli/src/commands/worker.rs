@@ -17,6 +17,8 @@ enum Role {
     Stack,
     /// glslang and SPIRV-Tools
     Compilers,
+    /// Vulkan drivers, as compilers
+    Drivers,
 }
 
 impl Args {
@@ -24,6 +26,7 @@ impl Args {
         match self.role {
             Role::Stack => fp64_lab_device::serve()?,
             Role::Compilers => fp64_lab_runners::serve_compilers()?,
+            Role::Drivers => fp64_lab_runners::serve_drivers()?,
         }
         Ok(Status::AsExpected)
     }

@@ -11,6 +11,7 @@ use crate::selection::Selection;
 use crate::settings::Policy;
 use crate::stages::entries::Entry;
 use crate::stages::snapshots::{self, Mode};
+use crate::stages::statistics::{self, Usual};
 use crate::stages::{audits, code, cost, fxc};
 use crate::{judge, notes};
 
@@ -29,16 +30,27 @@ pub(crate) fn measure_selection(
 ) -> Result<Results> {
     let plan = Plan::with_shaders(lab, selection)?;
     if plan.needs_runners() {
-        return measure(lab, &plan, &lab.runners(selection)?, policy);
+        return measure_with(lab, &plan, &lab.runners(selection)?, policy, Usual::Quick);
     }
     if !selection.runners.is_empty() {
         notes::note("note: these shaders have `check = false`, so no runner is used");
     }
-    measure(lab, &plan, &Runners::default(), policy)
+    measure_with(lab, &plan, &Runners::default(), policy, Usual::Quick)
 }
 
 /// Runs the stages on the plan's subjects, executes the plan, and assesses all the cells.
 pub fn measure(lab: &Lab, plan: &Plan, runners: &Runners, policy: Policy) -> Result<Results> {
+    measure_with(lab, plan, runners, policy, Usual::Nothing)
+}
+
+/// The same, with statistics from the `usual` compilers.
+fn measure_with(
+    lab: &Lab,
+    plan: &Plan,
+    runners: &Runners,
+    policy: Policy,
+    usual: Usual,
+) -> Result<Results> {
     let selection = plan.selection();
     let is_under_test = |flavor: &&Flavor| lab.is_under_test(selection, &flavor.name);
     let under_test: Vec<&Flavor> = plan.flavors().iter().filter(is_under_test).collect();
@@ -50,6 +62,7 @@ pub fn measure(lab: &Lab, plan: &Plan, runners: &Runners, policy: Policy) -> Res
     let entries = Entry::of_code(&code, &staged);
     // An FXC that does not work is a missing tool, like a missing runner, and the results name it.
     _ = fxc::ask(lab, selection, policy, &entries, &mut staged);
+    statistics::gather(lab, usual, policy, &entries, &code.files(), &mut staged)?;
     let shaders: Vec<_> = code.shaders.iter().map(|(shader, _)| *shader).collect();
     audits::run(lab, &under_test, &shaders, &mut staged);
     let Results { targets, missing_runners, cells, facts, .. } =

@@ -25,6 +25,11 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
+    /// The shaders that have any function.
+    pub(crate) fn files(&self) -> Vec<&'a File> {
+        self.shaders.iter().filter_map(|(shader, _)| shader.file.as_ref()).collect()
+    }
+
     /// Adds this run's share of some shaders, and describes all of them in the results.
     pub(crate) fn with_shaders(
         self,

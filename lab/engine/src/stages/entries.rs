@@ -9,7 +9,7 @@ use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage};
 use fp64_lab_probes::{Expr, Op};
 use fp64_lab_results::{Results, Subject};
 use fp64_lab_runners::verbatim;
-use fp64_lab_translate::Translation;
+use fp64_lab_translate::{Dialect, Translation};
 
 use super::code::Code;
 use crate::lab::Lab;
@@ -30,9 +30,27 @@ pub(crate) struct Entry {
 
 #[derive(Hash)]
 enum Written {
-    Wgsl { text: Arc<str>, entry_point: String },
+    Wgsl {
+        text: Arc<str>,
+        entry_point: String,
+    },
     GlslKernel(Translation),
     GlslFile(Arc<str>),
+    /// A library's function that no shader of the lab's can call, and why.
+    Uncallable(Language, String),
+}
+
+impl Written {
+    fn of_kernel(kernel: &Kernel) -> (Stage, Self) {
+        match kernel.language {
+            Language::Glsl => (Stage::Fragment, Self::GlslKernel(verbatim(kernel))),
+            Language::Wgsl => {
+                let stage = Stage::Compute;
+                let (text, entry_point) = (kernel.wgsl(stage).into(), kernel.entry_point(stage));
+                (stage, Self::Wgsl { text, entry_point })
+            }
+        }
+    }
 }
 
 impl Entry {
@@ -53,15 +71,7 @@ impl Entry {
             let operands: Vec<String> = ('a'..).take(op.arity()).map(String::from).collect();
             let expr = Expr::parse(&format!("{op}({})", operands.join(", "))).ok()?;
             let kernel = flavor.kernel(&expr, &vec![false; op.arity()]).ok()?;
-            let (stage, written) = match kernel.language {
-                Language::Glsl => (Stage::Fragment, Written::GlslKernel(verbatim(&kernel))),
-                Language::Wgsl => {
-                    let stage = Stage::Compute;
-                    let (text, entry_point) =
-                        (kernel.wgsl(stage).into(), kernel.entry_point(stage));
-                    (stage, Written::Wgsl { text, entry_point })
-                }
-            };
+            let (stage, written) = Written::of_kernel(&kernel);
             let kernel = flavor
                 .resources()
                 .map(|_| kernel)
@@ -69,6 +79,21 @@ impl Entry {
             let (subject, label) = (Subject::flavor(&flavor.name), op.to_string());
             Some(Self { subject, label, stage, kernel, written, counted: Vec::new() })
         })
+    }
+
+    /// One function of a library, given the kernel that calls it or why there is none.
+    pub fn of_function(
+        subject: Subject,
+        name: &str,
+        language: Language,
+        kernel: Result<Kernel, String>,
+    ) -> Self {
+        let (stage, written) = match kernel {
+            Ok(kernel) => Written::of_kernel(&kernel),
+            Err(why) => (Stage::Compute, Written::Uncallable(language, why)),
+        };
+        let kernel = Err(Fault::Unsupported("its resources have no values".to_owned()));
+        Self { subject, label: name.to_owned(), stage, kernel, written, counted: Vec::new() }
     }
 
     /// Each entry point of a file whose stage the compilers take. A library has none.
@@ -103,7 +128,7 @@ impl Entry {
 
     /// Whether its HLSL is naga's, which wgpu compiles. Otherwise it is ANGLE's.
     pub fn is_wgsl(&self) -> bool {
-        matches!(self.written, Written::Wgsl { .. })
+        matches!(self.written, Written::Wgsl { .. } | Written::Uncallable(Language::Wgsl, _))
     }
 
     /// Its code on one back end. A file's is the very code that was counted.
@@ -116,7 +141,15 @@ impl Entry {
         }
     }
 
-    /// The same from its source, which is how a translator is timed.
+    /// Its HLSL for shader model 6, which is what wgpu gives to DXC.
+    pub fn translate_for_dxc(&self, lab: &Lab) -> Result<Translation, Fault> {
+        let Written::Wgsl { text, entry_point } = &self.written else {
+            return self.translate(lab, Backend::Hlsl);
+        };
+        lab.tools.translator.translate_text(text, entry_point, self.stage, Dialect::Hlsl6)
+    }
+
+    /// Its code on one back end, from its source, which is how a translator is timed.
     pub fn translate_again(&self, lab: &Lab, backend: Backend) -> Result<Translation, Fault> {
         match &self.written {
             Written::Wgsl { text, entry_point } => {
@@ -125,6 +158,7 @@ impl Entry {
             Written::GlslKernel(own) => {
                 lab.tools.compilers.translate_glsl(own, self.stage, backend)
             }
+            Written::Uncallable(_, why) => Err(Fault::Unsupported(why.clone())),
             Written::GlslFile(_) => Err(Fault::failed("only its counted code is kept")),
         }
     }

@@ -18,8 +18,6 @@ use crate::settings::Policy;
 
 /// A compiler would run out of memory before it had inlined more operations than this.
 pub(crate) const LARGEST_SIZE: u64 = 1_000_000;
-/// The step in which Windows counts CPU time.
-const CPU_TICK: Duration = Duration::from_millis(16);
 
 /// Gives each HLSL row of `entries` the verdict of the user's FXC, if there is one.
 ///
@@ -126,9 +124,9 @@ impl Fxc {
     }
 }
 
-/// The CPU time of one run. The clock is finer, and is as good unless the machine was busy.
+/// The CPU time of one run.
 fn seconds(compiled: &Compiled) -> f64 {
-    compiled.time.wall.min(compiled.time.cpu + CPU_TICK).as_micros() as f64 / 1e6
+    compiled.time.busy().as_micros() as f64 / 1e6
 }
 
 /// Compiles an entry's HLSL once, as wgpu or ANGLE would.

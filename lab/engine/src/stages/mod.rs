@@ -9,3 +9,4 @@ mod refused_audit;
 pub(crate) mod shader_audits;
 mod shader_costs;
 pub mod snapshots;
+pub(crate) mod statistics;

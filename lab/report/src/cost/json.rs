@@ -22,6 +22,9 @@ pub fn json(results: &Results) -> Value {
         "growth": detail.growth,
         "budget": detail.budget,
         "fxc_model": detail.fxc_model,
+        "statistics": detail.statistics,
+        "missing_compilers": detail.missing_compilers,
+        "uncompared": detail.uncompared,
         "timings": detail.timings,
         "findings": results.findings,
     });

@@ -7,6 +7,7 @@ mod gaps;
 mod numbers;
 mod shader_costs;
 mod shaders;
+mod statistics;
 
 use std::collections::HashSet;
 
@@ -23,6 +24,7 @@ pub(crate) const UNTESTED: &str = "was not tested: every probe or runner skipped
 impl Results {
     /// Sets the findings from the cells.
     pub fn assess(&mut self, baseline: &Baseline) {
+        self.set_recorded_statistics(baseline);
         let index = self.index();
         let (mut findings, mut recorded) = (Vec::new(), Recorded::default());
         // An audit goes first, since it names the line from which a flavor's other findings come.
@@ -56,6 +58,7 @@ impl Results {
             recorded.costs.extend(baseline.cost(cell).map(|size| (cell.id(), size)));
             findings.extend(cell.assess(&index, baseline));
         }
+        findings.extend(self.assess_statistics(&index, baseline));
         for cell in &self.facts {
             findings.extend(index.target(&cell.target).and_then(|on| cell.assess(on, baseline)));
         }

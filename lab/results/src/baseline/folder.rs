@@ -1,5 +1,5 @@
-//! Reads and writes a baseline's folder: a file for each runner, and one each for cells, costs
-//! and audits.
+//! Reads and writes a baseline's folder: a file for each runner, and one each for cells, costs,
+//! statistics and audits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
@@ -13,11 +13,13 @@ use super::costs::{CostsFile, CostsFile1};
 use super::files::{FormatVersion, Text, by_subject, save};
 use super::lock::Lock;
 use super::record::SubjectRecord;
+use super::statistics::StatisticsFile;
 use super::store::{Baseline, TargetRecord};
 use crate::{Cause, Error, Target, slug};
 
 const CELLS: &str = "cells";
 const COSTS: &str = "costs";
+const STATISTICS: &str = "statistics";
 const AUDITS: &str = "audits";
 
 /// The versions on which a runner's records were made, and its facts.
@@ -101,6 +103,9 @@ impl Baseline {
         if new.costs != old.costs || outdated.contains(COSTS) {
             save(&place(COSTS), &CostsFile::new(&new.costs), 3)?;
         }
+        if new.statistics != old.statistics {
+            save(&place(STATISTICS), &StatisticsFile::new(&new.statistics), StatisticsFile::DEPTH)?;
+        }
         if new.audits != old.audits || new.shaders != old.shaders || outdated.contains(AUDITS) {
             save(&place(AUDITS), &AuditsFile::new(&new), 3)?;
         }
@@ -116,6 +121,9 @@ impl Folder {
                 true => text.parse::<CostsFile1>()?.into_costs(),
                 false => text.parse::<CostsFile>()?.into_costs(),
             };
+        }
+        if let Some(text) = Text::read(&path_of(folder, STATISTICS))? {
+            read.baseline.statistics = text.parse::<StatisticsFile>()?.into_records();
         }
         if let Some(text) = Text::read(&path_of(folder, AUDITS))? {
             let file: AuditsFile = text.parse()?;
@@ -188,5 +196,5 @@ fn runner_names(folder: &Path) -> Result<Vec<String>, Error> {
     let names = entries.iter().filter_map(|entry| {
         Some(entry.file_name().to_string_lossy().strip_suffix(".toml")?.to_owned())
     });
-    Ok(names.filter(|name| ![CELLS, COSTS, AUDITS].contains(&name.as_str())).collect())
+    Ok(names.filter(|name| ![CELLS, COSTS, STATISTICS, AUDITS].contains(&name.as_str())).collect())
 }

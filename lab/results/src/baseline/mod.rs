@@ -14,6 +14,7 @@ mod lock;
 mod patterns;
 mod record;
 mod shader_record;
+mod statistics;
 mod store;
 mod unchecked;
 

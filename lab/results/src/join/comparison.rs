@@ -28,6 +28,7 @@ pub(super) fn compare(old: &Results, new: &Results) -> Diff {
     comparison.numbers();
     comparison.code();
     comparison.costs();
+    comparison.statistics();
     comparison.audits();
     comparison.shader_audits();
     comparison.facts();
@@ -234,6 +235,20 @@ impl Comparison<'_> {
             unpaired.entry((ChangeKind::Vanished, subject)).or_default().push(cell.op.clone());
         }
         self.push_unpaired(unpaired);
+    }
+
+    /// Only one version of one compiler is compared with itself.
+    fn statistics(&mut self) {
+        let [old, new] = [self.old.results, self.new.results].map(|it| &it.cost_detail.statistics);
+        let before = BTreeMap::from_iter(old.iter().map(|row| ((row.cost_id(), &row.tool), row)));
+        for row in new {
+            let was = before.get(&(row.cost_id(), &row.tool));
+            let change = was.and_then(|was| row.compare(was.outcome.counts().ok()?));
+            let id = row.id();
+            if let Some(news) = Self::worse_of(change, self.fresh_regression(&id, Some(&id))) {
+                self.push(id, news, self.beneath_code(&row.subject));
+            }
+        }
     }
 
     fn audits(&mut self) {

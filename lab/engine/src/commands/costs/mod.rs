@@ -14,8 +14,10 @@ pub use self::repeat::{averaged, cpu_seconds};
 use crate::lab::Lab;
 use crate::notes::note;
 use crate::selection::Selection;
+use crate::settings::Policy;
 use crate::shader_input::ShaderInput;
 use crate::stages::entries::Entry;
+use crate::stages::statistics::{self, Usual};
 use crate::stages::{code, cost, fxc};
 
 /// How much is asked of the real compilers.
@@ -35,6 +37,7 @@ impl Effort {
         lab: &Lab,
         selection: &Selection,
         entries: &[Entry],
+        files: &[&File],
         results: &mut Results,
     ) -> Result<()> {
         match self {
@@ -42,7 +45,16 @@ impl Effort {
             Self::Ask => fxc::ask(lab, selection, lab.settings.policy, entries, results)
                 .context("cannot ask FXC; mend --fxc or FP64_LAB_FXC, or add --predict"),
             Self::Measure(runs) => timing::measure(lab, selection, entries, runs, results),
-        }
+        }?;
+        let (usual, policy) = match self {
+            Self::Predict => (Usual::Nothing, lab.settings.policy),
+            Self::Ask if selection.flavors.is_empty() => {
+                (Usual::AllForShaders, lab.settings.policy)
+            }
+            Self::Ask => (Usual::All, lab.settings.policy),
+            Self::Measure(_) => (Usual::All, Policy { no_cache: true, ..lab.settings.policy }),
+        };
+        statistics::gather(lab, usual, policy, entries, files, results)
     }
 }
 
@@ -59,7 +71,7 @@ pub fn of_flavors(lab: &Lab, selection: &Selection, ops: &[Op], effort: Effort) 
     let code = code.with_shaders(lab, selection, &shaders, &mut results)?;
     cost::measure_and_explain(lab, selection, &code, CostVerdict::Ok, &mut results)?;
     let entries = Entry::of_code(&code, &results);
-    effort.spend(lab, selection, &entries, &mut results)?;
+    effort.spend(lab, selection, &entries, &code.files(), &mut results)?;
     results.assess(&lab.baseline(&results)?);
     Ok(results)
 }
@@ -92,7 +104,7 @@ pub fn of_files(
         results.cost_detail.uncounted.extend(uncounted);
         entries.extend(own);
     }
-    effort.spend(lab, selection, &entries, &mut results)?;
+    effort.spend(lab, selection, &entries, &Vec::from_iter(&files), &mut results)?;
     results.findings = results.cost_detail.shaders.iter().filter_map(finding).collect();
     results.findings.extend(results.cost_detail.uncounted.iter().filter_map(naga_panic));
     Ok(results)
