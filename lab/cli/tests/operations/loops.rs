@@ -7,7 +7,7 @@ use crate::support::Project;
 /// ANGLE makes a branch of `c ? b : a` unless both values are names or constants.
 #[test]
 fn no_select_has_an_expression_for_a_value() {
-    let value = r"(-?[\w]+|-?[\d.]+|\w?vec\d\([\du., ]*\))";
+    let value = r"(-?[\w]+|-?[\d.]+|\w?vec\d\([-\du., ]*\))";
     let branchless = Regex::new(&format!(r"^{value} : {value}\)")).unwrap();
     for flavor in ["hybrid", "integer", "fenced", "soft-f64"] {
         let glsl = Project::empty().expect(0, &format!("emit {flavor} --backend glsl")).out;

@@ -6,6 +6,7 @@ pub mod support;
 
 mod contract;
 mod extremes;
+mod function_edges;
 mod loops;
 mod planted;
 

@@ -6,7 +6,7 @@ struct Fp64Fields {
     low: i32,
     powers: vec2i,
     sign_bit: u32,
-    // The bits of the larger word's magnitude, which a NaN's exceed.
+    // The bits of the high word's magnitude, or a NaN's if the pair is not normalised.
     size: u32,
 }
 
@@ -30,7 +30,11 @@ fn fp64_fixed_fields(a: vec2f) -> Fp64Fields {
     let significands = vec2i(sizes) - binades * 0x800000;
     let low = significands.y * 32 * fp64_fixed_sign(words.x ^ words.y);
     let powers = binades - vec2i(126);
-    return Fp64Fields(significands.x, low, powers, words.x & FP64_SIGN, max(sizes.x, sizes.y));
+    // Every reduction trusts the high word, so the low one may be half an ulp at most.
+    let half_ulp = 0x1000000 >> u32(clamp(25 - binades.x + binades.y, 0, 25));
+    let high_size = sizes.x;
+    let size = select(FP64_NAN, high_size, significands.y <= half_ulp);
+    return Fp64Fields(significands.x, low, powers, words.x & FP64_SIGN, size);
 }
 
 // The power of two at or below the high word, subnormal or not. Zero gives -276.

@@ -102,3 +102,13 @@ fn a_fit_is_the_known_best() {
     assert!((slope - 0.75).abs() < 1e-4, "{slope}");
     assert!((fit.bits - 3.0).abs() < 1e-3, "{}", fit.bits);
 }
+
+/// `fp64_angle` counts on this, both to find the remainder's top bit and for the length of its π/2.
+#[test]
+fn no_pair_below_the_limit_is_too_near_a_multiple_of_half_pi() {
+    let half_pi = wgsl::count(&Real::pi(PRECISION), 99);
+    let multiples = (1..).map(|k| k * half_pi).take_while(|multiple| *multiple < 1 << (100 + 21));
+    let less_nearest_word = |value: i128| value - value as f32 as i128;
+    let nearest = multiples.map(|exact| less_nearest_word(less_nearest_word(exact)).abs()).min();
+    assert_eq!(nearest.unwrap().ilog2(), 100 - 54);
+}

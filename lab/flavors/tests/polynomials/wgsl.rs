@@ -34,7 +34,7 @@ fn constants() -> String {
 }
 
 /// The nearest count of 2^-`places`.
-fn count(value: &Real, places: isize) -> i128 {
+pub fn count(value: &Real, places: isize) -> i128 {
     i128::try_from((value.clone() << places).round().to_int().value()).unwrap()
 }
 
