@@ -5,8 +5,10 @@
 //! A [`Budget`] judges a cost, with the fitted [`Model`] of FXC's time. A [`File`] does all of that
 //! for a user's WGSL or GLSL.
 
+mod advice;
 mod breakdown;
 mod budget;
+mod explain;
 mod file;
 mod fxc;
 mod glsl_names;
@@ -14,6 +16,7 @@ mod graph;
 mod growth;
 mod measurement;
 mod msl;
+mod origin;
 mod prediction;
 mod rows;
 mod spirv;
@@ -22,7 +25,8 @@ mod translators;
 pub mod units;
 mod work;
 
-pub use breakdown::{Advice, Breakdown, CallShare, FunctionShare};
+pub use advice::{Advice, After, Remedy};
+pub use breakdown::{Breakdown, CallShare, FunctionShare, LoopShare};
 pub use budget::{Budget, CostVerdict, Counts, Estimate, Seconds};
 pub use file::{Counting, EntryCode, File, Inspection};
 pub use fxc::{FxcLimit, beyond_fxc};
@@ -30,10 +34,13 @@ pub use graph::{CallGraph, Cost, Root};
 pub use growth::Level;
 pub use measurement::Measurement;
 pub use msl::analyse_msl;
-pub use prediction::{Accuracy, CeilingPoint, Model, Prediction, Sample, Term, corpus};
+pub use origin::Origin;
+pub use prediction::{
+    Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, Term, corpus,
+};
 pub use rows::{Gap, ShaderCost, Uncounted};
 pub use spirv::analyse_spirv;
-pub use translation::{Compile, call_graph, lined_graph, locator};
+pub use translation::{Compile, call_graph, lined_graph};
 pub use translators::{GlslTranslators, NagaAlone, Translators};
 pub use work::{OpClass, Work};
 

@@ -1,10 +1,9 @@
-//! Counts what a translator wrote, and finds its calls in the source.
+//! Counts what a translator wrote.
 
-use fp64_lab_kernel::{Backend, Fault, Language, Stage};
-use fp64_lab_source::{LineStarts, Source};
+use fp64_lab_kernel::{Backend, Fault, Stage};
 use fp64_lab_translate::{Shader, Translation};
 
-use crate::{Breakdown, CallGraph, analyse_msl, analyse_spirv};
+use crate::{CallGraph, analyse_msl, analyse_spirv};
 
 /// Compiles HLSL or GLSL to SPIR-V without inlining it, as glslang does.
 pub type Compile<'a> = &'a (dyn Fn(Backend, Stage, &Translation) -> Result<Vec<u32>, Fault> + Sync);
@@ -27,21 +26,4 @@ pub fn call_graph(
 /// An entry point's graph, in which each call has the line of its WGSL.
 pub fn lined_graph(shader: &Shader, entry_point: &str) -> Option<CallGraph> {
     analyse_spirv(&shader.spirv_with_lines(entry_point).ok()?).ok()
-}
-
-/// Finds breakdowns' call sites in `source`, which starts the shader that `lined` is of.
-pub fn locator(
-    lined: Option<&CallGraph>,
-    source: &Source,
-    language: Language,
-) -> impl Fn(&mut Breakdown) {
-    let starts = LineStarts::new(source.text());
-    move |breakdown| {
-        let Some(lined) = lined else { return };
-        breakdown.locate(lined, |line, column| {
-            // Only the tokens of expanded GLSL have a place in the file, and not the space before them.
-            let indent = if language == Language::Glsl { column.saturating_sub(1) } else { 0 };
-            source.locate(starts.start(line as usize)? + indent as usize)
-        });
-    }
 }

@@ -9,8 +9,8 @@ use fp64_lab_source::{Diagnostic, ShaderFile, ShaderText, Source};
 use fp64_lab_translate::{EntryPoint, Shader, Translation};
 use rayon::prelude::*;
 
-use crate::translation::{call_graph, locator};
-use crate::{Budget, CallGraph, Root, ShaderCost, Translators, Uncounted, beyond_fxc};
+use crate::translation::call_graph;
+use crate::{Budget, CallGraph, Origin, Root, ShaderCost, Translators, Uncounted, beyond_fxc};
 
 /// How files are counted.
 #[derive(Clone, Copy)]
@@ -207,16 +207,15 @@ impl File {
             notes.push(format!("{subject} needs DXC for `{word}`, so only its size is judged"));
             judged_as = Backend::Spirv;
         }
-        let locate = locator(entry.lined(), &self.source, self.language());
+        let origin = Origin::new(entry.lined(), &self.source, self.language());
         let row = |name: &String, stage, root: Root| {
-            let mut breakdown = root.breakdown(judged_as);
-            locate(&mut breakdown);
+            let (estimate, breakdown) = origin.judge(budget, judged_as, root);
             ShaderCost {
                 name: self.name.clone(),
                 entry_point: name.clone(),
                 stage,
                 backend,
-                estimate: budget.estimate(judged_as, &root.cost()),
+                estimate,
                 breakdown,
                 notes: notes.clone(),
             }
@@ -226,6 +225,14 @@ impl File {
         };
         let of_function = |name| Ok(row(name, None, graph.function(name).map_err(Fault::failed)?));
         functions.iter().map(of_function).collect()
+    }
+
+    /// Its declarations, if it is GLSL.
+    pub fn glsl(&self) -> Option<&Glsl> {
+        match &self.program {
+            Program::Wgsl(_) => None,
+            Program::Glsl(glsl) => Some(glsl),
+        }
     }
 
     /// The language that it is written in.

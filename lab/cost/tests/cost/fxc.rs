@@ -1,4 +1,4 @@
-use fp64_lab_cost::{Advice, FxcLimit, OpClass};
+use fp64_lab_cost::{Budget, FxcLimit, OpClass, Origin, Remedy};
 use fp64_lab_kernel::Backend;
 
 use crate::counting::{BACKENDS, cost, graph};
@@ -17,11 +17,13 @@ fn unrolling(statements: &str, backend: Backend) -> (Vec<Option<u64>>, u64) {
     );
     let graph = graph(&library, backend);
     let top = graph.function("top").unwrap();
-    let forced =
-        top.breakdown(Backend::Hlsl).advice.into_iter().filter_map(|advice| match advice {
-            Advice::ForcedUnroll { iterations, .. } => Some(iterations),
-            _ => None,
-        });
+    let source = fp64_lab_source::Source::from_text("library.wgsl", &library);
+    let origin = Origin::new(None, &source, fp64_lab_kernel::Language::Wgsl);
+    let (_, breakdown) = origin.judge(Budget::default(), Backend::Hlsl, top);
+    let forced = breakdown.advice.into_iter().rev().filter_map(|advice| match advice.remedy {
+        Remedy::KeepLoop(share) => Some(share.iterations),
+        _ => None,
+    });
     let cost = top.cost();
     let added = cost.unrolled.count(OpClass::Float) - cost.inlined.count(OpClass::Float);
     (forced.collect(), added)

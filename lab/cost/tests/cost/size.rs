@@ -1,5 +1,8 @@
-use fp64_lab_cost::{Advice, Budget, CostVerdict, Error, OpClass, analyse_msl, analyse_spirv};
-use fp64_lab_kernel::Backend;
+use fp64_lab_cost::{
+    Breakdown, Budget, CostVerdict, Error, OpClass, Origin, Remedy, analyse_msl, analyse_spirv,
+};
+use fp64_lab_kernel::{Backend, Language};
+use fp64_lab_source::Source;
 
 use crate::counting::{BACKENDS, cost, graph};
 use crate::words;
@@ -20,6 +23,11 @@ pub fn doubling(levels: u32) -> String {
         "fn level0(x: f32) -> f32 {{ return x * x; }}\n{levels_text}\
          fn top(x: f32) -> f32 {{ return level{levels}(x); }}"
     )
+}
+
+fn breakdown(library: &str, backend: Backend) -> Breakdown {
+    let (graph, source) = (graph(library, backend), Source::from_text("library.wgsl", library));
+    Origin::new(None, &source, Language::Wgsl).breakdown(graph.function("top").unwrap())
 }
 
 #[test]
@@ -54,7 +62,7 @@ fn huge_counts_are_exact_until_they_saturate() {
         assert_eq!(cost(&doubling(40), backend).inlined.size(), 1 << 40, "{backend}");
         let graph = graph(&doubling(70), backend);
         assert_eq!(graph.entry_point().cost().inlined.size(), u64::MAX);
-        assert_eq!(graph.entry_point().breakdown(backend).functions[0].copies, u64::MAX);
+        assert_eq!(breakdown(&doubling(70), backend).functions[0].copies, u64::MAX);
     }
 }
 
@@ -77,10 +85,10 @@ fn the_breakdown_adds_up_and_suggests_a_loop() {
         "{TWO_SUM} fn top(x: f32) -> f32 {{ var pair = vec2f(x); {calls} return pair.x * x; }}"
     );
     for backend in BACKENDS {
-        let breakdown = graph(&library, backend).function("top").unwrap().breakdown(backend);
+        let breakdown = breakdown(&library, backend);
         let shares: Vec<_> = breakdown.functions.iter().map(|f| (f.copies, f.total)).collect();
         assert_eq!(shares, [(40, 240), (1, 1)], "{backend}");
-        let Advice::CallInLoop { calls, saving } = &breakdown.advice[0] else { panic!() };
+        let Remedy::CallInLoop { calls, saving } = &breakdown.advice[1].remedy else { panic!() };
         assert_eq!((calls.caller.as_str(), calls.sites, *saving), ("top", 40, 234));
     }
 }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use anyhow::{Context, Result};
 use fp64_lab_cost::{
-    CallGraph, GlslTranslators, Model, analyse_msl, analyse_spirv, lined_graph, locator,
+    CallGraph, GlslTranslators, Model, Origin, analyse_msl, analyse_spirv, lined_graph,
 };
 use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_probes::Op;
@@ -98,6 +98,7 @@ fn cells(
             lined_graph(&shader, &kernel.entry_point(Stage::Compute))
         }
     });
+    let origin = LazyCell::new(|| Origin::new(lined.as_ref(), source, flavor.language));
     let (mut cells, mut costs) = (Vec::new(), Vec::new());
     for &op in flavor.spec.ops.keys() {
         let wrapper = format!("{}{op}", kernel.prefix);
@@ -108,12 +109,9 @@ fn cells(
             CostCell::new(Subject::flavor(&flavor.name), &op.to_string(), backend, estimate);
         cell.translator = translator.to_owned();
         cell.recorded_size = baseline.cost(&cell);
-        if cell.verdict >= explained {
-            let mut breakdown = root.breakdown(backend);
-            breakdown.functions.retain(|share| share.name != wrapper);
-            breakdown.calls.retain(|share| share.caller != wrapper);
-            locator(lined.as_ref(), source, flavor.language)(&mut breakdown);
-            cell.breakdown = Some(breakdown);
+        // FXC may yet find HLSL slow, and the page opens every figure to these causes.
+        if cell.verdict >= explained || backend == Backend::Hlsl {
+            cell.breakdown = Some(origin.judge(budget, backend, root).1);
         }
         cells.push(cell);
         costs.push((op, cost));

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use fp64_lab_cost::{Advice, Breakdown, Inspection, ShaderCost};
+use fp64_lab_cost::{Inspection, ShaderCost};
+use fp64_lab_kernel::Backend;
 use fp64_lab_results::{Baseline, CostCell, CostVerdict, ShaderInfo, Uncounted};
 
 use super::code::translator_of;
@@ -10,7 +11,7 @@ use crate::lab::Lab;
 
 /// A shader's cells, with the back ends of a function side by side. What has none goes in `shader`.
 ///
-/// Cells that have grown keep their breakdowns, as do those that are `explained` or worse.
+/// Cells that have grown keep their breakdowns, as do HLSL's and those that are `explained` or worse.
 pub(super) fn cells(
     lab: &Lab,
     baseline: &Baseline,
@@ -31,8 +32,8 @@ pub(super) fn cells(
         cell.translator = translator_of(lab, inspection, row.backend);
         cell.recorded_size = baseline.cost(&cell);
         let has_grown = cell.recorded_size.is_some_and(|was| was < cell.inlined_size);
-        if has_grown || cell.verdict >= explained {
-            cell.breakdown = Some(in_users_names(shader, row.breakdown.clone()));
+        if has_grown || cell.verdict >= explained || cell.backend == Backend::Hlsl {
+            cell.breakdown = Some(row.breakdown.clone());
         }
         cell
     });
@@ -52,23 +53,4 @@ fn gaps(shader: &ShaderInfo, inspection: &Inspection) -> Vec<Uncounted> {
     let mut named = HashSet::new();
     let gaps = inspection.uncounted.iter().cloned().chain(unwritten);
     gaps.filter(|gap| named.insert((gap.entry_point.clone(), gap.backend))).collect()
-}
-
-/// The same breakdown, with `exp_fp64` where naga wrote `exp_fp64_`.
-fn in_users_names(shader: &ShaderInfo, mut breakdown: Breakdown) -> Breakdown {
-    let Breakdown { functions, calls, advice } = &mut breakdown;
-    let advised = advice.iter_mut().flat_map(|advice| match advice {
-        Advice::CallInLoop { calls, .. } => vec![&mut calls.caller, &mut calls.callee],
-        Advice::Shrink(share) => vec![&mut share.name],
-        Advice::ForcedUnroll { function, .. } | Advice::ChosenUnroll { function, .. } => {
-            vec![function]
-        }
-    });
-    let called = calls.iter_mut().flat_map(|share| [&mut share.caller, &mut share.callee]);
-    for name in functions.iter_mut().map(|share| &mut share.name).chain(called).chain(advised) {
-        if let Some(function) = shader.function_written_as(name) {
-            name.clone_from(&function.name);
-        }
-    }
-    breakdown
 }

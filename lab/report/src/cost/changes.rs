@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use fp64_lab_kernel::Backend;
 use fp64_lab_results::{CostCell, Results};
 
-use super::blocks::Section;
+use super::blocks::{Figure, Section};
+use super::sheets::Sheets;
 
 /// The most changes that are listed in each direction.
 const CHANGES_SHOWN: usize = 12;
@@ -28,7 +29,7 @@ fn percent(was: f64, now: f64) -> f64 {
 }
 
 /// Totals for each back end, and the largest changes.
-pub(super) fn section(results: &Results) -> Section {
+pub(super) fn section(results: &Results, sheets: &Sheets) -> Section {
     let mut section = Section::new("Cost against the baseline");
     let recorded =
         results.costs.iter().filter_map(|cell| Some(Change { cell, was: cell.recorded_size? }));
@@ -55,10 +56,11 @@ pub(super) fn section(results: &Results) -> Section {
         let moved = changes.iter().filter(|change| change.percent() * sign > 0.0);
         let rows = moved.clone().take(CHANGES_SHOWN).map(|change| {
             let Change { cell, was } = change;
-            [cell.id(), format!("{was} to {} ({:+.1}%)", cell.inlined_size, change.percent())]
+            let sizes = format!("{was} to {} ({:+.1}%)", cell.inlined_size, change.percent());
+            [cell.id().into(), sheets.of(&cell.subject, &cell.op, sizes)]
         });
         let more = moved.count().checked_sub(CHANGES_SHOWN).filter(|more| *more > 0);
-        let more = more.map(|more| [format!("and {more} more"), String::new()]);
+        let more = more.map(|more| [format!("and {more} more"), String::new()].map(Figure::from));
         section.table([word, "size"], rows.chain(more));
     }
     section

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::blocks::lines;
 use crate::terminal::plain;
 
 /// The text chart's width in characters, less its names.
@@ -74,18 +75,17 @@ impl Chart {
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let mut axis = Line::default();
         self.ticks.iter().for_each(|tick| axis.write(tick, &tick.label));
-        let mut out = format!(
-            "{}. Numbers are depths; `:` is {} and `|` is {}.\n{:width$}  {}\n",
+        let caption = format!(
+            "{}. Numbers are depths; `:` is {} and `|` is {}.",
             self.title,
             self.slow.label.replace(':', ","),
             self.most.label.replace("budget:", "the budget,"),
-            "",
-            axis.0
         );
+        let mut out = format!("{}{:width$}  {}\n", lines("", &caption), "", axis.0);
         for (name, series) in names.iter().zip(&self.series) {
             let depths = (1..).zip(&series.points).map(|(depth, at)| (at, format!("{depth}")));
-            let lines = [(&self.slow, ":".to_owned()), (&self.most, "|".to_owned())];
-            let mut marks: Vec<_> = depths.chain(lines).collect();
+            let limits = [(&self.slow, ":".to_owned()), (&self.most, "|".to_owned())];
+            let mut marks: Vec<_> = depths.chain(limits).collect();
             marks.sort_by(|(a, _), (b, _)| a.at.total_cmp(&b.at));
             let mut line = Line::default();
             marks.iter().for_each(|(mark, text)| line.write(mark, text));

@@ -1,60 +1,79 @@
 //! The costs of files' entry points, and the rows that have none.
 
+use std::collections::BTreeSet;
 use std::iter::once;
 
 use fp64_lab_kernel::Backend;
-use fp64_lab_results::{CostDetail, CostVerdict, Results, ShaderCost, Uncounted};
+use fp64_lab_results::{CostVerdict, Results, Uncounted};
 
-use super::blocks::Section;
-use super::{causes, units};
+use super::blocks::{Figure, Section};
+use super::sheets::{EntryRows, Sheets};
+use super::units;
+use crate::news::counted;
 use crate::order::{distinct, grouped};
 
-/// The most entry points of one file that are explained.
-const EXPLAINED: usize = 3;
-
-/// A table for each file, and then the causes of its dearest entry points.
-pub(super) fn sections(detail: &CostDetail) -> Vec<Section> {
-    let files = grouped(&detail.shaders, |shader| &shader.name).into_iter();
-    files.flat_map(|shaders| once(table(&shaders)).chain(explanations(shaders))).collect()
+fn entries<'a>(sheets: &'a Sheets<'a>) -> Vec<&'a EntryRows<'a>> {
+    sheets.entries.iter().filter(|entry| entry.worst.subject.is_none()).collect()
 }
 
-/// The rows of one file.
-fn table(shaders: &[&ShaderCost]) -> Section {
-    let mut section = Section::new(format!("Cost of {}", shaders[0].name));
-    let or_dash = |text: Option<String>| text.unwrap_or("-".into());
-    let row = |shader: &&ShaderCost| {
-        let counts = &shader.estimate.counts;
-        [
-            shader.entry_point.clone(),
-            or_dash(shader.stage.map(|stage| stage.to_string())),
-            shader.backend.to_string(),
-            shader.estimate.inlined_size.to_string(),
-            counts.branches.to_string(),
-            counts.loops.to_string(),
-            counts.nesting.to_string(),
-            or_dash(counts.temporaries.map(|count| count.to_string())),
-            or_dash(counts.fxc_predicted_seconds.map(units::seconds)),
-            shader.estimate.verdict.to_string(),
-        ]
+/// A row for each entry point, with its size on each back end.
+pub(super) fn table(results: &Results, sheets: &Sheets) -> Section {
+    let entries = entries(sheets);
+    let files = distinct(entries.iter().map(|entry| entry.worst.name));
+    let mut section = Section::new(match files[..] {
+        [file] => format!("Cost of {file}"),
+        _ => format!("Cost of {}", counted(files.len(), "file")),
+    });
+    let rows = entries.iter().flat_map(|entry| &entry.rows);
+    let backends = BTreeSet::from_iter(rows.map(|row| row.backend));
+    let has_hlsl = backends.contains(&Backend::Hlsl);
+    let is_clear =
+        distinct(entries.iter().map(|it| units::short_name(&it.worst))).len() == files.len();
+    let row = |entry: &&EntryRows| {
+        let worst = &entry.worst;
+        let label = match files.len() {
+            1 => worst.entry_point.to_owned(),
+            _ if is_clear => units::label(units::short_name(worst), worst.entry_point),
+            _ => units::label(worst.name, worst.entry_point),
+        };
+        let sizes = backends.iter().map(|&on| entry.on(on).map(|row| row.size.to_string()));
+        let time = has_hlsl.then(|| entry.on(Backend::Hlsl).and_then(|row| row.counts.fxc_time()));
+        let figures = sizes.chain(time).chain([Some(entry.verdict().to_string())]);
+        let figures = figures.map(|text| match text {
+            Some(text) => sheets.of_row(worst, text),
+            None => Figure::new("-", None),
+        });
+        Vec::from_iter(once(label.into()).chain(figures))
     };
-    let header =
-        "entry point|stage|back end|size|branches|loops|nesting|temporaries|FXC, predicted|verdict";
-    section.table(header.split('|'), shaders.iter().map(row));
-    section.list(distinct(shaders.iter().flat_map(|shader| shader.notes.clone())));
+    let header = once("entry point".to_owned()).chain(backends.iter().map(Backend::to_string));
+    let header = header.chain(has_hlsl.then(|| "FXC".to_owned())).chain(["verdict".to_owned()]);
+    section.table(header, entries.iter().map(row));
+    let detail = &results.cost_detail;
+    let by = detail.fxc.as_ref().filter(|_| !entries.is_empty());
+    let notes = distinct(detail.shaders.iter().flat_map(|shader| shader.notes.clone()));
+    section.list(by.map(|fxc| format!("measured with {fxc}")).into_iter().chain(notes));
     section
 }
 
-fn explanations(mut shaders: Vec<&ShaderCost>) -> Vec<Section> {
-    shaders.retain(|s| s.estimate.verdict != CostVerdict::Ok || !s.breakdown.advice.is_empty());
-    shaders.sort_by_key(|shader| {
-        let is_hlsl = shader.backend == Backend::Hlsl;
-        std::cmp::Reverse((shader.estimate.verdict, is_hlsl, shader.estimate.inlined_size))
-    });
-    let explain = |rows: &Vec<&ShaderCost>| {
-        let ShaderCost { entry_point, backend, estimate, breakdown, .. } = rows[0];
-        causes::section(entry_point, *backend, estimate.inlined_size, breakdown)
+/// How many of the files' entry points have each verdict, as a sentence.
+pub(super) fn tally(results: &Results, sheets: &Sheets) -> Option<String> {
+    let entries = entries(sheets);
+    let with = |verdict| entries.iter().filter(|entry| entry.verdict() == verdict).count();
+    let files = distinct(entries.iter().map(|entry| entry.worst.name)).len();
+    let panics = results.cost_detail.uncounted.iter().filter(|gap| gap.naga_panics_at.is_some());
+    let panics = match panics.count() {
+        0 => String::new(),
+        count => format!(" naga panics on {}, which is a regression.", counted(count, "row")),
     };
-    grouped(shaders, |shader| &shader.entry_point).iter().take(EXPLAINED).map(explain).collect()
+    (files > 0 || !panics.is_empty()).then(|| {
+        format!(
+            "{} in {}: {} over budget, {} slow.{panics}",
+            counted(entries.len(), "entry point"),
+            counted(files, "file"),
+            with(CostVerdict::OverBudget),
+            with(CostVerdict::Slow),
+        )
+    })
 }
 
 /// Each reason for a missing cost, with the back ends that it holds for.
@@ -63,12 +82,12 @@ pub(super) fn uncounted(results: &Results) -> Section {
     let alike = grouped(results.uncounted(), |gap| {
         (&gap.name, &gap.entry_point, gap.verdict.to_string(), &gap.reason)
     });
-    let rows = alike.iter().map(|gaps| {
-        let Uncounted { name, entry_point, verdict, reason, .. } = gaps[0];
+    section.list(alike.iter().map(|gaps| {
+        let Uncounted { name, entry_point, verdict, reason, naga_panics_at, .. } = gaps[0];
         let subject = entry_point.as_ref().map_or(name.clone(), |entry| format!("{name} {entry}"));
-        let backends: Vec<String> = gaps.iter().map(|gap| gap.backend.to_string()).collect();
-        [subject, backends.join(", "), verdict.to_string(), reason.clone()]
-    });
-    section.table(["shader", "back ends", "verdict", "why"], rows);
+        let backends = Vec::from_iter(gaps.iter().map(|gap| gap.backend.to_string())).join(", ");
+        let place = naga_panics_at.as_ref().map(|place| format!(" (at {place})"));
+        format!("{subject} on {backends}: {verdict}: {reason}{}", place.unwrap_or_default())
+    }));
     section
 }

@@ -1,58 +1,62 @@
 //! The costs of the configuration's shaders: an overview, and a table for each.
 
-use std::collections::{BTreeSet, HashMap};
-use std::iter::once;
+use std::collections::BTreeSet;
 
 use fp64_lab_kernel::Backend;
+use fp64_lab_results::Results;
 use fp64_lab_results::join::some_of;
-use fp64_lab_results::{CostCell, Results};
 
-use super::blocks::Section;
+use super::blocks::{Figure, Section};
+use super::sheets::{EntryRows, Sheets};
 use super::units;
-use crate::order::{distinct, grouped};
+use crate::order::grouped;
 
-/// Each shader's cells.
-fn by_shader(results: &Results) -> Vec<Vec<&CostCell>> {
-    let cells = results.costs.iter().filter(|cell| cell.subject.as_shader().is_some());
-    grouped(cells, |cell| &cell.subject)
+/// Each shader's entry points.
+fn by_shader<'a>(sheets: &'a Sheets<'a>) -> Vec<Vec<&'a EntryRows<'a>>> {
+    let is_shaders = |it: &&EntryRows| it.worst.subject.is_some_and(|it| it.as_shader().is_some());
+    grouped(sheets.entries.iter().filter(is_shaders), |entry| entry.worst.name)
 }
 
-fn backends<'a>(cells: impl IntoIterator<Item = &'a &'a CostCell>) -> BTreeSet<Backend> {
-    cells.into_iter().map(|cell| cell.backend).collect()
-}
-
-fn cost(cell: Option<&&CostCell>) -> String {
-    let size =
-        |it: &&CostCell| units::cost(it.inlined_size, it.counts.fxc_predicted_seconds, it.verdict);
-    cell.map_or("-".to_owned(), size)
+/// Adds a row for each entry point, with its `labels` and then its cost on each back end.
+fn table(
+    section: &mut Section,
+    sheets: &Sheets,
+    titles: &[&str],
+    entries: &[&EntryRows],
+    labels: impl Fn(&EntryRows) -> Vec<String>,
+) {
+    let rows = entries.iter().flat_map(|entry| &entry.rows);
+    let backends = BTreeSet::from_iter(rows.map(|row| row.backend));
+    let row = |entry: &&EntryRows| {
+        let costs = backends.iter().map(|&backend| match entry.on(backend) {
+            Some(row) => sheets.of_row(row, units::cost(row)),
+            None => Figure::new("-", None),
+        });
+        Vec::from_iter(labels(entry).into_iter().map(Figure::from).chain(costs))
+    };
+    let header = titles.iter().map(ToString::to_string);
+    section.table(header.chain(backends.iter().map(Backend::to_string)), entries.iter().map(row));
 }
 
 /// Each shader's dearest entry point or function.
-pub(super) fn overview(results: &Results) -> Section {
+pub(super) fn overview(results: &Results, sheets: &Sheets) -> Section {
     let mut section = Section::new("Cost of each shader");
-    let shaders = by_shader(results);
+    let shaders = by_shader(sheets);
     if shaders.is_empty() {
         return section;
     }
-    section.paragraph(
+    let counts = shaders.iter().flatten().flat_map(|entry| &entry.rows).map(|row| row.counts);
+    section.paragraph(format!(
         "The size of each shader's largest entry point, or of a library's largest function, with \
-         every call inlined. For HLSL, also FXC's predicted time. `fp64-lab cost` says what \
-         wrote and counted the code.",
-    );
-    let backends = backends(shaders.iter().flatten());
-    let row = |cells: &Vec<&CostCell>| {
-        let dearest = cells.iter().max_by_key(|cell| (cell.verdict, cell.inlined_size))?;
-        let on = |backend: &Backend| {
-            cost(cells.iter().find(|cell| cell.backend == *backend && cell.op == dearest.op))
-        };
-        let names = [dearest.subject.name().to_owned(), dearest.op.clone()];
-        Some(names.into_iter().chain(backends.iter().map(on)).collect::<Vec<_>>())
-    };
-    let header = ["shader", "largest"].map(str::to_owned).into_iter();
-    section.table(
-        header.chain(backends.iter().map(Backend::to_string)),
-        shaders.iter().filter_map(row),
-    );
+         every call inlined.{}",
+        units::legend(counts, results.cost_detail.fxc.as_deref())
+    ));
+    let dearest = shaders.iter().filter_map(|entries| {
+        entries.iter().copied().max_by_key(|entry| (entry.verdict(), entry.worst.size))
+    });
+    table(&mut section, sheets, &["shader", "largest"], &Vec::from_iter(dearest), |entry| {
+        vec![entry.worst.name.to_owned(), entry.worst.entry_point.to_owned()]
+    });
     section
 }
 
@@ -68,22 +72,14 @@ pub(super) fn notes(results: &Results) -> Section {
 }
 
 /// Every entry point or function of each shader that has several.
-pub(super) fn tables(results: &Results) -> Vec<Section> {
-    let table = |cells: Vec<&CostCell>| {
-        let names = distinct(cells.iter().map(|cell| &cell.op));
-        if names.len() < 2 {
-            return None;
-        }
-        let by_place: HashMap<_, _> = cells.iter().map(|it| ((&it.op, it.backend), *it)).collect();
-        let backends = backends(&cells);
-        let row = |name: &String| {
-            let costs = backends.iter().map(|backend| cost(by_place.get(&(name, *backend))));
-            once(name.clone()).chain(costs).collect::<Vec<_>>()
-        };
-        let mut section = Section::new(format!("Cost of {}", cells[0].subject));
-        let header = once("function".to_owned()).chain(backends.iter().map(Backend::to_string));
-        section.table(header, names.into_iter().map(row));
+pub(super) fn tables(sheets: &Sheets) -> Vec<Section> {
+    let of_shader = |entries: Vec<&EntryRows>| {
+        let subject = entries[0].worst.subject.filter(|_| entries.len() > 1)?;
+        let mut section = Section::new(format!("Cost of {subject}"));
+        table(&mut section, sheets, &["function"], &entries, |entry| {
+            vec![entry.worst.entry_point.to_owned()]
+        });
         Some(section)
     };
-    by_shader(results).into_iter().filter_map(table).collect()
+    by_shader(sheets).into_iter().filter_map(of_shader).collect()
 }

@@ -1,10 +1,9 @@
 //! What the real tools took.
 
-use fp64_lab_kernel::Backend;
-use fp64_lab_results::{Results, Timed, Timing};
+use fp64_lab_results::{CostRow, Results, Timed, Timing};
 
 use super::blocks::Section;
-use super::units::seconds;
+use super::units::{seconds, short_name};
 use crate::order::distinct;
 
 pub(super) fn section(results: &Results) -> Section {
@@ -28,13 +27,11 @@ pub(super) fn section(results: &Results) -> Section {
             timing.backend.map_or("-".into(), |backend| backend.to_string()),
             timing.tool.clone(),
             median,
-            predicted(results, timing).map_or("-".into(), seconds),
             spread,
         ])
     };
-    let header = ["shader", "back end", "tool", "measured median", "predicted", "spread"];
+    let header = ["shader", "back end", "tool", "measured median", "spread"];
     section.table(header, timings.iter().filter_map(row));
-    section.list(overruled(results));
     section.list(distinct(timings.iter().filter_map(|timing| match &timing.outcome {
         Timed::Missing { reason } => Some(format!("missing: {}: {reason}", timing.tool)),
         _ => None,
@@ -43,26 +40,13 @@ pub(super) fn section(results: &Results) -> Section {
 }
 
 /// A line for each row whose verdict is not the predicted one.
-fn overruled(results: &Results) -> Vec<String> {
-    let cells = results.costs.iter().map(|c| (c.subject.name(), &c.op, c.verdict, &c.counts));
-    let shaders = results.cost_detail.shaders.iter();
-    let shaders =
-        shaders.map(|s| (&*s.name, &s.entry_point, s.estimate.verdict, &s.estimate.counts));
-    let lines = cells.chain(shaders).filter_map(|(name, entry_point, verdict, counts)| {
+pub(super) fn overruled(results: &Results) -> Section {
+    let mut section = Section::new("Where FXC overruled the prediction");
+    section.list(results.cost_rows().filter_map(|row| {
+        let CostRow { entry_point, verdict, counts, .. } = row;
         let predicted = counts.predicted_verdict.filter(|predicted| *predicted != verdict)?;
-        Some(format!(
-            "{name} {entry_point}: HLSL is {verdict} as measured, not {predicted} as predicted"
-        ))
-    });
-    lines.collect()
-}
-
-/// The prediction for the same shader, if FXC was timed.
-fn predicted(results: &Results, timing: &Timing) -> Option<f64> {
-    let cells = results.costs.iter().map(|c| ((c.subject.name(), &c.op, c.backend), &c.counts));
-    let shaders = results.cost_detail.shaders.iter();
-    let shaders = shaders.map(|s| ((&*s.name, &s.entry_point, s.backend), &s.estimate.counts));
-    let wanted = (&*timing.name, &timing.entry_point, Backend::Hlsl);
-    let (_, counts) = cells.chain(shaders).find(|(key, _)| *key == wanted)?;
-    counts.fxc_predicted_seconds.filter(|_| timing.tool.starts_with("FXC"))
+        let name = short_name(&row);
+        Some(format!("{name} {entry_point}: {verdict} as measured, not {predicted} as predicted"))
+    }));
+    section
 }
