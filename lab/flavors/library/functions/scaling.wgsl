@@ -31,7 +31,7 @@ fn fp64_fixed_fields(a: vec2f) -> Fp64Fields {
     let low = significands.y * 32 * fp64_fixed_sign(words.x ^ words.y);
     let powers = binades - vec2i(126);
     // Every reduction trusts the high word, so the low one may be half an ulp at most.
-    let half_ulp = 0x1000000 >> u32(clamp(25 - binades.x + binades.y, 0, 25));
+    let half_ulp = 0x1000000i >> u32(clamp(25 - binades.x + binades.y, 0, 25));
     let high_size = sizes.x;
     let size = select(FP64_NAN, high_size, significands.y <= half_ulp);
     return Fp64Fields(significands.x, low, powers, words.x & FP64_SIGN, size);
@@ -112,14 +112,13 @@ fn fp64_fixed_odd_term(u: Fp64Scaled, unscaled: vec4i, series: vec4i, alone: boo
 // The bits of a normalised pair for limbs * 2^power. The limbs are zero, or from 1/8 to 8. It
 // underflows gradually, and leaves overflow to the caller.
 fn fp64_fixed_round(sign_bit: u32, limbs: vec2i, power: i32) -> vec2u {
-    let tail = limbs.y >> 4u;
-    // A set last bit stands for the tail, so that the conversion rounds the whole number.
-    let high = bitcast<u32>(f32(limbs.x | min(tail, 1)));
-    let places = ((high >> 23u) - 151u) & 31u;
-    let rounded = i32((high & FP64_FRACTION) | FP64_HIDDEN_BIT) << places;
-    let rest = (limbs.x - 2 * rounded) * 0x1000000 + tail;
-    // The low word of an odd high word must not round to half an ulp.
-    let most = (0x1000000 - i32(high & 1u)) << places;
+    // WGSL lets a conversion round either way, so the high word is rounded as an integer.
+    let half_ulp = 1i << min((bitcast<u32>(f32(limbs.x)) >> 23u) - 151u, 6u);
+    let rounded = (limbs.x + half_ulp) & (-2 * half_ulp);
+    let high = bitcast<u32>(f32(rounded));
+    let rest = (limbs.x - rounded) * 0x1000000 + (limbs.y >> 4u);
+    // Ties belong to even high words, so an odd one's low word stays below half an ulp.
+    let most = (0x1000000 - i32(high & 1u)) * half_ulp;
     let words = vec2u(high, bitcast<u32>(f32(clamp(rest, 0 - most, most))));
 
     let exponents = (words >> vec2u(23u)) & vec2u(0xffu);
