@@ -1,15 +1,19 @@
 //! Each function's own counts, and what they come to once every call is inlined.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::fxc::{FXC_MAX_NESTING, FXC_MAX_TEMPORARIES};
 use crate::work::add_product;
-use crate::{Error, FxcLimit, Work};
+use crate::{Change, Error, FxcLimit, Program, Route, Simulation, Work};
 
 /// Components in one of FXC's registers.
 pub(crate) const REGISTER_COMPONENTS: u64 = 4;
+
+/// Code that is larger than this once inlined is not simulated. FXC would take hours over it.
+const MOST_SIMULATED: u64 = 300_000;
 
 /// A shader's functions. Nothing is ever inlined: a question takes one pass over them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +21,8 @@ pub struct CallGraph {
     /// Callees come before their callers.
     pub(crate) functions: Vec<Function>,
     pub(crate) entry_point: usize,
+    /// The same functions, to be simulated. MSL has none.
+    pub(crate) program: Option<Arc<Program>>,
 }
 
 /// One function, without its callees.
@@ -113,6 +119,7 @@ pub(crate) struct Reach {
 pub struct Root<'a> {
     /// The root is the last of these.
     pub(crate) functions: &'a [Function],
+    program: Option<&'a Program>,
 }
 
 impl CallGraph {
@@ -143,7 +150,8 @@ impl CallGraph {
     }
 
     fn root(&self, index: usize) -> Root<'_> {
-        Root { functions: self.functions.get(..=index).unwrap_or_default() }
+        let functions = self.functions.get(..=index).unwrap_or_default();
+        Root { functions, program: self.program.as_deref() }
     }
 }
 
@@ -169,6 +177,27 @@ impl Root<'_> {
         let live = live.map(|live| privates.into_values().fold(live, u64::saturating_add));
         cost.temporaries = live.map(|components| components.div_ceil(REGISTER_COMPONENTS));
         cost
+    }
+
+    /// What FXC makes of it after any `changes`, unless the graph is of MSL.
+    ///
+    /// Ask it of the graph of the user's own source, and not of the one made from its HLSL. A
+    /// function other than the entry point gets arguments that are not known.
+    pub fn simulate(&self, route: Route, changes: &[Change]) -> Option<Simulation> {
+        let (program, root, cost) =
+            (self.program?, self.functions.len().checked_sub(1)?, self.cost());
+        let mut simulation = match cost.inlined.size().max(cost.calls) {
+            ..=MOST_SIMULATED => program.simulate_function(root, route, changes),
+            _ => Simulation { is_partial: true, ..Simulation::default() },
+        };
+        let counts = &mut simulation.counts;
+        if simulation.is_partial && counts.emitted.size() < cost.inlined.size() {
+            counts.visited = counts.visited.max(cost.inlined.size());
+            (counts.calls, counts.nesting) = (cost.calls, cost.nesting);
+            counts.temporaries = cost.temporaries.unwrap_or(0);
+            (counts.emitted, counts.live) = (cost.inlined.clone(), cost.inlined);
+        }
+        Some(simulation)
     }
 
     /// Each function's reach, passed from callers down to callees.

@@ -19,6 +19,7 @@ mod msl;
 mod origin;
 mod prediction;
 mod rows;
+mod simulation;
 mod spirv;
 mod translation;
 mod translators;
@@ -39,7 +40,11 @@ pub use prediction::{
     Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, Term, corpus,
 };
 pub use rows::{Gap, ShaderCost, Uncounted};
-pub use spirv::analyse_spirv;
+pub use simulation::{
+    CallSite, Change, FxcCounts, FxcRefusal, Program, Route, Simulation, Site, UnrollReason,
+    UnrolledLoop,
+};
+pub use spirv::{analyse_lined, analyse_spirv};
 pub use translation::{Compile, call_graph, lined_graph};
 pub use translators::{GlslTranslators, NagaAlone, Translators};
 pub use work::{OpClass, Work};

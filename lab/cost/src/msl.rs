@@ -54,7 +54,7 @@ pub fn analyse_msl(code: &str) -> Result<CallGraph, Error> {
         indices.insert(name, functions.len());
         functions.push(function);
     }
-    Ok(CallGraph { functions, entry_point: entry_point.ok_or(Error::NoEntryPoint)? })
+    Ok(CallGraph { functions, entry_point: entry_point.ok_or(Error::NoEntryPoint)?, program: None })
 }
 
 struct Body<'a> {

@@ -3,7 +3,7 @@
 use fp64_lab_kernel::{Backend, Fault, Stage};
 use fp64_lab_translate::{Shader, Translation};
 
-use crate::{CallGraph, analyse_msl, analyse_spirv};
+use crate::{CallGraph, analyse_lined, analyse_msl, analyse_spirv};
 
 /// Compiles HLSL or GLSL to SPIR-V without inlining it, as glslang does.
 pub type Compile<'a> = &'a (dyn Fn(Backend, Stage, &Translation) -> Result<Vec<u32>, Fault> + Sync);
@@ -25,5 +25,5 @@ pub fn call_graph(
 
 /// An entry point's graph, in which each call has the line of its WGSL.
 pub fn lined_graph(shader: &Shader, entry_point: &str) -> Option<CallGraph> {
-    analyse_spirv(&shader.spirv_with_lines(entry_point).ok()?).ok()
+    analyse_lined(&shader.spirv_with_lines(entry_point).ok()?, shader.text()).ok()
 }

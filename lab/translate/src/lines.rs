@@ -67,6 +67,15 @@ impl Offsets {
                 }
                 continue;
             }
+            // naga writes no line for a jump, but does for an `Emit` of nothing.
+            let is_jump = matches!(
+                statement,
+                Statement::Break | Statement::Continue | Statement::Return { .. } | Statement::Kill
+            );
+            if is_jump && span.is_defined() {
+                let nothing = Range::from_index_range(0..0, expressions);
+                block.push(Statement::Emit(nothing), self.index(span));
+            }
             blocks_in(&mut statement).into_iter().for_each(|inner| self.split(inner, expressions));
             block.push(statement, self.index(span));
         }

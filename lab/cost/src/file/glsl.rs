@@ -9,7 +9,7 @@ use fp64_lab_translate::{EntryPoint, Translation};
 use rustc_hash::FxHashSet;
 
 use super::{Entry, File, Program, Written, count_with};
-use crate::{CallGraph, GlslTranslators, Translators, analyse_spirv};
+use crate::{CallGraph, GlslTranslators, Translators, analyse_lined, analyse_spirv};
 
 /// Each function of a library is counted alone, with a pass over the others.
 const MAX_FUNCTIONS: usize = 2_000;
@@ -52,7 +52,7 @@ impl<'a> Prepared<'a> {
         })?;
         let compile = |lifted: &str, stage| tools.spirv(lifted, stage);
         let mut spirv = glsl.spirv("", &compile)?;
-        let (lined, whole) = (analyse_spirv(&spirv).ok(), glsl.calling_all());
+        let (lined, whole) = (analyse_lined(&spirv, glsl.as_used.text()).ok(), glsl.calling_all());
         let is_library = glsl.main().is_none();
         if is_library {
             let source = Source::from_text("<a shader that calls the library>".to_owned(), &whole);

@@ -10,12 +10,13 @@ use super::inflows::Inflows;
 use super::operands::{MOST_VALUES, id_at, ids};
 use crate::graph::REGISTER_COMPONENTS;
 
-pub(super) struct Facts<'a> {
+pub(crate) struct Facts<'a> {
     module: &'a Module,
     definitions: FxHashMap<Word, &'a Instruction>,
     names: FxHashMap<Word, &'a str>,
     /// The register components that a value of each type fills, or that a pointer points to.
     components: FxHashMap<Word, u64>,
+    scalars: FxHashMap<Word, u64>,
     /// Made on first use, since few modules have an index or a bound to follow.
     inflows: OnceCell<Inflows>,
 }
@@ -32,39 +33,40 @@ impl<'a> Facts<'a> {
             definitions: defined.collect(),
             names: named.collect(),
             components: FxHashMap::default(),
+            scalars: FxHashMap::default(),
             inflows: OnceCell::new(),
         };
         for global in &module.types_global_values {
-            if let Some((id, components)) = global.result_id.zip(facts.measure(global)) {
-                facts.components.insert(id, components);
-            }
+            let Some(id) = global.result_id else { continue };
+            let components = facts.measure(global, REGISTER_COMPONENTS, Self::components);
+            let scalars = facts.measure(global, 1, Self::scalars);
+            facts.components.extend(components.map(|count| (id, count)));
+            facts.scalars.extend(scalars.map(|count| (id, count)));
         }
         facts
     }
 
-    fn measure(&self, ty: &Instruction) -> Option<u64> {
+    /// The size of a type, given those of earlier ones, if each element is padded to `stride`.
+    fn measure(&self, ty: &Instruction, stride: u64, size: fn(&Self, Word) -> u64) -> Option<u64> {
         use Operand::{IdRef, LiteralBit32};
         Some(match (ty.class.opcode, &ty.operands[..]) {
             (Op::TypeInt | Op::TypeFloat, [LiteralBit32(64), ..]) => 2,
             (Op::TypeInt | Op::TypeFloat | Op::TypeBool, _) => 1,
             (Op::TypeVector | Op::TypeMatrix, &[IdRef(part), LiteralBit32(count)]) => {
-                self.components(part).saturating_mul(count.into())
+                size(self, part).saturating_mul(count.into())
             }
             // An index picks a register, so each element takes whole ones.
             (Op::TypeArray, &[IdRef(element), IdRef(length)]) => {
-                let element =
-                    self.components(element).checked_next_multiple_of(REGISTER_COMPONENTS);
+                let element = size(self, element).checked_next_multiple_of(stride);
                 element.unwrap_or(u64::MAX).saturating_mul(self.integer(length)?.unsigned_abs())
             }
-            (Op::TypeStruct, _) => {
-                ids(ty).map(|id| self.components(id)).fold(0, u64::saturating_add)
-            }
-            (Op::TypePointer, &[_, IdRef(pointee)]) => self.components(pointee),
+            (Op::TypeStruct, _) => ids(ty).map(|id| size(self, id)).fold(0, u64::saturating_add),
+            (Op::TypePointer, &[_, IdRef(pointee)]) => size(self, pointee),
             _ => return None,
         })
     }
 
-    pub fn inflows(&self) -> &Inflows {
+    pub(super) fn inflows(&self) -> &Inflows {
         self.inflows.get_or_init(|| Inflows::new(self.module, |pointer| self.base(pointer)))
     }
 
@@ -96,6 +98,26 @@ impl<'a> Facts<'a> {
     /// Whether this is the function that glslang makes of HLSL's entry point.
     pub fn is_hlsl_entry_point(&self, function: Word) -> bool {
         self.names.get(&function).is_some_and(|name| name.starts_with('@'))
+    }
+
+    pub fn is_named(&self, id: Word, name: &str) -> bool {
+        self.names.get(&id) == Some(&name)
+    }
+
+    /// The scalars in a type, or in what it points to. Unlike registers, they have no padding.
+    pub fn scalars(&self, ty: Word) -> u64 {
+        self.scalars.get(&ty).copied().unwrap_or(0)
+    }
+
+    /// Whether a value is made of floats, or points to such a value.
+    pub fn is_float(&self, id: Word) -> bool {
+        let inner = |ty: &&Instruction| match ty.class.opcode {
+            Op::TypeVector | Op::TypeMatrix | Op::TypeArray => self.definition(id_at(ty, 0)?),
+            Op::TypePointer => self.definition(id_at(ty, 1)?),
+            _ => None,
+        };
+        let scalar = std::iter::successors(self.type_of(id), inner).take(MOST_VALUES).last();
+        scalar.is_some_and(|scalar| scalar.class.opcode == Op::TypeFloat)
     }
 
     pub fn components(&self, ty: Word) -> u64 {

@@ -9,7 +9,7 @@ use super::values::Values;
 use crate::OpClass;
 
 /// SPIR-V numbers related opcodes together.
-pub(super) fn between(opcode: Op, first: Op, last: Op) -> bool {
+pub(crate) fn between(opcode: Op, first: Op, last: Op) -> bool {
     (first..=last).contains(&opcode)
 }
 
@@ -43,9 +43,7 @@ pub(super) fn classify(
     values: &Values,
     instruction: &Instruction,
 ) -> Option<(OpClass, u64)> {
-    let opcode = instruction.class.opcode;
-    let is_in = |first, last| between(opcode, first, last);
-    let kind = match opcode {
+    let kind = match instruction.class.opcode {
         Op::Load | Op::Store => {
             let pointer = id_at(instruction, 0)?;
             let is_memory = matches!(
@@ -62,6 +60,16 @@ pub(super) fn classify(
             return (cases > 0).then_some((OpClass::Branch, cases));
         }
         Op::LoopMerge => OpClass::Loop,
+        _ => class_of(facts, instruction)?,
+    };
+    Some((kind, 1))
+}
+
+/// The kind of an instruction that is not a load, a store or a jump, unless it is free.
+pub(crate) fn class_of(facts: &Facts<'_>, instruction: &Instruction) -> Option<OpClass> {
+    let opcode = instruction.class.opcode;
+    let is_in = |first, last| between(opcode, first, last);
+    Some(match opcode {
         Op::Select | Op::VectorExtractDynamic | Op::VectorInsertDynamic => OpClass::Select,
         Op::ArrayLength => OpClass::Memory,
         Op::Image => return None,
@@ -84,6 +92,5 @@ pub(super) fn classify(
         _ if is_in(Op::AtomicLoad, Op::AtomicXor) => OpClass::Memory,
         _ if is_in(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap) => OpClass::Other,
         _ => return None,
-    };
-    Some((kind, 1))
+    })
 }

@@ -10,33 +10,60 @@ mod sources;
 mod unrolling;
 mod values;
 
+use std::sync::Arc;
+
 use rspirv::dr::{self, Operand};
 use rspirv::spirv::{Op, Word};
 use rustc_hash::FxHashMap;
 
-use self::facts::Facts;
+pub(crate) use self::facts::Facts;
 use self::flow::Flow;
-use self::operands::{callee, id_at, ids};
+pub(crate) use self::kinds::{between, class_of};
+use self::operands::callee;
+pub(crate) use self::operands::{id_at, ids};
 use self::sources::Sources;
 use self::unrolling::{Causes, Unrolling};
 use self::values::Values;
 use crate::graph::{Call, Function};
 use crate::work::add_product;
-use crate::{CallGraph, Error, FxcLimit};
+use crate::{CallGraph, Error, FxcLimit, Program, simulation};
 
 /// Counts each function of a module with structured control flow.
 pub fn analyse_spirv(words: &[u32]) -> Result<CallGraph, Error> {
-    let module = dr::load_words(words).map_err(|cause| Error::Spirv(cause.to_string()))?;
+    analyse_lined(words, "")
+}
+
+/// The same, for a module whose lines are those of `source`. Only the source shows what follows a
+/// `discard`, so without it a simulation misses two of FXC's refusals.
+pub fn analyse_lined(words: &[u32], source: &str) -> Result<CallGraph, Error> {
+    let module = load(words)?;
     let mut counter = Counter {
         facts: Facts::new(&module),
         indices: FxHashMap::default(),
         causes: FxHashMap::default(),
     };
     let order = callees_first(&module)?;
+    let program = Some(Arc::new(simulation::read(&module, &counter.facts, &order, source)));
     let functions = order.into_iter().map(|function| counter.count(function)).collect();
     let entry_point = module.entry_points.first().and_then(|entry| id_at(entry, 1));
     let entry_point = entry_point.and_then(|id| counter.indices.get(&id).copied());
-    Ok(CallGraph { functions, entry_point: entry_point.ok_or(Error::NoEntryPoint)? })
+    Ok(CallGraph { functions, entry_point: entry_point.ok_or(Error::NoEntryPoint)?, program })
+}
+
+impl Program {
+    /// Reads a module as [`analyse_lined`] does, for simulation alone.
+    pub fn read(words: &[u32], source: &str) -> Result<Self, Error> {
+        let module = load(words)?;
+        let order = callees_first(&module)?;
+        if module.entry_points.is_empty() || order.is_empty() {
+            return Err(Error::NoEntryPoint);
+        }
+        Ok(simulation::read(&module, &Facts::new(&module), &order, source))
+    }
+}
+
+fn load(words: &[u32]) -> Result<dr::Module, Error> {
+    dr::load_words(words).map_err(|cause| Error::Spirv(cause.to_string()))
 }
 
 /// Kahn's topological sort, which does not recurse.

@@ -7,12 +7,12 @@ use rspirv::spirv::{Op, Word};
 pub(super) const MOST_VALUES: usize = 256;
 
 /// The id that is the operand at `index`.
-pub(super) fn id_at(instruction: &Instruction, index: usize) -> Option<Word> {
+pub(crate) fn id_at(instruction: &Instruction, index: usize) -> Option<Word> {
     instruction.operands.get(index)?.id_ref_any()
 }
 
 /// Every id among the operands.
-pub(super) fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
+pub(crate) fn ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
     instruction.operands.iter().filter_map(Operand::id_ref_any)
 }
 

@@ -1,0 +1,136 @@
+//! Reads and writes of variables, and what FXC makes of an index that is known only at run time.
+
+use std::sync::Arc;
+
+use super::code::Role;
+use super::machine::{Machine, Stop};
+use super::program::{Aggregate, Operand, Place, Space, Step};
+use super::value::{NO_NODE, Node, Pointer, Scalar, UNSURE, Value};
+use crate::{FxcLimit, OpClass};
+
+/// The cases of the `switch` that ANGLE writes for a vector's component, with its test of the sign.
+const COMPONENT_CASES: usize = 5;
+
+impl Machine<'_> {
+    pub fn access(&mut self, base: Operand, steps: &[Step], place: Place) -> Value {
+        let Value::Pointer(base) = self.get(base) else { return self.get(base).clone() };
+        let mut pointer = Pointer::clone(base);
+        for step in steps {
+            let index = self.get(step.index).scalar();
+            self.check_bounds(pointer.space, step, place);
+            let in_struct = *pointer.starts_in_struct.get_or_insert(step.into == Aggregate::Struct);
+            pointer.path.push((index.bits(), step.length));
+            if index.number().is_some() {
+                continue;
+            }
+            let node = self.code.both(pointer.index.node, index.node);
+            pointer.index = Scalar::unknown(node, pointer.index.taint | index.taint);
+            let is_component = step.into == Aggregate::VectorOrMatrix;
+            pointer.chooses_component |= is_component;
+            // ANGLE writes a component through a `switch`.
+            let is_addressable = if is_component { self.is_angle() } else { !in_struct };
+            if !is_addressable && pointer.space == Space::Registers && index.taint & UNSURE == 0 {
+                pointer.unaddressable = Some(place);
+            }
+        }
+        Value::Pointer(Arc::new(pointer))
+    }
+
+    /// naga's HLSL clamps every index but those into uniforms, and ANGLE's only those of components.
+    fn check_bounds(&mut self, space: Space, step: &Step, place: Place) {
+        let index = match (self.is_angle(), step.into) {
+            (true, Aggregate::Array) => step.index,
+            (false, Aggregate::Array | Aggregate::VectorOrMatrix) if space == Space::Uniform => {
+                step.unclamped
+            }
+            _ => return,
+        };
+        if self.get(index).scalar().bits().is_some_and(|index| index >= step.length.max(1)) {
+            self.fault(FxcLimit::OutOfBounds, place);
+        }
+    }
+
+    pub fn check_address(&mut self, pointer: &Pointer) -> Result<(), Stop> {
+        match pointer.unaddressable {
+            Some(place) if !self.setting.excused.contains(&place) => {
+                Err(Stop::Unaddressable(place))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Emits an access to registers at a run-time index.
+    fn emit_indexed(&mut self, pointer: &Pointer, is_table: bool, place: Place) -> Node {
+        self.visited += 1;
+        let (class, role) = if pointer.chooses_component {
+            (OpClass::Select, Role::Plain)
+        } else {
+            self.watch.indexes_array = true;
+            let owner = if pointer.slot > self.frame.result { self.frame.serial } else { 0 };
+            let registers = if is_table { 0 } else { pointer.size.try_into().unwrap_or(u32::MAX) };
+            self.largest_array = self.largest_array.max(Some((registers, place)));
+            (OpClass::Memory, Role::Indexed { array: (owner, pointer.slot as u32), registers })
+        };
+        let node = self.code.emit(Some(class), 1, role);
+        self.code.add_use(node, pointer.index.node);
+        if pointer.chooses_component && self.is_angle() {
+            self.emit_component_switch(node);
+        }
+        node
+    }
+
+    pub fn emit_component_switch(&mut self, user: Node) {
+        self.watch.is_costly = true;
+        for _ in 0..COMPONENT_CASES {
+            let case = self.code.emit(Some(OpClass::Branch), 0, Role::Plain);
+            self.code.add_use(user, case);
+        }
+    }
+
+    pub fn load(&mut self, pointer: Operand, place: Place) -> Value {
+        let Value::Pointer(pointer) = self.get(pointer) else { return self.get(pointer).clone() };
+        let known = pointer.path.iter().map_while(|(index, _)| *index);
+        let part =
+            known.fold(&self.memory.slots[pointer.slot], |value, at| value.part(at as usize));
+        let is_memory = matches!(pointer.space, Space::Buffer | Space::Workgroup);
+        if !is_memory && pointer.path.iter().all(|(index, _)| index.is_some()) {
+            return part.clone();
+        }
+        let (part, pointer) = (part.clone(), Arc::clone(pointer));
+        let (node, taint) = match pointer.space {
+            Space::Registers | Space::Output => {
+                (self.emit_indexed(&pointer, part.is_constant(), place), 0)
+            }
+            Space::Workgroup => self.read_workgroup(&pointer, place),
+            Space::Buffer | Space::Uniform | Space::Input => {
+                self.visited += 1;
+                (self.code.emit(Some(OpClass::Memory), 1, Role::Plain), 0)
+            }
+        };
+        self.code.add_use(node, pointer.index.node);
+        let taint = taint | pointer.index.taint | self.code.use_value(node, &part);
+        Value::All(Scalar::unknown(node, taint))
+    }
+
+    pub fn store(&mut self, pointer: Operand, value: Operand, place: Place) -> Result<(), Stop> {
+        let Value::Pointer(pointer) = self.get(pointer).clone() else { return Ok(()) };
+        let value = self.get(value).clone();
+        if matches!(pointer.space, Space::Buffer | Space::Workgroup) {
+            self.write_shared(&pointer, &value, place);
+            return Ok(());
+        }
+        self.check_address(&pointer)?;
+        let is_indexed = pointer.path.iter().any(|(index, _)| index.is_none());
+        let write = if is_indexed { self.emit_indexed(&pointer, false, place) } else { NO_NODE };
+        let mut blur = |old: &Value, new: &Value| {
+            let index = Value::All(Scalar { node: write, ..pointer.index });
+            let blurred = self.code.blur([old, new, &index]);
+            // The elements of an array that is too long to follow may all be constants.
+            let taint = blurred.taint | if is_indexed { 0 } else { UNSURE };
+            Value::All(Scalar { taint, ..blurred })
+        };
+        let whole = self.memory.slots[pointer.slot].with(&pointer.path, value, &mut blur);
+        self.memory.write(pointer.slot, whole);
+        Ok(())
+    }
+}

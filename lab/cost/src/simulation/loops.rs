@@ -1,0 +1,391 @@
+//! Whether FXC keeps a loop or unrolls it.
+//!
+//! It first makes a trial run, to see whether the loop is *literal*: whether constants alone end it,
+//! and soon. Then it compiles the body once, as a loop. If that fails, it unrolls.
+
+use super::code::CodeMark;
+use super::flow::{Divergence, Flow};
+use super::machine::{Finding, Machine, Onward, Stop};
+use super::memory::Join;
+use super::program::{Jump, Loop, Place};
+use super::value::{Node, UNSURE, VARYING, Value};
+use super::{Change, UnrollReason};
+use crate::FxcLimit;
+
+/// The most turns of a literal loop.
+const MOST_LITERAL_TURNS: u64 = 253;
+/// FXC gives up on unrolling after this many turns (X3511).
+const MOST_TURNS: u64 = 1024;
+/// After this many steps no more trial runs go past their first turn.
+const MOST_STEPS_WITH_TRIALS: u64 = 2_000_000;
+/// FXC gives up on unrolling a loop that is not literal at about this size.
+const LARGEST_UNROLLED: u64 = 1 << 16;
+
+/// One copy of a loop that was unrolled.
+pub(super) struct Unrolled {
+    pub place: Place,
+    pub turns: u64,
+    pub force: Force,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Force {
+    pub reason: UnrollReason,
+    pub construct: Option<Place>,
+    pub cause: Option<Place>,
+}
+
+/// What has happened in the innermost loop.
+#[derive(Clone, Default)]
+pub(super) struct Watch {
+    /// The calls around its body, or 0 outside any loop.
+    call_depth: usize,
+    /// The branches around its body.
+    branches: u16,
+    /// The first node of the outermost loop that is being compiled as a loop.
+    pub outermost_kept: Option<Node>,
+    /// Whether a `break` leaves its mark on the next turn, as it does once FXC unrolls.
+    is_unrolling: bool,
+    derivative: Option<Place>,
+
+    /// What makes some pixels miss the loop, or leave it early.
+    divergence: Option<(UnrollReason, Place)>,
+    /// A jump that only some invocations take.
+    pub divergent_jump: Option<Divergence>,
+    by_derivative: Option<Force>,
+    /// The write for which a loop inside it was unrolled.
+    inner_write: Option<Place>,
+    /// What FXC refuses in a literal loop, though it may let it by in another.
+    fault: Option<Finding>,
+    pub is_costly: bool,
+    pub indexes_array: bool,
+}
+
+impl Watch {
+    pub fn note_derivative(&mut self, place: Place) {
+        self.derivative.get_or_insert(place);
+
+        self.force();
+    }
+
+    fn force(&mut self) {
+        if let (Some(_), Some((reason, cause))) = (self.derivative, self.divergence) {
+            let force = Force { reason, construct: self.derivative, cause: Some(cause) };
+            self.by_derivative.get_or_insert(force);
+        }
+    }
+
+    fn note_divergent(&mut self, place: Place) {
+        self.divergence.get_or_insert((UnrollReason::DivergentExit, place));
+        self.divergent_jump.get_or_insert(Divergence { place, is_return_or_switch: false });
+        self.force();
+    }
+}
+
+/// The state before a loop, to which a failed attempt goes back.
+pub(super) struct Start {
+    pub memory: usize,
+    code: CodeMark,
+    lists: [usize; 4],
+    joins: [Join; 4],
+    pub flow: Flow,
+    nesting: super::code::Nesting,
+    watch: Watch,
+}
+
+/// How running a loop turn by turn ended.
+enum Turns {
+    /// After this many, counting one that leaves midway.
+    Ended(u64),
+    /// Perhaps with a jump that is the reason.
+    Endless(Option<Place>),
+}
+
+/// What the trial run showed.
+#[derive(Default)]
+pub(super) struct Trial {
+    /// Its turns, if it is literal.
+    pub turns: Option<u64>,
+    /// The values that it left in the variables that it changed.
+    pub changes: Vec<(usize, Value)>,
+    pub watch: Watch,
+    is_cut_short: bool,
+}
+
+impl Machine<'_> {
+    /// Notes an index or a divisor that FXC refuses.
+    pub fn fault(&mut self, limit: FxcLimit, place: Place) {
+        if self.watch.call_depth > 0 && self.code.nesting.branches == self.watch.branches {
+            self.watch.fault.get_or_insert(Finding { limit: limit.clone(), place, cause: None });
+        }
+        if !self.watch.is_unrolling || limit != FxcLimit::OutOfBounds {
+            self.refuse(limit, place, None);
+        }
+    }
+
+    pub fn note_jump(&mut self, jump: Jump, place: Place) {
+        // The entry point's `return` is an instruction of its own, and no jump within the shader.
+        let counts = jump != Jump::LeaveSwitch && (jump != Jump::Return || self.frame.depth > 1);
+        if counts
+            && self.watch.call_depth == self.frame.depth
+            && self.flow.taint_for(Jump::Break) & VARYING != 0
+        {
+            self.watch.note_divergent(place);
+        }
+        if jump == Jump::Break && self.watch.is_unrolling {
+            self.arrive(Jump::Continue);
+        }
+    }
+
+    pub fn run_loop(&mut self, each: &Loop, place: Place) -> Onward {
+        let lacked = self.lacks_derivatives;
+        self.lacks_derivatives |= self.is_angle() && each.has_jump;
+        let start = self.start();
+        let onward = self.compile_loop(each, place, &start);
+        self.lacks_derivatives = lacked;
+        let onward = onward?;
+        let inner = std::mem::replace(&mut self.watch, start.watch);
+        let outer = &mut self.watch;
+
+        inner.derivative.into_iter().for_each(|derivative| outer.note_derivative(derivative));
+        outer.inner_write = outer.inner_write.or(inner.inner_write);
+        outer.indexes_array |= inner.indexes_array;
+        outer.is_costly = true;
+        let returned = self.flow.taken[Jump::Return as usize].filter(|_| self.frame.depth > 1);
+        if let Some(taken) = returned.filter(|_| inner.divergent_jump.is_some())
+            && taken.taint & VARYING != 0
+            && outer.call_depth == self.frame.depth
+        {
+            outer.note_divergent(taken.place);
+        }
+        Ok(onward)
+    }
+
+    fn compile_loop(&mut self, each: &Loop, place: Place, start: &Start) -> Onward {
+        let program = self.setting.program;
+        let keeps =
+            |change: &_| matches!(change, Change::KeepRolled(site) if *site == program.site(place));
+        let must_keep =
+            self.setting.excused.contains(&place) || self.setting.changes.iter().any(keeps);
+        let mut trial = Trial::default();
+        let kept = self.trial(each, place, start).and_then(|found| {
+            trial = found;
+            self.keep(each, place, start, &trial)
+        });
+
+        let force = match kept {
+            Ok(onward) => match self.force(each, start, &trial).filter(|_| !must_keep) {
+                Some(force) => force,
+                None => return Ok(onward),
+            },
+            Err(Stop::Unaddressable(write)) if must_keep => return Err(Stop::Excuse(write)),
+            Err(Stop::Unaddressable(write)) => {
+                Force { reason: UnrollReason::ComponentWrite, construct: Some(write), cause: None }
+            }
+            Err(stop) => return Err(stop),
+        };
+        self.needs_no_attributes |= self.setting.has_attributes
+            && each.has_derivative
+            && force.reason != UnrollReason::Chosen;
+        self.go_back(start);
+        self.unroll(each, place, start, force)
+    }
+
+    /// Why a loop that has just been compiled as one is unrolled after all.
+    fn force(&self, each: &Loop, start: &Start, trial: &Trial) -> Option<Force> {
+        let is_marked = self.setting.has_attributes && each.has_derivative;
+        let seen = if trial.turns.is_some() { &trial.watch } else { &self.watch };
+        // Inside a loop that it keeps, FXC never unrolls for a derivative.
+        let by_derivative =
+            seen.by_derivative.filter(|_| !is_marked && start.watch.outermost_kept.is_none());
+        let by_inner =
+            self.watch.inner_write.filter(|_| trial.turns.is_none() && !trial.is_cut_short);
+        let by_inner = by_inner.map(|write| Force {
+            reason: UnrollReason::InnerLoop,
+            construct: Some(write),
+            cause: None,
+        });
+        let is_worth = self.is_angle() && (!seen.is_costly || self.watch.indexes_array);
+        let is_chosen = !is_marked && trial.turns.is_some_and(|turns| turns <= 1 || is_worth);
+        let chosen = Force { reason: UnrollReason::Chosen, construct: None, cause: None };
+        let chosen = is_chosen.then_some(chosen);
+        if self.is_angle() {
+            chosen.or(by_derivative).or(by_inner)
+        } else {
+            by_derivative.or(by_inner).or(chosen)
+        }
+    }
+
+    fn start(&self) -> Start {
+        Start {
+            memory: self.memory.mark(),
+            code: self.code.mark(),
+            lists: [
+                self.findings.len(),
+                self.inlined.len(),
+                self.unrolled.len(),
+                self.sharing.barriers.len(),
+            ],
+            joins: self.joins.clone(),
+            flow: self.flow,
+            nesting: self.code.nesting,
+            watch: self.watch.clone(),
+        }
+    }
+
+    pub fn go_back(&mut self, start: &Start) {
+        self.memory.forget(start.memory);
+        self.code.forget(start.code);
+        let [findings, inlined, unrolled, barriers] = start.lists;
+        self.findings.truncate(findings);
+        self.inlined.truncate(inlined);
+        self.unrolled.truncate(unrolled);
+        self.sharing.barriers.truncate(barriers);
+        (self.flow, self.code.nesting) = (start.flow, start.nesting);
+        self.joins.clone_from(&start.joins);
+    }
+
+    /// Starts one attempt at a loop.
+    pub fn enter(&mut self, start: &Start) {
+        self.flow = Flow { loop_taint: 0, ..start.flow.inside(&mut self.code) };
+        self.joins[Jump::Break as usize] = Join::default();
+        let entry = self.flow.divergence.map(|it| (UnrollReason::DivergentEntry, it.place));
+        self.watch = Watch {
+            call_depth: self.frame.depth,
+
+            branches: self.code.nesting.branches,
+            outermost_kept: start.watch.outermost_kept,
+            divergence: entry,
+            ..Watch::default()
+        };
+    }
+
+    /// Ends an attempt, and says whether any path goes on from the loop.
+    pub fn leave_loop(&mut self, start: &Start) -> bool {
+        self.joins[Jump::Continue as usize].clone_from(&start.joins[Jump::Continue as usize]);
+        self.code.nesting = start.nesting;
+        self.leave(Jump::Break, start.joins[Jump::Break as usize].clone(), start.flow)
+    }
+
+    /// Runs one turn, and says whether another follows.
+    pub fn turn(&mut self, each: &Loop) -> Onward {
+        const CONTINUE: usize = Jump::Continue as usize;
+        self.joins[CONTINUE] = Join::default();
+        let reaches_end = self.run(&each.body)?;
+        if reaches_end {
+            self.arrive(Jump::Continue);
+        }
+        let goes_on = self.flow.taken[CONTINUE].take().is_some() || reaches_end;
+        std::mem::take(&mut self.joins[CONTINUE]).finish(&mut self.memory);
+        if !goes_on {
+            return Ok(false);
+        }
+        // A `break` here is past the place where the paths of one turn meet.
+        let was_unrolling = std::mem::take(&mut self.watch.is_unrolling);
+        let onward = self.run(&each.continuing);
+        self.watch.is_unrolling = was_unrolling;
+        onward
+    }
+
+    fn trial(&mut self, each: &Loop, place: Place, start: &Start) -> Result<Trial, Stop> {
+        self.enter(start);
+        let mut trial = Trial::default();
+        for turn in 0..=MOST_LITERAL_TURNS {
+            let goes_on = self.turn(each)?;
+            let [returned, broke, ..] = self.flow.taken.map(|taken| taken.is_some());
+            if (goes_on && (returned || broke)) || (returned && broke) {
+                break;
+            }
+            if let Some(fault) = self.watch.fault.take()
+                && !self.setting.excused.contains(&fault.place)
+            {
+                return Err(Stop::Refused(Finding { cause: Some(place), ..fault }));
+            }
+            if !goes_on {
+                trial.turns = Some(turn);
+                self.leave_loop(start);
+                break;
+            }
+            if self.steps > MOST_STEPS_WITH_TRIALS {
+                (trial.is_cut_short, self.is_partial) = (true, true);
+                break;
+            }
+        }
+        let changed = self.memory.changes_since(start.memory).into_iter();
+        trial.changes = changed.map(|(slot, _)| (slot, self.memory.slots[slot].clone())).collect();
+        trial.watch = std::mem::take(&mut self.watch);
+        self.go_back(start);
+        Ok(trial)
+    }
+
+    fn unroll(&mut self, each: &Loop, place: Place, start: &Start, force: Force) -> Onward {
+        self.enter(start);
+        self.watch.is_unrolling = true;
+        let before = self.code.size();
+        let turns = match self.unrolled_turns(each, before)? {
+            Turns::Ended(turns) => turns,
+            Turns::Endless(_) if self.flow.loop_taint & UNSURE != 0 => {
+                return Err(Stop::Excuse(place));
+            }
+            Turns::Endless(jump) => {
+                let function = self.setting.program.site(place).function;
+                let limit = match jump {
+                    Some(_) => FxcLimit::ReturnInUnrolled,
+                    None => FxcLimit::CannotUnroll(function),
+                };
+                return Err(Stop::Refused(Finding {
+                    limit,
+                    place,
+                    cause: jump.or(force.construct),
+                }));
+            }
+        };
+        if matches!(force.reason, UnrollReason::ComponentWrite | UnrollReason::InnerLoop) {
+            self.watch.inner_write = force
+                .construct
+                .filter(|_| force.reason == UnrollReason::InnerLoop || !self.is_angle());
+        }
+        self.watch.indexes_array |= force.reason != UnrollReason::Chosen;
+        self.unrolled.push(Unrolled { place, turns, force, size: self.code.size() - before });
+        Ok(self.leave_loop(start))
+    }
+
+    fn unrolled_turns(&mut self, each: &Loop, size_before: u64) -> Result<Turns, Stop> {
+        let mut has_broken = false;
+        for turn in 0..=MOST_TURNS {
+            let goes_on = match self.turn(each) {
+                // A counter that steps after a `break` is no longer a constant.
+                Err(Stop::Unaddressable(_))
+                    if has_broken && self.watch.outermost_kept.is_none() =>
+                {
+                    break;
+                }
+                other => other?,
+            };
+            let fault = self.watch.fault.take();
+            // FXC takes an index that is out of bounds to mean that the loop has ended.
+            if goes_on
+                && self.is_angle()
+                && fault.is_some_and(|it| it.limit == FxcLimit::OutOfBounds)
+            {
+                self.arrive(Jump::Break);
+                return Ok(Turns::Ended(turn));
+            }
+            if !goes_on {
+                return Ok(Turns::Ended(turn));
+            }
+            // After a `return` that only some paths take, FXC trusts no later test of the counter.
+            if let Some(taken) = self.flow.taken[Jump::Return as usize] {
+                return Ok(Turns::Endless(Some(taken.place)));
+            }
+            if self.flow.taken[Jump::Break as usize].is_some() {
+                (self.flow, has_broken) = (self.flow.inside(&mut self.code), true);
+                if self.code.size() - size_before > LARGEST_UNROLLED {
+                    break;
+                }
+            }
+        }
+        Ok(Turns::Endless(None))
+    }
+}

@@ -1,0 +1,176 @@
+//! What is known of a value while FXC compiles: its range, what it depends on, and what computes it.
+
+use std::sync::Arc;
+
+use super::program::{Place, Space};
+
+/// An index into the emitted code. Constants have none.
+pub(super) type Node = u32;
+pub(super) const NO_NODE: Node = 0;
+
+/// A longer array is held as one value that stands for every element.
+const MOST_PARTS: u32 = 256;
+
+/// What a value depends on, as a set of bits.
+pub(super) type Taint = u8;
+/// Data that differs between pixels or invocations.
+pub(super) const VARYING: Taint = 1;
+/// A read of workgroup memory.
+pub(super) const SHARED: Taint = 2;
+/// A variable that a kept loop changes.
+pub(super) const CARRIED: Taint = 4;
+/// Something that FXC may know though the simulation does not, such as a library's argument.
+pub(super) const UNSURE: Taint = 8;
+
+/// A number or a boolean. Booleans are 0 and 1, and an integer has the range of either signedness.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Scalar {
+    pub low: f64,
+    pub high: f64,
+    pub node: Node,
+    pub taint: Taint,
+}
+
+impl Scalar {
+    pub const ZERO: Self = Self::constant(0.0);
+
+    pub const fn constant(number: f64) -> Self {
+        Self { low: number, high: number, node: NO_NODE, taint: 0 }
+    }
+
+    pub const fn unknown(node: Node, taint: Taint) -> Self {
+        Self { low: f64::NEG_INFINITY, high: f64::INFINITY, node, taint }
+    }
+
+    pub fn number(self) -> Option<f64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    /// An integer constant's 32 bits.
+    pub fn bits(self) -> Option<u32> {
+        self.number().map(|number| number as i64 as u32)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    /// A scalar, or an aggregate whose scalars are all alike.
+    All(Scalar),
+    Parts(Arc<[Value]>),
+    Pointer(Arc<Pointer>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Pointer {
+    /// The variable's place in memory.
+    pub slot: usize,
+    pub space: Space,
+    /// The registers or bytes of the whole variable.
+    pub size: u64,
+    /// The index, if it is known, and the length at each level.
+    pub path: Vec<(Option<u32>, u32)>,
+    /// Stands for the indices that are not known.
+    pub index: Scalar,
+    /// Whether the variable or parameter that it starts from is a struct, once it has a step.
+    pub starts_in_struct: Option<bool>,
+    /// The access that chooses a part which FXC's registers cannot address.
+    pub unaddressable: Option<Place>,
+    /// Whether it chooses a component at run time, and not only elements.
+    pub chooses_component: bool,
+}
+
+impl Value {
+    pub const ZERO: Self = Self::All(Scalar::ZERO);
+
+    pub fn pointer(slot: usize, space: Space, size: u64) -> Self {
+        Self::Pointer(Arc::new(Pointer {
+            slot,
+            space,
+            size,
+            path: Vec::new(),
+            index: Scalar::ZERO,
+            starts_in_struct: None,
+            unaddressable: None,
+            chooses_component: false,
+        }))
+    }
+
+    pub fn of_parts(parts: Vec<Self>) -> Self {
+        match &parts[..] {
+            [first @ Self::All(_), rest @ ..] if rest.iter().all(|part| part == first) => {
+                first.clone()
+            }
+            _ => Self::Parts(parts.into()),
+        }
+    }
+
+    /// The number of its parts, if they differ.
+    pub fn length(&self) -> Option<usize> {
+        if let Self::Parts(parts) = self { Some(parts.len()) } else { None }
+    }
+
+    pub fn part(&self, index: usize) -> &Self {
+        match self {
+            Self::Parts(parts) => parts.get(index).or(parts.last()).unwrap_or(self),
+            _ => self,
+        }
+    }
+
+    /// Its first scalar.
+    pub fn scalar(&self) -> Scalar {
+        match self {
+            Self::All(scalar) => *scalar,
+            Self::Parts(parts) => parts.first().map_or(Scalar::ZERO, Self::scalar),
+            Self::Pointer(pointer) => pointer.index,
+        }
+    }
+
+    pub fn each_scalar(&self, visit: &mut impl FnMut(Scalar)) {
+        match self {
+            Self::Parts(parts) => parts.iter().for_each(|part| part.each_scalar(visit)),
+            _ => visit(self.scalar()),
+        }
+    }
+
+    pub fn taint(&self) -> Taint {
+        let mut taint = 0;
+        self.each_scalar(&mut |scalar| taint |= scalar.taint);
+        taint
+    }
+
+    /// Whether no emitted code computes any of it.
+    pub fn is_constant(&self) -> bool {
+        let mut is_constant = true;
+        self.each_scalar(&mut |scalar| is_constant &= scalar.node == NO_NODE);
+        is_constant
+    }
+
+    /// Combines two values of one type, scalar by scalar.
+    pub fn zip(&self, other: &Self, combine: &mut impl FnMut(Scalar, Scalar) -> Scalar) -> Self {
+        let Some(length) = self.length().max(other.length()) else {
+            return Self::All(combine(self.scalar(), other.scalar()));
+        };
+        Self::of_parts((0..length).map(|at| self.part(at).zip(other.part(at), combine)).collect())
+    }
+
+    /// This value with the part at `path` replaced. `blur` makes one value of an aggregate and the
+    /// new part, where the index is unknown or the aggregate too long.
+    pub fn with(
+        &self,
+        path: &[(Option<u32>, u32)],
+        new: Self,
+        blur: &mut impl FnMut(&Self, &Self) -> Self,
+    ) -> Self {
+        match path {
+            [] => new,
+            [(Some(index), length @ 1..=MOST_PARTS), rest @ ..] => {
+                let mut parts: Vec<_> =
+                    (0..*length as usize).map(|at| self.part(at).clone()).collect();
+                let part = &mut parts[*index.min(&(length - 1)) as usize];
+                *part = part.with(rest, new, blur);
+                Self::of_parts(parts)
+            }
+            _ => blur(self, &new),
+        }
+    }
+}
