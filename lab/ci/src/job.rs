@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use fp64_lab_results::CompilerKind;
+use fp64_lab_runners::RunnerName;
 use fp64_lab_source::did_you_mean;
 use fp64_lab_workflows::{Job, PullRequest, Purpose};
 use serde::Serialize;
@@ -78,7 +80,18 @@ pub fn run_job(lab: &Lab, log: Log, id: &str, base: Option<&str>) -> Result<JobO
 pub fn needs(lab: &Lab, id: &str) -> Result<Vec<String>> {
     let (job, config) = find(lab, id)?;
     let packages = npm_folders(&config).into_iter().map(|at| format!("npm {}", at.display()));
-    Ok(job.needs().into_iter().map(str::to_owned).chain(packages).collect())
+    let mut needs = job.needs();
+    needs.extend(config.statistics.iter().flatten().flat_map(|kind| packages_for(*kind)));
+    Ok(needs.into_iter().map(str::to_owned).chain(packages).collect())
+}
+
+/// RADV comes in one package with Mesa's software Vulkan, and `opt` with the clang that runs MSL.
+fn packages_for(compiler: CompilerKind) -> &'static [&'static str] {
+    match compiler {
+        CompilerKind::Radv => RunnerName::Vulkan.row().ci_packages,
+        CompilerKind::Llvm => RunnerName::MslLlvm.row().ci_packages,
+        CompilerKind::Fxc | CompilerKind::Dxc | CompilerKind::Vulkan => &[],
+    }
 }
 
 /// The folders where `npm ci` would supply a source that is missing.

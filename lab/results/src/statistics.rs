@@ -91,6 +91,12 @@ pub enum Statistic {
     /// AMD's scalar registers, which hold one value for a whole subgroup.
     #[strum(to_string = "SGPRs")]
     Sgprs,
+    /// The most vector registers that hold a value at once, before scheduling and spilling.
+    #[strum(to_string = "live VGPRs")]
+    LiveVgprs,
+    /// The same of scalar registers. From RDNA on, a subgroup is given 128 whatever it uses.
+    #[strum(to_string = "live SGPRs")]
+    LiveSgprs,
     /// Values that found no register, on a GPU that has one kind.
     Spills,
     /// Vector registers that were moved to memory.

@@ -5,11 +5,14 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod asked;
 mod files;
 mod flavors;
 mod fxc;
 mod glsl;
 mod measured;
+mod recorded_statistics;
+mod statistics;
 
 use serde_json::Value;
 

@@ -7,5 +7,6 @@ mod entry;
 mod faults;
 mod harness;
 mod modes;
+mod size;
 mod stages;
 mod textures;

@@ -32,11 +32,13 @@ const WITHOUT_A_GPU: [(&str, &str); 6] = [
 ];
 
 /// What RADV, NVIDIA's driver and Intel's call the counts that the lab compares.
-const NAMES: [(&str, Statistic); 13] = [
+const NAMES: [(&str, Statistic); 15] = [
     ("Instructions", Statistic::Instructions),
     ("Code size", Statistic::CodeBytes),
     ("VGPRs", Statistic::Vgprs),
     ("SGPRs", Statistic::Sgprs),
+    ("Pre-Sched VGPRs", Statistic::LiveVgprs),
+    ("Pre-Sched SGPRs", Statistic::LiveSgprs),
     ("Spilled VGPRs", Statistic::SpilledVgprs),
     ("Spilled SGPRs", Statistic::SpilledSgprs),
     ("Scratch size", Statistic::ScratchBytes),
