@@ -28,7 +28,8 @@ fn library(Found { place, ops, uniforms, arguments, measured, .. }: &Found) -> S
             (_, true) => " of its operands, and fewer of a result that cancels",
             _ => "",
         };
-        text += &format!("\n  `{}` keeps {} bits{remark}.", ops[op], bits.floor());
+        let reach = measured.functions.get(op).map(ToString::to_string).unwrap_or_default();
+        text += &format!("\n  `{}` keeps {} bits{reach}{remark}.", ops[op], bits.floor());
     }
     let uniforms = uniforms.iter().map(|(path, value)| format!("{path} = {value}"));
     let arguments = arguments.iter().map(|(name, values)| match values[..] {

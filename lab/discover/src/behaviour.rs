@@ -13,10 +13,26 @@ use crate::guards;
 use crate::library::{Found, Subject};
 
 /// Operations that have one signature. A function is compiled once, as the first of its group.
-pub(crate) const BINARY: &[Op] = &[Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Min, Op::Max];
+pub(crate) const BINARY: &[Op] =
+    &[Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Min, Op::Max, Op::Pow, Op::Atan2];
 /// The other groups.
 pub(crate) const OTHERS: [&[Op]; 3] = [
-    &[Op::Sqrt, Op::Neg, Op::Abs, Op::Floor, Op::Fract],
+    &[
+        Op::Sqrt,
+        Op::Neg,
+        Op::Abs,
+        Op::Floor,
+        Op::Fract,
+        Op::Exp,
+        Op::Log,
+        Op::Sin,
+        Op::Cos,
+        Op::Tan,
+        Op::Asin,
+        Op::Acos,
+        Op::Radians,
+        Op::Degrees,
+    ],
     &[Op::Mix],
     &[Op::Lt, Op::Le, Op::Gt, Op::Ge, Op::Eq, Op::Ne],
 ];
@@ -104,7 +120,7 @@ impl Subject<'_> {
         let mut bench = self.bench(&Found::draft(self, ops, layout, &arguments))?;
         let bits = |bench: &Bench, op: Op| bench.bits(stand_in, self.samples.few(op));
         bench.tune(|bench| group.iter().map(|op| bits(bench, *op)).fold(0.0, f64::max));
-        let computes = |op: &&Op| match Op::BASIC.contains(op) {
+        let computes = |op: &&Op| match Op::BASIC.contains(op) || op.is_function() {
             true => bits(&bench, **op) >= ROUGH_BITS,
             false => (bench.judge(stand_in, self.samples.few(**op), RelativeTo::Operands))
                 .is_some_and(|judgement| judgement.passed()),

@@ -72,6 +72,11 @@ impl Bench {
         self.values = best.1;
     }
 
+    /// Whether some function stands as `op`.
+    pub(crate) fn has(&self, op: Op) -> bool {
+        self.tasks.contains_key(&op)
+    }
+
     /// What the function that stands as `op` returns for each lane of operands.
     pub(crate) fn run<'a>(
         &self,

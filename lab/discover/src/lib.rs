@@ -8,6 +8,7 @@
 mod behaviour;
 mod bench;
 mod claims;
+mod functions;
 mod guards;
 mod library;
 mod names;
@@ -23,10 +24,12 @@ use std::path::Path;
 use anyhow::Result;
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_flavors::Library;
+use fp64_lab_probes::Op;
 use fp64_lab_source::Language;
 use rayon::prelude::*;
 
 pub use crate::claims::Measured;
+pub use crate::functions::Reach;
 pub use crate::library::Found;
 use crate::library::Subject;
 use crate::names::Names;
@@ -80,6 +83,12 @@ pub fn discover(lab: &Lab, path: &Path) -> Result<Discovery> {
     // Built-in flavors serve as controls, so no table may hide one.
     let mut names = Names::avoiding(fp64_lab_flavors::built_in()?.into_keys());
     discovery.choose(libraries, &mut names);
+    let extend = |one: &Candidate| {
+        discovery.libraries.iter().find_map(|base| functions_over(lab, &samples, base, one))
+    };
+    for found in candidates.par_iter().filter_map(extend).collect::<Vec<_>>() {
+        discovery.add_functions(found, &mut names);
+    }
     for in_file in shaders.chunk_by(|one, next| one.part.file() == next.part.file()) {
         discovery.shaders.extend(in_file.iter().map(|place| Shader {
             name: names.for_part(&place.part, "shader", in_file.len() > 1),
@@ -117,11 +126,39 @@ impl Discovery {
         }
     }
 
+    /// Adds a library of functions, which was a near miss by itself, unless it is a copy.
+    fn add_functions(&mut self, found: Found, names: &mut Names) {
+        let is_copy = |kept: &Found| {
+            (&kept.ops, &kept.measured, kept.language)
+                == (&found.ops, &found.measured, found.language)
+        };
+        if self.libraries.len() < MAX_LIBRARIES && !self.libraries.iter().any(is_copy) {
+            let source = found.place.to_string();
+            self.near_misses.retain(|miss| miss.source != source);
+            let name = names.for_part(&found.place.part, "functions", false);
+            self.libraries.push(Found { name, ..found });
+        }
+    }
+
     /// The tables of all that was found.
     pub fn tables(&self) -> Vec<String> {
         let flavors = self.libraries.iter().map(ToString::to_string);
         flavors.chain(self.shaders.iter().map(ToString::to_string)).collect()
     }
+}
+
+/// A source that adds elementary functions to a library whose operations it calls, and which an
+/// engine joins to that library at run time.
+fn functions_over(lab: &Lab, samples: &Samples, base: &Found, one: &Candidate) -> Option<Found> {
+    let calls = |op| base.ops.get(&op).is_some_and(|function| one.text.contains(function));
+    if one.is_computed || shader::mentions_entry_point(&one.text) || !calls(Op::Mul) {
+        return None;
+    }
+    let before = Some(base.place.part.clone());
+    let place = Place { part: one.part.clone(), before, include: base.place.include.clone() };
+    let library = place.library(&[]).ok().filter(|joined| joined.language() == base.language)?;
+    let found = Subject { lab, samples, place: &place, library: &library }.recognise().ok()?;
+    found.ops.keys().any(|op| op.is_function() && !base.ops.contains_key(op)).then_some(found)
 }
 
 /// `folder` is where imports may be. The user is always told why a file that they named is left out.
@@ -132,7 +169,7 @@ fn examine(
     folder: Option<&Path>,
     is_named: bool,
 ) -> Examined {
-    let mut place = Place { part: part.clone(), include: None };
+    let mut place = Place { part: part.clone(), before: None, include: None };
     let parse = |place: &Place| {
         let read = place.read(&[])?;
         Ok::<_, anyhow::Error>((Library::new(read.clone())?, read))

@@ -127,8 +127,11 @@ impl Subject<'_> {
         let mut found = Found::draft(self, ops, layout, &Vec::from_iter(arguments));
         let bench = self.tuned(&found).map_err(Reason::refused)?;
         found.adopt(&bench);
-        found.measured = Measured::on(&bench, self.samples);
-        self.add_variants(&mut found, &bench);
+        found.measured = Measured::on(&bench, self.samples, &Measured::default());
+        // The table of the arithmetic itself has the variants.
+        if self.place.before.is_none() {
+            self.add_variants(&mut found, &bench);
+        }
         Ok(found)
     }
 
@@ -189,7 +192,7 @@ impl Subject<'_> {
         let build = |define: &String| {
             let library = self.place.library(std::slice::from_ref(define)).ok()?;
             let bench = Subject { library: &library, ..*self }.tuned(found).ok()?;
-            let measured = Measured::on(&bench, self.samples);
+            let measured = Measured::on(&bench, self.samples, &found.measured);
             let works = measured.poor().count() <= found.measured.poor().count();
             (works && bench.sizes() != plain.sizes()).then(|| (define.clone(), measured, bench))
         };

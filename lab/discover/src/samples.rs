@@ -1,10 +1,12 @@
 //! The inputs that tell one operation from another, and those that measure it.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result};
+use fp64_lab_probes::contracts::functions::{SWEEP_CASES, Scope};
 use fp64_lab_probes::{
-    Cases, Distribution, Format, Op, Probe, ProbeSpec, Sweep, Written, built_in,
+    Cases, Claim, Distribution, Domain, Format, Op, Probe, ProbeSpec, Sweep, Written, built_in,
 };
 use strum::VariantArray;
 
@@ -13,11 +15,15 @@ const CASES: usize = 64;
 /// Every pairing of these has equal, lesser and greater operands.
 const COMPARED: [f64; 4] = [-2.7, -0.1, 0.1, 3.3];
 
+type Solved = Arc<OnceLock<Option<Arc<Cases>>>>;
+
 /// Cases with exact results, for each operation.
 pub(crate) struct Samples {
     few: BTreeMap<Op, Cases>,
     /// The built-in sweep of each of [`Op::BASIC`], which a run will hold the library to.
     sweeps: BTreeMap<Op, Probe>,
+    /// The probes of the functions, whose exact results are too slow to compute twice.
+    scopes: Mutex<Vec<(Scope, Solved)>>,
 }
 
 /// An operation as an expression.
@@ -38,8 +44,14 @@ fn few_cases(op: Op) -> Result<Cases> {
         spec.sweep = Some(Sweep {
             count: CASES,
             distribution: Distribution::Uniform,
-            exponents: [-4, 4],
-            positive: Vec::from_iter((op == Op::Sqrt).then(|| "a".to_owned())),
+            exponents: match op {
+                Op::Asin | Op::Acos => [-4, -1],
+                Op::Pow => [-2, 1],
+                _ => [-4, 4],
+            },
+            positive: Vec::from_iter(
+                matches!(op, Op::Sqrt | Op::Log | Op::Pow).then(|| "a".to_owned()),
+            ),
             ..Sweep::default()
         });
     }
@@ -56,12 +68,28 @@ impl Samples {
         Ok(Self {
             few: few.collect::<Result<_>>()?,
             sweeps: Op::BASIC.into_iter().map(sweep).collect::<Result<_>>()?,
+            scopes: Mutex::default(),
         })
     }
 
     /// A few ordinary cases.
     pub(crate) fn few(&self, op: Op) -> &Cases {
         &self.few[&op]
+    }
+
+    /// The cases on which a run will judge a function that claims this domain.
+    pub(crate) fn within(&self, op: Op, domain: Domain) -> Option<Arc<Cases>> {
+        let claim = Claim { domain: [(op, domain)].into(), ..Claim::default() };
+        let scope = Scope::new(op, Format::DoubleSingle, &claim);
+        let solved = {
+            let mut scopes = self.scopes.lock().ok()?;
+            if scopes.iter().all(|(known, _)| *known != scope) {
+                scopes.push((scope, Solved::default()));
+            }
+            Arc::clone(&scopes.iter().find(|(known, _)| *known == scope)?.1)
+        };
+        let words = || [scope.sweep(SWEEP_CASES), scope.hard_cases()].concat();
+        solved.get_or_init(|| scope.solve(words()).ok().map(Arc::new)).clone()
     }
 
     /// Many hard cases, for one of [`Op::BASIC`].

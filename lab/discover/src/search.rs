@@ -37,6 +37,8 @@ const SIGNS: [&str; 11] = [
 pub struct Place {
     /// Its file or string.
     pub part: Part,
+    /// The arithmetic that it calls without importing it, which goes in front of it.
+    pub before: Option<Part>,
     /// The folder that its imports are under, if that is not its own.
     pub include: Option<PathBuf>,
 }
@@ -66,8 +68,8 @@ impl Place {
             Part::Export { export, .. } => Some(export.clone()),
         };
         let (path, include) = (self.part.file().to_owned(), Vec::from_iter(self.include.clone()));
-        ShaderFile { path, export, include, defines: defines.to_vec(), ..ShaderFile::default() }
-            .read(drop)
+        let (before, defines) = (Vec::from_iter(self.before.clone()), defines.to_vec());
+        ShaderFile { path, export, before, include, defines, ..ShaderFile::default() }.read(drop)
     }
 
     pub(crate) fn library(&self, defines: &[String]) -> Result<Library, Diagnostic> {

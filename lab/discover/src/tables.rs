@@ -1,17 +1,18 @@
 //! What was found, as the tables of a configuration.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use fp64_lab_flavors::Layout;
-use fp64_lab_probes::{DEFAULT_BITS, RelativeTo};
+use fp64_lab_probes::{DEFAULT_BITS, Domain, Op, RelativeTo};
 use fp64_lab_source::Part;
 use fp64_lab_workflows::{list, quoted};
 
 use crate::claims::Measured;
 use crate::names::key;
 use crate::search::Place;
-use crate::{Found, Shader};
+use crate::{Found, Reach, Shader};
 
 const IMMUNE: &str =
     "# immune = true    # claims to hold under fast-math, so that any failure is a regression";
@@ -26,13 +27,19 @@ fn inline(entries: impl Iterator<Item = (impl Display, impl Display)>) -> String
 }
 
 /// The `source` and `include` keys.
-fn write_place(out: &mut Formatter<'_>, Place { part, include }: &Place) -> fmt::Result {
-    let file = quoted(slashed(part.file()));
-    match part {
-        Part::File(_) => writeln!(out, "source = {file}")?,
-        Part::Export { export, .. } => {
-            writeln!(out, "source = {{ file = {file}, export = {} }}", quoted(export))?;
+fn write_place(out: &mut Formatter<'_>, Place { part, before, include }: &Place) -> fmt::Result {
+    let spelled = |part: &Part| {
+        let file = quoted(slashed(part.file()));
+        match part {
+            Part::File(_) => file,
+            Part::Export { export, .. } => {
+                format!("{{ file = {file}, export = {} }}", quoted(export))
+            }
         }
+    };
+    match before {
+        Some(before) => writeln!(out, "source = [{}, {}]", spelled(before), spelled(part))?,
+        None => writeln!(out, "source = {}", spelled(part))?,
     }
     match include {
         Some(folder) => writeln!(out, "include = {}", list(&[slashed(folder)])),
@@ -40,14 +47,20 @@ fn write_place(out: &mut Formatter<'_>, Place { part, include }: &Place) -> fmt:
     }
 }
 
-/// The `bits` key, and `relative_to` if it is not as `inherited`.
-fn write_claims(
-    out: &mut Formatter<'_>,
-    measured: &Measured,
-    inherited: RelativeTo,
-) -> fmt::Result {
+/// The `bits` key, and the other keys of a claim where they are not as `inherited`.
+fn write_claims(out: &mut Formatter<'_>, measured: &Measured, inherited: &Measured) -> fmt::Result {
     if measured.claims().next().is_some() {
         writeln!(out, "bits = {}", inline(measured.claims()))?;
+    }
+    let errors = |of: &Measured| BTreeMap::from_iter(of.absolute_errors());
+    let (own, others) = (errors(measured), errors(inherited));
+    for op in Op::FUNCTIONS.iter().filter(|op| own.get(op) != others.get(op)) {
+        writeln!(out, "absolute.{op} = {:.1e}", own.get(op).unwrap_or(&0.0))?;
+    }
+    for (op, Reach { domain, .. }) in &measured.functions {
+        if *domain != Domain::WHOLE && !inherited.functions.contains_key(op) {
+            writeln!(out, "domain.{op} = {domain}")?;
+        }
     }
     for (op, bits) in measured.poor() {
         let bits = bits.floor();
@@ -57,7 +70,7 @@ fn write_claims(
         )?;
     }
     match measured.relative_to {
-        same if same == inherited => Ok(()),
+        same if same == inherited.relative_to => Ok(()),
         RelativeTo::Result => writeln!(out, "relative_to = \"result\""),
         RelativeTo::Operands => writeln!(
             out,
@@ -85,13 +98,13 @@ impl Display for Found {
                 _ => writeln!(out, "arguments.{} = {values:?}", quoted(name))?,
             }
         }
-        write_claims(out, measured, RelativeTo::default())?;
+        write_claims(out, measured, &Measured::default())?;
         writeln!(out, "{IMMUNE}")?;
         let defines: Vec<&str> = variants.iter().map(|(define, _)| define.as_str()).collect();
         for (define, varied) in variants {
             let variant = key(&define[shared_prefix(&defines)..]);
             writeln!(out, "\n[flavors.{name}.variants.{variant}]\ndefines = {}", list(&[define]))?;
-            write_claims(out, varied, measured.relative_to)?;
+            write_claims(out, varied, measured)?;
         }
         Ok(())
     }

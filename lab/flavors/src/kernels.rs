@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fp64_lab_kernel::{Kernel, Language};
-use fp64_lab_probes::{Expr, Format, Op, Operand};
+use fp64_lab_probes::{Expr, Format, Input, Op, Operand, Step};
 
 use crate::Flavor;
 use crate::syntax::Syntax;
@@ -14,21 +14,53 @@ impl Flavor {
     /// A promoted double-single's low word is a literal zero, which the compiler can see.
     pub fn kernel(&self, expr: &Expr, promoted: &[bool]) -> Result<Kernel, Op> {
         let mut kernel = self.kernel_with(expr.ops(), promoted)?;
+        self.compute(&mut kernel, expr.steps(), &[expr.result()]);
+        Ok(kernel)
+    }
+
+    /// A kernel that computes each of `exprs` in turn, with the inputs that it loads, or the
+    /// operation that it lacks. What the expressions have in common is computed once.
+    pub fn kernel_of_all(&self, exprs: &[&Expr]) -> Result<(Kernel, Vec<Input>), Op> {
+        let mut inputs: Vec<Input> = Vec::new();
+        let mut slots = |expr: &&Expr| {
+            Vec::from_iter(expr.inputs().iter().map(|input| index_in(&mut inputs, input.clone())))
+        };
+        let slots: Vec<Vec<usize>> = exprs.iter().map(&mut slots).collect();
+        let ops = exprs.iter().flat_map(|expr| expr.ops()).collect();
+        let mut kernel = self.kernel_with(ops, &vec![false; inputs.len()])?;
+        let (mut steps, mut results) = (Vec::new(), Vec::new());
+        for (expr, slots) in exprs.iter().zip(slots) {
+            let mut places = Vec::new();
+            let shared = |operand: &Operand, places: &[usize]| match *operand {
+                Operand::Input(slot) => Operand::Input(slots[slot]),
+                Operand::Step(step) => Operand::Step(places[step]),
+            };
+            for Step { op, operands } in expr.steps() {
+                let operands = operands.iter().map(|operand| shared(operand, &places)).collect();
+                places.push(index_in(&mut steps, Step { op: *op, operands }));
+            }
+            results.push(shared(&expr.result(), &places));
+        }
+        self.compute(&mut kernel, &steps, &results);
+        Ok((kernel, inputs))
+    }
+
+    /// Adds the steps to a kernel that has loaded its inputs, and stores some of their values.
+    fn compute(&self, kernel: &mut Kernel, steps: &[Step], results: &[Operand]) {
         let p = kernel.prefix.clone();
         let name = |operand: &Operand| match operand {
             Operand::Input(slot) => format!("{p}value{slot}"),
             Operand::Step(step) => format!("{p}step{step}"),
         };
-        for (index, step) in expr.steps().iter().enumerate() {
+        for (index, step) in steps.iter().enumerate() {
             let operands = step.operands.iter().map(name).collect::<Vec<_>>().join(", ");
             let value = match self.operations.contains_key(&step.op) {
                 true => format!("{p}{}({operands})", step.op),
                 false => self.syntax().negated(&operands),
             };
-            self.bind_pair(&mut kernel, &name(&Operand::Step(index)), &value);
+            self.bind_pair(kernel, &name(&Operand::Step(index)), &value);
         }
-        self.store(&mut kernel, &name(&expr.result()));
-        Ok(kernel)
+        results.iter().for_each(|result| self.store(kernel, &name(result)));
     }
 
     /// A kernel that calls every operation once, for snapshots and costs.
@@ -110,4 +142,12 @@ impl Flavor {
             kernel.output_words += 1;
         }
     }
+}
+
+/// An item's place in a list, to whose end it is added if it is new.
+fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }

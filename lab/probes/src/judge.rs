@@ -35,6 +35,13 @@ impl Cases {
         judge.finish()
     }
 
+    /// The greatest distance of a judged case from its exact result, or infinity for a NaN.
+    pub fn greatest_error(&self, claim: &Claim, outputs: impl Fn(usize) -> [u32; 2]) -> f64 {
+        let (judge, tolerances) = (Judge::new(self, claim), self.criteria(claim).tolerances);
+        let judged = tolerances.into_iter().enumerate().filter(|(_, bound)| !bound.is_nan());
+        judged.map(|(case, bound)| judge.decide(case, outputs(case), bound).0).fold(0.0, f64::max)
+    }
+
     /// What [`Cases::judge`] asks of each result, for a reader that cannot call it.
     pub fn criteria(&self, claim: &Claim) -> Criteria<'_> {
         let judge = Judge::new(self, claim);

@@ -3,11 +3,14 @@ use crate::support::{Project, rows};
 const MESA: &str = "--runner vulkan:llvmpipe-compute";
 
 #[test]
-fn lumas_three_modes_run_from_its_typescript() {
+fn lumas_modes_run_from_its_typescript() {
     let project = Project::with_luma();
-    project.expect(0, "snapshot --accept");
-    let results = project.json(1, "run --runner strict --probe sweep");
-    for flavor in ["luma9", "luma9-guarded", "luma9-integer"] {
+    let flavors =
+        ["luma9", "luma9-guarded", "luma9-integer", "luma10", "luma10-hybrid", "luma10-integer"];
+    let named = flavors.map(|flavor| format!("--flavor {flavor}")).join(" ");
+    project.expect(0, &format!("snapshot --accept {named}"));
+    let results = project.json(1, &format!("run --runner strict --probe sweep {named}"));
+    for flavor in flavors {
         for op in ["add", "sub", "mul", "div", "sqrt"] {
             rows(&results["cells"], &[("flavor", flavor), ("probe", op), ("verdict", "pass")]);
         }
@@ -18,6 +21,27 @@ fn lumas_three_modes_run_from_its_typescript() {
     assert!(
         division["location"]["file"].as_str().unwrap().ends_with("fp64-arithmetic-wgsl-integer.ts")
     );
+}
+
+#[test]
+fn lumas_functions_keep_their_claims_only_with_a_domain_and_an_absolute_term() {
+    let project = Project::with_luma();
+    let flavors = ["luma10-guarded", "luma10-glsl", "luma9-glsl"];
+    let named = flavors.map(|flavor| format!("--flavor {flavor}")).join(" ");
+    let check = |status, probes: &[&str], verdict| {
+        let command =
+            format!("probe --runner strict --probe function --probe web-mercator {named}");
+        let results = project.json(status, &command);
+        for (flavor, probe) in flavors.iter().flat_map(|one| probes.iter().map(move |p| (one, p))) {
+            rows(&results["cells"], &[("flavor", flavor), ("probe", probe), ("verdict", verdict)]);
+        }
+    };
+    check(0, &["hard-exp", "hard-log", "hard-sin", "hard-cos", "hard-tan", "web-mercator"], "pass");
+    let config = project.read("fp64-lab.toml");
+    project.write("fp64-lab.toml", &config.replace("\nabsolute", "\n# absolute"));
+    check(1, &["hard-log", "hard-sin", "hard-cos"], "fail");
+    project.write("fp64-lab.toml", &config.replace("\ndomain", "\n# domain"));
+    check(1, &["op-sin", "op-cos", "op-tan"], "fail");
 }
 
 #[test]

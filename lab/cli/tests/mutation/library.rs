@@ -139,7 +139,11 @@ impl Library {
         let mut table = self.table.clone();
         let mut ops = table["ops"].as_table().unwrap().clone();
         ops.retain(|_, function| roots.clone().any(|root| function.as_str() == Some(&root.name)));
-        table["bits"].as_table_mut().unwrap().retain(|op, _| ops.contains_key(op));
+        for key in ["bits", "absolute", "domain"] {
+            if let Some(claims) = table.get_mut(key).and_then(Value::as_table_mut) {
+                claims.retain(|op, _| ops.contains_key(op));
+            }
+        }
         table["ops"] = ops.into();
         Some(Declared { source: code.collect::<Vec<_>>().join("\n"), table })
     }

@@ -83,6 +83,6 @@ fn in_soft_f64() {
 #[test]
 fn in_fenced() {
     let is_edited_elsewhere =
-        |file: &str| file.starts_with("integer") || file.starts_with("binary64");
+        |file: &str| ["integer", "binary64", "functions"].iter().any(|dir| file.starts_with(dir));
     assert_only_listed_mutants_survive("fenced", |file| !is_edited_elsewhere(file));
 }

@@ -7,6 +7,7 @@ pub mod support;
 mod contract;
 mod extremes;
 mod function_edges;
+mod function_probes;
 mod loops;
 mod planted;
 

@@ -21,6 +21,23 @@ fn lumas_typescript_is_found_with_its_modes_and_uniforms() {
     }
 }
 
+#[test]
+fn functions_in_a_file_of_their_own_are_found_with_their_domains() {
+    let project = Project::empty();
+    let luma =
+        repository().join("matrix/peers/node_modules/@luma.gl/shaders/src/modules/math/fp64");
+    for file in ["fp64-arithmetic-glsl.ts", "fp64-functions-glsl.ts"] {
+        project.write(file, &std::fs::read_to_string(luma.join(file)).unwrap());
+    }
+    project.expect(0, "init").says("bits of 1 + |result| over [-1024.0, 1024.0]");
+    let flavor = &table(&project, "flavors")["fp64-functions-glsl"];
+    for op in ["exp", "log", "sin", "cos", "tan", "radians"] {
+        assert_eq!(flavor["ops"][op].as_str(), Some(&*format!("{op}_fp64")));
+    }
+    let results = project.json(0, "probe --runner strict --probe function");
+    rows(&results["cells"], &[("probe", "hard-sin"), ("verdict", "pass")]);
+}
+
 /// A sloppy sum and Dekker's product, under names that tell nothing, with a guard and a splitter.
 const NAMELESS: &str = "\
 uniform float p, q;

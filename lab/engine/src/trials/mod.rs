@@ -5,6 +5,7 @@ mod binary64;
 pub mod expressions;
 mod extremes;
 mod functions;
+mod geodesy;
 mod helpers;
 mod judge;
 mod operations;
@@ -53,6 +54,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
         binary64::ENTRIES,
         workloads::ENTRIES,
         functions::ENTRIES,
+        geodesy::ENTRIES,
     ]
     .into_iter()
     .flatten()

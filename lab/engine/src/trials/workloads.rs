@@ -12,7 +12,7 @@ use fp64_lab_results::{Cell, Picture, ProbeInfo, Sample, Target};
 use super::judge::{Judge, finite};
 use super::{Entry, Trial};
 
-const KIND: &str = "workload";
+pub(super) const KIND: &str = "workload";
 
 /// These trials.
 pub const ENTRIES: &[Entry] = &[

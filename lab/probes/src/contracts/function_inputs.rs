@@ -81,6 +81,7 @@ impl Scope {
             Op::Sin => libm::sin(a[0]),
             Op::Cos => libm::cos(a[0]),
             Op::Tan => libm::tan(a[0]),
+            Op::Asin | Op::Acos if !Domain::All([-1.0, 1.0]).holds(0, a, 0.0) => f64::NAN,
             Op::Asin => libm::asin(a[0]),
             Op::Acos => libm::acos(a[0]),
             Op::Atan2 => libm::atan2(a[0], b[0]),

@@ -7,12 +7,12 @@ use crate::Op;
 use crate::ball::two_sum;
 use crate::number::power_of_two;
 
-/// Of the multiples of π/2 up to 2²⁰, those that a pair of `f32` comes nearest to: the best even
-/// and the best odd factor of each bit length from 6 on. 161π/2 is within 2⁻⁵³ of a pair.
+/// The multiples of π/2 that a pair of `f32` comes nearest to: the best even and the best odd factor
+/// between each two powers of two from 2⁶ to 2²¹. 161π/2 is within 2⁻⁵³ of a pair.
 pub const NEAREST_MULTIPLES: [u32; 30] = [
-    48, 53, 106, 113, 226, 161, 322, 369, 644, 685, 1288, 1425, 2850, 3617, 5700, 7793, 15586,
-    11505, 23010, 28589, 57178, 36283, 72566, 76845, 153690, 165849, 331698, 321121, 663396,
-    554999,
+    48, 53, 106, 161, 322, 179, 644, 369, 1288, 1107, 2576, 1425, 2850, 3617, 5700, 7793, 15586,
+    11505, 23010, 36283, 72566, 76845, 153690, 165849, 331698, 321121, 663396, 554999, 1109998,
+    704943,
 ];
 const HALF_PI: Wide = [FRAC_PI_2, 6.123233995736766e-17];
 const LOG_2: Wide = [LN_2, 2.3190468138462996e-17];
@@ -110,11 +110,11 @@ impl Draw {
     /// Multiples of π/2, where a reduction cancels, and odd ones of π/4, where it changes quadrant.
     fn angles(&mut self) {
         let angle = |factor: f64| SIGNS.map(|sign| times(sign * factor, HALF_PI));
-        let nearest = (1..32).chain(NEAREST_MULTIPLES).map(f64::from);
+        let nearest = (1..=40).chain(NEAREST_MULTIPLES).map(f64::from);
         self.near(nearest.flat_map(angle), &[]);
         self.near([1.0, 2.0, 3.0, 4.0].into_iter().flat_map(angle), &[5, 12, 20, 28, 36, 44]);
         self.near([0.5, 1.5, 2.5, 3.5].into_iter().flat_map(angle), &[12, 24, 40]);
-        for length in 3..=20 {
+        for length in 3..=21 {
             let factor = (self.between([0.32, 0.63]) * power_of_two(length)).floor() * self.sign();
             self.near([factor, factor + 0.5].map(|factor| times(factor, HALF_PI)), &[26, 40]);
         }

@@ -4,6 +4,7 @@ pub mod binary64;
 pub mod extremes;
 mod function_inputs;
 pub mod functions;
+pub mod geodesy;
 mod hard_doubles;
 mod hard_function_inputs;
 mod hard_pairs;

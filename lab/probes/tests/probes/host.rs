@@ -1,6 +1,6 @@
 //! Textbook double-single arithmetic on the host, with faults to plant in it.
 
-use fp64_lab_probes::{Cases, Claim, Expr, Op, Operand, Subnormals};
+use fp64_lab_probes::{Cases, Claim, Expr, Format, Op, Operand, Subnormals};
 
 type Pair = [f32; 2];
 
@@ -72,6 +72,11 @@ impl Host {
             Op::Ge => truth(a >= b),
             Op::Eq => truth(a == b),
             Op::Ne => truth(a != b),
+            function => {
+                let [a, b] = [a, b].map(|pair| pair.map(f64::from));
+                let value = crate::functions::in_doubles(function, a, b);
+                Format::DoubleSingle.encode(value).map(|word| self.keep(f32::from_bits(word)))
+            }
         }
     }
 

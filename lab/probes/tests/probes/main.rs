@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod built_in;
+mod functions;
 mod host;
 mod judge;
 mod near_ties;
