@@ -69,6 +69,13 @@ pub struct After {
     pub fxc_predicted_range: Option<[f64; 2]>,
 }
 
+impl Advice {
+    /// Whether it is about something that FXC refuses.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.remedy, Remedy::Refusal { .. })
+    }
+}
+
 impl fmt::Display for Advice {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(Location { file, line, .. }) = &self.location {
@@ -121,20 +128,22 @@ impl fmt::Display for LoopShare {
 }
 
 impl LoopShare {
-    /// Its causes, as in ` (lines 8 and 30)`. One in another file is named with that file.
+    /// Its causes, as in ` (lines 8 and 30)`.
     pub fn lines_at_fault(&self) -> String {
-        let line = |at: &Location| match self.starts.as_ref().is_some_and(|it| it.file == at.file) {
-            true => at.line.to_string(),
-            false => format!("{} of {}", at.line, at.file.display()),
-        };
-        let mut lines: Vec<String> = self.causes.iter().map(line).collect();
-        lines.dedup();
-        match lines.len() {
-            0 => String::new(),
-            1 => format!(" (line {})", lines[0]),
-            _ => format!(" (lines {})", lines.join(" and ")),
-        }
+        lines(self.starts.as_ref(), &self.causes).map(|it| format!(" ({it})")).unwrap_or_default()
     }
+}
+
+/// Some places, as in `lines 8 and 30`. One that is not in the file of `near` is named with its own.
+pub(crate) fn lines(near: Option<&Location>, places: &[Location]) -> Option<String> {
+    let line = |at: &Location| match near.is_some_and(|near| near.file == at.file) {
+        true => at.line.to_string(),
+        false => format!("{} of {}", at.line, at.file.display()),
+    };
+    let mut lines: Vec<String> = places.iter().map(line).collect();
+    lines.dedup();
+    let plural = if lines.len() > 1 { "s" } else { "" };
+    (!lines.is_empty()).then(|| format!("line{plural} {}", lines.join(" and ")))
 }
 
 /// The user's function that it would help most to change, of a shader with `size` operations.
@@ -145,7 +154,7 @@ impl LoopShare {
 /// callers know. If little is copied, it is the innermost function that holds half of the shader, or
 /// else the largest.
 pub(crate) fn costliest(size: u64, callers_first: &[FunctionShare]) -> Option<&FunctionShare> {
-    let is_whole = |share: &FunctionShare| share.copies == 1 && share.inclusive > size - size / 20;
+    let is_whole = |share: &FunctionShare| share.copies == 1 && share.inclusive > size - size / 5;
     let own = callers_first.iter().filter(|share| !is_whole(share));
     let notable = own.filter(|share| size >= SMALL && share.inclusive >= size / NOTABLE);
     let repeats = |share: &&FunctionShare| share.inclusive - share.inclusive / share.copies;

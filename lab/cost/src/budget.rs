@@ -1,10 +1,9 @@
 //! What a shader may cost, and how one compares.
 
-use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Cost, FxcLimit, Measurement, Model, OpClass, Prediction, units};
+use crate::{Cost, FxcLimit, Measurement, OpClass, Prediction, Simulated, units};
 
 /// What `[budget]` holds. docs/cost.md justifies the defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -145,7 +144,7 @@ impl Counts {
             (Some(Measurement::Refused { compiler, reason }), _) => {
                 format!("; {compiler} refused it: {reason}")
             }
-            (_, Some(limit)) => format!("; a refusal is predicted: {limit}"),
+            (_, Some(limit)) => format!("; FXC is predicted to refuse it with {}", limit.code()),
             (Some(Measurement::TimedOut { limit_seconds }), _) => {
                 format!("; FXC had not finished at the --time-limit of {limit_seconds} s")
             }
@@ -158,12 +157,11 @@ impl Counts {
 }
 
 impl Budget {
-    /// Holds a cost that was counted from `backend`'s code against this budget.
-    pub fn estimate(&self, backend: Backend, cost: &Cost) -> Estimate {
-        let is_hlsl = backend == Backend::Hlsl;
-        let work = if is_hlsl { &cost.unrolled } else { &cost.inlined };
-        let time = is_hlsl.then(|| Model::built_in().predict(cost));
-        let fxc_limits = if is_hlsl { cost.fxc_limits_exceeded() } else { Vec::new() };
+    /// Holds a cost against this budget. HLSL that FXC would be given also has `fxc`.
+    pub fn estimate(&self, cost: &Cost, fxc: Option<&Simulated>) -> Estimate {
+        let work = fxc.and_then(|fxc| fxc.unrolled(cost.inlined.size())).unwrap_or(&cost.inlined);
+        let time = fxc.map(Simulated::time);
+        let fxc_limits = fxc.map(|fxc| fxc.limits.clone()).unwrap_or_default();
         let by_size = self.of_size(work.size());
         let by_fxc = match time {
             _ if !fxc_limits.is_empty() => CostVerdict::OverBudget,
@@ -173,8 +171,8 @@ impl Budget {
         let counts = Counts {
             branches: work.count(OpClass::Branch),
             loops: work.count(OpClass::Loop),
-            nesting: cost.nesting,
-            temporaries: cost.temporaries,
+            nesting: fxc.map_or(cost.nesting, |fxc| fxc.counts.nesting),
+            temporaries: fxc.map(|fxc| fxc.counts.temporaries).or(cost.temporaries),
             fxc_predicted_seconds: time.map(|time| time.seconds),
             fxc_predicted_range: time.map(|time| [time.low, time.high]),
             fxc_limits,

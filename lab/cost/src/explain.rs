@@ -1,31 +1,135 @@
 //! Judges one entry point on one back end, and explains it in the user's own terms.
 
-use fp64_lab_kernel::Backend;
+use fp64_lab_kernel::Language;
+use fp64_lab_source::Location;
 
-use crate::advice::{costliest, repeated_calls};
+use crate::advice::{NOTABLE, SMALL, costliest, repeated_calls};
 use crate::breakdown::SHARES_KEPT;
-use crate::{Advice, After, Breakdown, Budget, Estimate, LoopShare, Origin, Remedy, Root};
+use crate::{
+    Advice, After, Breakdown, Budget, CallShare, Change, Estimate, FxcRefusal, LoopShare, Origin,
+    Remedy, Root, Route, Simulated, Simulation, Site, UnrollReason, UnrolledLoop,
+};
+
+/// The refusals, and the loops, that are advised on.
+const MOST_ADVISED: usize = 3;
+
+/// The verdict on one entry point, with its causes.
+pub struct Judged {
+    /// Its counts and verdict.
+    pub estimate: Estimate,
+    /// Where its size comes from, and what to change.
+    pub breakdown: Breakdown,
+    /// For HLSL, what its prediction was made from.
+    pub simulated: Option<Simulated>,
+    /// Whether the simulation stopped short of the shader's end.
+    pub is_partial: bool,
+}
 
 impl Origin<'_> {
-    /// The verdict on `counted`, which is this source's code on `backend`, and its causes.
-    pub fn judge(&self, budget: Budget, backend: Backend, counted: Root) -> (Estimate, Breakdown) {
-        let estimate = budget.estimate(backend, &counted.cost());
+    /// Judges `counted`, which is this source's code on one back end.
+    ///
+    /// If that is HLSL for FXC, `own` is the same function in the graph of the source itself.
+    pub fn judge(&self, budget: Budget, counted: Root, own: Option<Root>) -> Judged {
+        let (cost, route) = (counted.cost(), self.route());
         let mut breakdown = self.breakdown(counted);
-        if backend == Backend::Hlsl {
-            let reached =
-                counted.functions.iter().zip(counted.reach()).filter(|it| it.1.copies > 0);
-            for (function, _) in reached {
-                let chosen = function.chosen_loops.iter().map(|turns| Some(*turns));
-                for iterations in function.forced_loops.iter().copied().chain(chosen) {
-                    let function = self.name(&function.name).to_owned();
-                    let location = self.declaration(&function);
-                    let share = LoopShare { function, iterations, ..LoopShare::default() };
-                    let advice = Advice { remedy: Remedy::KeepLoop(share), location, after: None };
-                    breakdown.advice.insert(0, advice);
-                }
-            }
+        let simulation = own.and_then(|own| own.simulate(route, &[]));
+        let simulated = simulation.as_ref().map(|simulation| Simulated::new(route, simulation));
+        let estimate = budget.estimate(&cost, simulated.as_ref());
+        let is_partial = simulation.as_ref().is_some_and(|simulation| simulation.is_partial);
+        if let Some((own, simulation)) = own.zip(simulation) {
+            let sizes = [cost.inlined.size(), estimate.inlined_size];
+            self.add_fxcs_causes(&mut breakdown, own, &simulation, sizes);
         }
-        (estimate, breakdown)
+        Judged { estimate, breakdown, simulated, is_partial }
+    }
+
+    fn route(&self) -> Route {
+        match self.language {
+            Language::Wgsl => Route::Naga,
+            Language::Glsl => Route::Angle,
+        }
+    }
+
+    /// Puts FXC's refusals and unrolled loops before the other advice, and simulates each change.
+    fn add_fxcs_causes(
+        &self,
+        breakdown: &mut Breakdown,
+        own: Root,
+        simulation: &Simulation,
+        [inlined, unrolled]: [u64; 2],
+    ) {
+        let what_if = |changes: &[Change], inlined: u64| {
+            let changed = own.simulate(self.route(), changes).filter(|it| !it.is_partial)?;
+            let changed = Simulated::new(self.route(), &changed);
+            let time = changed.time();
+            Some(After {
+                inlined_size: changed.unrolled(inlined).map_or(inlined, |work| work.size()),
+                fxc_predicted_seconds: Some(time.seconds),
+                fxc_predicted_range: Some([time.low, time.high]),
+            })
+        };
+        for advice in &mut breakdown.advice {
+            let changes = match &mut advice.remedy {
+                Remedy::Shrink(share) => {
+                    if unrolled > inlined {
+                        let calls = simulation.calls.iter().filter(|it| it.callee == share.name);
+                        share.copies = share.copies.max(calls.clone().map(|it| it.copies).sum());
+                        share.inclusive = share.inclusive.max(calls.map(|it| it.size).sum());
+                    }
+                    vec![Change::FreeFunction(share.name.clone())]
+                }
+                Remedy::CallInLoop { calls: CallShare { caller, callee, .. }, .. } => {
+                    let later = self.sites(caller, callee).into_iter().skip(1);
+                    let site = |(line, column)| Site { function: caller.clone(), line, column };
+                    later.map(|place| Change::FreeCall(site(place))).collect()
+                }
+                Remedy::KeepLoop(_) | Remedy::Refusal { .. } => continue,
+            };
+            let left = advice.after.map_or(inlined, |after| after.inlined_size);
+            advice.after = what_if(&changes, left).or(advice.after);
+        }
+        breakdown.loops =
+            simulation.loops.iter().take(SHARES_KEPT).map(|it| self.loop_share(it)).collect();
+        // A loop that is unrolled for an inner one's sake is cured with that one.
+        let matter = simulation.loops.iter().filter(|it| {
+            it.reason != UnrollReason::InnerLoop
+                && unrolled >= SMALL
+                && it.size >= unrolled / NOTABLE
+        });
+        let loops = matter.take(MOST_ADVISED).map(|it| Advice {
+            remedy: Remedy::KeepLoop(self.loop_share(it)),
+            location: self.locate(&it.site),
+            after: what_if(&[Change::KeepRolled(it.site.clone())], inlined),
+        });
+        let refusals = simulation.refusals.iter().take(MOST_ADVISED).map(|it| self.refusal(it));
+        breakdown.advice.splice(..0, refusals.chain(loops));
+    }
+
+    fn locate(&self, site: &Site) -> Option<Location> {
+        self.place(site.line, site.column).or_else(|| self.declaration(self.name(&site.function)))
+    }
+
+    fn loop_share(&self, found: &UnrolledLoop) -> LoopShare {
+        let causes = [&found.construct, &found.cause].into_iter().flatten();
+        LoopShare {
+            function: self.name(&found.site.function).to_owned(),
+            starts: self.locate(&found.site),
+            iterations: Some(found.turns),
+            total: found.size,
+            reason: found.reason.to_string(),
+            causes: causes.filter_map(|site| self.locate(site)).collect(),
+            cure: found.reason.cure().to_owned(),
+        }
+    }
+
+    fn refusal(&self, FxcRefusal { limit, site, cause }: &FxcRefusal) -> Advice {
+        let location = self.locate(site);
+        let cause = Vec::from_iter(cause.iter().filter_map(|cause| self.locate(cause)));
+        let because = crate::advice::lines(location.as_ref(), &cause);
+        let because = because.map(|lines| format!("; the cause is on {lines}")).unwrap_or_default();
+        let (code, fault, cure) = (limit.code(), limit.fault(), limit.cure());
+        let message = format!("{fault} ({code}){because}. To cure it, {cure}.");
+        Advice { remedy: Remedy::Refusal { code: code.to_owned(), message }, location, after: None }
     }
 
     /// The functions and calls that a root's inlined size comes from, and those to change.
@@ -72,7 +176,7 @@ impl Origin<'_> {
         breakdown
     }
 
-    fn call_lines(&self, calls: &crate::CallShare) -> Vec<fp64_lab_source::Location> {
+    fn call_lines(&self, calls: &CallShare) -> Vec<Location> {
         let mut sites = self.sites(&calls.caller, &calls.callee);
         sites.dedup_by_key(|(line, _)| *line);
         let first = sites.into_iter().take(SHARES_KEPT);

@@ -14,6 +14,7 @@ pub(crate) const FXC_MAX_WORKGROUP_BYTES: u64 = 32_768;
 
 /// A kind of shader that FXC refuses. It displays as the fault, FXC's code for it, and the cure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(strum::EnumIter)]
 #[serde(rename_all = "kebab-case")]
 #[error("{} ({}); {}", self.fault(), self.code(), self.cure())]
 pub enum FxcLimit {

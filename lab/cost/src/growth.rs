@@ -1,9 +1,8 @@
 //! How cost grows with the depth of an expression.
 
-use fp64_lab_kernel::Backend;
 use serde::{Deserialize, Serialize};
 
-use crate::{Budget, Cost, CostVerdict};
+use crate::{Budget, Cost, CostVerdict, Simulated};
 
 /// The deepest tree that is tried. It has a million operations.
 const MOST_LEVELS: usize = 20;
@@ -29,11 +28,19 @@ impl Budget {
     /// Ever deeper trees, up to the first that is over budget.
     ///
     /// The levels take `operations` in turn from the root. Their counts add up, so no tree is built.
-    pub fn growth(&self, backend: Backend, operations: &[Cost]) -> Vec<Level> {
+    pub fn growth(&self, operations: &[(Cost, Option<Simulated>)]) -> Vec<Level> {
         let (mut tree, mut levels) = (Cost::default(), Vec::new());
-        for (depth, operation) in (1..).zip(operations.iter().cycle().take(MOST_LEVELS)) {
-            tree.add_calls(operation, 1 << (depth - 1));
-            let estimate = self.estimate(backend, &tree);
+        let mut fxc = None::<Simulated>;
+        for (depth, (cost, simulated)) in (1..).zip(operations.iter().cycle().take(MOST_LEVELS)) {
+            let times = 1 << (depth - 1);
+            tree.add_calls(cost, times);
+            if let Some(simulated) = simulated {
+                let all = fxc.get_or_insert_default();
+                all.route = simulated.route;
+                all.counts.add(&simulated.counts, times);
+                all.limits.extend(simulated.limits.iter().cloned());
+            }
+            let estimate = self.estimate(&tree, fxc.as_ref());
             levels.push(Level {
                 depth,
                 inlined_size: estimate.inlined_size,

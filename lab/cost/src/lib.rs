@@ -19,6 +19,7 @@ mod msl;
 mod origin;
 mod prediction;
 mod rows;
+mod simulated;
 mod simulation;
 mod spirv;
 mod translation;
@@ -29,6 +30,7 @@ mod work;
 pub use advice::{Advice, After, Remedy};
 pub use breakdown::{Breakdown, CallShare, FunctionShare, LoopShare};
 pub use budget::{Budget, CostVerdict, Counts, Estimate, Seconds};
+pub use explain::Judged;
 pub use file::{Counting, EntryCode, File, Inspection};
 pub use fxc::{FxcLimit, beyond_fxc};
 pub use graph::{CallGraph, Cost, Root};
@@ -40,6 +42,7 @@ pub use prediction::{
     Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, Term, corpus,
 };
 pub use rows::{Gap, ShaderCost, Uncounted};
+pub use simulated::Simulated;
 pub use simulation::{
     CallSite, Change, FxcCounts, FxcRefusal, Program, Route, Simulation, Site, UnrollReason,
     UnrolledLoop,

@@ -1,6 +1,9 @@
 //! What a real compiler made of a shader, which overrules what was predicted of it.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
+
+use crate::{Advice, Breakdown, FxcLimit, Remedy};
 
 /// What Microsoft's compilers made of one shader's HLSL.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,4 +42,54 @@ impl Measurement {
         let (_, rest) = reason.split_once("error ")?;
         rest.split(':').next().filter(|code| code.starts_with('X'))
     }
+}
+
+impl Breakdown {
+    /// Keeps only the predicted refusals that FXC bears out, and advises on one that was not predicted.
+    pub fn overrule(&mut self, measurement: &Measurement, hlsl: &str) {
+        let code = match measurement {
+            Measurement::Compiled { .. } => None,
+            Measurement::Refused { .. } => measurement.refusal_code(),
+            Measurement::Stopped { .. } | Measurement::TimedOut { .. } => return,
+        };
+        self.advice.retain(|advice| match &advice.remedy {
+            Remedy::Refusal { code: predicted, .. } => Some(&**predicted) == code,
+            _ => true,
+        });
+        let (Some(code), Measurement::Refused { reason, .. }) = (code, measurement) else { return };
+        if self.advice.iter().any(Advice::is_refusal) {
+            return;
+        }
+        // The HLSL has no map to the source, but its functions keep their names.
+        let (statement, written) = blamed(reason, hlsl).unwrap_or_default();
+        let named = self.functions.iter().filter(|it| it.declared.is_some());
+        let written = written.strip_prefix("f_").unwrap_or(written);
+        let function =
+            named.filter(|it| written.starts_with(&it.name)).max_by_key(|it| it.name.len());
+        let place = function.map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
+        let quoted = Some(statement).filter(|it| !it.is_empty());
+        let quoted = quoted.map(|it| format!(", at the HLSL `{it:.80}`")).unwrap_or_default();
+        let cure = FxcLimit::iter().find(|limit| limit.code() == code);
+        let cure = cure.map(|limit| format!(" To cure it, {}.", limit.cure())).unwrap_or_default();
+        let message = format!("FXC stops with {code}{place}{quoted}.{cure}");
+        let remedy = Remedy::Refusal { code: code.to_owned(), message };
+        let location = function.and_then(|it| it.declared.clone());
+        self.advice.insert(0, Advice { remedy, location, after: None });
+    }
+}
+
+/// The line that an error such as `shader.hlsl(26,5-37): error` points at, and its function's name.
+fn blamed<'a>(error: &str, hlsl: &'a str) -> Option<(&'a str, &'a str)> {
+    let number = error.strip_prefix("shader.hlsl(")?.split([',', ')']).next()?.parse().ok()?;
+    let lines: Vec<&str> = hlsl.lines().take(number).collect();
+    // naga indents all that is in a function. ANGLE does not, but only its headings end in `)`.
+    let is_heading = |line: &&&str| {
+        let first = line.split([' ', '(']).next().unwrap_or_default();
+        line.starts_with(char::is_alphabetic)
+            && line.ends_with(')')
+            && !["if", "for", "while", "switch", "else", "LOOP", "FLATTEN"].contains(&first)
+    };
+    let heading = lines.iter().rev().find(is_heading).and_then(|line| line.split('(').next());
+    let name = heading.and_then(|heading| heading.rsplit(' ').next());
+    Some((lines.last()?.trim(), name.unwrap_or_default()))
 }

@@ -5,7 +5,7 @@ use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Breakdown, CostVerdict, Estimate};
+use crate::{Breakdown, CostVerdict, Estimate, Simulated};
 
 /// What one entry point of a file costs on one back end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct ShaderCost {
     pub estimate: Estimate,
     /// Where its size comes from.
     pub breakdown: Breakdown,
+    /// For HLSL, what its prediction was made from. It is not stored.
+    #[serde(skip)]
+    pub simulated: Option<Simulated>,
     /// What was assumed in counting it.
     pub notes: Vec<String>,
 }

@@ -50,7 +50,7 @@ impl Results {
         }))
     }
 
-    /// Lets a measurement overrule an HLSL row, and gives that row's breakdown.
+    /// Lets a measurement of some `hlsl` overrule its row.
     ///
     /// A file is a shader whose name is its path. HLSL that needs shader model 6 has no prediction,
     /// and is never given to FXC by wgpu.
@@ -59,7 +59,8 @@ impl Results {
         subject: &Subject,
         entry_point: &str,
         measurement: Measurement,
-    ) -> Option<&mut Breakdown> {
+        hlsl: &str,
+    ) {
         let cells =
             self.costs.iter_mut().filter(|it| it.subject == *subject && it.op == entry_point);
         let cells = cells
@@ -70,10 +71,12 @@ impl Results {
             let Estimate { inlined_size, verdict, counts } = &mut row.estimate;
             (*inlined_size, verdict, counts, Some(&mut row.breakdown))
         });
-        let (size, verdict, counts, breakdown) = cells.chain(files).find(|(_, _, counts, _)| {
+        let row = cells.chain(files).find(|(_, _, counts, _)| {
             counts.fxc_predicted_seconds.is_some() && counts.measured.is_none()
-        })?;
-        self.cost_detail.budget?.overrule(size, verdict, counts, measurement);
-        breakdown
+        });
+        if let Some(((size, verdict, counts, causes), budget)) = row.zip(self.cost_detail.budget) {
+            causes.into_iter().for_each(|causes| causes.overrule(&measurement, hlsl));
+            budget.overrule(size, verdict, counts, measurement);
+        }
     }
 }

@@ -88,8 +88,12 @@ fn a_library_is_counted_by_function_and_blamed_by_the_scripts_line() {
         assert_eq!(row(&answer, "step_on", backend)["inlined_size"], 59);
         assert_eq!(row(&answer, "walk", backend)["inlined_size"], 4 * 59);
     }
-    let ran = project.expect(0, "cost walk.ts --export code");
-    ran.says("walk.ts:5,6,7,8").says("`walk` calls `step_on` 4 times; one call in a loop");
+    project.write("fp64-lab.toml", "[budget]\nslow_size = 100");
+    let ran = project.expect(0, "cost walk.ts --export code --out out");
+    ran.says("walk.ts:3: `step_on` makes 236 operations in 4 copies");
+    ran.says("walk.ts:5: `walk` calls `step_on` 4 times");
+    assert!(project.read("out/report.html").contains("walk.ts:5,6,7,8"));
+    assert!(ran.out.lines().all(|line| line.len() <= 100), "{}", ran.out);
 }
 
 #[test]

@@ -61,9 +61,9 @@ fn only_what_was_accepted_as_over_budget_is_excused() {
     let project = with_budget("max_fxc_seconds = 5");
     project.expect(0, ACCEPT);
     project.edit("fp64-lab.toml", "max_fxc_seconds = 5", "max_fxc_seconds = 1e-6");
-    project.expect(1, "cost").says("inlines to 78 operations (a predicted");
+    project.expect(1, "cost").says("inlines to 78 operations and takes FXC");
     project.edit("mine.wgsl", "keep(middle.lo + low.lo)", "middle.lo + low.lo");
-    project.expect(1, "cost").says("shrank from 78 to 76 inlined operations (a predicted");
+    project.expect(1, "cost").says("shrank from 78 to 76 inlined operations and takes FXC");
     project.expect(0, ACCEPT);
     project.expect(0, "cost");
 

@@ -142,7 +142,7 @@ fn loop_rows(options: &str) -> Vec<Value> {
 fn a_constant_loop_of_plain_arithmetic_is_counted_unrolled() {
     let rows = loop_rows("");
     assert_eq!(rows[0]["inlined_size"], 32 * 8);
-    assert_eq!(rows[0]["breakdown"]["advice"][0]["advice"], "chosen-unroll");
+    assert_eq!(rows[0]["breakdown"]["advice"][0]["advice"], "keep-loop");
     for (row, (head, body, unrolls)) in rows.iter().zip(LOOPS) {
         assert_eq!(row["inlined_size"].as_u64() > Some(100), unrolls, "{head} {body}");
     }

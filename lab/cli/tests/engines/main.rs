@@ -4,7 +4,9 @@
 
 #![cfg(test)]
 
+mod advice;
 mod hardening;
+mod luma;
 mod reading;
 mod replay;
 mod scenes;

@@ -1,6 +1,7 @@
 //! Summaries, annotations, the HTML report, `merge` and `diff`, through the real binary.
 #![cfg(test)]
 
+mod causes;
 mod diff;
 mod hostile;
 mod merge;

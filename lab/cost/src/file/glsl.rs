@@ -103,9 +103,7 @@ impl Entry for Prepared<'_> {
     fn notes(&self, backend: Backend) -> Result<Vec<String>, Fault> {
         let name = self.tools.name(backend);
         Ok(match backend {
-            Backend::Hlsl => vec![format!(
-                "GLSL's HLSL is from {name}; FXC's time is predicted by a model of naga's HLSL"
-            )],
+            Backend::Hlsl => vec![format!("GLSL's HLSL is from {name}")],
             Backend::Msl => {
                 vec![format!("GLSL's MSL is from {name}, and not from ANGLE's Metal back end")]
             }

@@ -10,7 +10,9 @@ use fp64_lab_translate::{EntryPoint, Shader, Translation};
 use rayon::prelude::*;
 
 use crate::translation::call_graph;
-use crate::{Budget, CallGraph, Origin, Root, ShaderCost, Translators, Uncounted, beyond_fxc};
+use crate::{
+    Budget, CallGraph, Judged, Origin, Root, ShaderCost, Translators, Uncounted, beyond_fxc,
+};
 
 /// How files are counted.
 #[derive(Clone, Copy)]
@@ -202,14 +204,17 @@ impl File {
             notes.push(format!("{subject} is counted from its SPIR-V, not its {backend}: {why}"));
             entry.graph(Backend::Spirv, &stand_in)
         })?;
-        let mut judged_as = backend;
-        if let Some(word) = text.filter(|_| backend == Backend::Hlsl).and_then(beyond_fxc) {
+        let mut is_for_fxc = backend == Backend::Hlsl;
+        if let Some(word) = text.filter(|_| is_for_fxc).and_then(beyond_fxc) {
             notes.push(format!("{subject} needs DXC for `{word}`, so only its size is judged"));
-            judged_as = Backend::Spirv;
+            is_for_fxc = false;
         }
         let origin = Origin::new(entry.lined(), &self.source, self.language());
-        let row = |name: &String, stage, root: Root| {
-            let (estimate, breakdown) = origin.judge(budget, judged_as, root);
+        let row = |name: &String, stage, counted: Root, own: Option<Root>| {
+            let Judged { estimate, breakdown, simulated, is_partial } =
+                origin.judge(budget, counted, is_for_fxc.then(|| own.unwrap_or(counted)));
+            let partial =
+                format!("`{name}` is too large to simulate whole, so FXC may take longer");
             ShaderCost {
                 name: self.name.clone(),
                 entry_point: name.clone(),
@@ -217,13 +222,23 @@ impl File {
                 backend,
                 estimate,
                 breakdown,
-                notes: notes.clone(),
+                simulated,
+                notes: notes.iter().cloned().chain(is_partial.then_some(partial)).collect(),
             }
         };
+        let lined = entry.lined().filter(|_| is_for_fxc);
         let Some(functions) = &self.library else {
-            return Ok(vec![row(name, *stage, graph.entry_point())]);
+            return Ok(vec![row(
+                name,
+                *stage,
+                graph.entry_point(),
+                lined.map(CallGraph::entry_point),
+            )]);
         };
-        let of_function = |name| Ok(row(name, None, graph.function(name).map_err(Fault::failed)?));
+        let of_function = |name: &String| {
+            let own = lined.and_then(|lined| lined.function(name).ok());
+            Ok(row(name, None, graph.function(name).map_err(Fault::failed)?, own))
+        };
         functions.iter().map(of_function).collect()
     }
 

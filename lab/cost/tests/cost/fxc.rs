@@ -19,7 +19,7 @@ fn unrolling(statements: &str, backend: Backend) -> (Vec<Option<u64>>, u64) {
     let top = graph.function("top").unwrap();
     let source = fp64_lab_source::Source::from_text("library.wgsl", &library);
     let origin = Origin::new(None, &source, fp64_lab_kernel::Language::Wgsl);
-    let (_, breakdown) = origin.judge(Budget::default(), Backend::Hlsl, top);
+    let breakdown = origin.judge(Budget::default(), top, Some(top)).breakdown;
     let forced = breakdown.advice.into_iter().rev().filter_map(|advice| match advice.remedy {
         Remedy::KeepLoop(share) => Some(share.iterations),
         _ => None,

@@ -1,5 +1,6 @@
 use fp64_lab_cost::{
-    Breakdown, Budget, CostVerdict, Error, OpClass, Origin, Remedy, analyse_msl, analyse_spirv,
+    Breakdown, Budget, CostVerdict, Error, OpClass, Origin, Remedy, Route, Simulated, analyse_msl,
+    analyse_spirv,
 };
 use fp64_lab_kernel::{Backend, Language};
 use fp64_lab_source::Source;
@@ -111,9 +112,13 @@ fn growth_gives_the_cost_of_the_real_tree() {
     let budget = Budget { slow_size: 10, max_size: 30, ..Budget::default() };
     for backend in BACKENDS {
         let graph = graph(&library, backend);
-        let costs = ["first", "second"].map(|name| graph.function(name).unwrap().cost());
-        let levels = budget.growth(backend, &costs);
-        let real = budget.estimate(backend, &cost(&library, backend));
+        let counted = |name| {
+            let root = graph.function(name).unwrap();
+            let simulation = root.simulate(Route::Naga, &[]).filter(|_| backend == Backend::Hlsl);
+            (root.cost(), simulation.map(|it| Simulated::new(Route::Naga, &it)))
+        };
+        let levels = budget.growth(&["first", "second"].map(counted));
+        let real = budget.estimate(&cost(&library, backend), None);
         assert_eq!(levels[2].inlined_size, real.inlined_size, "{backend}");
         assert_eq!(levels[2].fxc_predicted_seconds.is_some(), backend == Backend::Hlsl);
         let verdicts: Vec<_> = levels.iter().map(|level| level.verdict).collect();

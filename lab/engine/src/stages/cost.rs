@@ -4,12 +4,13 @@ use std::cell::LazyCell;
 
 use anyhow::{Context, Result};
 use fp64_lab_cost::{
-    CallGraph, GlslTranslators, Model, Origin, analyse_msl, analyse_spirv, lined_graph,
+    CallGraph, GlslTranslators, Model, Origin, analyse_lined, analyse_msl, analyse_spirv,
+    lined_graph,
 };
 use fp64_lab_kernel::{Backend, Fault, Language, Stage};
 use fp64_lab_probes::Op;
 use fp64_lab_results::{Baseline, CostCell, CostVerdict, Growth, Results, Subject, Uncounted};
-use fp64_lab_translate::{Shader, Translation};
+use fp64_lab_translate::Translation;
 use rayon::prelude::*;
 
 use super::code::{Code, Generated, Valid};
@@ -91,30 +92,34 @@ fn cells(
     let lined = LazyCell::new(|| match flavor.glsl() {
         Some(glsl) => {
             let compile = |text: &str, stage| compilers.compile_lifted(text, stage);
-            analyse_spirv(&glsl.spirv("", &compile).ok()?).ok()
+            analyse_lined(&glsl.spirv("", &compile).ok()?, glsl.text()).ok()
         }
-        None => {
-            let shader = Shader::parse(&kernel.wgsl(Stage::Compute)).ok()?;
-            lined_graph(&shader, &kernel.entry_point(Stage::Compute))
-        }
+        None => lined_graph(flavor.catalogue_shader()?, &kernel.entry_point(Stage::Compute)),
     });
     let origin = LazyCell::new(|| Origin::new(lined.as_ref(), source, flavor.language));
     let (mut cells, mut costs) = (Vec::new(), Vec::new());
-    for &op in flavor.spec.ops.keys() {
+    for (&op, function) in &flavor.spec.ops {
         let wrapper = format!("{}{op}", kernel.prefix);
         let root = graph.function(&wrapper)?;
         let cost = root.cost();
-        let estimate = budget.estimate(backend, &cost);
+        let (mut estimate, mut breakdown, mut fxc) = (budget.estimate(&cost, None), None, None);
+        // FXC may yet find HLSL slow, and the page opens every figure to these causes.
+        if estimate.verdict >= explained || backend == Backend::Hlsl {
+            let own = (backend == Backend::Hlsl).then(|| {
+                // A GLSL library's own graph has no wrappers.
+                let find = |name| lined.as_ref()?.function(name).ok();
+                find(&wrapper).or_else(|| find(function)).unwrap_or(root)
+            });
+            let judged = origin.judge(budget, root, own);
+            (estimate, breakdown, fxc) =
+                (judged.estimate, Some(judged.breakdown), judged.simulated);
+        }
         let mut cell =
             CostCell::new(Subject::flavor(&flavor.name), &op.to_string(), backend, estimate);
         cell.translator = translator.to_owned();
         cell.recorded_size = baseline.cost(&cell);
-        // FXC may yet find HLSL slow, and the page opens every figure to these causes.
-        if cell.verdict >= explained || backend == Backend::Hlsl {
-            cell.breakdown = Some(origin.judge(budget, backend, root).1);
-        }
-        cells.push(cell);
-        costs.push((op, cost));
+        cells.push(CostCell { breakdown, ..cell });
+        costs.push((op, (cost, fxc)));
     }
     let is_in_trees = |op: &Op| matches!(op, Op::Add | Op::Mul);
     if costs.iter().any(|(op, _)| is_in_trees(op)) {
@@ -122,7 +127,7 @@ fn cells(
     }
     let (ops, costs): (Vec<_>, Vec<_>) =
         costs.into_iter().map(|(op, cost)| (op.to_string(), cost)).unzip();
-    let levels = budget.growth(backend, &costs);
+    let levels = budget.growth(&costs);
     let growth = Growth { flavor: flavor.name.clone(), backend, ops, levels };
     Ok((cells, Some(growth).filter(|growth| !growth.levels.is_empty())))
 }

@@ -71,7 +71,8 @@ fn overrule(
     let progress = Progress::new("asking FXC", entries.len());
     let measure = |entry: &&Entry| {
         // A row whose HLSL was not written is counted from SPIR-V, and says so.
-        let answer = entry.translate(lab, Backend::Hlsl).ok().map(|hlsl| fxc.answer(entry, &hlsl));
+        let hlsl = entry.translate(lab, Backend::Hlsl).ok();
+        let answer = hlsl.map(|hlsl| Ok((fxc.answer(entry, &hlsl)?, hlsl)));
         progress.advance(1, &format!("{} {}", entry.subject.name(), entry.label));
         answer.transpose()
     };
@@ -80,7 +81,14 @@ fn overrule(
     let mut failure = Ok(());
     for (entry, answer) in entries.into_iter().zip(answers) {
         match answer {
-            Ok(Some(it)) => _ = results.overrule_cost(&entry.subject, &entry.label, it),
+            Ok(Some((it, hlsl))) => {
+                results.overrule_cost(
+                    &entry.subject,
+                    &entry.label,
+                    it,
+                    hlsl.text().unwrap_or_default(),
+                );
+            }
             Ok(None) => {}
             Err(error) => failure = Err(error),
         }

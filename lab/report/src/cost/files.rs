@@ -38,15 +38,15 @@ pub(super) fn table(results: &Results, sheets: &Sheets) -> Section {
         };
         let sizes = backends.iter().map(|&on| entry.on(on).map(|row| row.size.to_string()));
         let time = has_hlsl.then(|| entry.on(Backend::Hlsl).and_then(|row| row.counts.fxc_time()));
-        let figures = sizes.chain(time).chain([Some(entry.verdict().to_string())]);
+        let figures = once(Some(entry.verdict().to_string())).chain(time).chain(sizes);
         let figures = figures.map(|text| match text {
             Some(text) => sheets.of_row(worst, text),
             None => Figure::new("-", None),
         });
         Vec::from_iter(once(label.into()).chain(figures))
     };
-    let header = once("entry point".to_owned()).chain(backends.iter().map(Backend::to_string));
-    let header = header.chain(has_hlsl.then(|| "FXC".to_owned())).chain(["verdict".to_owned()]);
+    let titles = ["entry point", "verdict"].into_iter().chain(has_hlsl.then_some("FXC"));
+    let header = titles.map(str::to_owned).chain(backends.iter().map(Backend::to_string));
     section.table(header, entries.iter().map(row));
     let detail = &results.cost_detail;
     let by = detail.fxc.as_ref().filter(|_| !entries.is_empty());

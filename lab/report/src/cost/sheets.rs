@@ -87,7 +87,7 @@ impl<'a> Sheets<'a> {
 }
 
 fn sheet(results: &Results, entry: &EntryRows) -> Section {
-    let CostRow { name, entry_point, .. } = entry.worst;
+    let (name, entry_point) = (units::short_name(&entry.worst), entry.worst.entry_point);
     let mut section = Section::new(format!("{entry_point} of {name}"));
     let time = entry.on(Backend::Hlsl).and_then(|row| row.counts.fxc_time());
     let time = time.map(|time| format!(" FXC: {time}.")).unwrap_or_default();

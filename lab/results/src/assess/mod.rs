@@ -8,6 +8,7 @@ mod numbers;
 mod shader_costs;
 mod shaders;
 mod statistics;
+mod unfused;
 
 use std::collections::HashSet;
 
@@ -39,7 +40,8 @@ impl Results {
         for ((subject, target), cells) in self.groups() {
             if let Some((flavor, target)) = index.flavor_of(subject).zip(index.target(target)) {
                 let known = baseline.known(target, subject);
-                let group = Group { flavor, target, cells, known };
+                let is_unfused = self.is_unfused(&target.id());
+                let group = Group { flavor, target, cells, known, is_unfused };
                 if !(has_subject && flavor.is_meant_to_fail()) {
                     recorded.unrecorded.extend(group.is_unrecorded().then(|| target.id()));
                     group.unrecorded_probes().for_each(|probe| recorded.lacks(subject, probe));
@@ -83,14 +85,14 @@ impl Results {
 impl CostCell {
     fn assess(&self, index: &Index, baseline: &Baseline) -> Option<Finding> {
         let (severity, mut message) = self.compare(baseline.cost(self), baseline.excuses(self))?;
-        let location = match index.shader_of(&self.subject) {
-            Some(shader) => {
-                // An entry point grows for what it calls, so its own name says too little.
-                let advice = self.breakdown.as_ref().and_then(|causes| causes.advice.first());
-                let advice = advice.filter(|_| severity == Severity::Regression);
-                message.extend(advice.map(|advice| format!("; {advice}")));
-                shader.location(&self.op)
-            }
+        let shader = index.shader_of(&self.subject);
+        // An entry point grows for what it calls, so its own name says too little.
+        let advice = self.breakdown.as_ref().and_then(|causes| causes.advice.first());
+        let advice = advice.filter(|it| shader.is_some() || it.is_refusal());
+        let advice = advice.filter(|_| severity == Severity::Regression);
+        message.extend(advice.map(|advice| format!("; {advice}")));
+        let location = match shader {
+            Some(shader) => shader.location(&self.op),
             None => index.flavor_of(&self.subject).and_then(|own| own.location(&self.op)),
         };
         Some(Finding::about(&self.subject, severity, self.id(), message).at(location))

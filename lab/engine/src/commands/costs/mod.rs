@@ -112,7 +112,10 @@ pub fn of_files(
 
 fn finding(shader: &ShaderCost) -> Option<Finding> {
     let subject = format!("{}/{}/{}", shader.name, shader.entry_point, shader.backend);
-    Some(Finding::regression(subject, None, shader.excess()?))
+    let advice = shader.breakdown.advice.first();
+    let message = shader.excess()? + &advice.map(|it| format!("; {it}")).unwrap_or_default();
+    let location = advice.and_then(|advice| advice.location.clone());
+    Some(Finding { location, ..Finding::regression(subject, None, message) })
 }
 
 /// A panic on valid WGSL is a finding about naga.

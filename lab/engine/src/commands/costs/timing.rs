@@ -61,7 +61,12 @@ pub fn measure(
             let Ok(code) = entry.translate(lab, backend) else { continue };
             let (timed, measurement) = bench.compilers(entry, backend, &code);
             if let Some(measurement) = measurement {
-                results.overrule_cost(&entry.subject, &entry.label, measurement);
+                results.overrule_cost(
+                    &entry.subject,
+                    &entry.label,
+                    measurement,
+                    code.text().unwrap_or_default(),
+                );
             }
             timings.extend(timed.into_iter().map(|timed| timing(Some(backend), timed)));
         }
@@ -84,7 +89,7 @@ impl Bench<'_> {
         let (stage, khronos) = (entry.stage, &self.lab.tools.compilers);
         let (text, words) = (code.text().unwrap_or_default(), code.words().unwrap_or_default());
         let size =
-            || Ok(call_graph(self.lab, backend, stage, code)?.entry_point().cost().unrolled.size());
+            || Ok(call_graph(self.lab, backend, stage, code)?.entry_point().cost().inlined.size());
         let mut timed = Vec::new();
         let mut add = |tool: &str, outcome| timed.push((tool.to_owned(), outcome));
         if entry.is_wgsl() {
