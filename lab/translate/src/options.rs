@@ -85,6 +85,16 @@ pub(crate) fn spirv(module: &Module) -> spv::Options<'static> {
     }
 }
 
+/// For a device with `robustBufferAccess2`, `robustImageAccess` and zeroed workgroup memory.
+pub(crate) fn robust_spirv(module: &Module) -> spv::Options<'static> {
+    let (buffer, image_load) = (BoundsCheckPolicy::Unchecked, BoundsCheckPolicy::Unchecked);
+    spv::Options {
+        bounds_check_policies: BoundsCheckPolicies { buffer, image_load, ..RESTRICTED },
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::Native,
+        ..spirv(module)
+    }
+}
+
 pub(crate) fn msl(module: &Module, entry_point: &str, layout: Layout) -> msl::Options {
     let unbound = msl::Options {
         lang_version: (3, 2),

@@ -179,12 +179,18 @@ impl Shader {
             Dialect::Msl => pipeline.msl(layout),
             Dialect::Hlsl => pipeline.hlsl(hlsl::ShaderModel::V5_1, layout),
             Dialect::Hlsl6 => pipeline.hlsl(hlsl::ShaderModel::V6_6, layout),
-            Dialect::Spirv => pipeline.spirv(),
+            Dialect::Spirv => pipeline.spirv(&options::spirv(&pipeline.module)),
             Dialect::Glsl => pipeline.glsl(glsl::Version::Desktop(450), layout),
             Dialect::GlslEs300 => {
                 pipeline.glsl(glsl::Version::Embedded { version: 300, is_webgl: true }, layout)
             }
         }
+    }
+
+    /// The SPIR-V that wgpu gives a driver which checks bounds and zeroes workgroup memory itself.
+    pub fn spirv_for_robust_driver(&self, entry_point: &str) -> Result<Translation, Error> {
+        let pipeline = self.pipeline(entry_point)?;
+        pipeline.spirv(&options::robust_spirv(&pipeline.module))
     }
 
     /// SPIR-V for the lab's own reading: naga's, or an equivalent where naga has a [`Defect`].
@@ -300,10 +306,10 @@ impl Pipeline {
         Ok(())
     }
 
-    fn spirv(&self) -> Result<Translation, Error> {
+    fn spirv(&self, options: &spv::Options) -> Result<Translation, Error> {
         self.require(spv::supported_capabilities())?;
-        let words = spv::write_vec(&self.module, &self.info, &options::spirv(&self.module), None)
-            .map_err(Error::with_causes)?;
+        let words =
+            spv::write_vec(&self.module, &self.info, options, None).map_err(Error::with_causes)?;
         let entry_point = self.name.clone();
         Ok(Translation { code: Code::Words(words), entry_point, bindings: BTreeMap::new() })
     }

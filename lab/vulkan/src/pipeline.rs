@@ -25,6 +25,8 @@ pub(crate) struct Gpu {
     pub limits: vk::PhysicalDeviceLimits,
     /// The optional types that it does not have.
     pub lacks: Vec<Capability>,
+    /// The extensions of SPIR-V that it takes.
+    pub extensions: Vec<&'static str>,
 }
 
 /// A pipeline and its parts, which are destroyed with this. Those not yet made are null.

@@ -2,11 +2,11 @@
 
 #![expect(unsafe_code, reason = "calls Vulkan's C interface")]
 
-use std::collections::BTreeMap;
-use std::ffi::{CStr, FromBytesUntilNulError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{CStr, CString, FromBytesUntilNulError};
 
 use ash::khr::pipeline_executable_properties as executables;
-use ash::vk;
+use ash::{ext, vk};
 use fp64_lab_kernel::{Fault, Stage};
 use rspirv::spirv::Capability;
 
@@ -25,6 +25,15 @@ const CORE_EXTENSIONS: [&str; 9] = [
     "SPV_KHR_shader_draw_parameters",
     "SPV_KHR_storage_buffer_storage_class",
     "SPV_KHR_vulkan_memory_model",
+];
+
+/// The extensions of Vulkan that are turned on, each with any extension of SPIR-V that it allows.
+const EXTENSIONS: [(&CStr, Option<&str>); 4] = [
+    (executables::NAME, None),
+    // wgpu leaves the checks of bounds to a driver that has this, and they are part of the cost.
+    (ext::robustness2::NAME, None),
+    (ext::shader_atomic_float::NAME, Some("SPV_EXT_shader_atomic_float_add")),
+    (ext::shader_image_atomic_int64::NAME, Some("SPV_EXT_shader_image_int64")),
 ];
 
 /// Vulkan, loaded. It is never unloaded, since a worker keeps it until the process ends.
@@ -73,9 +82,12 @@ impl Session {
             None => self.open_gpu(adapter)?,
         };
         let gpu = self.opened.entry(adapter.clone()).or_insert(gpu);
-        let extension = interface.extensions.iter().find(|it| !CORE_EXTENSIONS.contains(&&***it));
+        let extension =
+            interface.extensions.iter().find(|it| !gpu.extensions.contains(&it.as_str()));
         if let Some(name) = extension {
-            return Err(Fault::Unsupported(format!("it needs {name}, which Vulkan 1.3 lacks")));
+            return Err(Fault::Unsupported(format!(
+                "it needs {name}, which the lab cannot turn on for this GPU"
+            )));
         }
         if let Some(lack) = gpu.lacks.iter().find(|it| interface.capabilities.contains(it)) {
             return Err(Fault::Unsupported(format!("it needs {lack:?}, which the GPU lacks")));
@@ -83,26 +95,51 @@ impl Session {
         gpu.compile(interface, words, entry_point, stage)
     }
 
-    /// A device with every feature but robust access, whose checks naga has already written.
+    /// A device with every feature of Vulkan 1.3, and of those of [`EXTENSIONS`] that it has.
     fn open_gpu(&self, adapter: &Adapter) -> Result<Gpu, Fault> {
         let gone = || Fault::Unsupported(format!("{} is gone", adapter.name));
         let handle = *self.adapters.get(adapter).ok_or_else(gone)?;
+        let own = extensions_of(&self.instance, handle);
+        let extensions = EXTENSIONS.into_iter().filter(|(name, _)| own.contains(*name));
+        let (names, of_spirv): (Vec<&CStr>, Vec<_>) = extensions.unzip();
+
         let mut of_1_1 = vk::PhysicalDeviceVulkan11Features::default();
         let mut of_1_2 = vk::PhysicalDeviceVulkan12Features::default();
         let mut of_1_3 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default();
+        let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
+        let mut float_atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default();
+        let mut image_atomics = vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT::default();
         let mut features = vk::PhysicalDeviceFeatures2::default()
             .push_next(&mut of_1_1)
             .push_next(&mut of_1_2)
-            .push_next(&mut of_1_3);
-        // SAFETY: the handle is this instance's, and of Vulkan 1.3.
+            .push_next(&mut of_1_3)
+            .push_next(&mut statistics);
+        let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 3] = [
+            (ext::robustness2::NAME, &mut robustness),
+            (ext::shader_atomic_float::NAME, &mut float_atomics),
+            (ext::shader_image_atomic_int64::NAME, &mut image_atomics),
+        ];
+        for (_, more) in optional.into_iter().filter(|(name, _)| names.contains(name)) {
+            features = features.push_next(more);
+        }
+        // SAFETY: the handle is this instance's, and knows each structure in the chain.
         let limits = unsafe {
             self.instance.get_physical_device_features2(handle, &mut features);
             self.instance.get_physical_device_properties(handle).limits
         };
-        let core = features.features.robust_buffer_access(false);
-        (of_1_1.p_next, of_1_2.p_next, of_1_3.p_next) = Default::default();
-        (of_1_1.protected_memory, of_1_3.robust_image_access) = (vk::FALSE, vk::FALSE);
-        let optional = [
+        let core = features.features;
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        let names = Vec::from_iter(names.iter().map(|name| name.as_ptr()));
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&names)
+            .push_next(&mut features);
+        // SAFETY: `info` borrows all that it points to, and asks only for what the adapter has.
+        let device = unsafe { self.instance.create_device(handle, &info, None) }
+            .map_err(|why| Fault::Unsupported(format!("{} does not open: {why}", adapter.name)))?;
+
+        let types = [
             (Capability::Float16, of_1_2.shader_float16),
             (Capability::Float64, core.shader_float64),
             (Capability::Int16, core.shader_int16),
@@ -110,36 +147,27 @@ impl Session {
             (Capability::Int64Atomics, of_1_2.shader_buffer_int64_atomics),
             (Capability::StorageInputOutput16, of_1_1.storage_input_output16),
         ];
-        let lacks = optional.into_iter().filter(|(_, has)| *has == vk::FALSE).map(|(it, _)| it);
-
-        let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
-            .pipeline_executable_info(true);
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-        let extensions = [executables::NAME.as_ptr()];
-        let info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
-            .enabled_features(&core)
-            .push_next(&mut of_1_1)
-            .push_next(&mut of_1_2)
-            .push_next(&mut of_1_3)
-            .push_next(&mut statistics);
-        // SAFETY: `info` borrows all that it points to, and asks only for what the adapter has.
-        let device = unsafe { self.instance.create_device(handle, &info, None) }
-            .map_err(|why| Fault::Unsupported(format!("{} does not open: {why}", adapter.name)))?;
-        let executables = executables::Device::new(&self.instance, &device);
-        Ok(Gpu { device, executables, limits, lacks: lacks.collect() })
+        let lacks = types.into_iter().filter(|(_, has)| *has == vk::FALSE).map(|(it, _)| it);
+        Ok(Gpu {
+            executables: executables::Device::new(&self.instance, &device),
+            device,
+            limits,
+            lacks: lacks.collect(),
+            extensions: of_spirv.into_iter().flatten().chain(CORE_EXTENSIONS).collect(),
+        })
     }
+}
+
+fn extensions_of(instance: &ash::Instance, handle: vk::PhysicalDevice) -> BTreeSet<CString> {
+    // SAFETY: the handle is this instance's.
+    let all = unsafe { instance.enumerate_device_extension_properties(handle) }.unwrap_or_default();
+    all.iter().filter_map(|it| Some(it.extension_name_as_c_str().ok()?.to_owned())).collect()
 }
 
 fn describe(instance: &ash::Instance, handle: vk::PhysicalDevice) -> Option<Adapter> {
     // SAFETY: the handle is this instance's.
-    let (properties, extensions) = unsafe {
-        let extensions = instance.enumerate_device_extension_properties(handle).ok()?;
-        (instance.get_physical_device_properties(handle), extensions)
-    };
-    let gives_statistics =
-        extensions.iter().any(|it| it.extension_name_as_c_str() == Ok(executables::NAME));
+    let properties = unsafe { instance.get_physical_device_properties(handle) };
+    let gives_statistics = extensions_of(instance, handle).contains(executables::NAME);
     if properties.api_version < vk::API_VERSION_1_3 || !gives_statistics {
         return None;
     }

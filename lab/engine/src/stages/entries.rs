@@ -9,7 +9,7 @@ use fp64_lab_kernel::{Backend, Fault, Kernel, Language, Stage};
 use fp64_lab_probes::{Expr, Op};
 use fp64_lab_results::{Results, Subject};
 use fp64_lab_runners::verbatim;
-use fp64_lab_translate::{Dialect, Translation};
+use fp64_lab_translate::{Dialect, Shader, Translation};
 
 use super::code::Code;
 use crate::lab::Lab;
@@ -147,6 +147,14 @@ impl Entry {
             return self.translate(lab, Backend::Hlsl);
         };
         lab.tools.translator.translate_text(text, entry_point, self.stage, Dialect::Hlsl6)
+    }
+
+    /// Its SPIR-V as wgpu writes it for a desktop driver, which needs fewer checks than were counted.
+    pub fn translate_for_driver(&self, lab: &Lab) -> Result<Translation, Fault> {
+        let Written::Wgsl { text, entry_point } = &self.written else {
+            return self.translate(lab, Backend::Spirv);
+        };
+        Ok(Shader::parse(text)?.spirv_for_robust_driver(entry_point)?)
     }
 
     /// Its code on one back end, from its source, which is how a translator is timed.

@@ -94,6 +94,7 @@ impl<'a> Row<'a> {
     fn compile_afresh(&self, lab: &Lab, compiler: &BackendCompiler) -> Result<Compilation, Fault> {
         let code = contain_panic(|| match compiler.tool.compiler {
             CompilerKind::Dxc => self.entry.translate_for_dxc(lab),
+            _ if self.backend == Backend::Spirv => self.entry.translate_for_driver(lab),
             _ => self.entry.translate(lab, self.backend),
         });
         let code = code.map_err(|fault| Fault::Untranslated(fault.to_string()))?;
