@@ -6,7 +6,7 @@
 
 use fp64_lab_flavors::Flavor;
 use fp64_lab_kernel::{Fault, Job, Kernel, Language};
-use fp64_lab_probes::{Cases, Distribution, Error, Probe, ProbeSpec, Sweep};
+use fp64_lab_probes::{Cases, Distribution, Error, Op, Probe, ProbeSpec, Sweep};
 use serde::Serialize;
 use strum::{Display, EnumString, VariantArray};
 
@@ -29,6 +29,57 @@ pub enum Operation {
     Sqrt,
     /// `a * b + c`.
     MulAdd,
+    /// `exp(a)`.
+    Exp,
+    /// `log(a)`.
+    Log,
+    /// `pow(a, b)`.
+    Pow,
+    /// `sin(a)`.
+    Sin,
+    /// `cos(a)`.
+    Cos,
+    /// `tan(a)`.
+    Tan,
+    /// `asin(a)`.
+    Asin,
+    /// `acos(a)`.
+    Acos,
+    /// `atan2(a, b)`.
+    Atan2,
+    /// A latitude's place on the screen, through Web Mercator.
+    Mercator,
+    /// A point's place on the screen, through a row of a matrix and the perspective divide.
+    Perspective,
+}
+
+impl Operation {
+    /// The arithmetic, which is all that the page times.
+    pub const ARITHMETIC: [Self; 5] = [Self::Add, Self::Mul, Self::Div, Self::Sqrt, Self::MulAdd];
+
+    /// Its expression, the exponents of its operands, and the one that must be positive.
+    fn case(self) -> (&'static str, [i32; 2], Option<&'static str>) {
+        match self {
+            Self::Add => ("a + b", [-8, 8], None),
+            Self::Mul => ("a * b", [-8, 8], None),
+            Self::Div => ("a / b", [-8, 8], None),
+            Self::Sqrt => ("sqrt(a)", [-8, 8], Some("a")),
+            Self::MulAdd => ("a * b + c", [-8, 8], None),
+            Self::Exp => ("exp(a)", [-3, 2], None),
+            Self::Log => ("log(a)", [-8, 8], Some("a")),
+            Self::Pow => ("pow(a, b)", [-3, 2], Some("a")),
+            Self::Sin => ("sin(a)", [-3, 2], None),
+            Self::Cos => ("cos(a)", [-3, 2], None),
+            Self::Tan => ("tan(a)", [-4, -1], None),
+            Self::Asin => ("asin(a)", [-4, -1], None),
+            Self::Acos => ("acos(a)", [-4, -1], None),
+            Self::Atan2 => ("atan2(a, b)", [-8, 8], None),
+            Self::Mercator => {
+                ("(6378137 * log(tan(radians(45 + lat * 0.5))) - eye) * zoom", [0, 5], None)
+            }
+            Self::Perspective => ("(a * x + b * y + c * z + d) / w", [-8, 8], None),
+        }
+    }
 }
 
 /// One operation, with its random operands.
@@ -53,23 +104,27 @@ pub struct Repeated {
 impl Chain {
     /// A chain over `count` sets of operands.
     pub fn new(operation: Operation, count: usize) -> Result<Self, Error> {
-        let (expr, positive) = match operation {
-            Operation::Add => ("a + b", None),
-            Operation::Mul => ("a * b", None),
-            Operation::Div => ("a / b", None),
-            Operation::Sqrt => ("sqrt(a)", Some("a".to_owned())),
-            Operation::MulAdd => ("a * b + c", None),
-        };
+        let (expr, exponents, positive) = operation.case();
         let sweep = Sweep {
             count,
             seed: 0,
             distribution: Distribution::Uniform,
-            exponents: [-8, 8],
-            positive: positive.into_iter().collect(),
+            exponents,
+            positive: positive.map(str::to_owned).into_iter().collect(),
         };
         let spec = ProbeSpec { expr: Some(expr.into()), sweep: Some(sweep), ..Default::default() };
         let probe = Probe::expand(&operation.to_string(), &spec)?.swap_remove(0);
         Ok(Self { operation, probe })
+    }
+
+    /// Whether a flavor has every operation that it takes.
+    pub fn is_within(&self, flavor: &Flavor) -> bool {
+        self.probe.expr.ops().iter().all(|op| flavor.spec.ops.contains_key(op))
+    }
+
+    /// Whether it takes an operation.
+    pub fn uses(&self, op: Op) -> bool {
+        self.probe.expr.ops().contains(&op)
     }
 
     /// A flavor's job, or why it has none. `size` gives a job's size after inlining.

@@ -20,6 +20,8 @@ pub struct Candidate {
     pub size: u64,
     /// The audit proves that fast-math cannot change it.
     pub proved: bool,
+    /// That proof holds only on some devices, so it needs a pass on the very one.
+    pub conditional: bool,
     /// It is proved without a run-time constant, as only integer arithmetic can be.
     pub integer: bool,
     /// The back ends on which every operation is within the cost budget.

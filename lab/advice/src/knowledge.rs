@@ -17,6 +17,9 @@ const MAY_BE_APPLE: &str =
 const UNPROVED: &str = "This flavor passed the probes but is not proved: another driver version, \
     or the code around it, may still make it collapse.";
 
+const CONDITIONAL: &str = "This flavor is right only where `fma` is fused, and a new driver may change \
+    that. Ship it with the test from `fp64-lab emit --startup-test`, and with `fenced` to fall back to.";
+
 /// All that a decision rests on.
 pub struct Knowledge {
     /// The flavors to choose from.
@@ -86,6 +89,7 @@ impl Knowledge {
                     rule.strength = Some(strength);
                     rule.evidence = findings(candidate, runs, &when);
                     rule.notes.extend((!candidate.proved).then_some(UNPROVED));
+                    rule.notes.extend(candidate.conditional.then_some(CONDITIONAL));
                     break;
                 }
                 Err(why) => _ = rule.passed_over.insert(candidate.name.clone(), why),
@@ -113,6 +117,9 @@ fn weigh(candidate: &Candidate, all: &[FlavorRun], when: &Situation) -> Result<S
     {
         return Err(format!("on {} it {}", failure.observed.target.selector(), failure.detail));
     }
+    if candidate.conditional && strength != Some(Strength::Device) {
+        return Err("it needs a fused `fma`, and has no complete pass on this very device".into());
+    }
     let strength = strength.ok_or("it is not proved, and has no complete pass on such hardware")?;
     if when.is_apple() && !candidate.integer && !all.iter().any(FlavorRun::passes_on_apple) {
         return Err("it is proved, but has no complete pass on Apple hardware".to_owned());
@@ -135,7 +142,10 @@ fn findings(candidate: &Candidate, all: &[FlavorRun], when: &Situation) -> Vec<F
         source: "audit".to_owned(),
         device: None,
         outcome: Outcome::Pass,
-        detail: "proved: no fast-math rewrite changes any of its operations".to_owned(),
+        detail: match candidate.conditional {
+            true => "proved if `fma` is fused".to_owned(),
+            false => "proved: no fast-math rewrite changes any of its operations".to_owned(),
+        },
     });
     let mut findings: Vec<Finding> = measured.chain(proof).collect();
     findings.sort_by_key(|finding| finding.strength);

@@ -37,13 +37,15 @@ fn rule(seen: &[(&Target, &str, Cells)], query: &Query) -> Rule {
     for (target, flavor, cells) in seen {
         observations.add(target, flavor, cells.iter().copied());
     }
-    let candidates = [("integer", 3), ("fenced", 2), ("naive", 1)].map(|(name, size)| Candidate {
-        name: name.to_owned(),
-        size,
-        proved: name != "naive",
-        integer: name == "integer",
-        backends: Backend::VARIANTS.to_vec(),
-    });
+    let candidates =
+        [("integer", 4), ("fenced", 3), ("fused", 2), ("naive", 1)].map(|(name, size)| Candidate {
+            name: name.to_owned(),
+            size,
+            proved: name != "naive",
+            conditional: name == "fused",
+            integer: name == "integer",
+            backends: Backend::VARIANTS.to_vec(),
+        });
     let probes = ["add", "mul"].map(str::to_owned).into();
     let knowledge = Knowledge { candidates: candidates.into(), probes, observations };
     knowledge.decide().rule(&query.situation())
@@ -113,6 +115,27 @@ fn apple_gets_integer_until_a_complete_run_on_its_hardware() {
     let tested = [(&mac, "fenced", PASSES)];
     assert_gives(&tested, &phone, "fenced", Strength::Vendor);
     assert!(rule(&tested, &phone).notes.is_empty());
+}
+
+#[test]
+fn a_conditional_flavor_needs_a_complete_pass_on_the_very_device() {
+    let card = device("vulkan", "GeForce 1");
+    let compiler = Target::new("spirv-opt", Evidence::Compiler, "naga");
+    let seen = [(&card, "fused", PASSES), (&compiler, "fused", PASSES)];
+    let there = query("GeForce 1", Backend::Spirv, Stack::Wgpu);
+    assert_gives(&seen, &there, "fused", Strength::Device);
+    assert!(rule(&seen, &there).notes[0].contains("--startup-test"));
+    for elsewhere in [
+        query("GeForce 2", Backend::Spirv, Stack::Wgpu),
+        query("GeForce 1", Backend::Spirv, Stack::Dawn),
+        query("GeForce 1", Backend::Hlsl, Stack::Wgpu),
+        Query::default(),
+    ] {
+        assert_gives(&seen, &elsewhere, "fenced", Strength::Proof);
+    }
+    for cells in [FAILS, STALLS, SKIPS, NARROWED] {
+        assert_gives(&[(&card, "fused", cells)], &there, "fenced", Strength::Proof);
+    }
 }
 
 #[test]

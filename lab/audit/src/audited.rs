@@ -8,7 +8,7 @@ use fp64_lab_source::{Diagnostic, Language, Range, ShaderFile, command_line, nea
 use crate::outcome::{Audit, Finding};
 use crate::search::Replay;
 use crate::subject::Subject;
-use crate::{Row, Unit};
+use crate::{Condition, Row, Unit};
 
 /// What is asked of an audit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct Query<'a> {
     pub replay: Option<&'a Replay>,
     /// The command line's bounds on inputs. They hold over any that the subject has.
     pub ranges: &'a [Range],
+    /// What a proof may take for granted of the device, besides what the subject says.
+    pub conditions: &'a [Condition],
 }
 
 /// One file or library, audited.
@@ -90,6 +92,7 @@ impl Audited {
     ) -> Result<Self, Diagnostic> {
         let mut subject = Subject::read(&file.read(&note)?, query.function, compile)?;
         subject.naga_defects.iter().for_each(|defect| note(format!("note: {}", defect.one_line())));
+        subject.conditions.extend(query.conditions);
         subject.leave_helpers_to_callers();
         subject.realistic.rows = rows;
         Self::of(file.path.display().to_string(), subject, query, &file.arguments())
@@ -99,10 +102,11 @@ impl Audited {
     pub fn of(
         name: String,
         mut subject: Subject,
-        Query { replay, ranges, .. }: Query,
+        Query { replay, ranges, conditions, .. }: Query,
         arguments: &[String],
     ) -> Result<Self, Diagnostic> {
         subject.realistic.ranges.extend_from_slice(ranges);
+        subject.conditions.extend(conditions);
         let (mut audit, idle_ranges) = match replay {
             // A witness is of one function, and its command has the ranges of the whole shader.
             Some(replay) => (subject.replay(replay)?, Vec::new()),

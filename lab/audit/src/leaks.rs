@@ -86,7 +86,7 @@ impl<'s> Leaks<'s> {
             if !words.iter().any(is_lost) {
                 let is_likely =
                     |leak: &Leak| leak.rule != Rule::WordRevealed || leak.extent < Extent::Whole;
-                let mut likely = known(&all, is_likely);
+                let mut likely = known(&all, is_likely).given(&subject.conditions);
                 likely.equates_operands = all.iter().any(|each| each.leak.is_none());
                 return Self { likely, all };
             }

@@ -37,7 +37,7 @@ pub use audited::{Audited, IdleRange, Query};
 pub use fp64_lab_glsl::{Compile, Refusal};
 pub use kernels::{Bound, Callee};
 pub use outcome::{
-    Assumption, Audit, Cause, Finding, Function, Harm, Premise, Rule, Verdict, Witness,
+    Assumption, Audit, Cause, Condition, Finding, Function, Harm, Premise, Rule, Verdict, Witness,
 };
 pub use proof::Context;
 pub use realistic::{Realistic, Row};

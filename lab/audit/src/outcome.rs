@@ -2,7 +2,7 @@
 
 use fp64_lab_source::Location;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
+use strum::{Display, EnumString, VariantArray};
 
 /// How some code stands against fast-math.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,34 @@ pub struct Audit {
     /// What the functions that are proved rely on.
     #[serde(default)]
     pub assumptions: Vec<Assumption>,
+}
+
+impl Audit {
+    /// The conditions without which some of its proofs do not hold.
+    pub fn conditions(&self) -> Vec<Condition> {
+        let is_used = |condition: &Condition| {
+            self.assumptions.iter().any(|one| one.premise.condition() == Some(*condition))
+        };
+        Condition::VARIANTS.iter().copied().filter(is_used).collect()
+    }
+
+    /// A verdict of this audit in words, with any condition that a proof has.
+    pub fn describe(&self, verdict: Verdict) -> String {
+        match (verdict, &self.conditions()[..]) {
+            (Verdict::Proved, [Condition::FusedFma]) => format!("{verdict} if fma is fused"),
+            _ => verdict.to_string(),
+        }
+    }
+}
+
+/// A premise that is false on some real devices, so that a proof relies on it only when asked to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Display, EnumString, VariantArray, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    /// Each `fma` is one operation, with one rounding.
+    FusedFma,
 }
 
 /// One line at which a proof relies on something that the code cannot show.
@@ -53,9 +81,16 @@ pub enum Premise {
     NormalValues,
     /// Every compiler folds a constant expression of GLSL to the same float.
     FoldedConstant,
+    /// [`Condition::FusedFma`].
+    FusedFma,
 }
 
 impl Premise {
+    /// The condition that it is, if it is one.
+    pub fn condition(self) -> Option<Condition> {
+        (self == Self::FusedFma).then_some(Condition::FusedFma)
+    }
+
     /// Whether it is about so many lines that only one is named.
     pub(crate) fn is_named_once(self) -> bool {
         matches!(self, Self::NormalValues | Self::UnequatedOperand)
@@ -89,6 +124,11 @@ impl Premise {
             Self::FoldedConstant => {
                 "each compiler folds this constant in its own way, so it may differ by as much as \
                  its operations' accuracy allows, and so may whatever is computed from it"
+            }
+            Self::FusedFma => {
+                "this `fma` is neither split nor factored by the compiler, and the device rounds it \
+                 once; WGSL does not promise that, and Mesa's lavapipe and SwiftShader round it \
+                 twice, so test each device"
             }
             Self::NormalValues => {
                 "here and in all other float code, subnormals, infinities, NaN and the sign of a \

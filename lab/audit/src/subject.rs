@@ -7,8 +7,9 @@ use fp64_lab_evaluator::Program;
 use fp64_lab_evaluator::ir::{Frame, SiteId, Value};
 use fp64_lab_kernel::{Language, Resource};
 use fp64_lab_source::{Defines, Diagnostic, LineStarts, Source, did_you_mean, wgsl_tokens};
+use strum::VariantArray;
 
-use crate::outcome::Premise;
+use crate::outcome::{Condition, Premise};
 use crate::proof::{Known, Proof, prove};
 use crate::unit::units_of;
 use crate::{Realistic, Unit};
@@ -34,6 +35,8 @@ pub struct Subject {
     pub(crate) parts: Vec<Unit>,
     /// What is known of the values of its inputs.
     pub realistic: Realistic,
+    /// What its proofs may take for granted of the device.
+    pub conditions: Vec<Condition>,
     line_starts: LineStarts,
 }
 
@@ -83,8 +86,9 @@ impl Subject {
     /// It may expect fenced values, or be handed the fence word. A helper that no remaining function
     /// reaches is still audited by itself.
     pub fn leave_helpers_to_callers(&mut self) {
+        let known = Known::default().given(&self.conditions);
         let has_hazards = |unit: &Unit| {
-            let proof = |program| prove(program, unit.context, &Known::default());
+            let proof = |program| prove(program, unit.context, &known);
             unit.simplified().is_ok_and(|program| !proof(program).hazards.is_empty())
         };
         let helpers: Vec<bool> =
@@ -128,6 +132,7 @@ impl Subject {
             language: Language::Wgsl,
             parts: Vec::new(),
             realistic: Realistic::default(),
+            conditions: Vec::new(),
             line_starts,
         }
     }
@@ -169,9 +174,11 @@ impl Subject {
 
     /// Whether the module's other functions could undo a fence of its units, or a proof of one.
     pub(crate) fn relies_on_other_code(&self) -> bool {
+        // The conditions may be given later, and can only add proofs.
+        let known = Known::default().given(Condition::VARIANTS);
         self.units.iter().any(|unit| {
             let has_bare_operand = |program| {
-                let Proof { hazards, premises } = prove(program, unit.context, &Known::default());
+                let Proof { hazards, premises } = prove(program, unit.context, &known);
                 hazards.is_empty() && premises.iter().any(|x| x.1 == Premise::UnequatedOperand)
             };
             !unit.fence_words().is_empty() || unit.simplified().is_ok_and(has_bare_operand)

@@ -43,14 +43,17 @@ fn prevent_fp64_optimization(value: f32) -> f32 {
     return fp64_pin(value, fp64_fence_words().x);
 }
 
-// The bits of both words, rebuilt so that integer code may test them.
+// The bits of both words, with no trace of a fence word in them, so that any code may test them.
+// Each half of a word passes through a fence as a number, which is exact.
 fn fp64_to_bits(value: vec2f) -> vec2u {
+    let bits = bitcast<vec2u>(value);
     let word = fp64_fence_words().x;
-    let has_sign = vec2(fp64_has_sign(value.x, word), fp64_has_sign(value.y, word));
-    return (bitcast<vec2u>(value) & vec2u(~FP64_SIGN)) | (vec2u(has_sign) * FP64_SIGN);
+    let upper = vec2i(fp64_pin2(vec2f(vec2i(bits >> vec2u(16u))), word));
+    let lower = vec2i(fp64_pin2(vec2f(vec2i(bits & vec2u(0xffffu))), word));
+    return vec2u(upper) * 0x10000u + vec2u(lower);
 }
 
-// A result that integer code built.
+// A result that integer code built. It holds nothing of a fence word, and needs no fence.
 fn fp64_from_bits(bits: vec2u) -> vec2f {
-    return fp64_pin2(bitcast<vec2f>(bits), fp64_fence_words().x);
+    return bitcast<vec2f>(bits);
 }

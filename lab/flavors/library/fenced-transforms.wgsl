@@ -31,26 +31,17 @@ fn fp64_two_sum(a: f32, b: f32, word: u32) -> vec2f {
     return fp64_quick_two_sum(select(a, b, swap), select(b, a, swap), word);
 }
 
-// The rounded product and its error. Exact for normal operands, unless the error underflows.
-//
-// The error is the tail of the significands' product, which one wrapping integer multiply gives.
-// Dekker's split would cost more fences, and its low half is flushed for operands below 2^-103.
-fn fp64_two_prod(a: f32, b: f32, word: u32) -> vec2f {
-    let product = fp64_pin(a * b, word);
-    let x = bitcast<u32>(a);
-    let y = bitcast<u32>(b);
-    let z = bitcast<u32>(product);
-    let tail = ((x & FP64_FRACTION) | FP64_HIDDEN_BIT) * ((y & FP64_FRACTION) | FP64_HIDDEN_BIT);
-    // The exponents' parity tells whether the significands' product stayed below 2.
-    let below_two = ((x ^ y ^ z) & FP64_HIDDEN_BIT) != 0u;
-    // Exact minus rounded, in 2^-31 ULP. All the higher bits cancel, so wrapping loses nothing.
-    // Multiplies, unlike shifts, do not compete with the masks for a GPU's logic units.
-    let error_from_two = tail * 128u + z * 0x80000000u;
-    let error_below_two = tail * 256u + z * 0x80000000u;
-    let error = bitcast<i32>(select(error_from_two, error_below_two, below_two));
-    // The mask hides the product as a fence would, and a fence would add `word` to its sign again.
-    let binade = bitcast<f32>(z & (FP64_SIGN | FP64_EXPONENT));
-    return vec2f(product, fp64_pin(fp64_pin(f32(error) * 0x1p-54f, word) * binade, word));
+// madd (Zhang and Aiken, 2025). Relative error about 2u², under cancellation too.
+fn sum_fp64(a: vec2f, b: vec2f) -> vec2f {
+    let words = fp64_fence_words();
+    let word = words.x;
+    let x = fp64_pin2(a, words.y);
+    let y = fp64_pin2(b, words.y);
+    let high = fp64_two_sum(x.x, y.x, word);
+    let low = fp64_two_sum(x.y, y.y, word);
+    let head = fp64_quick_two_sum(high.x, low.x, word);
+    let errors = fp64_pin(fp64_pin(high.y + low.y, word) + head.y, word);
+    return fp64_quick_two_sum(head.x, errors, word);
 }
 
 // Fast2Sum (Dekker). Exact when |a| >= |b| or a is zero.

@@ -26,6 +26,7 @@ impl Flavor {
             Some(glsl) => Subject::of_glsl_kernels(glsl, kernels, compile)?,
         };
         let mut subject = subject.with_resources(self.resources().unwrap_or_default());
+        subject.conditions.clone_from(&self.spec.assumes);
         let Some(name) = only else { return Ok(subject) };
         let op = ops.iter().find(|(_, function)| *function == name).map(|(op, _)| op.to_string());
         if subject.narrow(op.as_deref().unwrap_or(name)) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
+use fp64_lab_audit::Condition;
 use fp64_lab_call::Uniforms;
 use fp64_lab_probes::contracts::functions::Scope;
 use fp64_lab_probes::{Claim, Domain, Format, Op, PairContract, RelativeTo};
@@ -57,6 +58,9 @@ pub struct FlavorSpec {
     /// It claims to hold under fast-math.
     #[serde(default)]
     pub immune: bool,
+    /// What it needs of a device. Its claims, and its proof, hold only where these are true.
+    #[serde(default)]
+    pub assumes: Vec<Condition>,
     /// It is judged as a double-single and must fail, which shows that a probe can see.
     #[serde(default)]
     pub control: bool,
@@ -92,6 +96,7 @@ impl Hash for FlavorSpec {
             domain,
             relative_to,
             immune,
+            assumes,
             control,
             canary,
             range,
@@ -100,7 +105,7 @@ impl Hash for FlavorSpec {
             variants: _,
         } = self;
         (description, source, defines, format, ops, contract, runners).hash(state);
-        (include, layout, relative_to, arguments.0.len()).hash(state);
+        (include, layout, relative_to, assumes, arguments.0.len()).hash(state);
         (immune, control, canary, range.map(|(least, most)| [least, most].map(f64::to_bits)))
             .hash(state);
         for claims in [bits, absolute] {
@@ -139,6 +144,11 @@ impl FlavorSpec {
         spec.immune = variant.immune.unwrap_or(spec.immune);
         spec.runners = variant.runners.or(spec.runners);
         spec
+    }
+
+    /// Whether it is right only where `fma` rounds once.
+    pub fn needs_fused_fma(&self) -> bool {
+        self.assumes.contains(&Condition::FusedFma)
     }
 
     /// Refuses claims under which no probe could fail, or none could run.

@@ -32,7 +32,7 @@ function advise({ decision, hasEveryProbe }, api, { vendor, architecture, descri
   const backend = rule?.when.backend;
   const notes = rule?.notes ?? [];
   let ruledOut = false;
-  for (const { name, proved, backends } of decision.candidates) {
+  for (const { name, proved, conditional, backends } of decision.candidates) {
     const standing = here.get(name);
     const isRuled = name === rule?.flavor;
     if (standing === "fail" || standing === "error") {
@@ -41,7 +41,9 @@ function advise({ decision, hasEveryProbe }, api, { vendor, architecture, descri
     }
     // The page judges only the probes that are expressions, which is too few without a proof.
     const qualifies = proved && (!backend || backends.includes(backend));
-    if (qualifies && hasEveryProbe && standing === "pass") {
+    // A flavor that only some devices can run is left to `recommend`, which judges every probe.
+    if (conditional && !isRuled) continue;
+    if (qualifies && !conditional && hasEveryProbe && standing === "pass") {
       return { flavor: name, evidence: STRENGTHS.device, notes: [] };
     }
     if (isRuled && rule.strength) return { flavor: name, evidence: STRENGTHS[rule.strength], notes };

@@ -164,7 +164,7 @@ export interface Decision {
   backends: Clues;
   stacks: Clues;
   /** The cheapest first. */
-  candidates: { name: string; proved: boolean; backends: string[] }[];
+  candidates: { name: string; proved: boolean; conditional: boolean; backends: string[] }[];
   rules: {
     when: { device?: string; vendor?: string; backend?: string; stack?: string };
     flavor: string | null;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use fp64_lab_audit::text::{
     COLUMNS, Detail, Digest, assumptions_text, command_text, list_text, paragraph,
 };
-use fp64_lab_audit::{Assumption, Audit, Audited, Finding, Function, Verdict};
+use fp64_lab_audit::{Assumption, Audit, Audited, Condition, Finding, Function, Verdict};
 use fp64_lab_kernel::Language;
 use serde::Serialize;
 
@@ -13,8 +13,10 @@ use crate::terminal;
 
 /// The rows that the table of verdicts may have before subjects with no harm are only counted.
 const ROWS: usize = 20;
-/// The columns of that table that hold neither a subject's name nor a function's.
-const FRAME: usize = "|  | exposed |  |".len();
+/// The columns of that table that hold no name and no verdict.
+const FRAME: usize = "|  |  |  |".len();
+/// The columns to which a function's name may be cut.
+const SHORTEST_NAME: usize = 8;
 
 const ISNAN_REPAIR: &str = "\
 note: in WebGL2, a call of `isnan` on a run-time value makes ANGLE turn fast-math off for that
@@ -60,6 +62,7 @@ impl<'a> Answer<'a> {
         let summary = |Audited { name, audit, real_inputs, .. }: &'a Audited| Summary {
             name,
             verdict: audit.verdict,
+            conditions: audit.conditions(),
             functions: &audit.functions,
             real_inputs: *real_inputs,
         };
@@ -150,6 +153,9 @@ fn needs_fences(audited: &Audited) -> bool {
 struct Summary<'a> {
     name: &'a str,
     verdict: Verdict,
+    /// What must be true of a device for its proofs to hold.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    conditions: Vec<Condition>,
     functions: &'a [Function],
     /// How many of a capture's invocations the search had.
     #[serde(skip_serializing_if = "is_zero")]
@@ -180,21 +186,25 @@ impl<'a, T> Within<'a, T> {
 fn verdicts(audits: &[&Audited], detail: Detail) -> String {
     let is_brief = detail != Detail::All;
     let (shown, counted): (Vec<&Audited>, Vec<&Audited>) = (audits.iter()).partition(|each| {
-        !is_brief || audits.len() <= ROWS || each.audit.verdict > Verdict::Exposed
+        let stands_out =
+            each.audit.verdict > Verdict::Exposed || !each.audit.conditions().is_empty();
+        !is_brief || audits.len() <= ROWS || stands_out
     });
     let subject = |name: &str| ending(&terminal::plain(name), COLUMNS / 2);
     let widest = shown.iter().map(|each| subject(&each.name).chars().count()).max();
-    let room = COLUMNS - FRAME - widest.unwrap_or_default().max("subject".len());
+    let verdict = shown.iter().map(|each| each.audit.describe(Verdict::Proved).len()).max();
+    let verdict = verdict.unwrap_or_default().max("exposed".len());
+    let room = COLUMNS - FRAME - verdict - widest.unwrap_or_default().max("subject".len());
     let mut rows = Vec::new();
     for Audited { name, audit, .. } in shown {
         let mut functions = Vec::from_iter(&audit.functions);
         functions.sort_by_key(|function| Reverse(function.verdict));
         for alike in functions.chunk_by(|a, b| a.verdict == b.verdict) {
-            let longest = room - " and 10000 more".len();
+            let longest = room.saturating_sub(" and 10000 more".len()).max(SHORTEST_NAME);
             let names = Vec::from_iter(alike.iter().map(|it| ending(&it.name, longest)));
             let lines =
                 if is_brief { vec![list_text(&names, ", ", room)] } else { filled(&names, room) };
-            let row = |line| [subject(name), alike[0].verdict.to_string(), line];
+            let row = |line| [subject(name), audit.describe(alike[0].verdict), line];
             rows.extend(lines.into_iter().map(row));
         }
     }

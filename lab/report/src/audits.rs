@@ -64,7 +64,7 @@ impl<'a> Audited<'a> {
         leads.truncate(FINDINGS_SHOWN);
         Self {
             subject: subject.to_string(),
-            verdict: audit.verdict.to_string(),
+            verdict: audit.describe(audit.verdict),
             worst: leads.first().map(|lead| worst(lead.finding)).unwrap_or_default(),
             functions: Vec::new(),
             prove: &[],

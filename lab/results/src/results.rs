@@ -94,6 +94,9 @@ pub struct FlavorInfo {
     pub older: bool,
     /// It claims to hold under fast-math.
     pub immune: bool,
+    /// If it assumes a fused `fma`, the operations that rely on one.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub needs_fused_fma: BTreeSet<String>,
     /// It must fail every precision probe.
     pub control: bool,
     /// It must keep failing wherever it is known to.
@@ -123,6 +126,7 @@ impl FlavorInfo {
     pub(crate) fn has_claim_of(&self, other: &Self) -> bool {
         (&self.bits, self.relative_to_operands, self.immune)
             == (&other.bits, other.relative_to_operands, other.immune)
+            && self.needs_fused_fma == other.needs_fused_fma
     }
 
     /// Whether it is there to fail, as a control or a canary.

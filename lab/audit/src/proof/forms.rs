@@ -4,6 +4,7 @@
 
 use fp64_lab_evaluator::ir::{Binary, Input, Op, Opaque, Program, Type, Unary, Value};
 
+use super::constants::copies;
 use super::context::is_sealed;
 use super::flow::Flow;
 use super::unordered::nan_tests;
@@ -26,11 +27,12 @@ pub struct Forms<'p> {
     program: &'p Program,
     flows: &'p [Flow],
     nan_tests: Vec<bool>,
+    fuses_fma: bool,
 }
 
 impl<'p> Forms<'p> {
-    pub fn new(program: &'p Program, flows: &'p [Flow]) -> Self {
-        Self { program, flows, nan_tests: nan_tests(program) }
+    pub fn new(program: &'p Program, flows: &'p [Flow], fuses_fma: bool) -> Self {
+        Self { program, flows, nan_tests: nan_tests(program), fuses_fma }
     }
 
     /// Accepts an operation, perhaps on a premise, or says why it has no accepted form.
@@ -52,6 +54,9 @@ impl<'p> Forms<'p> {
             Op::Binary(FAdd | FSub, a, b) if !self.are_literals(a, b) => exact,
             Op::Binary(FMul, a, b) if !self.are_literals(a, b) && !self.has_zero(a, b) => exact,
             Op::Binary(FDiv, a, b) if !self.are_literals(a, b) && self.is_scale(b) => exact,
+            Op::Fma(a, b, c) if self.fuses_fma && self.is_irreducible(a, b, c) => {
+                Ok(Some(Premise::FusedFma))
+            }
             Op::Binary(Ldexp, _, exponent) if self.is_small_exponent(exponent) => exact,
             Op::Unary(Floor | Ceil | Trunc | Round | UToF | SToF, _) => exact,
             Op::Binary(FMin | FMax, ..) => exact,
@@ -132,6 +137,13 @@ impl<'p> Forms<'p> {
 
     fn are_literals(&self, a: Value, b: Value) -> bool {
         self.flows[a.index()].literal && self.flows[b.index()].literal
+    }
+
+    /// Whether `a * b + c` has no product to fold and no common factor to take out.
+    fn is_irreducible(&self, a: Value, b: Value, c: Value) -> bool {
+        let addends = copies(self.program, c);
+        let is_addend = |factor| copies(self.program, factor).iter().any(|x| addends.contains(x));
+        !self.are_literals(a, b) && !self.has_zero(a, b) && ![a, b].into_iter().any(is_addend)
     }
 
     fn has_zero(&self, a: Value, b: Value) -> bool {

@@ -79,7 +79,7 @@ pub(crate) fn prove(program: &Program, context: Context, known: &Known) -> Proof
         equated,
         writes_integers,
     };
-    let (forms, live) = (Forms::new(program, &flows), program.liveness());
+    let (forms, live) = (Forms::new(program, &flows, known.fuses_fma), program.liveness());
     let mut proof = Proof::default();
     for (value, operation) in program.operations().filter(|(value, _)| live[value.index()]) {
         let may_be_bare =

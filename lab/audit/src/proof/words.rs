@@ -10,7 +10,7 @@ use fp64_lab_kernel::{INPUT_BINDING, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{constant_bits, loaded_buffers};
-use crate::outcome::Rule;
+use crate::outcome::{Condition, Rule};
 
 /// Steps from a load to a fence word that are followed.
 const MAX_STEPS: usize = 8;
@@ -233,9 +233,16 @@ pub struct Known {
     /// Some function could not be followed, and may find one of its own results equal to any operand
     /// of a function that it calls, other than a literal or a fence's result.
     pub equates_operands: bool,
+    /// It is taken to leave each `fma` whole, for a device that rounds it once.
+    pub fuses_fma: bool,
 }
 
 impl Known {
+    /// The same, under some conditions.
+    pub fn given(self, conditions: &[Condition]) -> Self {
+        Self { fuses_fma: conditions.contains(&Condition::FusedFma), ..self }
+    }
+
     /// How much it knows of a word, if anything.
     pub fn extent(&self, word: Place) -> Option<Extent> {
         self.words.iter().filter(|(place, _)| place.overlaps(word)).map(|&(_, extent)| extent).max()
@@ -264,7 +271,7 @@ impl FromIterator<(Place, Extent)> for Known {
         for learnt in all {
             known.extend((!known.contains(&learnt)).then_some(learnt));
         }
-        Self { words: known, equates_operands: false }
+        Self { words: known, ..Self::default() }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::outcome::{Assumption, Premise};
 const PLACES_SHOWN: usize = 6;
 
 /// Each premise with its statement and its places or, if those are many, one line for all.
+/// A condition is always stated.
 pub fn assumptions_text<'a>(
     assumptions: impl IntoIterator<Item = &'a Assumption>,
     detail: Detail,
@@ -23,10 +24,17 @@ pub fn assumptions_text<'a>(
         listed.extend((!listed.contains(&place)).then_some(place));
     }
     let count: usize = places.values().map(Vec::len).sum();
-    if detail != Detail::All && count > PLACES_SHOWN {
-        let names = Vec::from_iter(places.keys().map(Premise::to_string)).join(", ");
-        return paragraph(&format!("assumed at {count} places, which --all lists: {names}"));
+    if detail == Detail::All || count <= PLACES_SHOWN {
+        return statements(places);
     }
+    let names = Vec::from_iter(places.keys().map(Premise::to_string)).join(", ");
+    places.retain(|premise, _| premise.condition().is_some());
+    places.values_mut().for_each(|listed| listed.truncate(PLACES_SHOWN));
+    statements(places)
+        + &paragraph(&format!("assumed at {count} places, which --all lists: {names}"))
+}
+
+fn statements(places: BTreeMap<Premise, Vec<String>>) -> String {
     joined(places.into_iter().flat_map(|(premise, places)| {
         let heading = wrapped("", 2, &format!("assumed[{premise}]: {}", premise.statement()));
         heading.into_iter().chain(places.into_iter().map(|place| plain(&format!(" --> {place}"))))

@@ -250,7 +250,9 @@ impl<'s> Auditor<'s> {
             fences.words().filter_map(|word| Some((word.place, leak.extent(word.place)?))).collect()
         };
         let leaks: Vec<_> = self.leaks.all.iter().map(|leak| (leak, told(leak))).collect();
-        let hazards = |known: &Known| prove(program, context, known).hazards.len();
+        let hazards = |known: &Known| {
+            prove(program, context, &known.clone().given(&self.subject.conditions)).hazards.len()
+        };
         let (mut harmful, mut known, mut count) = (Vec::new(), Known::default(), None);
         for least in [Extent::Whole, Extent::LowBitsOfConstant, Extent::LowBits] {
             let all = leaks.iter().flat_map(|(_, told)| told).copied();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fp64_lab_audit::text::Detail;
-use fp64_lab_audit::{Query, Replay, Verdict};
+use fp64_lab_audit::{Condition, Query, Replay, Verdict};
 use fp64_lab_engine::audit::{self, Audits};
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_engine::selection::Selection;
@@ -12,6 +12,7 @@ use fp64_lab_report::audit::Answer;
 use fp64_lab_source::{Range, command_line};
 
 use super::Status;
+use crate::options::one_of;
 use crate::output;
 use crate::shader_file::Reading;
 
@@ -37,6 +38,9 @@ pub struct Args {
     /// Bounds on a parameter, attribute or uniform, for the search for harm; may be repeated
     #[arg(long = "range", value_name = "NAME=LO..HI")]
     ranges: Vec<Range>,
+    /// Let proofs rely on what only some devices do: fused-fma
+    #[arg(long = "assume", value_name = "CONDITION", value_parser = one_of::<Condition>("condition"))]
+    conditions: Vec<Condition>,
     /// The best verdict that exits 1
     #[arg(long, value_name = "VERDICT", default_value = "exposed")]
     fail_on: Threshold,
@@ -61,7 +65,7 @@ enum Threshold {
 impl Args {
     pub fn run(&self, lab: &Lab, selection: &Selection) -> Result<Status> {
         let (function, replay) = (self.function.as_deref(), self.replay.as_ref());
-        let query = Query { function, replay, ranges: &self.ranges };
+        let query = Query { function, replay, ranges: &self.ranges, conditions: &self.conditions };
         let files = Vec::from_iter(self.files.iter().map(|file| self.reading.of(file)));
         let Audits { entries, unread } = match (files.is_empty(), selection.names_subjects()) {
             (true, _) => audit::of_selected(lab, selection, query)?,

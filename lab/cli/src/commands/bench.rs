@@ -21,7 +21,7 @@ Examples:
   fp64-lab bench
   fp64-lab bench --flavor fenced --flavor integer --op mul-add --runner vulkan --format json")]
 pub struct Args {
-    /// Only this operation: add, mul, div, sqrt or mul-add; may be repeated
+    /// Only this operation: add, mul, div, sqrt, mul-add, a function such as exp, or the projection mercator or perspective; may be repeated
     #[arg(long = "op", value_name = "NAME", value_parser = one_of::<Operation>("operation"))]
     ops: Vec<Operation>,
     /// Timed runs of each kernel

@@ -5,7 +5,7 @@ use fp64_lab_call::FenceHome;
 use fp64_lab_engine::emit::{self, Fence};
 use fp64_lab_engine::lab::Lab;
 use fp64_lab_flavors::emit::luma::{self, Module, Version};
-use fp64_lab_flavors::emit::{Binding, Options, Prefix, emit};
+use fp64_lab_flavors::emit::{Binding, Options, Prefix, StartupForm, emit, startup_test};
 use fp64_lab_kernel::Backend;
 use serde_json::json;
 
@@ -20,6 +20,7 @@ use crate::output;
   fp64-lab emit fenced --fence-in uniform
   fp64-lab emit integer --backend glsl
   fp64-lab emit fenced --function sum_fp64,mul_fp64 --prefix geo_
+  fp64-lab emit fused --startup-test
   fp64-lab emit fenced --for luma.gl@10 --module fp64arithmetic")]
 pub struct Args {
     /// The flavor
@@ -50,6 +51,11 @@ pub struct Args {
     /// The module that --for prints: fp64arithmetic or fp64
     #[arg(long, value_name = "NAME", value_parser = one_of::<Module>("module"), requires = "library")]
     module: Option<Module>,
+    /// Print the test of whether a device can run `fused`: js for WebGPU, or wgsl for the shader alone
+    #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "js", value_parser = one_of::<StartupForm>("form"))]
+    #[arg(conflicts_with_all = ["backend", "binding", "fence_in", "fence_word", "functions", "prefix", "library"])]
+    startup_test: Option<StartupForm>,
 }
 
 /// A back end, or none for WGSL itself.
@@ -74,12 +80,13 @@ impl Args {
             (None, None) => Fence::AsWritten,
         };
         let flavor = emit::flavor(lab, &self.name, fence, backend)?;
-        let code = match self.library.zip(self.module) {
-            Some((version, module)) => {
+        let code = match (self.startup_test, self.library.zip(self.module)) {
+            (Some(form), _) => startup_test(&flavor, form)?,
+            (None, Some((version, module))) => {
                 let binding = self.binding.unwrap_or(Binding::Auto);
                 luma::module(&flavor, version, module, backend, binding)?
             }
-            None => {
+            (None, None) => {
                 let binding = self.binding.unwrap_or(Binding::At(0, 0));
                 let (functions, prefix) = (self.functions.clone(), self.prefix.clone());
                 emit(&flavor, &Options { backend, binding, functions, prefix })?

@@ -58,7 +58,7 @@ fn what_cannot_be_timed_is_refused() {
 #[test]
 fn each_round_depends_on_the_last_unless_the_mask_is_zero() {
     let flavor =
-        Flavor::load("naive", built_in().unwrap()["naive"].clone(), &BUILT_IN_ROOT).unwrap();
+        Flavor::load("integer", built_in().unwrap()["integer"].clone(), &BUILT_IN_ROOT).unwrap();
     for operation in Operation::VARIANTS {
         let chain = Chain::new(*operation, 64).unwrap();
         let Repeated { job, rounds_word, cases, .. } = chain.repeated(&flavor, |_| 1).unwrap();

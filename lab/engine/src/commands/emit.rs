@@ -29,6 +29,9 @@ pub enum Fence<'a> {
 /// The flavor `name` with its fence moved, for printing as `backend` or else as WGSL.
 pub fn flavor(lab: &Lab, name: &str, fence: Fence, backend: Option<Backend>) -> Result<Flavor> {
     let flavor = lab.flavor(name)?;
+    if flavor.spec.needs_fused_fma() && backend == Some(Backend::Glsl) {
+        bail!("`{}` needs a fused `fma`, and GLSL ES 3.00 has none; emit `fenced`", flavor.name);
+    }
     match fence {
         Fence::AsWritten => Ok(flavor),
         Fence::In(home) => Ok(with_fence_home(flavor, home)?),

@@ -149,6 +149,7 @@ fn candidates(lab: &Lab, selection: &Selection, flavors: &[Flavor]) -> Result<Ve
             name: flavor.name.clone(),
             size: size(&costs),
             proved,
+            conditional: !flavor.spec.assumes.is_empty(),
             integer: proved && flavor.resources().is_ok_and(<[_]>::is_empty),
             backends: Backend::VARIANTS.iter().copied().filter(fits).collect(),
         })

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow};
+use fp64_lab_flavors::emit::operations_with_fma;
 use fp64_lab_flavors::{BUILT_IN_ROOT, Flavor, FlavorSpec, in_flavor};
 use fp64_lab_kernel::Language;
 use fp64_lab_probes::{DEFAULT_BITS, RelativeTo};
@@ -127,6 +128,10 @@ impl Lab {
             audit: None,
             harden: self.harden_command(flavor),
             immune: spec.immune,
+            needs_fused_fma: match spec.needs_fused_fma() {
+                true => operations_with_fma(flavor).map(|op| op.to_string()).collect(),
+                false => Default::default(),
+            },
             control: spec.control,
             canary: spec.canary,
             bits: spec.ops.keys().map(|op| (op.to_string(), claim(op))).collect(),

@@ -143,7 +143,7 @@ fn add_benchmarks(
     mut routes: Vec<Route>,
 ) -> Result<()> {
     routes.dedup_by_key(|(api, _)| *api);
-    for operation in Operation::VARIANTS {
+    for operation in &Operation::ARITHMETIC {
         let (chain, probe) = (Chain::new(*operation, BENCHMARK_CASES)?, &operation.to_string());
         let prepare = |flavor: &Flavor| {
             let size = |job: &Job| Task::new(job.clone()).inlined_size();

@@ -57,6 +57,11 @@ pub(super) fn title(flavor: &Flavor) -> String {
         Format::DoubleSingle => "reduce it to f32 precision",
     };
     let immunity = match spec.immune {
+        _ if spec.needs_fused_fma() => format!(
+            "It is WRONG on a device whose `fma` rounds twice.\nRun the test from \
+             `fp64-lab emit {} --startup-test` on each device, and use `fenced` where it fails.",
+            flavor.name
+        ),
         true => "It claims to hold under fast-math.".to_owned(),
         false => format!("It is NOT immune to fast-math: a compiler may silently {danger}."),
     };

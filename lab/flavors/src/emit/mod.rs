@@ -5,18 +5,21 @@ mod header;
 pub mod luma;
 mod names;
 mod outline;
+mod startup;
 mod translated;
 
 use std::str::FromStr;
 
 use fp64_lab_call::is_public;
 use fp64_lab_kernel::{Backend, Kernel, Language};
-use fp64_lab_source::{Diagnostic, Source, did_you_mean};
+use fp64_lab_probes::Op;
+use fp64_lab_source::{Diagnostic, Source, did_you_mean, wgsl_tokens};
 
 use self::fence_word::{LUMA_BLOCK, LUMA_NAMES};
 pub use self::fence_word::{with_fence_home, with_fence_word, with_lumas_words};
 pub use self::names::Prefix;
 use self::outline::{Grammar, Outline};
+pub use self::startup::{StartupForm, startup_test};
 use crate::Flavor;
 use crate::arguments::own_length;
 
@@ -118,6 +121,16 @@ fn require_functions(flavor: &Flavor, outline: &Outline, named: &[&str]) -> Resu
         None => did_you_mean(name, outline.functions().filter(|name| is_public(name))),
     };
     Err(Diagnostic::new(format!("flavor `{}` has no function `{name}`{hint}", flavor.name)))
+}
+
+/// The operations whose code reaches an `fma`.
+pub fn operations_with_fma(flavor: &Flavor) -> impl Iterator<Item = Op> {
+    let calls_fma = |function: &str| {
+        let reached = names::reached_from(&flavor.source, Grammar::Wgsl, &[function]);
+        wgsl_tokens(reached.text()).any(|(_, token)| token == "fma")
+    };
+    let ops = flavor.spec.ops.iter().filter(|_| flavor.language == Language::Wgsl);
+    ops.filter(move |(_, function)| calls_fma(function)).map(|(op, _)| *op)
 }
 
 /// WGSL with a blank line where one of its files ends and the next starts with a comment.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::unfused::EXPECTED;
 use crate::baseline::DRIFT_BITS;
 use crate::{
     Cause, Cell, Evidence, Finding, FlavorInfo, Index, Known, KnownCell, Record, Severity,
@@ -16,6 +17,8 @@ pub(super) struct Group<'a> {
     pub target: &'a Target,
     pub cells: Vec<&'a Cell>,
     pub known: Known<'a>,
+    /// The target's `fma` rounds twice.
+    pub is_unfused: bool,
 }
 
 impl Group<'_> {
@@ -23,7 +26,17 @@ impl Group<'_> {
         let has_gone_blind = self.has_gone_blind();
         let broken = self.ops_that_fail_alone(index);
         let assess = |cell: &&Cell| {
-            let (severity, message) = match self.known.probe(&cell.probe) {
+            let known = self.known.probe(&cell.probe);
+            // A pass that was recorded on this very device and is now lost is still news.
+            let is_as_recorded = known.is_none_or(|known| {
+                known.target.device != self.target.device || cell.compare(known.record).is_none()
+            });
+            let is_expected =
+                self.is_unfused && cell.may_be_unfused(self.flavor, index.probe(&cell.probe));
+            let (severity, message) = match known {
+                _ if is_expected && is_as_recorded => {
+                    (Severity::Known, format!("{}; {EXPECTED}", cell.outcome()))
+                }
                 Some(known) => self.recorded(cell, known, has_gone_blind)?,
                 None => self.unrecorded(cell)?,
             };

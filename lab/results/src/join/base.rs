@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use crate::names::some_of;
-use crate::{Baseline, Cause, Cell, Error, Finding, Record, Results, Severity, Subject, Verdict};
+use crate::{
+    Baseline, Cause, Cell, Error, FactCell, Finding, Record, Results, Severity, Subject, Verdict,
+};
 
 /// A run as the records of its base judge it.
 #[derive(Clone, Debug)]
@@ -92,7 +94,11 @@ fn weakened(base: &Baseline, own: &Baseline, judged: &Results) -> Vec<Finding> {
             let mut news: BTreeMap<&str, Vec<String>> = BTreeMap::new();
             for &probe in was.keys().chain(now.keys()).collect::<BTreeSet<_>>() {
                 let [was, now] = [&was, &now].map(|records| records.get(probe).copied());
-                if let Some(words) = weakening(must_hold, was, now)
+                let is_expected = was.is_none()
+                    && own.fact(target, FactCell::FUSES_FMA) == Some(false)
+                    && (flavor.zip(judged.probes.iter().find(|one| one.name == *probe)))
+                        .is_some_and(|(flavor, probe)| flavor.relies_on_fma_in(probe));
+                if let Some(words) = weakening(must_hold && !is_expected, was, now)
                     && !shown.contains(format!("{name}/{probe}/{id}").as_str())
                 {
                     news.entry(words).or_default().push(probe.clone());

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, bail};
 use fp64_lab_device::{Adapter, Benchmark, Measured, Reply, Request};
+use fp64_lab_flavors::Facts;
 use fp64_lab_kernel::{Fault, Stage};
-use fp64_lab_results::Target;
-use fp64_lab_runners::{RunnerName, Selector};
+use fp64_lab_results::{FactCell, Target};
+use fp64_lab_runners::{RunnerName, Selector, Task};
 use strum::VariantArray;
 
 use crate::lab::Lab;
@@ -15,6 +16,8 @@ pub struct Device {
     /// The runner's target for it.
     pub target: Target,
     adapter: Adapter,
+    /// It has shown that its `fma` rounds twice.
+    pub is_unfused: bool,
 }
 
 /// The adapters that were named, which must be present; or else all.
@@ -28,11 +31,15 @@ pub fn find(lab: &Lab, selection: &Selection) -> Result<Vec<Device>> {
         true => lab.discover(&Vec::from_iter(apis.clone().map(|(name, _)| Selector::from(name)))),
         false => lab.runners(selection)?,
     };
+    let [habits, ..] = Facts::all()?;
     let mut devices = Vec::new();
     for (name, api) in apis {
         let compute: Selector = format!("{name}:{}", Stage::Compute).parse()?;
-        let targets = runners.present.iter().map(|runner| runner.target());
-        for target in targets.filter(|target| compute.matches(target)) {
+        for runner in runners.present.iter().filter(|runner| compute.matches(runner.target())) {
+            let target = runner.target();
+            let output = runner.run(&Task::new(habits.job.clone())).ok();
+            let mut facts = habits.read(output.as_deref());
+            let is_unfused = facts.any(|fact| fact == (FactCell::FUSES_FMA, Some(false)));
             let Reply::Adapters(adapters) = lab.tools.stack.ask(&Request::Adapters(api))? else {
                 bail!("the worker answered another request");
             };
@@ -40,7 +47,11 @@ pub fn find(lab: &Lab, selection: &Selection) -> Result<Vec<Device>> {
                 target.device.as_ref() == Some(&adapter.name)
                     && target.driver.as_deref().unwrap_or_default() == adapter.driver
             });
-            devices.extend(adapter.map(|adapter| Device { target: target.clone(), adapter }));
+            devices.extend(adapter.map(|adapter| Device {
+                target: target.clone(),
+                adapter,
+                is_unfused,
+            }));
         }
     }
     if devices.is_empty() {

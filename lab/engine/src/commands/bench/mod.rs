@@ -63,7 +63,8 @@ pub fn run(lab: &Lab, selection: &Selection, ops: &[Operation], repeat: u32) -> 
 
     let is_immune = |name: &str| flavors.iter().any(|one| one.name == name && one.spec.immune);
     let mut rows = tables.iter().flat_map(|table| &table.rows);
-    let breaks_a_claim = rows.any(|row| row.verdict == Verdict::Fail && is_immune(&row.flavor));
+    let breaks_a_claim =
+        rows.any(|row| row.verdict == Verdict::Fail && !row.is_expected && is_immune(&row.flavor));
     Ok(Timings { devices: tables, breaks_a_claim })
 }
 
@@ -75,16 +76,22 @@ fn measure(
     ops: &[Operation],
     repeat: u32,
 ) -> Result<Vec<Table>> {
-    let ops = Operation::VARIANTS.iter().filter(|op| ops.is_empty() || ops.contains(op));
-    let chains: Vec<Chain> = ops.map(|op| Chain::new(*op, CASES)).collect::<Result<_, _>>()?;
-    let progress = Progress::new("timing", devices.len() * flavors.len() * chains.len());
+    let chosen = Operation::VARIANTS.iter().filter(|op| ops.is_empty() || ops.contains(op));
+    let chains: Vec<Chain> = chosen.map(|op| Chain::new(*op, CASES)).collect::<Result<_, _>>()?;
+    // Most libraries have no functions, and get no row for one unless it is asked for.
+    let is_listed = |(chain, flavor): &(&Chain, &Flavor)| {
+        !ops.is_empty()
+            || Operation::ARITHMETIC.contains(&chain.operation)
+            || chain.is_within(flavor)
+    };
+    let all = chains.iter().flat_map(|chain| flavors.iter().map(move |flavor| (chain, flavor)));
+    let work = Vec::from_iter(all.filter(is_listed));
+    let progress = Progress::new("timing", devices.len() * work.len());
     let table = |device: &Device| {
         let mut rows = Vec::new();
-        for chain in &chains {
-            for flavor in flavors {
-                rows.push(Row::measure(lab, device, flavor, chain, repeat));
-                progress.advance(1, &format!("{} {}", flavor.name, chain.operation));
-            }
+        for (chain, flavor) in &work {
+            rows.push(Row::measure(lab, device, flavor, chain, repeat));
+            progress.advance(1, &format!("{} {}", flavor.name, chain.operation));
         }
         Table { target: device.target.clone(), recommended: Rule::default(), rows }
     };

@@ -3,6 +3,7 @@
 use fp64_lab_advice::{Chain, Operation, Repeated, Speed};
 use fp64_lab_device::{Benchmark, Clock};
 use fp64_lab_flavors::Flavor;
+use fp64_lab_flavors::emit::operations_with_fma;
 use fp64_lab_kernel::{Fault, Job};
 use fp64_lab_probes::Subnormals;
 use fp64_lab_results::Verdict;
@@ -15,6 +16,7 @@ use crate::plan::may_run;
 
 /// −log₂ of u², the unit of a double-single's error.
 const U2_BITS: f64 = 48.0;
+const UNFUSED: &str = "expected, since this device's `fma` is not fused";
 
 /// A time and an error, or why there are none.
 #[derive(Serialize)]
@@ -28,7 +30,10 @@ pub struct Row {
     /// What was measured, if it ran.
     #[serde(flatten)]
     pub figures: Option<Figures>,
-    /// Why it did not run.
+    /// It is wrong because the device lacks what the flavor says that it needs.
+    #[serde(skip)]
+    pub is_expected: bool,
+    /// Why it did not run, or was expected to fail.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
 }
@@ -65,12 +70,22 @@ impl Row {
         chain: &Chain,
         repeats: u32,
     ) -> Self {
+        let lacks_fma = || {
+            device.is_unfused
+                && flavor.spec.needs_fused_fma()
+                && operations_with_fma(flavor).any(|op| chain.uses(op))
+        };
         let (verdict, figures, message) = match figures(lab, device, flavor, chain, repeats) {
+            Ok((Verdict::Fail, figures)) if lacks_fma() => {
+                (Verdict::Fail, Some(figures), Some(UNFUSED.to_owned()))
+            }
             Ok((verdict, figures)) => (verdict, Some(figures), None),
             Err(Fault::Unsupported(why)) => (Verdict::Skipped, None, Some(why)),
             Err(fault) => (Verdict::Error, None, Some(fault.to_string())),
         };
-        Self { flavor: flavor.name.clone(), op: chain.operation, verdict, figures, message }
+        let is_expected = verdict == Verdict::Fail && message.is_some();
+        let (flavor, op) = (flavor.name.clone(), chain.operation);
+        Self { flavor, op, verdict, figures, is_expected, message }
     }
 }
 
