@@ -10,7 +10,7 @@ use crate::{
     Remedy, Root, Route, Simulated, Simulation, Site, UnrollReason, UnrolledLoop,
 };
 
-/// The refusals, and the loops, that are advised on.
+/// The refusals that are advised on, and the other changes.
 const MOST_ADVISED: usize = 3;
 
 /// The verdict on one entry point, with its causes.
@@ -50,7 +50,7 @@ impl Origin<'_> {
         }
     }
 
-    /// Puts FXC's refusals and unrolled loops before the other advice, and simulates each change.
+    /// Adds FXC's refusals and unrolled loops, and orders the advice by what it is simulated to save.
     fn add_fxcs_causes(
         &self,
         breakdown: &mut Breakdown,
@@ -71,10 +71,11 @@ impl Origin<'_> {
         for advice in &mut breakdown.advice {
             let changes = match &mut advice.remedy {
                 Remedy::Shrink(share) => {
-                    if unrolled > inlined {
-                        let calls = simulation.calls.iter().filter(|it| it.callee == share.name);
-                        share.copies = share.copies.max(calls.clone().map(|it| it.copies).sum());
-                        share.inclusive = share.inclusive.max(calls.map(|it| it.size).sum());
+                    // Unrolling makes copies too.
+                    let calls = simulation.calls.iter().filter(|it| it.callee == share.name);
+                    let size = calls.clone().map(|it| it.size).sum();
+                    if unrolled > inlined && size > share.inclusive {
+                        (share.inclusive, share.copies) = (size, calls.map(|it| it.copies).sum());
                     }
                     vec![Change::FreeFunction(share.name.clone())]
                 }
@@ -101,8 +102,21 @@ impl Origin<'_> {
             location: self.locate(&it.site),
             after: what_if(&[Change::KeepRolled(it.site.clone())], inlined),
         });
+        breakdown.advice.extend(loops);
+        // To take a function away always saves more than to roll the loop that calls it, and is harder.
+        let now = Simulated::new(self.route(), simulation).time().seconds;
+        let rank = |advice: &Advice| {
+            let left = advice.after.and_then(|it| it.fxc_predicted_seconds).unwrap_or(now);
+            if matches!(advice.remedy, Remedy::KeepLoop(_)) && left < now / 2.0 {
+                left - now
+            } else {
+                left
+            }
+        };
+        breakdown.advice.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        breakdown.advice.truncate(MOST_ADVISED);
         let refusals = simulation.refusals.iter().take(MOST_ADVISED).map(|it| self.refusal(it));
-        breakdown.advice.splice(..0, refusals.chain(loops));
+        breakdown.advice.splice(..0, refusals);
     }
 
     fn locate(&self, site: &Site) -> Option<Location> {

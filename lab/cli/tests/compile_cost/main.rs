@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod advice;
 mod asked;
 mod files;
 mod flavors;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::row;
 use crate::support::{CONFIG, Project, repository, rows};
 
-const MEASURE: &str = "--backend hlsl --measure --repeat 1 --runner strict";
+const MEASURE: &str = "--backend hlsl --measure --repeat 1 --runner strict --statistics none";
 
 /// The answer for one of the shaders in `mispredicted/`.
 #[track_caller]
@@ -33,16 +33,15 @@ fn a_shader_that_fxc_refuses_is_over_budget() {
 fn a_shader_that_holds_fxc_past_the_budget_is_over_it() {
     let answer = measured("streak-blur", "--time-limit 3", 1);
     let row = row(&answer, "streak_blur", "hlsl");
-    assert_eq!([&row["verdict"], &row["predicted_verdict"]], ["over-budget", "ok"]);
+    assert_eq!([&row["verdict"], &row["measured"]["outcome"]], ["over-budget", "timed-out"]);
 }
 
 #[test]
 #[ignore = "needs FXC"]
-fn a_predicted_refusal_that_fxc_compiles_is_ok() {
+fn a_loop_that_only_some_pixels_leave_is_ok_where_fxc_keeps_it() {
     let answer = measured("line-families", "", 0);
     let row = row(&answer, "line_families", "hlsl");
-    assert_eq!([&row["verdict"], &row["predicted_verdict"]], ["ok", "over-budget"]);
-    assert!(row.get("fxc_limits").is_none());
+    assert_eq!([&row["verdict"], &row["measured"]["outcome"]], ["ok", "compiled"]);
 }
 
 #[test]
@@ -59,10 +58,9 @@ fn no_baseline_excuses_a_flavor_that_fxc_refuses() {
         return shared_values[0];
     }";
     project.write("racy.wgsl", library);
-    project.expect(0, "cost --backend hlsl");
     let answer = project.json(1, &format!("cost {MEASURE} --out out"));
     rows(&answer["shaders"], &[("name", "racy"), ("verdict", "over-budget")]);
     rows(&answer["shaders"], &[("name", "mine"), ("verdict", "ok")]);
     project.expect(0, "accept out/results.json");
-    project.expect(1, &format!("cost {MEASURE}")).says("refused it").says("not ok as predicted");
+    project.expect(1, &format!("cost {MEASURE}")).says("refused it").says("racy.wgsl:5");
 }

@@ -92,7 +92,7 @@ fn cells(
     let lined = LazyCell::new(|| match flavor.glsl() {
         Some(glsl) => {
             let compile = |text: &str, stage| compilers.compile_lifted(text, stage);
-            analyse_lined(&glsl.spirv("", &compile).ok()?, glsl.text()).ok()
+            analyse_lined(&glsl.spirv("", &compile).ok()?, glsl.as_used.text()).ok()
         }
         None => lined_graph(flavor.catalogue_shader()?, &kernel.entry_point(Stage::Compute)),
     });
