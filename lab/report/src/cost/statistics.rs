@@ -17,6 +17,9 @@ use crate::order::grouped;
 const ROWS_SHOWN: usize = 12;
 /// A compiler with more rows than this shows each subject's largest.
 const ROWS_LISTED: usize = 40;
+/// A table leaves out the first of each pair if it has the second, which says nearly the same.
+const IMPLIED: [(Statistic, Statistic); 2] =
+    [(Statistic::CodeBytes, Statistic::Instructions), (Statistic::LiveVgprs, Statistic::Vgprs)];
 
 /// Each compiler's rows on each back end.
 fn by_tool(results: &Results) -> BTreeMap<(Backend, &Tool), Vec<&Statistics>> {
@@ -53,19 +56,29 @@ pub(super) fn tables(results: &Results, sheets: &Sheets) -> Vec<Section> {
         }
         let tallies = rows.iter().filter_map(|row| row.outcome.counts().ok());
         let (some, zero): (Vec<_>, Vec<_>) = tallies.flatten().partition(|(_, count)| **count > 0);
-        let [columns, zero] = [some, zero].map(|it| BTreeSet::from_iter(it.iter().map(|it| *it.0)));
+        let [mut columns, zero] =
+            [some, zero].map(|it| BTreeSet::from_iter(it.iter().map(|it| *it.0)));
         let zero = Vec::from_iter(zero.difference(&columns).map(ToString::to_string)).join(", ");
+        for (minor, major) in IMPLIED {
+            if columns.contains(&major) {
+                columns.remove(&minor);
+            }
+        }
+        let clock = rows.iter().find_map(|row| match row.outcome {
+            Compilation::Compiled { clock, .. } => Some(format!("{clock} time")),
+            _ => None,
+        });
         let line = |row: &&Statistics| {
-            let Compilation::Compiled { counts, seconds: time, clock, .. } = &row.outcome else {
+            let Compilation::Compiled { counts, seconds: time, .. } = &row.outcome else {
                 return None;
             };
             let figure = |column| counts.get(column).map_or("-".to_owned(), u64::to_string);
-            let texts = columns.iter().map(figure).chain([format!("{} {clock}", seconds(*time))]);
+            let texts = columns.iter().map(figure).chain([seconds(*time)]);
             let figures = texts.map(|text| sheets.of(&row.subject, &row.entry_point, text));
             Some(Vec::from_iter([Figure::from(label(row, &listed))].into_iter().chain(figures)))
         };
         let names = columns.iter().map(ToString::to_string);
-        let header = ["shader".to_owned()].into_iter().chain(names).chain(["time".to_owned()]);
+        let header = ["shader".to_owned()].into_iter().chain(names).chain(clock);
         section.table(header, listed.iter().filter_map(line));
         let uncounted = rows.iter().filter_map(|row| {
             Some(format!("{}: {}", label(row, &listed), row.outcome.counts().err()?))
