@@ -153,3 +153,13 @@ fn the_configuration_names_the_compilers_and_a_job_installs_them() {
     assert_eq!(answer["statistics"].as_array().map(Vec::len), Some(1));
     assert_eq!(answer["statistics"][0]["compiler"], "llvm");
 }
+
+#[test]
+fn diff_compares_the_counts_of_two_runs() {
+    let project = accepted(4, "--statistics none");
+    project.expect(0, "cost --backend spirv --out before");
+    project.write("held.wgsl", &holding(20));
+    project.expect(1, "cost --backend spirv --out after");
+    project.expect(1, "diff before/results.json after/results.json").says("is hurt on radv");
+    project.expect(0, "diff after/results.json before/results.json").says("is helped on radv");
+}

@@ -245,7 +245,10 @@ impl Comparison<'_> {
             let was = before.get(&(row.cost_id(), &row.tool));
             let change = was.and_then(|was| row.compare(was.outcome.counts().ok()?));
             let id = row.id();
-            if let Some(news) = Self::worse_of(change, self.fresh_regression(&id, Some(&id))) {
+            // Counts that are hurt fail nothing, but they show that the compiled code differs.
+            let hurt = change.clone().map(|(_, message)| (ChangeKind::Code, message));
+            let fresh = self.fresh_regression(&id, Some(&id));
+            if let Some(news) = Self::worse_of(change, fresh).or(hurt) {
                 self.push(id, news, self.beneath_code(&row.subject));
             }
         }
