@@ -6,8 +6,9 @@ use fp64_lab_source::Location;
 use crate::advice::{NOTABLE, SMALL, costliest, repeated_calls};
 use crate::breakdown::SHARES_KEPT;
 use crate::{
-    Advice, After, Breakdown, Budget, CallShare, Change, Estimate, FxcRefusal, LoopShare, Origin,
-    Remedy, Root, Route, Simulated, Simulation, Site, UnrollReason, UnrolledLoop,
+    Advice, After, Breakdown, Budget, CallShare, Change, CostVerdict, Estimate, FxcRefusal,
+    LoopShare, Origin, Remedy, Root, Route, Simulated, Simulation, Site, UnrollReason,
+    UnrolledLoop,
 };
 
 /// The refusals that are advised on, and the other changes.
@@ -34,8 +35,12 @@ impl Origin<'_> {
         let mut breakdown = self.breakdown(counted);
         let simulation = own.and_then(|own| own.simulate(route, &[]));
         let simulated = simulation.as_ref().map(|simulation| Simulated::new(route, simulation));
-        let estimate = budget.estimate(&cost, simulated.as_ref());
+        let mut estimate = budget.estimate(&cost, simulated.as_ref());
         let is_partial = simulation.as_ref().is_some_and(|simulation| simulation.is_partial);
+        if is_partial {
+            // What was not simulated may be slow, or refused.
+            estimate.verdict = estimate.verdict.max(CostVerdict::Slow);
+        }
         if let Some((own, simulation)) = own.zip(simulation) {
             let sizes = [cost.inlined.size(), estimate.inlined_size];
             self.add_fxcs_causes(&mut breakdown, own, &simulation, sizes);
@@ -132,7 +137,7 @@ impl Origin<'_> {
             total: found.size,
             reason: found.reason.to_string(),
             causes: causes.filter_map(|site| self.locate(site)).collect(),
-            cure: found.reason.cure().to_owned(),
+            cure: found.reason.cure(self.route()).to_owned(),
         }
     }
 

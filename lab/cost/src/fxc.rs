@@ -38,10 +38,14 @@ pub enum FxcLimit {
     BarrierInBranch,
     /// A barrier is in a `switch`, or after a `return`, that only some invocations may take.
     BarrierAfterReturn,
+    /// A barrier is under a test of the result of a function that returns early.
+    BarrierAfterEarlyResult,
     /// A whole group writes different values to one place in workgroup memory.
     WorkgroupRace,
     /// The same, in a buffer or a texture.
     ResourceRace,
+    /// A derivative depends on a read of a buffer or texture that may be written.
+    DerivativeOfWritable,
     /// Too much workgroup memory, with its bytes.
     WorkgroupMemory(u64),
     /// An index folds to a constant that is out of bounds.
@@ -50,6 +54,8 @@ pub enum FxcLimit {
     DivisionByZero,
     /// GLSL has a loop with no way out.
     EndlessLoop,
+    /// WGSL has this name, which FXC reserves and naga does not change.
+    ReservedName(String),
 }
 
 impl FxcLimit {
@@ -63,14 +69,17 @@ impl FxcLimit {
             Self::NoReturn => "X3507",
             Self::OpenCase => "X3533",
             Self::ContinueInSwitch => "X3708",
-            Self::BarrierInBranch => "X3663",
+            Self::BarrierInBranch | Self::BarrierAfterEarlyResult => "X3663",
             Self::BarrierAfterReturn => "X4026",
             Self::WorkgroupRace => "X3695",
             Self::ResourceRace => "X3694",
             Self::WorkgroupMemory(_) => "X4586",
+            Self::DerivativeOfWritable => "X3662",
             Self::OutOfBounds => "X3504",
             Self::DivisionByZero => "X4010",
             Self::EndlessLoop => "X3696",
+            Self::ReservedName(name) if name.starts_with("sampler") => "X3000",
+            Self::ReservedName(_) => "X3086",
         }
     }
 
@@ -102,6 +111,7 @@ impl FxcLimit {
                     "workgroup memory comes to {bytes} bytes, and FXC allows {FXC_MAX_WORKGROUP_BYTES}"
                 );
             }
+            Self::ReservedName(name) => return format!("`{name}` is a keyword to FXC"),
             Self::ReturnInUnrolled => "FXC has to unroll a loop, and cannot past a `return` in it",
             Self::NoReturn => "a function ends in `discard`, and FXC wants a value from every path",
             Self::OpenCase => "a case ends in `discard`, which FXC takes to fall through",
@@ -109,11 +119,17 @@ impl FxcLimit {
             Self::BarrierInBranch | Self::BarrierAfterReturn => {
                 "FXC cannot tell that every invocation reaches a barrier"
             }
+            Self::BarrierAfterEarlyResult => {
+                "a barrier depends on a function that returns early, whose result FXC takes to vary"
+            }
             Self::WorkgroupRace => {
                 "every invocation writes its own value to one place in workgroup memory"
             }
             Self::ResourceRace => {
                 "every invocation writes its own value to one place in a buffer or texture"
+            }
+            Self::DerivativeOfWritable => {
+                "a derivative or a sample depends on a read of writable storage"
             }
             Self::OutOfBounds => "FXC works out that an index is out of bounds",
             Self::DivisionByZero => "FXC works out that an integer is divided by zero",
@@ -143,7 +159,10 @@ impl FxcLimit {
             Self::WorkgroupRace | Self::ResourceRace => {
                 "write only where `local_invocation_index` is 0, or use an atomic"
             }
+            Self::DerivativeOfWritable => "declare the storage `read`, or use `textureSampleLevel`",
             Self::OutOfBounds => "end the loop at the array's length, or clamp the index",
+            Self::ReservedName(_) => "rename it",
+            Self::BarrierAfterEarlyResult => "give that function one `return`, at its end",
             Self::DivisionByZero => "divide by `max(divisor, 1)`",
             Self::EndlessLoop => "give it a bound, or a `break`; FXC does not count `discard`",
         }

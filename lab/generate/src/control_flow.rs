@@ -3,7 +3,7 @@
 use crate::expressions::bare;
 use crate::features::Feature;
 use crate::generator::{Context, Generator, Kind};
-use crate::types::{BOOL, I32, U32};
+use crate::types::{BOOL, I32, Type, U32};
 
 /// The most passes that one loop makes.
 const PASSES: usize = 4;
@@ -30,7 +30,11 @@ impl Generator<'_> {
         });
     }
 
-    fn condition(&mut self) -> String {
+    /// A boolean to branch on.
+    pub fn condition(&mut self) -> String {
+        if let Some(number) = self.shared_number() {
+            return format!("({number} > {}u)", self.random.below(9));
+        }
         let depth = self.random.between(1, 2);
         if self.random.chance(4) {
             self.constant_operand(&BOOL)
@@ -115,9 +119,10 @@ impl Generator<'_> {
         self.body.passes += repeats;
         let inside = Context { may_break: true, may_continue: true, repeats, ..self.context };
         let counter = self.fresh_name("n");
-        let limit = match self.random.chance(35) {
-            true => format!("{}u", self.random.between(1, PASSES - 1)),
-            false => {
+        let limit = match self.open_count() {
+            Some(count) => count,
+            None if self.random.chance(35) => format!("{}u", self.random.between(1, PASSES - 1)),
+            None => {
                 format!("({} % {PASSES}u)", self.within(inside, |this| this.expression(&U32, 1)))
             }
         };
@@ -132,6 +137,11 @@ impl Generator<'_> {
         true
     }
 
+    fn declare_counter(&mut self, name: &str, ty: &Type) {
+        let counter = self.declare_fixed(name, ty, Kind::Value);
+        self.variables[counter.root].is_counter = true;
+    }
+
     /// A test of a counter, which sometimes has a second condition joined to it.
     fn joined(&mut self, test: String, operator: &str, inside: Context) -> String {
         if self.random.chance(75) {
@@ -142,7 +152,7 @@ impl Generator<'_> {
 
     fn for_loop(&mut self, i: &str, limit: &str, inside: Context) {
         let is_signed = self.sometimes(Feature::Signed, 30);
-        self.declare_fixed(i, if is_signed { &I32 } else { &U32 }, Kind::Value);
+        self.declare_counter(i, if is_signed { &I32 } else { &U32 });
         let (start, test, step) = match is_signed {
             true => {
                 (format!("i32({limit})"), format!("{i} >= 0"), self.random.pick(&["--", " -= 2"]))
@@ -163,9 +173,13 @@ impl Generator<'_> {
 
     fn while_loop(&mut self, i: &str, limit: &str, inside: Context) {
         self.line(format!("var {i} = 0u;"));
-        self.declare_fixed(i, &U32, Kind::Value);
+        self.declare_counter(i, &U32);
         let test = self.joined(format!("{i} < {limit}"), "&&", inside);
         self.line(format!("while {test} {{"));
+        if self.has(Feature::LateSteps) {
+            self.block(Context { may_continue: false, ..inside });
+            return self.line(format!("    {i}++;"));
+        }
         self.line(format!("    {i}++;"));
         self.loop_body(inside);
     }
@@ -176,7 +190,7 @@ impl Generator<'_> {
 
     fn plain_loop(&mut self, i: &str, limit: &str, inside: Context) {
         self.line(format!("var {i} = 0u;"));
-        self.declare_fixed(i, &U32, Kind::Value);
+        self.declare_counter(i, &U32);
         let mut test = Some(self.joined(format!("{i} >= {limit}"), "||", inside));
         self.line("loop {");
         // The body's names reach into `continuing`, so they must not hide any that it uses.

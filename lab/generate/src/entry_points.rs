@@ -24,9 +24,11 @@ enum Stage {
 impl Generator<'_> {
     /// Writes a module whose entry point is `main`.
     pub fn entry_point(&mut self) {
+        self.shared_numbers();
         self.module_scope();
         self.open_function();
         let heading = match self.random.below(7) {
+            3 if self.is_for_fxc => self.drawn(Stage::Fragment),
             0..=3 => self.compute(),
             4 => self.drawn(Stage::Vertex),
             _ => self.drawn(Stage::Fragment),
@@ -44,7 +46,8 @@ impl Generator<'_> {
             self.texture(stage);
         }
         // After a `return` that only some invocations take, control flow is never uniform again.
-        self.context.may_return = self.effects.iter().all(|effect| !effect.needs_uniformity);
+        self.context.may_return = self.has(Feature::DivergentEffects)
+            || self.effects.iter().all(|effect| !effect.needs_uniformity);
         self.context.may_discard = stage == Stage::Fragment;
         self.main_statements();
         let is_unseen = |own: &Variable| matches!(own.kind, Kind::Memory("private" | "workgroup"));
@@ -55,6 +58,7 @@ impl Generator<'_> {
         for variable in unseen {
             self.absorb((variable.text, variable.ty), usize::MAX);
         }
+        self.last_discard();
     }
 
     fn compute(&mut self) -> String {
@@ -74,6 +78,9 @@ impl Generator<'_> {
             let name = self
                 .resource("<storage, read_write>", &format!("array<{ty}, {}>", count * WORKGROUPS));
             self.declare_fixed(&format!("{name}[slot]"), &ty, Kind::Memory("storage"));
+            if self.sometimes(Feature::Races, 25) {
+                self.add_effect(format!("{name}[group.x] = {name}[slot];"), &ty, true);
+            }
             if self.sometimes(Feature::Workgroup, 20) {
                 self.add_effect(
                     between("storageBarrier", &format!("{name}[slot ^ 1u]")),
@@ -112,6 +119,9 @@ impl Generator<'_> {
             }
         };
         self.add_effect(read, &ty, true);
+        if self.sometimes(Feature::Races, 60) {
+            self.add_effect(format!("{name}[0] = {name}[index];"), &ty, true);
+        }
     }
 
     fn atomics(&mut self, count: usize) {

@@ -1,13 +1,16 @@
 //! The parts of the language that a program may switch on. Operations have theirs in `tables/`.
 
 macro_rules! features {
-    ($($name:ident $percent:literal,)*) => {
+    ($($name:ident $percent:literal,)* ; $($hazard:ident $often:literal,)*) => {
         /// A part of the language.
         #[derive(Clone, Copy, PartialEq, Eq)]
-        pub enum Feature { $($name,)* }
+        pub enum Feature { $($name,)* $($hazard,)* }
 
         /// Each feature, with the percentage of programs that have it.
         pub const FEATURES: &[(Feature, usize)] = &[$((Feature::$name, $percent),)*];
+
+        /// The same for the features that only a program for FXC may have.
+        pub const HAZARDS: &[(Feature, usize)] = &[$((Feature::$hazard, $often),)*];
     };
 }
 
@@ -31,4 +34,8 @@ features! {
     LateBreak 5, ReturnFromSwitchInLoop 6, Unguarded 3, LayoutAttributes 8, UniformTwoRows 15,
     Unfolded 6, BracketedAssertions 5, AbstractElements 5, DynamicComponentWrites 10,
     ZeroValuesInLoops 30,
+    ;
+    // These break the rules that keep a program sound.
+    DivergentEffects 75, UniformFlow 70, OpenCounts 35, CountedWrites 35, LateSteps 25, Races 15,
+    LastDiscard 8,
 }

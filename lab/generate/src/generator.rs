@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::calls::Function;
-use crate::features::{FEATURES, Feature};
+use crate::features::{FEATURES, Feature, HAZARDS};
 use crate::random::Random;
 use crate::tables::{self, Row};
 use crate::types::{Scalar, Type};
@@ -27,6 +27,10 @@ pub struct Generator<'a> {
     pub items: Vec<String>,
     /// The bindings that are taken.
     pub bindings: usize,
+    /// Whether the program is only to be compiled, by FXC.
+    pub is_for_fxc: bool,
+    /// The uniform that `hazards` takes numbers from.
+    pub shared: Option<String>,
     pub body: Body,
     pub context: Context,
 }
@@ -82,6 +86,8 @@ pub struct Variable {
     pub kind: Kind,
     /// Stands for the memory that it is in, which a pointer shares with its target.
     pub root: usize,
+    /// Whether it counts a loop's passes.
+    pub is_counter: bool,
 }
 
 /// What can be done with a variable.
@@ -132,9 +138,23 @@ impl<'a> Generator<'a> {
             variables: Vec::new(),
             items: Vec::new(),
             bindings: 0,
+            is_for_fxc: false,
+            shared: None,
             body: Body::default(),
             context: Context::default(),
         }
+    }
+
+    /// An empty program with an entry point, and with hazards among its features.
+    pub fn for_fxc(random: &'a Random) -> Self {
+        let mut generator = Self { is_for_fxc: true, ..Self::new(random) };
+        let chosen = HAZARDS.iter().filter(|(_, percent)| random.chance(*percent));
+        generator.features.extend(chosen.map(|(feature, _)| *feature));
+        generator.features.extend([Feature::EntryPoint, Feature::If, Feature::For]);
+        generator.features.extend([Feature::Derivatives, Feature::Workgroup]);
+        // FXC has no 16-bit floats.
+        generator.features.retain(|feature| *feature != Feature::Halves);
+        generator
     }
 
     /// Whether this program has a feature.
@@ -177,7 +197,7 @@ impl<'a> Generator<'a> {
     /// Brings something into scope that no inner declaration will hide.
     pub fn declare_fixed(&mut self, text: &str, ty: &Type, kind: Kind) -> Variable {
         let (text, root) = (text.to_owned(), self.variables.len());
-        let variable = Variable { name: None, text, ty: ty.clone(), kind, root };
+        let variable = Variable { name: None, text, ty: ty.clone(), kind, root, is_counter: false };
         self.variables.push(variable.clone());
         variable
     }
@@ -191,6 +211,7 @@ impl<'a> Generator<'a> {
             ty: ty.clone(),
             kind,
             root,
+            is_counter: false,
         });
     }
 
@@ -212,7 +233,11 @@ impl<'a> Generator<'a> {
         if self.has(Feature::AnyOrder) {
             self.random.shuffle(&mut self.items);
         }
-        let directives = if self.has_scalar(Scalar::F16) { "enable f16;\n" } else { "" };
+        let directives = match self.has_scalar(Scalar::F16) {
+            true => "enable f16;\n",
+            false if self.is_for_fxc => "diagnostic(off, derivative_uniformity);\n",
+            false => "",
+        };
         format!("{directives}{}\n", self.items.join("\n"))
     }
 }

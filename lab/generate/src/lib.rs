@@ -20,6 +20,7 @@ mod entry_points;
 mod expressions;
 mod features;
 mod generator;
+mod hazards;
 mod library;
 mod names;
 mod random;
@@ -40,9 +41,21 @@ const MOST_BYTES: usize = 3500;
 
 /// The program that a seed stands for. It is the same on every machine.
 pub fn program(seed: u64) -> String {
+    write(seed, |random| Generator::new(random))
+}
+
+/// A program with an entry point, of which FXC refuses about one in three.
+///
+/// It is for compiling alone. It may race, take derivatives and barriers where only some invocations
+/// do, and loop for billions of passes.
+pub fn program_for_fxc(seed: u64) -> String {
+    write(seed, |random| Generator::for_fxc(random))
+}
+
+fn write(seed: u64, start: impl Fn(&Random) -> Generator<'_>) -> String {
     let random = Random::new(seed);
     loop {
-        let mut generator = Generator::new(&random);
+        let mut generator = start(&random);
         if generator.has(Feature::EntryPoint) {
             generator.entry_point();
         } else {

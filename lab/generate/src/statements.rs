@@ -63,6 +63,10 @@ impl Generator<'_> {
     fn statement(&mut self) {
         let may_nest = self.has_room() && self.context.depth < DEEPEST;
         loop {
+            if self.is_for_fxc && self.context.depth > 1 && self.random.chance(25) && self.hazard()
+            {
+                return;
+            }
             match self.random.below(24) {
                 0..=3 => self.assign_to(|_| true),
                 4..=6 if may_nest && self.has(Feature::If) => self.if_statement(),

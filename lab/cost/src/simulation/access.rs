@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::code::Role;
 use super::machine::{Machine, Stop};
 use super::program::{Aggregate, Operand, Place, Space, Step};
-use super::value::{NO_NODE, Node, Pointer, Scalar, UNSURE, Value};
+use super::ranges::ANY;
+use super::value::{
+    COUNTED, NO_NODE, Node, Pointer, Scalar, Taint, UNSURE, VARYING, Value, may_be_known,
+};
 use crate::{FxcLimit, OpClass};
 
 /// The cases of the `switch` that ANGLE writes for a vector's component, with its test of the sign.
@@ -25,11 +28,15 @@ impl Machine<'_> {
             }
             let node = self.code.both(pointer.index.node, index.node);
             pointer.index = Scalar::unknown(node, pointer.index.taint | index.taint);
-            let is_component = step.into == Aggregate::VectorOrMatrix;
+            let is_component = step.into != Aggregate::Array;
+            let in_own_struct = in_struct && pointer.space == Space::Registers;
+            if !(step.into == Aggregate::Vector || in_own_struct) || self.is_angle() {
+                pointer.element_taint |= index.taint;
+            }
             pointer.chooses_component |= is_component;
             // ANGLE writes a component through a `switch`.
             let is_addressable = if is_component { self.is_angle() } else { !in_struct };
-            if !is_addressable && pointer.space == Space::Registers && index.taint & UNSURE == 0 {
+            if !is_addressable && pointer.space == Space::Registers && !may_be_known(index.taint) {
                 pointer.unaddressable = Some(place);
             }
         }
@@ -40,7 +47,9 @@ impl Machine<'_> {
     fn check_bounds(&mut self, space: Space, step: &Step, place: Place) {
         let index = match (self.is_angle(), step.into) {
             (true, Aggregate::Array) => step.index,
-            (false, Aggregate::Array | Aggregate::VectorOrMatrix) if space == Space::Uniform => {
+            (false, Aggregate::Array | Aggregate::Matrix | Aggregate::Vector)
+                if space == Space::Uniform =>
+            {
                 step.unclamped
             }
             _ => return,
@@ -79,7 +88,23 @@ impl Machine<'_> {
         node
     }
 
-    pub fn emit_component_switch(&mut self, user: Node) {
+    /// A component of a vector that is in no variable.
+    pub fn component(&mut self, vector: &Value, index: Scalar) -> Value {
+        let range = vector.range();
+        if let Some(known) = index.bits().or((range.0 == range.1).then_some(0)) {
+            return vector.part(known as usize).clone();
+        }
+        let node = self.code.emit(Some(OpClass::Select), 1, Role::Plain);
+        self.code.add_use(node, index.node);
+        let mut taint = self.code.use_value(node, vector) | self.selector_taint(index);
+        if self.is_angle() {
+            self.emit_component_switch(node);
+            taint |= index.taint;
+        }
+        Value::All(Scalar::within(range, node, taint))
+    }
+
+    fn emit_component_switch(&mut self, user: Node) {
         self.watch.is_costly = true;
         for _ in 0..COMPONENT_CASES {
             let case = self.code.emit(Some(OpClass::Branch), 0, Role::Plain);
@@ -97,19 +122,41 @@ impl Machine<'_> {
             return part.clone();
         }
         let (part, pointer) = (part.clone(), Arc::clone(pointer));
+        // FXC selects from these, where it would address an array.
+        let in_struct = pointer.starts_in_struct == Some(true) && pointer.space == Space::Registers;
+        let is_selected = !is_memory && (in_struct || pointer.chooses_component);
+        let range = if is_selected || pointer.space == Space::Spilled { part.range() } else { ANY };
+        if range.0 == range.1 {
+            return Value::All(Scalar::constant(range.0));
+        }
         let (node, taint) = match pointer.space {
-            Space::Registers | Space::Output => {
+            Space::Registers | Space::Spilled | Space::Output => {
                 (self.emit_indexed(&pointer, part.is_constant(), place), 0)
             }
             Space::Workgroup => self.read_workgroup(&pointer, place),
             Space::Buffer | Space::Uniform | Space::Input => {
                 self.visited += 1;
+                if pointer.space == Space::Uniform {
+                    let open = pointer.path.iter().filter(|(index, _)| index.is_none());
+                    let elements = open.fold(1_u32, |all, step| all.saturating_mul(step.1.max(1)));
+                    self.candidates += u64::from(elements);
+                }
                 (self.code.emit(Some(OpClass::Memory), 1, Role::Plain), 0)
             }
         };
         self.code.add_use(node, pointer.index.node);
-        let taint = taint | pointer.index.taint | self.code.use_value(node, &part);
-        Value::All(Scalar::unknown(node, taint))
+        let taint = taint | self.code.use_value(node, &part);
+        let of_index = self.selector_taint(pointer.index);
+        let mut taint = taint | of_index | pointer.element_taint;
+        if !matches!(pointer.space, Space::Registers | Space::Spilled) {
+            taint &= !COUNTED;
+        }
+        Value::All(Scalar::within(range, node, taint))
+    }
+
+    /// FXC's rule for derivatives overlooks the index that selects a part. That for barriers does not.
+    pub fn selector_taint(&self, index: Scalar) -> Taint {
+        if self.setting.program.group_size > 0 { index.taint } else { index.taint & !VARYING }
     }
 
     pub fn store(&mut self, pointer: Operand, value: Operand, place: Place) -> Result<(), Stop> {
@@ -120,6 +167,10 @@ impl Machine<'_> {
             return Ok(());
         }
         self.check_address(&pointer)?;
+        let value = match self.watch.kept_loop {
+            NO_NODE => value,
+            header => value.zip(&value, &mut |it, _| Scalar { written_in: header as u16, ..it }),
+        };
         let is_indexed = pointer.path.iter().any(|(index, _)| index.is_none());
         let write = if is_indexed { self.emit_indexed(&pointer, false, place) } else { NO_NODE };
         let mut blur = |old: &Value, new: &Value| {

@@ -143,15 +143,15 @@ impl Code {
         let node = self.emit(None, 0, Role::Merge);
         self.add_use(node, control);
         first.zip(second, &mut |a, b| {
-            if a == b {
-                return a;
+            if a == (Scalar { written_in: a.written_in, ..b }) {
+                return Scalar { written_in: a.written_in.max(b.written_in), ..a };
             }
             self.add_use(node, a.node);
             self.add_use(node, b.node);
             let width = &mut self.operations[node as usize].width;
             *width = width.saturating_add(1);
             let taint = taint | a.taint | b.taint;
-            Scalar { low: a.low.min(b.low), high: a.high.max(b.high), node, taint }
+            Scalar::within((a.low.min(b.low), a.high.max(b.high)), node, taint)
         })
     }
 

@@ -8,8 +8,10 @@ use super::Change;
 use super::code::Role;
 use super::machine::{Inlined, Machine, Stop};
 use super::program::{Computation, Effect, Expression, Operand, Operator, Place};
-use super::ranges::{Folded, fold};
-use super::value::{NO_NODE, Node, Pointer, Scalar, UNSURE, VARYING, Value};
+use super::ranges::{Folded, fold, of_equals, spreads_range};
+use super::value::{
+    COUNTED, NO_NODE, Node, Pointer, RUN_TIME, Scalar, UNSURE, VARYING, Value, WRITABLE,
+};
 use crate::{FxcLimit, OpClass};
 
 impl Machine<'_> {
@@ -88,6 +90,16 @@ impl Machine<'_> {
         }
         let operand = |at| computation.operands.get(at).map_or(&Value::ZERO, |it| self.get(*it));
         let operands = [operand(0), operand(1), operand(2)];
+        let is_of_constant = operands[0].is_constant();
+        let is_same =
+            computation.operands.len() == 2 && computation.operands[0] == computation.operands[1];
+        if let Some(result) = of_equals(operator).filter(|_| is_same) {
+            return Value::All(Scalar::constant(result));
+        }
+        if operator == Operator::Core(Op::VectorExtractDynamic) {
+            let [vector, index, _] = operands.map(Value::clone);
+            return self.component(&vector, index.scalar());
+        }
         let mut is_emitted = false;
         let folded = fold_all(operator, operands, self.code.next(), &mut is_emitted);
         // A choice between constants is a mask.
@@ -106,21 +118,19 @@ impl Machine<'_> {
         }
         let is_derivative =
             matches!(effect, Effect::Derivative | Effect::Sample { takes_derivative: true });
+        if effect == Effect::Derivative && is_of_constant {
+            return Value::ZERO;
+        }
         if is_derivative {
             self.watch.note_derivative(place);
         }
-        let is_pure = matches!(effect, Effect::None | Effect::Costly | Effect::Derivative);
+        let is_pure = matches!(effect, Effect::None | Effect::Costly);
         match &folded {
             Some(value) if !is_emitted => return value.clone(),
             None if is_pure
                 && computation.operands.iter().all(|it| self.get(*it).is_constant()) =>
             {
-                let is_flat = effect == Effect::Derivative;
-                return if is_flat {
-                    Value::ZERO
-                } else {
-                    Value::All(Scalar::unknown(NO_NODE, UNSURE))
-                };
+                return Value::All(Scalar::unknown(NO_NODE, UNSURE));
             }
             _ => {}
         }
@@ -151,14 +161,24 @@ impl Machine<'_> {
             }
         }
         if matches!(effect, Effect::Atomic | Effect::StorageRead) {
-            taint |= VARYING;
+            taint |= VARYING | WRITABLE;
         }
-        let is_choice = matches!(operator, Operator::Core(Op::VectorExtractDynamic));
-        if is_choice && self.is_angle() {
-            self.emit_component_switch(node);
+        if taint & RUN_TIME != 0 {
+            taint &= !COUNTED;
         }
+        if is_derivative {
+            self.check_derivative(computation, node, taint, place);
+        }
+
         folded.unwrap_or(Value::All(match class {
-            Some(OpClass::Compare) => Scalar { low: 0.0, high: 1.0, node, taint },
+            _ if matches!(
+                operator,
+                Operator::Core(Op::Fwidth | Op::FwidthFine | Op::FwidthCoarse)
+            ) =>
+            {
+                Scalar::within((0.0, f64::INFINITY), node, taint)
+            }
+            Some(OpClass::Compare) => Scalar::within((0.0, 1.0), node, taint),
             _ => Scalar::unknown(node, taint),
         }))
     }
@@ -171,9 +191,7 @@ fn fold_all(
     node: Node,
     is_emitted: &mut bool,
 ) -> Option<Value> {
-    if let Operator::Core(opcode @ (Op::All | Op::Any | Op::Dot | Op::VectorExtractDynamic)) =
-        operator
-    {
+    if let Operator::Core(opcode @ (Op::All | Op::Any | Op::Dot)) = operator {
         return fold_across(opcode, operands, node, is_emitted);
     }
     if let Some(length) = operands.iter().filter_map(|operand| operand.length()).max() {
@@ -189,7 +207,11 @@ fn fold_all(
         }
         Folded::Range((low, high)) => {
             *is_emitted = true;
-            Scalar { low, high, node, taint: scalars.iter().fold(0, |all, it| all | it.taint) }
+            let mut taint = scalars.iter().fold(0, |all, it| all | it.taint);
+            if spreads_range(operator) && !scalars.iter().all(|it| it.is_bounded()) {
+                taint &= !COUNTED;
+            }
+            Scalar::within((low, high), node, taint)
         }
     }))
 }
@@ -204,8 +226,7 @@ fn fold_across(
     let combine = match opcode {
         Op::All => Op::LogicalAnd,
         Op::Any => Op::LogicalOr,
-        Op::Dot => Op::FAdd,
-        _ => return Some(first.part(second.scalar().bits()? as usize).clone()),
+        _ => Op::FAdd,
     };
     let mut apply = |opcode, a: &Value, b: &Value| {
         fold_all(Operator::Core(opcode), [a, b, &Value::ZERO], node, is_emitted)

@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use super::program::{Jump, Place};
-use super::value::{Node, Taint, VARYING};
+use super::value::{Node, Taint, VARYING, WRITABLE};
 
 /// A branch or jump that only some pixels or invocations take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +10,7 @@ pub(super) struct Divergence {
     pub place: Place,
     /// Whether it is a `return` or a `switch`. FXC has another code for a barrier after those.
     pub is_return_or_switch: bool,
+    pub taint: Taint,
 }
 
 /// A jump that some paths have taken, and whose target is still ahead.
@@ -32,6 +33,8 @@ pub(super) struct Flow {
     /// Divergence that counts for barriers alone. FXC's rule for derivatives overlooks what is
     /// outside a `switch`.
     pub outer_divergence: Option<Divergence>,
+    /// The first branch on a read of writable memory that is still open.
+    pub writable: Option<Node>,
     /// One for each [`Jump`].
     pub taken: [Option<Taken>; 4],
 }
@@ -39,13 +42,17 @@ pub(super) struct Flow {
 impl Flow {
     /// The flow inside a branch on a value with this taint.
     pub fn under(self, control: Node, taint: Taint, place: Place) -> Self {
-        let own =
-            (taint & VARYING != 0).then_some(Divergence { place, is_return_or_switch: false });
+        let own = (taint & VARYING != 0).then_some(Divergence {
+            place,
+            is_return_or_switch: false,
+            taint,
+        });
         Self {
             control,
             taint: self.taint | taint,
             loop_taint: self.loop_taint | taint,
             divergence: own.or(self.divergence),
+            writable: self.writable.or((taint & WRITABLE != 0).then_some(control)),
             ..self
         }
     }
@@ -58,6 +65,7 @@ impl Flow {
             loop_taint: self.taint_for(Jump::Break),
             divergence: self.of_pixels(),
             outer_divergence: self.outer_divergence,
+            writable: self.writable_since(),
             taken: [None; 4],
         }
     }
@@ -89,12 +97,18 @@ impl Flow {
     /// What keeps some pixels from this statement, as FXC's rule for derivatives sees it.
     pub fn of_pixels(&self) -> Option<Divergence> {
         let diverges = |(index, taken): (usize, &Option<Taken>)| {
-            let place = taken.filter(|taken| taken.taint & VARYING != 0)?.place;
+            let Taken { place, taint, .. } = taken.filter(|taken| taken.taint & VARYING != 0)?;
             let is_return_or_switch =
                 index == Jump::Return as usize || index == Jump::LeaveSwitch as usize;
-            Some(Divergence { place, is_return_or_switch })
+            Some(Divergence { place, is_return_or_switch, taint })
         };
         self.divergence.or_else(|| self.taken.iter().enumerate().find_map(diverges))
+    }
+
+    /// The node since which a read of writable memory has decided the flow.
+    pub fn writable_since(&self) -> Option<Node> {
+        let mut taken = self.taken.iter().flatten();
+        self.writable.or_else(|| taken.find(|it| it.taint & WRITABLE != 0).map(|it| it.control))
     }
 
     /// What keeps some invocations from this statement.

@@ -1,7 +1,7 @@
 //! Reads the instructions inside a block.
 
 use rspirv::dr::{Instruction, Operand as Word};
-use rspirv::spirv::{GlslStd450Op as Glsl, MemorySemantics, Op};
+use rspirv::spirv::{Dim, GlslStd450Op as Glsl, MemorySemantics, Op};
 
 use super::program::{
     Action, Aggregate, Computation, Effect, Expression, Operand, Operator, Statement, Step,
@@ -46,6 +46,14 @@ impl FunctionReader<'_> {
                 let bits = semantics.unwrap_or_default() & i64::from(device.bits());
                 Action::Barrier { is_workgroup_only: bits == 0 }
             }
+            // `workgroupUniformLoad` is a plain read in HLSL, even of an atomic.
+            (Op::AtomicLoad, &[Word::IdRef(pointer), ..])
+                if into.last().is_some_and(|last| {
+                    last.place == self.place && matches!(last.action, Action::Barrier { .. })
+                }) =>
+            {
+                Action::Let(self.register(result), Expression::Load(self.operand(pointer)))
+            }
             (Op::DemoteToHelperInvocation, _) => Action::Discard,
             (opcode, _) if result == 0 && opcode != Op::AtomicStore => return,
             _ => {
@@ -74,7 +82,10 @@ impl FunctionReader<'_> {
             Op::Phi => Expression::Load(self.operand(!result)),
             Op::Load => Expression::Load(self.operand(first)),
             Op::CopyObject | Op::CopyLogical => Expression::Copy(self.operand(first)),
-            Op::Bitcast if facts.is_float(first) == facts.is_float(result) => {
+            Op::Bitcast
+                if self.keeps_shape(instruction)
+                    && facts.is_float(first) == facts.is_float(result) =>
+            {
                 Expression::Copy(self.operand(first))
             }
             Op::AccessChain | Op::InBoundsAccessChain => {
@@ -131,12 +142,18 @@ impl FunctionReader<'_> {
         })
     }
 
+    /// Whether a bitcast has as many components as its operand.
+    fn keeps_shape(&self, cast: &Instruction) -> bool {
+        let facts = self.module.facts;
+        let from = id_at(cast, 0).and_then(|id| facts.definition(id)?.result_type);
+        from.map(|ty| facts.width(ty)) == cast.result_type.map(|ty| facts.width(ty))
+    }
+
     fn shape(&self, ty: u32) -> Option<(Aggregate, u32)> {
         let ty = self.module.facts.definition(ty)?;
         Some(match (ty.class.opcode, &ty.operands[..]) {
-            (Op::TypeVector | Op::TypeMatrix, &[_, Word::LiteralBit32(count)]) => {
-                (Aggregate::VectorOrMatrix, count)
-            }
+            (Op::TypeVector, &[_, Word::LiteralBit32(count)]) => (Aggregate::Vector, count),
+            (Op::TypeMatrix, &[_, Word::LiteralBit32(count)]) => (Aggregate::Matrix, count),
             (Op::TypeArray, &[_, Word::IdRef(length)]) => {
                 (Aggregate::Array, self.module.facts.integer(length)? as u32)
             }
@@ -156,16 +173,40 @@ impl FunctionReader<'_> {
         id_at(clamp, 2).filter(|_| built_in(clamp) == Some(Glsl::UMin))
     }
 
+    /// Whether it reads a storage texture that is never written, or samples an array of cubes, whose
+    /// derivatives FXC overlooks.
+    fn is_plain_read(&self, instruction: &Instruction) -> bool {
+        let facts = self.module.facts;
+        let is_plain = |image| match instruction.class.opcode {
+            Op::ImageRead => {
+                Some(self.module.uniform.contains(&id_at(facts.definition(image)?, 0)?))
+            }
+            Op::ImageSampleImplicitLod => {
+                let ty = facts.definition(id_at(facts.type_of(image)?, 0)?)?;
+                Some(matches!(
+                    ty.operands[..],
+                    [_, Word::Dim(Dim::DimCube), _, Word::LiteralBit32(1), ..]
+                ))
+            }
+            _ => None,
+        };
+        id_at(instruction, 0).and_then(is_plain).unwrap_or(false)
+    }
+
     fn computation(&mut self, instruction: &Instruction) -> Expression {
         let (facts, opcode) = (self.module.facts, instruction.class.opcode);
         let operator = match (built_in(instruction), instruction.result_id) {
             (Some(function), _) => Operator::Glsl(function),
-            (_, Some(result)) if opcode == Op::Bitcast => {
+            (_, Some(result)) if opcode == Op::Bitcast && self.keeps_shape(instruction) => {
                 Operator::Reinterpret { to_float: facts.is_float(result) }
             }
             _ => Operator::Core(opcode),
         };
-        let effect = effect(operator);
+        let effect = if self.is_plain_read(instruction) {
+            Effect::Sample { takes_derivative: false }
+        } else {
+            effect(operator)
+        };
         let is_derivative =
             matches!(effect, Effect::Derivative | Effect::Sample { takes_derivative: true });
         self.seen.derivatives += usize::from(is_derivative);
@@ -195,7 +236,10 @@ fn effect(operator: Operator) -> Effect {
             let is_plain = is_in(Glsl::Round, Glsl::SAbs)
                 || is_in(Glsl::Floor, Glsl::Degrees)
                 || is_in(Glsl::FMin, Glsl::FMix)
-                || matches!(function, Glsl::Fma | Glsl::Cross | Glsl::Normalize | Glsl::Reflect);
+                || matches!(
+                    function,
+                    Glsl::SmoothStep | Glsl::Fma | Glsl::Cross | Glsl::Normalize | Glsl::Reflect
+                );
             return if is_plain { Effect::None } else { Effect::Costly };
         }
     };

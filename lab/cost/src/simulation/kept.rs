@@ -6,7 +6,7 @@ use super::code::Role;
 use super::loops::{Start, Trial};
 use super::machine::{Machine, Onward};
 use super::program::{Jump, Loop, Place};
-use super::value::{CARRIED, NO_NODE, Node, Scalar, VARYING, Value};
+use super::value::{CARRIED, COUNTED, FORGOTTEN, NO_NODE, Node, Scalar, Taint, VARYING, Value};
 use crate::{FxcLimit, OpClass};
 
 /// Stands, until the loop has its nodes, for the value that a scalar has as a turn starts.
@@ -22,7 +22,10 @@ fn widen(start: &mut Value, end: &Value) -> bool {
         if start == end {
             return start;
         }
-        let widened = Scalar::unknown(CHANGING, start.taint | end.taint | CARRIED);
+        let is_counted = start.node != CHANGING && start.is_bounded() && end.is_bounded();
+        let counted = if is_counted { COUNTED } else { start.taint & COUNTED };
+        let widened =
+            Scalar::unknown(CHANGING, (start.taint | end.taint) & !COUNTED | CARRIED | counted);
         is_news |= widened != start;
         widened
     });
@@ -42,7 +45,7 @@ impl Machine<'_> {
             self.code.add_use(header, self.flow.control);
             self.code.nesting.loops += 1;
             self.watch.outermost_kept.get_or_insert(header);
-            self.flow.control = header;
+            (self.flow.control, self.watch.kept_loop) = (header, header);
             self.flow.outer_divergence = divergence.or(self.flow.outer_divergence);
             let taint = if divergence.is_some() { VARYING } else { 0 };
             let merges: Vec<_> = carried
@@ -72,6 +75,7 @@ impl Machine<'_> {
             self.code.add_use(header, exit.control);
         }
         self.code.add_use(header, self.joins[Jump::Break as usize].control);
+        self.watch.is_uncounted = self.joins[Jump::Break as usize].taint & COUNTED == 0;
         if returned.is_none() && broke.is_none() {
             // naga's loops all end, after 2^64 turns.
             if self.is_angle() {
@@ -79,11 +83,12 @@ impl Machine<'_> {
             }
             self.arrive(Jump::Break);
         }
-        // FXC forgets that the entry point may have returned from a loop.
+
         if let Some(taken) = self.flow.taken[Jump::Return as usize].as_mut()
             && self.frame.depth == 1
+            && taken.taint & VARYING != 0
         {
-            taken.taint &= !VARYING;
+            taken.taint = taken.taint & !VARYING | FORGOTTEN;
         }
         let onward = self.leave_loop(start);
         if trial.turns.is_some() {
@@ -93,7 +98,7 @@ impl Machine<'_> {
     }
 
     /// Gives a variable its value as a turn starts. Gives its slot, and the node of that value.
-    fn carry(&mut self, slot: usize, value: &Value, header: Node, taint: u8) -> (usize, Node) {
+    fn carry(&mut self, slot: usize, value: &Value, header: Node, taint: Taint) -> (usize, Node) {
         let merge = self.code.emit(None, 0, Role::Merge);
         self.code.add_use(merge, header);
         self.code.use_value(merge, &self.memory.slots[slot]);

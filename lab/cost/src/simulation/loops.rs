@@ -8,7 +8,7 @@ use super::flow::{Divergence, Flow};
 use super::machine::{Finding, Machine, Onward, Stop};
 use super::memory::Join;
 use super::program::{Jump, Loop, Place};
-use super::value::{Node, UNSURE, VARYING, Value};
+use super::value::{Node, Taint, UNSURE, VARYING, Value};
 use super::{Change, UnrollReason};
 use crate::FxcLimit;
 
@@ -16,6 +16,7 @@ use crate::FxcLimit;
 const MOST_LITERAL_TURNS: u64 = 253;
 /// FXC gives up on unrolling after this many turns (X3511).
 const MOST_TURNS: u64 = 1024;
+const FEW_TURNS: u64 = 4;
 /// After this many steps no more trial runs go past their first turn.
 const MOST_STEPS_WITH_TRIALS: u64 = 2_000_000;
 /// FXC gives up on unrolling a loop that is not literal at about this size.
@@ -45,6 +46,8 @@ pub(super) struct Watch {
     branches: u16,
     /// The first node of the outermost loop that is being compiled as a loop.
     pub outermost_kept: Option<Node>,
+    /// That of the innermost, if there is one.
+    pub kept_loop: Node,
     /// Whether a `break` leaves its mark on the next turn, as it does once FXC unrolls.
     is_unrolling: bool,
     derivative: Option<Place>,
@@ -58,6 +61,8 @@ pub(super) struct Watch {
     inner_write: Option<Place>,
     /// What FXC refuses in a literal loop, though it may let it by in another.
     fault: Option<Finding>,
+    /// Whether no way out depends on anything that unrolling would tell FXC.
+    pub is_uncounted: bool,
     pub is_costly: bool,
     pub indexes_array: bool,
 }
@@ -76,9 +81,9 @@ impl Watch {
         }
     }
 
-    fn note_divergent(&mut self, place: Place) {
+    fn note_divergent(&mut self, place: Place, taint: Taint) {
         self.divergence.get_or_insert((UnrollReason::DivergentExit, place));
-        self.divergent_jump.get_or_insert(Divergence { place, is_return_or_switch: false });
+        self.divergent_jump.get_or_insert(Divergence { place, is_return_or_switch: false, taint });
         self.force();
     }
 }
@@ -87,7 +92,7 @@ impl Watch {
 pub(super) struct Start {
     pub memory: usize,
     code: CodeMark,
-    lists: [usize; 4],
+    lists: [usize; 5],
     joins: [Join; 4],
     pub flow: Flow,
     nesting: super::code::Nesting,
@@ -131,7 +136,7 @@ impl Machine<'_> {
             && self.watch.call_depth == self.frame.depth
             && self.flow.taint_for(Jump::Break) & VARYING != 0
         {
-            self.watch.note_divergent(place);
+            self.watch.note_divergent(place, self.flow.taint_for(Jump::Break));
         }
         if jump == Jump::Break && self.watch.is_unrolling {
             self.arrive(Jump::Continue);
@@ -150,14 +155,14 @@ impl Machine<'_> {
 
         inner.derivative.into_iter().for_each(|derivative| outer.note_derivative(derivative));
         outer.inner_write = outer.inner_write.or(inner.inner_write);
-        outer.indexes_array |= inner.indexes_array;
+
         outer.is_costly = true;
         let returned = self.flow.taken[Jump::Return as usize].filter(|_| self.frame.depth > 1);
         if let Some(taken) = returned.filter(|_| inner.divergent_jump.is_some())
             && taken.taint & VARYING != 0
             && outer.call_depth == self.frame.depth
         {
-            outer.note_divergent(taken.place);
+            outer.note_divergent(taken.place, taken.taint);
         }
         Ok(onward)
     }
@@ -188,8 +193,11 @@ impl Machine<'_> {
         self.needs_no_attributes |= self.setting.has_attributes
             && each.has_derivative
             && force.reason != UnrollReason::Chosen;
+        // No more turns are needed to show that such a loop has no end.
+        let most =
+            if self.watch.is_uncounted && trial.turns.is_none() { FEW_TURNS } else { MOST_TURNS };
         self.go_back(start);
-        self.unroll(each, place, start, force)
+        self.unroll(each, place, start, force, most)
     }
 
     /// Why a loop that has just been compiled as one is unrolled after all.
@@ -206,7 +214,9 @@ impl Machine<'_> {
             construct: Some(write),
             cause: None,
         });
-        let is_worth = self.is_angle() && (!seen.is_costly || self.watch.indexes_array);
+        // Unrolling pays if it leaves plain arithmetic, or makes the indices of local arrays constant.
+        let is_worth =
+            self.is_angle() && !seen.indexes_array && (!seen.is_costly || self.watch.indexes_array);
         let is_chosen = !is_marked && trial.turns.is_some_and(|turns| turns <= 1 || is_worth);
         let chosen = Force { reason: UnrollReason::Chosen, construct: None, cause: None };
         let chosen = is_chosen.then_some(chosen);
@@ -226,6 +236,7 @@ impl Machine<'_> {
                 self.inlined.len(),
                 self.unrolled.len(),
                 self.sharing.barriers.len(),
+                self.sharing.derivatives.len(),
             ],
             joins: self.joins.clone(),
             flow: self.flow,
@@ -237,11 +248,12 @@ impl Machine<'_> {
     pub fn go_back(&mut self, start: &Start) {
         self.memory.forget(start.memory);
         self.code.forget(start.code);
-        let [findings, inlined, unrolled, barriers] = start.lists;
+        let [findings, inlined, unrolled, barriers, derivatives] = start.lists;
         self.findings.truncate(findings);
         self.inlined.truncate(inlined);
         self.unrolled.truncate(unrolled);
         self.sharing.barriers.truncate(barriers);
+        self.sharing.derivatives.truncate(derivatives);
         (self.flow, self.code.nesting) = (start.flow, start.nesting);
         self.joins.clone_from(&start.joins);
     }
@@ -256,6 +268,7 @@ impl Machine<'_> {
 
             branches: self.code.nesting.branches,
             outermost_kept: start.watch.outermost_kept,
+            kept_loop: start.watch.kept_loop,
             divergence: entry,
             ..Watch::default()
         };
@@ -319,11 +332,18 @@ impl Machine<'_> {
         Ok(trial)
     }
 
-    fn unroll(&mut self, each: &Loop, place: Place, start: &Start, force: Force) -> Onward {
+    fn unroll(
+        &mut self,
+        each: &Loop,
+        place: Place,
+        start: &Start,
+        force: Force,
+        most: u64,
+    ) -> Onward {
         self.enter(start);
         self.watch.is_unrolling = true;
         let before = self.code.size();
-        let turns = match self.unrolled_turns(each, before)? {
+        let turns = match self.unrolled_turns(each, most)? {
             Turns::Ended(turns) => turns,
             Turns::Endless(_) if self.flow.loop_taint & UNSURE != 0 => {
                 return Err(Stop::Excuse(place));
@@ -346,14 +366,14 @@ impl Machine<'_> {
                 .construct
                 .filter(|_| force.reason == UnrollReason::InnerLoop || !self.is_angle());
         }
-        self.watch.indexes_array |= force.reason != UnrollReason::Chosen;
+
         self.unrolled.push(Unrolled { place, turns, force, size: self.code.size() - before });
         Ok(self.leave_loop(start))
     }
 
-    fn unrolled_turns(&mut self, each: &Loop, size_before: u64) -> Result<Turns, Stop> {
-        let mut has_broken = false;
-        for turn in 0..=MOST_TURNS {
+    fn unrolled_turns(&mut self, each: &Loop, most: u64) -> Result<Turns, Stop> {
+        let (size_before, mut has_broken) = (self.code.size(), false);
+        for turn in 0..=most {
             let goes_on = match self.turn(each) {
                 // A counter that steps after a `break` is no longer a constant.
                 Err(Stop::Unaddressable(_))

@@ -9,7 +9,7 @@ use super::memory::{Join, Memory};
 use super::program::{Action, If, Jump, Operand, Place, Program, Space, Statement, Switch};
 use super::read::OUTSIDE;
 use super::shared::Sharing;
-use super::value::{Scalar, UNSURE, VARYING, Value};
+use super::value::{FORGOTTEN, RUN_TIME, Scalar, UNSET, UNSURE, VARYING, Value, may_be_known};
 use super::{Change, Route};
 use crate::{FxcLimit, OpClass};
 
@@ -89,6 +89,7 @@ pub(super) struct Machine<'a> {
     pub inlined: Vec<Inlined>,
     pub unrolled: Vec<Unrolled>,
     pub visited: u64,
+    pub candidates: u64,
     pub steps: u64,
     pub depth: usize,
     /// Whether ANGLE has taken the derivatives out of this code.
@@ -122,6 +123,7 @@ impl<'a> Machine<'a> {
             inlined: Vec::new(),
             unrolled: Vec::new(),
             visited: 0,
+            candidates: 0,
             steps: 0,
             depth: 0,
             lacks_derivatives: false,
@@ -140,7 +142,7 @@ impl<'a> Machine<'a> {
         let mut arguments = Vec::new();
         for parameter in &program.functions[root].parameters {
             // A caller may well pass a constant for an index or a count.
-            let taint = if parameter.is_float { VARYING } else { UNSURE };
+            let taint = if parameter.is_float { VARYING | RUN_TIME } else { UNSURE };
             let mut value = Value::All(Scalar::unknown(OUTSIDE, taint));
             if parameter.is_pointer {
                 let pointer = Value::pointer(self.memory.slots.len(), Space::Registers, 1);
@@ -213,6 +215,8 @@ impl<'a> Machine<'a> {
             Action::Barrier { is_workgroup_only } => self.barrier(*is_workgroup_only, place),
             Action::Discard => {
                 self.watch.is_costly = true;
+                self.sharing.discarded_since =
+                    self.sharing.discarded_since.or(self.flow.writable_since());
                 self.effect(OpClass::Other, []);
             }
             Action::If(branch) => return self.branch(branch, place),
@@ -220,7 +224,7 @@ impl<'a> Machine<'a> {
             Action::Loop(each) => return self.run_loop(each, place),
             Action::Jump(jump, value) => {
                 if let Some(value) = value {
-                    self.memory.write(self.frame.result, self.get(*value).clone());
+                    self.set_result(*value);
                 }
                 self.jump(*jump, place);
                 return Ok(false);
@@ -228,6 +232,17 @@ impl<'a> Machine<'a> {
             Action::TooDeep => return Err(Stop::TooLarge),
         }
         Ok(true)
+    }
+
+    /// After an early `return`, FXC takes the result for one that may
+    /// never have been set, and so for one that varies.
+    fn set_result(&mut self, value: Operand) {
+        let mut value = self.get(value).clone();
+        if self.flow.taken[Jump::Return as usize].is_some() {
+            value =
+                value.zip(&value, &mut |it, _| Scalar { taint: it.taint | VARYING | UNSET, ..it });
+        }
+        self.memory.write(self.frame.result, value);
     }
 
     /// Emits an operation that is kept whether or not its result is used.
@@ -248,7 +263,10 @@ impl<'a> Machine<'a> {
     }
 
     fn jump(&mut self, jump: Jump, place: Place) {
-        let taken = Taken { place, ..self.arrive(jump) };
+        let mut taken = Taken { place, ..self.arrive(jump) };
+        if jump == Jump::Return && taken.taint & FORGOTTEN != 0 {
+            taken.taint |= VARYING;
+        }
         if jump == Jump::Return && self.frame.depth == 1 {
             self.code.keep(taken.control);
         }
@@ -266,7 +284,8 @@ impl<'a> Machine<'a> {
         self.watch.is_costly = true;
         self.deepest = self.deepest.max(Some((self.code.nesting.branches, place)));
         self.sharing.has_branched_on(on.taint);
-        self.flow.under(node, on.taint, place)
+        let taint = if may_be_known(on.taint) { on.taint } else { on.taint & !UNSURE };
+        self.flow.under(node, taint, place)
     }
 
     /// Runs each of some paths from the present state, and merges those that go on.
@@ -308,7 +327,9 @@ impl<'a> Machine<'a> {
     fn switch(&mut self, switch: &Switch, place: Place) -> Onward {
         let Switch { selector, cases, open_case, continues } = switch;
         // naga writes a switch with one body as a loop that runs once.
-        let is_plain_block = cases.len() == 1 && !self.is_angle();
+        let is_plain_block = !self.is_angle()
+            && cases.iter().filter(|case| !case.body.is_empty() || case.next.is_none()).count()
+                == 1;
         if let Some(discard) = open_case.filter(|_| !is_plain_block) {
             self.refuse(FxcLimit::OpenCase, discard, Some(place));
         }
@@ -367,9 +388,7 @@ impl<'a> Machine<'a> {
         place: Place,
     ) -> Result<Value, Stop> {
         let function = &self.setting.program.functions[index];
-        if let Some(discard) = function.open_end.filter(|_| !self.is_angle()) {
-            self.refuse(FxcLimit::NoReturn, discard, None);
-        }
+
         self.calls += 1;
         self.steps += function.locals.len() as u64;
         let frame = Frame {
@@ -392,6 +411,9 @@ impl<'a> Machine<'a> {
         self.flow = Flow { taint: 0, loop_taint: 0, ..outside.inside(&mut self.code) };
         let onward = self.run(&function.body);
         if matches!(onward, Ok(true)) {
+            if let Some(discard) = function.open_end.filter(|_| !self.is_angle()) {
+                self.refuse(FxcLimit::NoReturn, discard, None);
+            }
             self.arrive(Jump::Return);
         }
         self.leave(Jump::Return, outer_join, outside);

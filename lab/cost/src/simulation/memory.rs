@@ -65,7 +65,7 @@ pub(super) struct Join {
     merged: FxHashMap<usize, Value>,
     /// What decides between the arrivals.
     pub control: Node,
-    taint: Taint,
+    pub taint: Taint,
 }
 
 impl Join {

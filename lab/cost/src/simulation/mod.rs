@@ -61,7 +61,12 @@ impl Program {
             racing: FxHashSet::default(),
             has_attributes: route == Route::Angle,
         };
-        let mut findings = Vec::new();
+        let reserved = self.reserved.iter().filter(|_| route == Route::Naga);
+        let mut findings = Vec::from_iter(reserved.map(|&(name, place)| Finding {
+            limit: FxcLimit::ReservedName(name.to_owned()),
+            place,
+            cause: None,
+        }));
         // FXC's work on a shader that it refuses ends with the first refusal.
         let mut refused_after = 0;
         for run in 1..=MOST_RUNS {
@@ -121,9 +126,12 @@ impl Program {
             counts.live = counts.emitted.clone();
         }
         counts.visited = machine.visited.max(visited);
+        counts.candidates = machine.candidates;
+        let words = machine.sharing.used.values().map(|(bytes, _)| bytes / size_of::<u32>() as u64);
+        counts.workgroup_words = words.fold(0, u64::saturating_add);
         counts.calls = machine.inlined.len() as u64;
         counts.turns = machine.unrolled.iter().map(|each| each.turns).sum();
-        findings.extend(machine.workgroup_findings(&last_uses));
+        findings.extend(machine.live_findings(&last_uses));
         findings.extend(machine.findings.iter().cloned());
         let start = self.functions[root].start;
         if counts.temporaries > FXC_MAX_TEMPORARIES {

@@ -86,6 +86,10 @@ pub struct FxcCounts {
     pub divergent_derivatives: u64,
     /// The registers of local arrays that are indexed at run time.
     pub array_elements: u64,
+    /// The elements that each read of a uniform at a run-time index may pick, summed as `visited` is.
+    pub candidates: u64,
+    /// The words of workgroup memory that it uses.
+    pub workgroup_words: u64,
     /// The deepest nesting of live branches and loops.
     pub nesting: u64,
     /// An estimate of the registers that are live at once, with those of the arrays.
@@ -108,11 +112,13 @@ impl FxcCounts {
             (&mut self.samples, other.samples),
             (&mut self.derivatives, other.derivatives),
             (&mut self.divergent_derivatives, other.divergent_derivatives),
+            (&mut self.candidates, other.candidates),
             (&mut self.array_elements, other.array_elements),
         ] {
             add_product(total, count, times);
         }
         self.nesting = self.nesting.max(other.nesting);
+        self.workgroup_words = self.workgroup_words.max(other.workgroup_words);
         self.temporaries = self.temporaries.max(other.temporaries);
     }
 }
@@ -170,12 +176,18 @@ pub enum UnrollReason {
 
 impl UnrollReason {
     /// The change after which FXC keeps the loop.
-    pub fn cure(self) -> &'static str {
+    pub fn cure(self, route: Route) -> &'static str {
         match self {
-            Self::DivergentEntry | Self::DivergentExit => {
-                "take derivatives before the loop, and sample inside it with `textureSampleGrad` or \
+            Self::DivergentEntry | Self::DivergentExit => match route {
+                Route::Naga => {
+                    "take derivatives before the loop, and sample inside it with `textureSampleGrad` or \
                  `textureSampleLevel`"
-            }
+                }
+                Route::Angle => {
+                    "take derivatives before the loop, and sample inside it with `textureGrad` or \
+                 `textureLod`"
+                }
+            },
             Self::ComponentWrite | Self::InnerLoop => {
                 "write to an array that is a variable of its own"
             }

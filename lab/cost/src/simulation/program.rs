@@ -17,6 +17,8 @@ pub struct Program {
     pub(super) globals: Vec<Variable>,
     /// The invocations in a workgroup, or 0 outside a compute shader.
     pub(super) group_size: u64,
+    /// The names in the source that FXC reserves, each at its first use.
+    pub(super) reserved: Vec<(&'static str, Place)>,
 }
 
 // No value in a program is NaN: a constant that is one is held as an unknown number.
@@ -74,6 +76,8 @@ pub(super) struct Variable {
 pub(super) enum Space {
     /// Local and private variables.
     Registers,
+    /// A variable that holds a value only so that SPIR-V can index it. HLSL has none.
+    Spilled,
     Output,
     /// Inputs and handles.
     Input,
@@ -144,7 +148,8 @@ pub(super) struct Step {
 pub(super) enum Aggregate {
     Struct,
     Array,
-    VectorOrMatrix,
+    Matrix,
+    Vector,
 }
 
 #[derive(Debug, PartialEq)]

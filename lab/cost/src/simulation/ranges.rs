@@ -4,11 +4,12 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use super::program::Operator;
 use super::value::Scalar;
+use crate::spirv::between;
 
 /// The least and the greatest value.
 pub(super) type Range = (f64, f64);
 
-const ANY: Range = (f64::NEG_INFINITY, f64::INFINITY);
+pub(super) const ANY: Range = (f64::NEG_INFINITY, f64::INFINITY);
 const EITHER: Range = (0.0, 1.0);
 const WRAP: f64 = 4_294_967_296.0;
 const UNSIGNED: Range = (0.0, WRAP - 1.0);
@@ -29,7 +30,7 @@ pub(super) fn fold(operator: Operator, operands: [Scalar; 3]) -> Option<Folded> 
             if let Some(operand) = identity(opcode, a, b) {
                 return Some(Folded::Operand(operand));
             }
-            integer(opcode, a, b)
+            integer(opcode, a, b, c)
                 .or_else(|| logical(opcode, a, b, c))
                 .or_else(|| float(opcode, a, b).map(single))?
         }
@@ -43,6 +44,25 @@ pub(super) fn fold(operator: Operator, operands: [Scalar; 3]) -> Option<Folded> 
     };
     let is_sound = range.0 <= range.1 && range.0 < f64::INFINITY && range.1 > f64::NEG_INFINITY;
     Some(Folded::Range(if is_sound { range } else { ANY }))
+}
+
+/// The result of an operation on a value and itself, if that is always the same.
+pub(super) fn of_equals(operator: Operator) -> Option<f64> {
+    let Operator::Core(opcode) = operator else { return None };
+    match opcode {
+        Op::ISub | Op::BitwiseXor | Op::INotEqual | Op::LogicalNotEqual => Some(0.0),
+        Op::ULessThan | Op::SLessThan | Op::UGreaterThan | Op::SGreaterThan => Some(0.0),
+        Op::ULessThanEqual | Op::SLessThanEqual | Op::IEqual | Op::LogicalEqual => Some(1.0),
+        Op::UGreaterThanEqual | Op::SGreaterThanEqual => Some(1.0),
+        _ => None,
+    }
+}
+
+/// Whether one operand with no bounds is enough to leave the result unknown.
+pub(super) fn spreads_range(operator: Operator) -> bool {
+    matches!(operator, Operator::Core(opcode) if between(opcode, Op::IAdd, Op::FDiv)
+        || between(opcode, Op::VectorTimesScalar, Op::Dot)
+        || between(opcode, Op::IEqual, Op::FUnordGreaterThanEqual))
 }
 
 fn identity(opcode: Op, a: Range, b: Range) -> Option<usize> {
@@ -76,7 +96,8 @@ fn single((low, high): Range) -> Range {
 
 /// An integer's range, read as one of the type whose range is `whole`.
 fn within((low, high): Range, whole: Range) -> Range {
-    let shift = ((low - whole.0) / WRAP).floor() * WRAP;
+    let span = whole.1 - whole.0 + 1.0;
+    let shift = ((low - whole.0) / span).floor() * span;
     if high - shift <= whole.1 { (low - shift, high - shift) } else { whole }
 }
 
@@ -92,7 +113,7 @@ fn product(a: Range, b: Range) -> Range {
     corners.into_iter().fold((ANY.1, ANY.0), |(low, high), x| (low.min(x), high.max(x)))
 }
 
-fn integer(opcode: Op, a: Range, b: Range) -> Option<Range> {
+fn integer(opcode: Op, a: Range, b: Range, c: Range) -> Option<Range> {
     let unsigned = || (within(a, UNSIGNED), within(b, UNSIGNED));
     let bits = |compute: fn(u32, u32) -> u32| {
         exactly([a, b], |[a, b]| compute(a as i64 as u32, b as i64 as u32).into())
@@ -133,6 +154,15 @@ fn integer(opcode: Op, a: Range, b: Range) -> Option<Range> {
             let a = within(a, if opcode == Op::ShiftRightLogical { UNSIGNED } else { SIGNED });
             scale().map_or(ANY, |by| ((a.0 / by).floor(), (a.1 / by).floor()))
         }
+        Op::BitFieldUExtract | Op::BitFieldSExtract => {
+            let Some((offset, count)) = number(b).zip(number(c)) else { return Some(ANY) };
+            let (a, span) = (unsigned().0, count.exp2());
+            let least = if opcode == Op::BitFieldUExtract { 0.0 } else { -(span / 2.0).floor() };
+            let shifted = ((a.0 / offset.exp2()).floor(), (a.1 / offset.exp2()).floor());
+            within(shifted, (least, least + span - 1.0))
+        }
+        Op::BitReverse => exactly([a], |[a]| (a as i64 as u32).reverse_bits().into()),
+        Op::BitCount if number(a).is_none() => (0.0, 32.0),
         Op::BitCount => exactly([a], |[a]| (a as i64 as u32).count_ones().into()),
         Op::ConvertFToS | Op::ConvertFToU => {
             let (least, most) = if opcode == Op::ConvertFToS { SIGNED } else { UNSIGNED };
@@ -236,6 +266,11 @@ fn built_in(function: Glsl, a: Range, b: Range, c: Range) -> Option<Range> {
         Glsl::Sin => bounded(f64::sin, (-1.0, 1.0)),
         Glsl::Cos => bounded(f64::cos, (-1.0, 1.0)),
         Glsl::Fract => bounded(|x| x - x.floor(), (0.0, 1.0_f32.next_down().into())),
+        Glsl::FindUMsb => exactly([a], |[a]| 31.0 - f64::from((a as i64 as u32).leading_zeros())),
+        Glsl::FindILsb => exactly([a], |[a]| match a as i64 as u32 {
+            0 => -1.0,
+            bits => bits.trailing_zeros().into(),
+        }),
         Glsl::Step => not(less(b, a)),
         Glsl::Pow => single(exactly([a, b], |[a, b]| a.powf(b))),
         Glsl::Fma => single((product(a, b).0 + c.0, product(a, b).1 + c.1)),

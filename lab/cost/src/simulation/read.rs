@@ -1,24 +1,33 @@
 //! Reads a module of SPIR-V into a [`Program`].
 
+use fp64_lab_source::{LineStarts, wgsl_tokens};
 use rspirv::dr::{self, Instruction, Operand as Word};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::program::{Program, Space, Variable};
+use super::program::{Place, Program, Space, Variable};
 use super::structure::FunctionReader;
-use super::value::{NO_NODE, Node, Scalar, UNSURE, VARYING, Value};
+use super::value::{NO_NODE, Node, RUN_TIME, Scalar, Taint, UNSURE, VARYING, Value, WRITABLE};
 use crate::graph::REGISTER_COMPONENTS;
 use crate::spirv::{Facts, id_at, ids};
 
 /// What computes the values that come from outside the shader. It is the first node of any code.
 pub(super) const OUTSIDE: Node = 1;
+/// FXC's keywords that WGSL allows as names and that naga 31 leaves as they are.
+const RESERVED: [&str; 6] =
+    ["sampler1D", "sampler2D", "sampler3D", "samplerCUBE", "pixelshader", "vertexshader"];
 const WORD_BYTES: u64 = 4;
+/// The most workgroups that Direct3D dispatches along one axis.
+const MOST_GROUPS: f64 = 65_535.0;
 
 pub(super) struct Reader<'a> {
     pub facts: &'a Facts<'a>,
     /// The lines of the source, if it is at hand.
     pub lines: Vec<&'a str>,
     pub program: Program,
+    /// The resources that are never written, and the flat inputs. Those are the same for the pixels
+    /// that a derivative compares.
+    pub uniform: FxHashSet<u32>,
     /// The index of each constant and of each variable's pointer, by id.
     pub constants: FxHashMap<u32, u32>,
     /// The index of each function that has been read, by id.
@@ -37,6 +46,7 @@ pub(crate) fn read(
         lines: source.split_inclusive('\n').collect(),
         // The first constant stands for any id that is not understood.
         program: Program { constants: vec![unsure()], ..Program::default() },
+        uniform: FxHashSet::default(),
         constants: FxHashMap::default(),
         functions: FxHashMap::default(),
     };
@@ -55,6 +65,7 @@ pub(crate) fn read(
         reader.program.functions.push(read);
         reader.functions.extend(id.map(|id| (id, index)));
     }
+    reader.program.reserved = reader.reserved_names(source);
     reader.program
 }
 
@@ -64,11 +75,11 @@ fn unsure() -> Value {
 
 impl Reader<'_> {
     fn read_globals(&mut self, module: &dr::Module) {
-        let (mut read_only, mut built_ins) = (FxHashSet::default(), FxHashMap::default());
+        let mut built_ins = FxHashMap::default();
         for annotation in &module.annotations {
             match annotation.operands[..] {
-                [Word::IdRef(id), Word::Decoration(Decoration::NonWritable)] => {
-                    read_only.insert(id);
+                [Word::IdRef(id), Word::Decoration(Decoration::NonWritable | Decoration::Flat)] => {
+                    self.uniform.insert(id);
                 }
                 [Word::IdRef(id), _, Word::BuiltIn(built_in)] => {
                     built_ins.insert(id, built_in);
@@ -85,8 +96,11 @@ impl Reader<'_> {
             let value = match global.class.opcode {
                 Op::Variable => {
                     let mut variable = self.variable(global);
-                    if read_only.contains(&id) {
-                        variable.initial = Value::All(Scalar::unknown(OUTSIDE, 0));
+                    if self.uniform.contains(&id)
+                        && variable.space != Space::Output
+                        && !built_ins.contains_key(&id)
+                    {
+                        variable.initial = Value::All(Scalar::unknown(OUTSIDE, RUN_TIME));
                     }
                     if let Some(known) = built_ins.get(&id).and_then(|it| compute_input(*it, group))
                     {
@@ -110,19 +124,32 @@ impl Reader<'_> {
         }
     }
 
+    fn reserved_names(&self, source: &str) -> Vec<(&'static str, Place)> {
+        let first_use = |name: &'static str| {
+            let (offset, _) = wgsl_tokens(source).find(|(_, token)| *token == name)?;
+            let (line, start) = LineStarts::new(source).line_of(offset);
+            let function = self.program.entry_point as u32;
+            Some((name, Place { function, line: line as u32, column: (offset - start + 1) as u32 }))
+        };
+        let has_word = |name: &&str| source.contains(name);
+        RESERVED.into_iter().filter(has_word).filter_map(first_use).collect()
+    }
+
     fn constant(&self, id: u32) -> Value {
         self.program.constants[self.constants.get(&id).copied().unwrap_or(0) as usize].clone()
     }
 
     pub fn variable(&self, declaration: &Instruction) -> Variable {
-        let outside = |taint| Value::All(Scalar::unknown(OUTSIDE, taint));
+        let outside = |taint: Taint| Value::All(Scalar::unknown(OUTSIDE, taint | RUN_TIME));
         // Both translators zero a variable that has no initialiser.
         let own = || id_at(declaration, 1).map_or(Value::ZERO, |id| self.constant(id));
-        let (space, initial) = match declaration.result_id.and_then(|id| self.facts.storage(id)) {
+        let id = declaration.result_id.unwrap_or_default();
+        let (space, initial) = match self.facts.storage(id) {
+            Some(StorageClass::Function) if !self.facts.has_name(id) => (Space::Spilled, own()),
             Some(StorageClass::Function | StorageClass::Private) => (Space::Registers, own()),
             Some(StorageClass::Output) => (Space::Output, own()),
             Some(StorageClass::Input) => (Space::Input, outside(VARYING)),
-            Some(StorageClass::StorageBuffer) => (Space::Buffer, outside(VARYING)),
+            Some(StorageClass::StorageBuffer) => (Space::Buffer, outside(VARYING | WRITABLE)),
             Some(StorageClass::Workgroup) => (Space::Workgroup, outside(0)),
             Some(StorageClass::UniformConstant) => (Space::Input, outside(0)),
             _ => (Space::Uniform, outside(0)),
@@ -150,18 +177,17 @@ fn group_size(mode: &Instruction) -> Option<[u64; 3]> {
 fn compute_input(built_in: BuiltIn, group: [u64; 3]) -> Option<Value> {
     let below = |count: u64| match count {
         0 | 1 => Value::ZERO,
-        _ => {
-            Value::All(Scalar { low: 0.0, high: (count - 1) as f64, node: OUTSIDE, taint: VARYING })
-        }
+        _ => Value::All(Scalar::within((0.0, (count - 1) as f64), OUTSIDE, VARYING | RUN_TIME)),
     };
     match built_in {
         BuiltIn::LocalInvocationId => Some(Value::of_parts(group.map(below).into())),
         BuiltIn::LocalInvocationIndex => {
             Some(below(group.into_iter().fold(1, u64::saturating_mul)))
         }
-        BuiltIn::WorkgroupId | BuiltIn::NumWorkgroups => {
-            Some(Value::All(Scalar::unknown(OUTSIDE, 0)))
+        BuiltIn::WorkgroupId => {
+            Some(Value::All(Scalar::within((0.0, MOST_GROUPS), OUTSIDE, RUN_TIME)))
         }
+        BuiltIn::NumWorkgroups => Some(Value::All(Scalar::unknown(OUTSIDE, RUN_TIME))),
         _ => None,
     }
 }

@@ -4,18 +4,31 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Role;
 use super::machine::{Finding, Machine};
-use super::program::{Operand, Place, Space};
-use super::value::{CARRIED, Node, Pointer, SHARED, Taint, VARYING, Value};
+use super::program::{Computation, Effect, Operand, Place, Space};
+use super::value::{
+    CARRIED, Node, Pointer, SHARED, Scalar, Taint, UNSET, VARYING, Value, WRITABLE,
+};
 use crate::fxc::FXC_MAX_WORKGROUP_BYTES;
 use crate::{FxcLimit, OpClass};
+
+/// A variable's slot, with the first index into it if that is known.
+type Part = (usize, Option<u32>);
+
+fn part(pointer: &Pointer) -> Part {
+    (pointer.slot, pointer.path.first().and_then(|(index, _)| *index))
+}
+
+fn overlap(first: Part, second: Part) -> bool {
+    first.0 == second.0 && first.1.zip(second.1).is_none_or(|(first, second)| first == second)
+}
 
 /// What has been done to workgroup memory.
 #[derive(Default)]
 pub(super) struct Sharing {
-    /// The slots that have been written since the last barrier.
-    written: FxHashSet<usize>,
-    /// The reads of each slot since the last barrier that were taken to be uniform.
-    trusted: FxHashMap<usize, FxHashSet<Place>>,
+    /// What has been written since the last barrier.
+    written: FxHashSet<Part>,
+    /// The reads since the last barrier that were taken to be uniform.
+    trusted: FxHashSet<(Part, Place)>,
     /// The reads that a later write proved not to be.
     pub racing: FxHashSet<Place>,
     /// Whether a branch has depended on a read that was taken to be uniform.
@@ -23,8 +36,12 @@ pub(super) struct Sharing {
     /// The barriers that some invocations miss, each with the first node that can run after it.
     /// FXC drops such a barrier if no read of workgroup memory follows.
     pub barriers: Vec<(Finding, Node)>,
+    /// The derivatives that depend on writable memory.
+    pub derivatives: Vec<(Node, Place)>,
+    /// The first branch on writable memory under which a pixel may have been discarded.
+    pub discarded_since: Option<Node>,
     /// The bytes of each variable that has been used, with its first use.
-    used: FxHashMap<usize, (u64, Place)>,
+    pub used: FxHashMap<usize, (u64, Place)>,
 }
 
 impl Sharing {
@@ -32,9 +49,11 @@ impl Sharing {
         self.has_trusted_branch |= taint & (SHARED | VARYING) == SHARED;
     }
 
-    fn note_write(&mut self, slot: usize) {
-        self.written.insert(slot);
-        self.racing.extend(self.trusted.remove(&slot).unwrap_or_default());
+    fn note_write(&mut self, written: Part) {
+        if self.written.insert(written) {
+            let racing = self.trusted.iter().filter(|(read, _)| overlap(*read, written));
+            self.racing.extend(racing.map(|(_, place)| *place));
+        }
     }
 }
 
@@ -44,10 +63,13 @@ impl Machine<'_> {
         self.visited += 1;
         let sharing = &mut self.sharing;
         sharing.used.entry(pointer.slot).or_insert((pointer.size, place));
-        let races = sharing.written.contains(&pointer.slot) || self.setting.racing.contains(&place);
-        sharing.trusted.entry(pointer.slot).or_default().insert(place);
+        let races = pointer.index.taint & VARYING != 0
+            || self.setting.racing.contains(&place)
+            || sharing.written.iter().any(|written| overlap(*written, part(pointer)));
         if races {
             sharing.racing.insert(place);
+        } else {
+            sharing.trusted.insert((part(pointer), place));
         }
         let node = self.code.emit(Some(OpClass::Memory), 1, Role::WorkgroupRead);
         (node, if races { SHARED | VARYING } else { SHARED })
@@ -56,14 +78,14 @@ impl Machine<'_> {
     pub fn note_atomic(&mut self, pointer: &Pointer, node: Node) {
         if pointer.space == Space::Workgroup {
             self.code.operations[node as usize].role = Role::WorkgroupRead;
-            self.sharing.note_write(pointer.slot);
+            self.sharing.note_write(part(pointer));
         }
     }
 
     pub fn write_shared(&mut self, pointer: &Pointer, value: &Value, place: Place) {
         let is_workgroup = pointer.space == Space::Workgroup;
         if is_workgroup {
-            self.sharing.note_write(pointer.slot);
+            self.sharing.note_write(part(pointer));
         }
         let limit = if is_workgroup { FxcLimit::WorkgroupRace } else { FxcLimit::ResourceRace };
         self.write_to(&Value::All(pointer.index), value, limit, place);
@@ -79,6 +101,7 @@ impl Machine<'_> {
     /// FXC refuses a write when it can see that a whole group writes different values to one place.
     fn write_to(&mut self, address: &Value, value: &Value, limit: FxcLimit, place: Place) {
         if self.setting.program.group_size > 1
+            && self.watch.outermost_kept.is_none()
             && address.taint() & (VARYING | SHARED | CARRIED) == 0
             && value.taint() & (VARYING | SHARED) != 0
             && self.flow.of_invocations().is_none()
@@ -97,6 +120,7 @@ impl Machine<'_> {
         }
         let Some(divergence) = self.flow.of_invocations() else { return };
         let limit = match divergence.is_return_or_switch {
+            _ if divergence.taint & UNSET != 0 => FxcLimit::BarrierAfterEarlyResult,
             true => FxcLimit::BarrierAfterReturn,
             false => FxcLimit::BarrierInBranch,
         };
@@ -109,13 +133,46 @@ impl Machine<'_> {
         }
     }
 
-    /// The refusals that depend on which reads of workgroup memory are live.
-    pub fn workgroup_findings(&self, last_uses: &[usize]) -> Vec<Finding> {
+    /// Helper pixels cannot read what may be written, so no derivative may depend on that: not by its
+    /// operands, nor by being of a value that is computed where such a read decides the flow.
+    pub fn check_derivative(
+        &mut self,
+        computation: &Computation,
+        node: Node,
+        taint: Taint,
+        place: Place,
+    ) {
+        let since =
+            self.flow.writable_since().into_iter().chain(self.sharing.discarded_since).min();
+        let mut is_undefined = taint & WRITABLE != 0;
+        for operand in computation.operands.iter().filter(|_| since.is_some()) {
+            let is_later = |it: Scalar| since.is_some_and(|since| it.node > since);
+            // A sample's first operand joins the texture and the sampler, and is no value.
+            if Some(operand) != computation.operands.first()
+                || computation.effect == Effect::Derivative
+            {
+                self.get(*operand).each_scalar(&mut |it| is_undefined |= is_later(it));
+            }
+        }
+        if is_undefined {
+            self.sharing.derivatives.push((node, place));
+        }
+    }
+
+    /// The refusals that depend on what is live.
+    pub fn live_findings(&self, last_uses: &[usize]) -> Vec<Finding> {
         let mut nodes = self.code.operations.iter().zip(last_uses);
         let last_read = nodes.rposition(|(it, used)| it.role == Role::WorkgroupRead && *used > 0);
         let barriers = self.sharing.barriers.iter();
         let needed = barriers.filter(|(_, first)| last_read >= Some(*first as usize));
         let mut findings: Vec<_> = needed.map(|(finding, _)| finding.clone()).collect();
+        let live =
+            self.sharing.derivatives.iter().filter(|(node, _)| last_uses[*node as usize] > 0);
+        findings.extend(live.map(|&(_, place)| Finding {
+            limit: FxcLimit::DerivativeOfWritable,
+            place,
+            cause: None,
+        }));
         let used = || self.sharing.used.values();
         let bytes = used().fold(0, |sum: u64, (bytes, _)| sum.saturating_add(*bytes));
         if let Some(&(_, place)) = used().max().filter(|_| bytes > FXC_MAX_WORKGROUP_BYTES) {

@@ -12,7 +12,7 @@ pub(super) const NO_NODE: Node = 0;
 const MOST_PARTS: u32 = 256;
 
 /// What a value depends on, as a set of bits.
-pub(super) type Taint = u8;
+pub(super) type Taint = u16;
 /// Data that differs between pixels or invocations.
 pub(super) const VARYING: Taint = 1;
 /// A read of workgroup memory.
@@ -21,6 +21,24 @@ pub(super) const SHARED: Taint = 2;
 pub(super) const CARRIED: Taint = 4;
 /// Something that FXC may know though the simulation does not, such as a library's argument.
 pub(super) const UNSURE: Taint = 8;
+/// A `return` from a loop that only some invocations took. FXC forgets it until the next `return`.
+pub(super) const FORGOTTEN: Taint = 16;
+/// The result of a function that returns early.
+pub(super) const UNSET: Taint = 32;
+/// An input, a uniform or a resource, which FXC certainly does not know.
+pub(super) const RUN_TIME: Taint = 64;
+/// A read of a buffer or texture that may be written.
+pub(super) const WRITABLE: Taint = 128;
+/// In a kept loop, a value whose range FXC would know in each turn if it unrolled.
+pub(super) const COUNTED: Taint = 256;
+
+/// A larger bound tells FXC nothing that could end a loop.
+const WIDEST_BOUND: f64 = 1e9;
+
+/// Whether FXC may know a value with this taint, though the simulation does not.
+pub(super) fn may_be_known(taint: Taint) -> bool {
+    taint & (UNSURE | RUN_TIME) == UNSURE
+}
 
 /// A number or a boolean. Booleans are 0 and 1, and an integer has the range of either signedness.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,21 +47,34 @@ pub(super) struct Scalar {
     pub high: f64,
     pub node: Node,
     pub taint: Taint,
+    /// Tells a write in a kept loop from an earlier one of the same value, as FXC does.
+    pub written_in: u16,
 }
 
 impl Scalar {
     pub const ZERO: Self = Self::constant(0.0);
 
     pub const fn constant(number: f64) -> Self {
-        Self { low: number, high: number, node: NO_NODE, taint: 0 }
+        Self { low: number, high: number, node: NO_NODE, taint: 0, written_in: 0 }
     }
 
     pub const fn unknown(node: Node, taint: Taint) -> Self {
-        Self { low: f64::NEG_INFINITY, high: f64::INFINITY, node, taint }
+        Self { low: f64::NEG_INFINITY, high: f64::INFINITY, node, taint, written_in: 0 }
+    }
+
+    pub const fn within((low, high): (f64, f64), node: Node, taint: Taint) -> Self {
+        Self { low, high, node, taint, written_in: 0 }
     }
 
     pub fn number(self) -> Option<f64> {
         (self.low == self.high).then_some(self.low)
+    }
+
+    /// Whether FXC knows a useful range for it, or would if it unrolled.
+    pub fn is_bounded(self) -> bool {
+        // Every unsigned number is at least 0.
+        let has_floor = self.low != 0.0 && self.low.abs() < WIDEST_BOUND;
+        has_floor || self.high.abs() < WIDEST_BOUND || self.taint & COUNTED != 0
     }
 
     /// An integer constant's 32 bits.
@@ -71,6 +102,8 @@ pub(super) struct Pointer {
     pub path: Vec<(Option<u32>, u32)>,
     /// Stands for the indices that are not known.
     pub index: Scalar,
+    /// The taint of those that address an element, and do not only select a part.
+    pub element_taint: Taint,
     /// Whether the variable or parameter that it starts from is a struct, once it has a step.
     pub starts_in_struct: Option<bool>,
     /// The access that chooses a part which FXC's registers cannot address.
@@ -89,6 +122,7 @@ impl Value {
             size,
             path: Vec::new(),
             index: Scalar::ZERO,
+            element_taint: 0,
             starts_in_struct: None,
             unaddressable: None,
             chooses_component: false,
@@ -138,9 +172,16 @@ impl Value {
         taint
     }
 
+    /// The range that holds all of its scalars.
+    pub fn range(&self) -> (f64, f64) {
+        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+        self.each_scalar(&mut |it| (low, high) = (low.min(it.low), high.max(it.high)));
+        (low, high)
+    }
+
     /// Whether no emitted code computes any of it.
     pub fn is_constant(&self) -> bool {
-        let mut is_constant = true;
+        let mut is_constant = !matches!(self, Self::Pointer(_));
         self.each_scalar(&mut |scalar| is_constant &= scalar.node == NO_NODE);
         is_constant
     }

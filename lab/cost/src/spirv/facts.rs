@@ -100,6 +100,10 @@ impl<'a> Facts<'a> {
         self.names.get(&function).is_some_and(|name| name.starts_with('@'))
     }
 
+    pub fn has_name(&self, id: Word) -> bool {
+        self.names.contains_key(&id)
+    }
+
     pub fn is_named(&self, id: Word, name: &str) -> bool {
         self.names.get(&id) == Some(&name)
     }
