@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use crate::ball::two_sum;
-use crate::{Claim, Demand, Expr, Format, digest};
+use crate::bounds::Underflow;
+use crate::{Claim, Demand, Expr, Format, Step, Subnormals, digest};
 
 /// A probe's inputs and exact results. One serves every flavor and runner of its format.
 #[derive(Clone, Debug)]
@@ -97,13 +98,26 @@ impl Cases {
                 };
                 self.lanes().map(|words| size(words, a) + size(words, b)).collect()
             }
-            // An absolute term is what the relative one would allow a result this much larger.
-            [step] if claim.absolute_error(step.op) > 0.0 => {
-                let floor = claim.absolute_error(step.op) / claim.relative_error(step.op);
-                self.results().iter().map(|result| result.abs() + floor).collect()
+            [step] if step.op.is_function() => {
+                (0..self.len()).map(|case| self.function_scale(claim, step, case)).collect()
             }
             _ => self.scales.as_deref().unwrap_or(self.results()).into(),
         }
+    }
+
+    /// The result's magnitude, or the larger one whose relative error would cover what else the
+    /// claim allows: an absolute term, and the loss of a small operand's words where they flush.
+    fn function_scale(&self, claim: &Claim, step: &Step, case: usize) -> f64 {
+        let (op, result) = (step.op, self.expected(case));
+        let scale = result.abs() + claim.absolute_error(op) / claim.relative_error(op);
+        if claim.subnormals == Subnormals::Kept {
+            return scale;
+        }
+        let taper = Underflow::new(self.format, claim.subnormals).taper;
+        let operands = self.expr.operand_nodes(step).map(|node| self.value(case, node)[0]);
+        let slopes = operands.into_iter().zip(op.slopes(operands, result));
+        let small = slopes.filter(|(operand, _)| *operand != 0.0 && operand.abs() < taper);
+        small.map(|(_, slope)| taper * slope.abs()).fold(scale, f64::max)
     }
 
     /// The span of one case's inputs and steps.

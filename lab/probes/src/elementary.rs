@@ -15,6 +15,9 @@ use crate::exact::Exact;
 const BITS: usize = 192;
 /// The largest logarithm of a power that is computed. It is far outside every format.
 const MOST_LOGARITHM: f64 = 2048.0;
+/// The binary exponent of the number that stands for any smaller power. That is far within the
+/// error that underflow is allowed, so such a result is still judged: it must be about zero.
+const VANISHING: i64 = -4096;
 
 thread_local! {
     /// π and log 2, which would cost more than the functions if each call made its own.
@@ -25,13 +28,21 @@ thread_local! {
 pub(crate) fn value(op: Op, a: &Exact, b: &Exact) -> Option<Exact> {
     let (first, second) = (operand(a)?, operand(b)?);
     let context = Context::<HalfEven>::new(BITS);
+    let logarithm = match op {
+        Op::Exp => a.nearest(),
+        Op::Pow if a.sign().is_gt() => rough_logarithm(a)? * b.nearest(),
+        _ => 0.0,
+    };
+    if logarithm.abs() > MOST_LOGARITHM {
+        return (logarithm < 0.0).then(|| Exact::from_binary(1.into(), VANISHING));
+    }
     CONSTANTS.with_borrow_mut(|constants| {
         let cache = Some(constants);
         let rounded = match op {
-            Op::Exp if a.nearest().abs() <= MOST_LOGARITHM => context.exp(&first, cache),
+            Op::Exp => context.exp(&first, cache),
             Op::Log if a.sign().is_gt() => context.ln(&first, cache),
             Op::Pow if a.sign().is_eq() && b.sign().is_gt() => return Some(a.clone()),
-            Op::Pow if is_modest_power(a, b)? => context.powf(&first, &second, cache),
+            Op::Pow if a.sign().is_gt() => context.powf(&first, &second, cache),
             Op::Sin => context.sin(&first, cache),
             Op::Cos => context.cos(&first, cache),
             Op::Tan => context.tan(&first, cache),
@@ -50,11 +61,10 @@ pub(crate) fn value(op: Op, a: &Exact, b: &Exact) -> Option<Exact> {
     })
 }
 
-/// Whether the base is positive, and the power's logarithm small enough to compute.
-fn is_modest_power(base: &Exact, exponent: &Exact) -> Option<bool> {
+/// The logarithm of a positive number, which may be nearer to 1 than any other double is.
+fn rough_logarithm(base: &Exact) -> Option<f64> {
     let above_one = base.sub(&Exact::from_double(1.0)?)?.nearest();
-    let logarithm = if above_one.abs() < 0.5 { above_one.ln_1p() } else { base.nearest().ln() };
-    Some((logarithm * exponent.nearest()).abs() <= MOST_LOGARITHM)
+    Some(if above_one.abs() < 0.5 { above_one.ln_1p() } else { base.nearest().ln() })
 }
 
 /// An operand for dashu, unless it is outside the doubles, where reducing it could take minutes.

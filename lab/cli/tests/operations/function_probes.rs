@@ -122,6 +122,7 @@ fn the_usual_mistakes_are_caught() {
         // An end of the range that comes early.
         ("hard-exp", "sound(min_fp64(a, vec2f(88.7, 0)))"),
         ("hard-exp", "select(sound(a), vec2f(), a.x < -88)"),
+        ("hard-exp", "sound(select(a, vec2f(), a.x < -1e9))"),
         ("hard-cos", "sound(min_fp64(a, vec2f(1048575, 0)))"),
         ("op-radians", "mul_fp64(a, vec2f(0.017453292, 0))"),
         ("op-degrees", "sound(vec2f(a.x, 0))"),

@@ -73,10 +73,12 @@ impl Scope {
 
     /// The result in doubles, which is enough to tell whether a case is of use.
     pub(super) fn estimate(&self, [a, b]: [Wide; 2]) -> f64 {
+        // A power that underflows is not a zero, which every range has.
+        let exp = |power: f64| libm::exp(power.max(-740.0));
         match self.op {
-            Op::Exp => libm::exp(a[0]),
+            Op::Exp => exp(a[0]),
             Op::Log => libm::log(a[0]),
-            Op::Pow if a[0] > 0.0 => libm::exp(b[0] * logarithm(a)),
+            Op::Pow if a[0] > 0.0 => exp(b[0] * logarithm(a)),
             Op::Pow => only_zero_to_a_positive_power(a[0], b[0]),
             Op::Sin => libm::sin(a[0]),
             Op::Cos => libm::cos(a[0]),

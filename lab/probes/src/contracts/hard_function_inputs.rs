@@ -48,7 +48,9 @@ impl Draw {
                 let halves = [1, 2, 3, 5, 40, 41, 127, 200, 251, 252, 253, 254, 255, 290, 298];
                 let multiples = halves.map(|half| SIGNS.map(|sign| sign * f64::from(half) / 2.0));
                 self.near(multiples.as_flattened().iter().map(|k| times(*k, LOG_2)), FEW);
-                self.near([-95.0, -104.0, -200.0, -1000.0].map(plain), &[]);
+                // Far below the range, a count of halvings can wrap around.
+                let vanishing = [95.0, 104.0, 177.0, 200.0, 355.0, 710.0, 1e3, 5e4, 1e6, 3e9, 1e30];
+                self.near(vanishing.map(|size| plain(-size)), &[]);
             }
             Op::Log => {
                 (0..3).for_each(|_| self.near([plain(1.0)], MANY));

@@ -73,6 +73,7 @@ fn exact_results_see_the_low_word() {
     assert_eq!(case("degrees(atan2(1, a))", "a=-1").expected(0), 135.0);
     assert_eq!(case("sin(radians(a) / 3)", "a=90").expected(0), 0.5);
     assert_eq!(case("atan2(y, -2)", "y=0").expected(0), PI);
+    assert_eq!(case("1 + exp(a) + pow(2, a)", "a=-1e30").expected(0), 1.0);
     assert_eq!(case("pow(a, 2)", "a=0").expected(0), 0.0);
 }
 
