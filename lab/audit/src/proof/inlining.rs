@@ -3,13 +3,17 @@
 //! Mesa looks for a condition, or a value kept in memory, that is made only of uniforms and
 //! constants. It compiles the shader again with each of those uniforms replaced by its value.
 
-use fp64_lab_evaluator::ir::{Op, Opaque, Program, ResourceClass, Type, Unary, Value};
+use fp64_lab_evaluator::ir::{Op, Opaque, Program, ResourceClass, ScopeId, Type, Unary, Value};
+use rustc_hash::FxHashSet;
 
 use super::bits::sign_change;
 use super::constants::{cancels, copies};
 use super::dataflow::{Fact, solve};
 use super::words::{Fences, Place};
 use crate::graph::Role;
+
+/// Operations between a loop's test and its constants that are followed.
+const MAX_DEPTH: usize = 12;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Uniformity {
@@ -27,10 +31,13 @@ impl Fact for Uniformity {
 
 /// Each operation for whose sake a driver may inline a word that is a uniform.
 pub fn inlined_at(program: &Program, fences: &Fences, word: Place) -> Vec<Value> {
-    let facts = solve(program, |value, facts| step(program, fences, word, value, facts));
+    let passes = Passes::of(program);
+    let facts = solve(program, |value, facts| step(&passes, fences, word, value, facts));
     let is_condition = |value: Value| program[value].ty == Type::Bool;
     let is_cause = |&(value, _): &(Value, _)| match &program[value].op {
-        op if is_kept_in_memory(program, value) => Uniformity::of_operands(op, &facts).with_word,
+        op if is_kept_in_memory(program, value) => {
+            op.operands().any(|x| facts[passes.as_read_by(value, x).index()].with_word)
+        }
         op => {
             facts[value.index()].with_word
                 && is_condition(value)
@@ -54,14 +61,58 @@ fn is_kept_in_memory(program: &Program, value: Value) -> bool {
     }
 }
 
+/// The loops that are sure to repeat, as `for (var i = 0; i < 16; i++)` is.
+struct Passes<'p> {
+    program: &'p Program,
+    repeating: FxHashSet<ScopeId>,
+}
+
+impl<'p> Passes<'p> {
+    fn of(program: &'p Program) -> Self {
+        let repeating = program.operations().filter_map(|(_, operation)| {
+            let Op::Repeat(again) = operation.op else { return None };
+            let first = in_first_pass(program, operation.scope, again, MAX_DEPTH)?;
+            (first != 0).then_some(operation.scope)
+        });
+        Self { program, repeating: repeating.collect() }
+    }
+
+    /// What `user` gets for an operand. After such a loop, a variable no longer has its first value.
+    fn as_read_by(&self, user: Value, operand: Value) -> Value {
+        let (program, scope) = (self.program, self.program[operand].scope);
+        let is_after =
+            || self.repeating.contains(&scope) && !program.is_within(program[user].scope, scope);
+        match program[operand].op {
+            Op::Carried { next, .. } if is_after() => next,
+            _ => operand,
+        }
+    }
+}
+
+/// The bits of a value in the first pass of a loop, if integer code on constants alone gives them.
+fn in_first_pass(program: &Program, scope: ScopeId, value: Value, depth: usize) -> Option<u64> {
+    let operand = |x: Value| {
+        let depth = depth.checked_sub(1).filter(|_| !program[x].ty.is_float())?;
+        in_first_pass(program, scope, x, depth)
+    };
+    match program[value].op {
+        Op::Constant(bits) => Some(bits),
+        _ if value == program[scope].condition => operand(Value::TRUE),
+        Op::Carried { initial, .. } if program[value].scope == scope => operand(initial),
+        Op::Binary(binary, a, b) => Some(binary.apply(program[a].ty, operand(a)?, operand(b)?)),
+        _ => None,
+    }
+}
+
 fn step(
-    program: &Program,
+    passes: &Passes,
     fences: &Fences,
     word: Place,
     value: Value,
     facts: &[Uniformity],
 ) -> Uniformity {
-    let (op, at) = (&program[value].op, |x: Value| facts[x.index()]);
+    let program = passes.program;
+    let (op, at) = (&program[value].op, |x: Value| facts[passes.as_read_by(value, x).index()]);
     let all_are_uniform = || op.operands().all(|operand| at(operand).uniform);
     let uniform = match *op {
         Op::Constant(_) => true,
@@ -74,7 +125,7 @@ fn step(
     };
     let is_word =
         matches!(op, Op::Load(_)) && Place::of(program, op).is_some_and(|x| x.overlaps(word));
-    let with_word = uniform && (is_word || Uniformity::of_operands(op, facts).with_word);
+    let with_word = uniform && (is_word || op.operands().any(|x| at(x).with_word));
     Uniformity { uniform: uniform || !keeps_varying(program, fences, value), with_word }
 }
 

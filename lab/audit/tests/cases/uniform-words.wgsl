@@ -32,6 +32,40 @@ fn f(a: f32, b: f32) -> f32 {
     return r;
 }
 
+// f: proved uniform-word
+// The loop is sure to run, so the constant is gone by the time of the test.
+fn f(a: f32, b: f32) -> f32 {
+    var r = 1.0;
+    for (var i = 0; i < 40; i++) { r = pin(pin(r) * pin(a)); }
+    if pin(r) > pin(view.zoom) { return lost(a, b); }
+    return 0.0;
+}
+// f: exposed|broken word-inlined
+// This one may not run.
+fn f(a: f32, b: f32, n: i32) -> f32 {
+    var r = 1.0;
+    for (var i = 0; i < n; i++) { r = pin(pin(r) * pin(a)); }
+    if pin(r) > pin(view.zoom) { return lost(a, b); }
+    return 0.0;
+}
+// f: exposed|broken word-inlined
+// This one may be left before its first product.
+fn f(a: f32, b: f32, n: i32) -> f32 {
+    var r = 1.0;
+    for (var i = 0; i < 40; i++) { if i == n { break; } r = pin(pin(r) * pin(a)); }
+    if pin(r) > pin(view.zoom) { return lost(a, b); }
+    return 0.0;
+}
+// f: exposed|broken word-inlined
+// After one pass, the second variable has the first one's constant.
+fn f(a: f32, b: f32) -> f32 {
+    var r = 1.0;
+    var earlier = pin(a);
+    for (var i = 0; i < 1; i++) { earlier = r; r = pin(a); }
+    if pin(earlier) > pin(view.zoom) { return lost(a, b); }
+    return 0.0;
+}
+
 // f: exposed|broken word-inlined
 // Mesa also inlines the uniforms of a value that is stored in an indexed array.
 fn f(a: f32, b: f32, n: u32) -> vec2f {
