@@ -8,7 +8,7 @@ use crate::scenes::Page;
 use crate::support::{Project, rows};
 
 /// A longitude and a latitude, at which the dot is drawn in the middle of a view at zoom 17.
-const PLACE: [f64; 2] = [2.2945, 48.8584];
+pub const PLACE: [f64; 2] = [2.2945, 48.8584];
 /// The dot's radius, in pixels.
 pub const RADIUS: f64 = 6.0;
 /// The layer extension that binds the default fence. A fence in a uniform needs none.

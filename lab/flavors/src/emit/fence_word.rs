@@ -9,6 +9,7 @@ use std::ops::Range;
 use fp64_lab_call::{FENCE_WORD, FenceHome};
 use fp64_lab_source::Diagnostic;
 
+use super::outline::{Grammar, Outline};
 use crate::Flavor;
 
 /// The uniform that luma.gl's `fp64arithmetic` module declares, and fills with 1 and 4097.
@@ -33,6 +34,9 @@ const LUMA_WORDS: &str = "vec2u(
         bitcast<u32>(fp64arithmetic.SPLIT) ^ 0x45800800u,
     )";
 
+/// `fp64_to_bits` in the form that is proved with a uniform word, which is a little slower.
+pub(super) const UNIFORM_WORD_HELPERS: &str = include_str!("uniform-word.wgsl");
+
 type Edit = (Range<usize>, String);
 
 /// An edit for each place where `text` has `old`.
@@ -55,6 +59,15 @@ fn redirected(
     })
 }
 
+/// The edit that gives `fenced`, or a copy of it, the [`UNIFORM_WORD_HELPERS`].
+fn for_a_uniform(text: &str) -> Option<Edit> {
+    let outline = Outline::of(text, Grammar::Wgsl);
+    let has = |name| outline.functions().any(|own| own == name);
+    let old = outline.declarations.iter().find(|one| one.names == ["fp64_to_bits"])?;
+    let is_due = has("fp64_pin2") && has("fp64_fence_words") && !has("fp64_is_reversed");
+    is_due.then(|| (old.span.clone(), format!("\n{UNIFORM_WORD_HELPERS}")))
+}
+
 fn edited(flavor: Flavor, mut edits: Vec<Edit>) -> Flavor {
     edits.sort_by_key(|(span, _)| span.start);
     let source = flavor.source.replaced(edits);
@@ -66,6 +79,7 @@ pub fn with_fence_home(flavor: Flavor, home: FenceHome) -> Result<Flavor, Diagno
     let (old, declared, mut edits) = redirected(&flavor, &home.read(FENCE_WORD))?;
     edits.extend(replacing(flavor.source.text(), old.contents(), home.contents()));
     edits.push((declared, home.declaration(FENCE_WORD)));
+    edits.extend(for_a_uniform(flavor.source.text()).filter(|_| home == FenceHome::Uniform));
     let flavor = edited(flavor, edits);
     flavor.resources()?;
     Ok(flavor)
@@ -82,9 +96,11 @@ pub fn with_fence_word(flavor: Flavor, word: &str) -> Result<Flavor, Diagnostic>
     let text = flavor.source.text();
     // One word now fences results and arguments alike. OR may be applied twice, and + may not.
     for bits in ["u32", "vec2u", "vec3u", "vec4u"] {
-        let [added, ored] = ['+', '|'].map(|operator| format!("(bitcast<{bits}>(x) {operator} "));
+        let addend = if bits == "u32" { "word".to_owned() } else { format!("{bits}(word)") };
+        let [added, ored] = ['+', '|'].map(|sign| format!("(bitcast<{bits}>(x) {sign} {addend})"));
         edits.extend(replacing(text, &added, &ored));
     }
+    edits.extend(for_a_uniform(text));
     Ok(without_resource(flavor, declared, edits, word.contains(&format!("{LUMA_UNIFORM}."))))
 }
 

@@ -1,6 +1,6 @@
 // deck.gl's stock layers and extensions, one scene each.
 
-import { begin, reportVendor } from "./hook.js";
+import { begin, readFrame, reportVendor } from "./hook.js";
 import { PLACE, RING, SIZE, container, near, picture, runScripts, until } from "./stage.js";
 
 /** @param {9 | 10} version */
@@ -139,23 +139,68 @@ export function fenceBinder(deck) {
 }
 
 /**
+ * Runs a script from the manual, with `imports` in place of what it imports.
+ * @param {string} script
+ * @param {Record<string, unknown>} imports
+ */
+function runExample(script, imports) {
+  const body = script.replace(/^import .*$/gm, "");
+  const run = new Function(...Object.keys(imports), `return (async () => {${body}})()`);
+  return run(...Object.values(imports));
+}
+
+/**
+ * Runs the manual's script that replaces luma.gl's modules, and lets it reach those that are named.
+ * @param {any} deck
+ * @param {string} script
+ * @param {Record<string, string>} files What it may fetch.
+ * @param {string[]} names
+ */
+export function swapModules(deck, script, files, names) {
+  // The bundle does not export luma.gl's modules, but its projection depends on them.
+  const fp64 = deck.project64.dependencies.find((/** @type {any} */ one) => one.name === "fp64");
+  const modules = [fp64, ...fp64.dependencies];
+  const reached = modules.map((one) => [one.name, names.includes(one.name) ? one : {}]);
+  const fetch = async (/** @type {string} */ name) => new Response(files[name]);
+  return runExample(script, { ...Object.fromEntries(reached), fetch });
+}
+
+/**
+ * The extension that the manual's script declares as `Fence`.
+ * @param {any} deck
+ * @param {string} script
+ */
+export function fenceOf(deck, script) {
+  return runExample(`${script}; return new Fence();`, { LayerExtension: deck.LayerExtension });
+}
+
+/**
+ * The pixels that a WebGL2 canvas has just been given.
+ * @param {HTMLCanvasElement} canvas
+ */
+function readCanvas(canvas) {
+  const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(SIZE, SIZE).getContext("2d")
+  );
+  copy.drawImage(canvas, 0, 0);
+  return copy.getImageData(0, 0, SIZE, SIZE).data;
+}
+
+/**
  * Draws the fp64 dot alone at the middle of a close view, and measures what was drawn.
  * @param {any} deck
  * @param {number[]} position
  * @param {number} radius
  * @param {any[]} extensions
+ * @param {"webgl" | "webgpu"} type
  * @returns {Promise<{ area: number, offset: number }>} In pixels. The offset is from the middle.
  */
-export async function measureDot(deck, position, radius, extensions = []) {
-  const view = new View(deck, "webgl", { longitude: position[0], latitude: position[1], zoom: 17 });
+export async function measureDot(deck, position, radius, extensions = [], type = "webgl") {
+  const view = new View(deck, type, { longitude: position[0], latitude: position[1], zoom: 17 });
   await view.show(fp64Dot(deck, position, radius, extensions));
   view.deck.redraw("to be read");
-  const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(SIZE, SIZE).getContext("2d")
-  );
-  copy.drawImage(view.deck.getCanvas(), 0, 0);
+  const data = type === "webgl" ? readCanvas(view.deck.getCanvas()) : await readFrame();
   view.deck.finalize();
-  const { data } = copy.getImageData(0, 0, SIZE, SIZE);
   let [area, x, y] = [0, 0, 0];
   for (let pixel = 0; pixel < SIZE * SIZE; pixel++) {
     const cover = data[pixel * 4 + 3] / 255;

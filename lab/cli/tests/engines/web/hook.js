@@ -56,13 +56,37 @@ export function skipDraws() {
   webgl2.drawArrays = webgl2.drawArraysInstanced = () => {};
   webgl2.drawElements = webgl2.drawElementsInstanced = () => {};
   GPUQueue.prototype.submit = () => undefined;
-  // Headless Chromium loses a WebGPU device that presents to a canvas.
+  drawOffscreen();
+}
+
+/** What WebGPU last drew to. @type {{ device: GPUDevice, texture: GPUTexture } | undefined} */
+let frame;
+
+/** Gives each WebGPU canvas a plain texture. Headless Chromium loses a device that presents. */
+export function drawOffscreen() {
   GPUCanvasContext.prototype.getCurrentTexture = function () {
     const configuration = /** @type {GPUCanvasConfiguration} */ (this.getConfiguration());
-    const { device, format, usage = GPUTextureUsage.RENDER_ATTACHMENT } = configuration;
+    const { device, format, usage: asked = GPUTextureUsage.RENDER_ATTACHMENT } = configuration;
     const size = [this.canvas.width, this.canvas.height];
-    return device.createTexture({ size, format, usage });
+    const usage = asked | GPUTextureUsage.COPY_SRC;
+    frame = { device, texture: device.createTexture({ size, format, usage }) };
+    return frame.texture;
   };
+}
+
+/** The pixels of the last frame that was drawn offscreen, as four bytes each with alpha last. */
+export async function readFrame() {
+  if (!frame) throw new Error("WebGPU has drawn nothing");
+  const { device, texture } = frame;
+  const bytesPerRow = 4 * texture.width;
+  const usage = GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ;
+  const buffer = device.createBuffer({ size: bytesPerRow * texture.height, usage });
+  const encoder = device.createCommandEncoder();
+  const size = [texture.width, texture.height];
+  encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, size);
+  device.queue.submit([encoder.finish()]);
+  await buffer.mapAsync(GPUMapMode.READ);
+  return new Uint8Array(buffer.getMappedRange()).slice();
 }
 
 const UNMASKED_VENDOR = 0x9245;

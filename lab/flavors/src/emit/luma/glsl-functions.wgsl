@@ -12,17 +12,17 @@ fn luma_nint(d: f32) -> f32 {
 
 // The sine. luma.gl's holds only for small angles, and this one for any.
 fn luma_sin_taylor_fp64(a: vec2f) -> vec2f {
-    return sin_fp64(a);
+    return luma_sin_fp64(a);
 }
 
 // The cosine, likewise.
 fn luma_cos_taylor_fp64(a: vec2f) -> vec2f {
-    return cos_fp64(a);
+    return luma_cos_fp64(a);
 }
 
-// Both, for about the price of one.
+// Both, for little more than the price of one.
 fn luma_sincos_taylor_fp64(a: vec2f, sin_t: ptr<function, vec2f>, cos_t: ptr<function, vec2f>) {
-    let both = sincos_fp64(a);
-    *sin_t = both.xy;
-    *cos_t = both.zw;
+    let both = luma_fp64_sincos(a);
+    *sin_t = both.sine;
+    *cos_t = both.cosine;
 }

@@ -1,6 +1,10 @@
 //! The names that luma.gl's two modules declare for other code to use.
 
+use fp64_lab_call::FENCE_WORD;
 use fp64_lab_kernel::Language;
+
+use crate::Flavor;
+use crate::emit::fence_word::UNIFORM_WORD_HELPERS;
 
 /// A major version of luma.gl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -81,18 +85,6 @@ impl Module {
         lists.iter().flat_map(|list| list.split_whitespace()).collect()
     }
 
-    /// WGSL over a flavor's functions, which declares `luma_NAME` for each name of the module that
-    /// a flavor lacks or has with another signature.
-    pub(super) fn adapters(self, language: Language) -> &'static [&'static str] {
-        const CONSTANTS: &str = include_str!("constants.wgsl");
-        match (self, language) {
-            (Self::Arithmetic, Language::Wgsl) => &[include_str!("arithmetic.wgsl")],
-            (Self::Arithmetic, Language::Glsl) => &[],
-            (Self::Functions, Language::Wgsl) => &[CONSTANTS, include_str!("functions.wgsl")],
-            (Self::Functions, Language::Glsl) => &[CONSTANTS, include_str!("glsl-functions.wgsl")],
-        }
-    }
-
     /// The word that marks its private names.
     pub(super) fn namespace(self) -> &'static str {
         match self {
@@ -100,4 +92,30 @@ impl Module {
             Self::Functions => "Math",
         }
     }
+}
+
+/// WGSL to add to a flavor. It declares `luma_NAME` for each name of a module that the flavor lacks,
+/// or has with another signature or meaning. Any other name replaces the flavor's own.
+///
+/// A uniform fence word must reach no condition that is made only of uniforms and constants, so a
+/// flavor with fences gets other forms of a few helpers.
+pub(super) fn adapters(flavor: &Flavor, language: Language) -> String {
+    let has_fences = flavor.functions.iter().any(|one| one.name == format!("{FENCE_WORD}_words"));
+    let fenced = [UNIFORM_WORD_HELPERS, include_str!("fenced.wgsl")].join("\n");
+    let helpers = match has_fences {
+        true if flavor.spec.needs_fused_fma() => fenced,
+        true => [&fenced, include_str!("product.wgsl")].join("\n"),
+        false => include_str!("unfenced.wgsl").to_owned(),
+    };
+    let own = match language {
+        Language::Wgsl => include_str!("wgsl-vectors.wgsl"),
+        Language::Glsl => include_str!("glsl-functions.wgsl"),
+    };
+    let shared = [
+        include_str!("ties.wgsl"),
+        include_str!("arithmetic.wgsl"),
+        include_str!("constants.wgsl"),
+        include_str!("elementary.wgsl"),
+    ];
+    format!("{helpers}\n{}\n{own}", shared.join("\n"))
 }

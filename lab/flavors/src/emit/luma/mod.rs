@@ -122,11 +122,12 @@ fn with_interface(
     }
     let own = flavor.source.slice(0..own_length(flavor.source.text()));
     let mut source = Source::from_text("luma.gl", LUMA_DECLARATION);
-    let text = without(own.text(), Grammar::Wgsl, &LUMA_NAMES);
-    source.append(&Source::from_text(&flavor.name, format!("\n{}\n", text.trim())));
-    for adapters in module.adapters(language) {
-        source.append(&Source::from_text("luma.gl", format!("\n{adapters}")));
-    }
+    let adapters = interface::adapters(flavor, language);
+    let mut replaced: Vec<&str> = Outline::of(&adapters, Grammar::Wgsl).names().collect();
+    replaced.extend(LUMA_NAMES);
+    let text = without(own.text(), Grammar::Wgsl, &replaced);
+    source.append(&Source::from_text(&flavor.name, format!("\n{}\n\n", text.trim())));
+    source.append(&Source::from_text("luma.gl", &adapters));
 
     let outline = Outline::of(source.text(), Grammar::Wgsl);
     let declared: BTreeSet<&str> = outline.names().collect();

@@ -1,15 +1,3 @@
-// The result of `luma_fp64_sincos`.
-struct luma_Fp64SinCos {
-    sine: vec2f,
-    cosine: vec2f,
-}
-
-// The sine and the cosine, for about the price of one.
-fn luma_fp64_sincos(value: vec2f) -> luma_Fp64SinCos {
-    let both = sincos_fp64(value);
-    return luma_Fp64SinCos(both.xy, both.zw);
-}
-
 // A vector of plain f32 as a vector of pairs. Exact.
 fn luma_vec4_fp64(a: vec4f) -> array<vec2f, 4> {
     return array(vec2f(a.x, 0.0), vec2f(a.y, 0.0), vec2f(a.z, 0.0), vec2f(a.w, 0.0));
@@ -22,7 +10,7 @@ fn luma_vec4_dot_fp64(a: array<vec2f, 4>, b: array<vec2f, 4>) -> vec2f {
 
 // A matrix, stored row after row, times a column vector.
 fn luma_mat4_vec4_mul_fp64(matrix: array<vec2f, 16>, a: array<vec2f, 4>) -> array<vec2f, 4> {
-    var product = a;
+    var product: array<vec2f, 4>;
     mat4_vec4_mul_fp64(matrix, a, &product);
     return product;
 }
