@@ -91,6 +91,8 @@ pub(crate) fn robust_spirv(module: &Module) -> spv::Options<'static> {
     spv::Options {
         bounds_check_policies: BoundsCheckPolicies { buffer, image_load, ..RESTRICTED },
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::Native,
+        // NVIDIA has no 16-bit varyings, and wgpu widens them there.
+        use_storage_input_output_16: false,
         ..spirv(module)
     }
 }

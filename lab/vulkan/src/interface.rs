@@ -16,7 +16,6 @@ const MOST_LOCATIONS: u32 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
     Float,
-    Half,
     Signed,
     Unsigned,
 }
@@ -185,7 +184,6 @@ impl<'a> Reader<'a> {
         let numbers = Vec::from_iter(scalar.operands.iter().filter_map(literal));
         let scalar = match (scalar.class.opcode, &numbers[..]) {
             (Op::TypeFloat, [32]) => Scalar::Float,
-            (Op::TypeFloat, [16]) => Scalar::Half,
             (Op::TypeInt, [32, 1]) => Scalar::Signed,
             (Op::TypeInt, [32, 0]) => Scalar::Unsigned,
             _ => None?,

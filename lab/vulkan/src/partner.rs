@@ -20,21 +20,20 @@ pub(crate) fn write(stage: Stage, varyings: &[Port], binding: u32) -> Result<Vec
             1 => scalar.to_owned(),
             _ => format!("vec{components}<{scalar}>"),
         };
-        let (own, stored, interpolation) = match scalar {
-            Scalar::Float => (of("f32"), of("f32"), ""),
-            Scalar::Half => (of("f16"), of("f32"), ""),
-            Scalar::Signed => (of("i32"), of("i32"), "@interpolate(flat)"),
-            Scalar::Unsigned => (of("u32"), of("u32"), "@interpolate(flat)"),
+        let (own, interpolation) = match scalar {
+            Scalar::Float => (of("f32"), ""),
+            Scalar::Signed => (of("i32"), "@interpolate(flat)"),
+            Scalar::Unsigned => (of("u32"), "@interpolate(flat)"),
         };
         members += &format!("@location({location}) {interpolation} v{at}: {own},");
         let swizzle = "xyzw".get(..components as usize).unwrap_or_default();
         copies += &match stage {
             Stage::Vertex => {
-                format!("v.v{at} = {own}(bitcast<{stored}>(data[index + {}u].{swizzle}));", at + 1)
+                format!("v.v{at} = bitcast<{own}>(data[index + {}u].{swizzle});", at + 1)
             }
             _ => {
                 let padding = ", 0u".repeat(4 - swizzle.len());
-                format!("data[{at}] = vec4(bitcast<{}>({stored}(v.v{at})){padding});", of("u32"))
+                format!("data[{at}] = vec4(bitcast<{}>(v.v{at}){padding});", of("u32"))
             }
         };
     }
@@ -50,8 +49,7 @@ pub(crate) fn write(stage: Stage, varyings: &[Port], binding: u32) -> Result<Vec
         _ => ("read_write", format!("@fragment fn {ENTRY_POINT}(v: Varyings) {{ {copies} }}")),
     };
     let wgsl = format!(
-        "enable f16;
-        struct Varyings {{ @builtin(position) position: vec4f, {members} }}
+        "struct Varyings {{ @builtin(position) position: vec4f, {members} }}
         @group(0) @binding({binding}) var<storage, {access}> data: array<vec4u>;
         {function}"
     );

@@ -281,7 +281,7 @@ fn flag(stage: Stage) -> vk::ShaderStageFlags {
 
 fn format(scalar: Scalar) -> vk::Format {
     match scalar {
-        Scalar::Float | Scalar::Half => vk::Format::R32G32B32A32_SFLOAT,
+        Scalar::Float => vk::Format::R32G32B32A32_SFLOAT,
         Scalar::Signed => vk::Format::R32G32B32A32_SINT,
         Scalar::Unsigned => vk::Format::R32G32B32A32_UINT,
     }

@@ -145,7 +145,6 @@ impl Session {
             (Capability::Int16, core.shader_int16),
             (Capability::Int64, core.shader_int64),
             (Capability::Int64Atomics, of_1_2.shader_buffer_int64_atomics),
-            (Capability::StorageInputOutput16, of_1_1.storage_input_output16),
         ];
         let lacks = types.into_iter().filter(|(_, has)| *has == vk::FALSE).map(|(it, _)| it);
         Ok(Gpu {

@@ -55,7 +55,7 @@ fn assert_chain_is_kept(extension: &str, shaders: &[&str], compilers: &[(&str, &
     }
 }
 
-const WGSL_STAGES: [&str; 6] = [
+const WGSL_STAGES: [&str; 7] = [
     "@group(2) @binding(7) var<storage, read_write> data: array<f32>;
     @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) id: u32) {
         var x = data[id]; CHAIN data[id] = x;
@@ -80,6 +80,10 @@ const WGSL_STAGES: [&str; 6] = [
     "enable dual_source_blending;
     struct Out { @location(0) @blend_src(0) a: vec4f, @location(0) @blend_src(1) b: vec4f }
     @fragment fn main(@location(0) a: vec4f) -> Out { var x = a.x; CHAIN return Out(a, vec4f(x)); }",
+    "enable f16;
+    @fragment fn main(@location(1) a: vec2h) -> @location(0) vec4h {
+        var x = f32(a.y); CHAIN return vec4h(f16(x));
+    }",
 ];
 
 #[test]
@@ -108,7 +112,8 @@ fn no_stage_of_glsl_loses_its_work_to_the_pipeline_around_it() {
 #[test]
 #[ignore = "needs DXC beside FXC"]
 fn dxc_beside_fxc_counts_the_instructions_of_every_stage_as_fxc_does() {
-    assert_chain_is_kept("wgsl", &WGSL_STAGES, &[("dxc", "hlsl"), ("fxc", "hlsl")]);
+    assert_chain_is_kept("wgsl", &WGSL_STAGES, &[("dxc", "hlsl")]);
+    assert_chain_is_kept("wgsl", &WGSL_STAGES[..6], &[("fxc", "hlsl")]);
 }
 
 #[test]

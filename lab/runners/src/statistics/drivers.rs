@@ -32,7 +32,7 @@ const WITHOUT_A_GPU: [(&str, &str); 6] = [
 ];
 
 /// What RADV, NVIDIA's driver and Intel's call the counts that the lab compares.
-const NAMES: [(&str, Statistic); 15] = [
+const NAMES: [(&str, Statistic); 16] = [
     ("Instructions", Statistic::Instructions),
     ("Code size", Statistic::CodeBytes),
     ("VGPRs", Statistic::Vgprs),
@@ -45,6 +45,7 @@ const NAMES: [(&str, Statistic); 15] = [
     ("Subgroups per SIMD", Statistic::Occupancy),
     ("Register Count", Statistic::Registers),
     ("Binary Size", Statistic::CodeBytes),
+    ("Local Memory Size", Statistic::ScratchBytes),
     ("Instruction Count", Statistic::Instructions),
     ("Spill Count", Statistic::Spills),
     ("Scratch Memory Size", Statistic::ScratchBytes),
@@ -126,7 +127,8 @@ impl Driver {
         let (mut counts, mut others) = (Tally::new(), BTreeMap::new());
         for (name, value) in statistics {
             match NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)) {
-                Some(&(_, statistic)) => _ = counts.insert(statistic, value),
+                // NVIDIA's driver 580 adds 2^36 to the size of local memory. No count is that large.
+                Some(&(_, statistic)) => _ = counts.insert(statistic, value & u64::from(u32::MAX)),
                 None if name.to_lowercase().contains("hash") => {}
                 None => _ = others.insert(name, value),
             }
