@@ -51,7 +51,7 @@ impl Fit {
     }
 }
 
-/// Points that crowd towards the ends, as the error's peaks do. Zero, which has no error, is left out.
+/// Points that crowd towards the ends, as the peaks do. Zero, which has no error, is left out.
 fn grid((low, high): (f64, f64)) -> impl Iterator<Item = Real> {
     let shares = (0..=STEPS).map(|step| f64::from(step) / f64::from(STEPS));
     let points = shares.map(move |s| low + (high - low) * s * s * (3.0 - 2.0 * s));
@@ -84,7 +84,7 @@ fn levelled<'a>(reference: impl Iterator<Item = &'a Sample>, degree: usize) -> V
     terms
 }
 
-/// Gauss-Jordan elimination. Each row ends with its right-hand side. Distinct points give no zero pivot.
+/// Gauss-Jordan elimination of rows that end with their right-hand sides.
 fn solve(mut rows: Vec<Vec<Real>>) -> Vec<Real> {
     for column in 0..rows.len() {
         let pivot: Vec<Real> = rows[column].iter().map(|x| x / &rows[column][column]).collect();
@@ -99,7 +99,7 @@ fn solve(mut rows: Vec<Vec<Real>>) -> Vec<Real> {
     rows.into_iter().filter_map(|mut row| row.pop()).collect()
 }
 
-/// Where the error peaks in each run of one sign. The smaller end is dropped until `count` are left.
+/// The peak of each run of errors of one sign. The smaller end is dropped until `count` are left.
 fn peaks(errors: &[f64], count: usize) -> Vec<usize> {
     let indices: Vec<usize> = (0..errors.len()).collect();
     let by_size = |a: &usize, b: &usize| errors[*a].abs().total_cmp(&errors[*b].abs());
