@@ -39,7 +39,7 @@ pub use measurement::Measurement;
 pub use msl::analyse_msl;
 pub use origin::Origin;
 pub use prediction::{
-    Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, Term, corpus,
+    Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, corpus,
 };
 pub use rows::{Gap, ShaderCost, Uncounted};
 pub use simulated::Simulated;

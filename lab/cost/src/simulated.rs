@@ -1,6 +1,6 @@
 //! What the budget needs of a simulation of FXC.
 
-use crate::{Cost, FxcCounts, FxcLimit, Model, Prediction, Route, Simulation, Work};
+use crate::{FxcCounts, FxcLimit, Model, Prediction, Route, Simulation, Work};
 
 /// FXC's work on some HLSL, and what it is predicted to refuse.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,10 +27,7 @@ impl Simulated {
 
     /// The CPU time that FXC is predicted to take.
     pub fn time(&self) -> Prediction {
-        let FxcCounts { emitted, calls, looped, temporaries, .. } = self.counts.clone();
-        let temporaries = Some(temporaries);
-        let cost = Cost { unrolled: emitted, calls, looped, temporaries, ..Cost::default() };
-        Model::built_in().predict(&cost)
+        Model::built_in().predict(self.route, &self.counts)
     }
 
     /// The operations that unrolling makes, if it makes more than the `inlined` HLSL has.

@@ -20,18 +20,20 @@ mod commands;
 mod engines;
 mod evaluator;
 mod javascript;
+mod prediction;
 mod replay;
 mod scaling;
 mod timing;
 
 fn main() {
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 12] = [
         ("snapshots", commands::snapshots),
         ("strict", evaluator::against_node),
         ("rerun", commands::rerun),
         ("start-up", commands::start_up),
         ("commands", commands::the_rest),
         ("engines", engines::audit_and_cost),
+        ("prediction", prediction::against_fxc),
         ("automation", automation::every_command),
         ("generate", check::generate),
         ("reduce", check::reduce),

@@ -1,13 +1,11 @@
-//! The shaders that FXC is timed on.
+//! The shaders that the lab writes for FXC to be timed on. They reach times that few real ones do.
 
 use std::collections::BTreeMap;
 
-use super::generated;
-use super::specimen::specimen;
-pub use super::specimen::{ENTRY_POINT, Origin, Specimen};
+pub use super::sample::GENERATED;
+pub use super::specimen::Specimen;
+use super::{filters, generated};
 
-/// One shader in this many is held out of the fit, by its place in the corpus.
-const HELD_OUT_EVERY: usize = 3;
 /// Up to the number at which FXC has been reported to trip Windows's GPU watchdog.
 const TWO_SUM_CALLS: [u32; 5] = [1, 2, 4, 8, 30];
 const TREE_DEPTHS: [u32; 4] = [2, 4, 5, 7];
@@ -26,29 +24,31 @@ pub struct Library {
 
 /// The generated shaders, and those made of `libraries`.
 pub fn specimens(libraries: &[Library]) -> Vec<Specimen> {
-    let mut all = generated::small();
+    let mut all = generated::specimens();
+    all.extend(filters::specimens());
     all.extend(libraries.iter().flat_map(of_library));
-    all.extend(generated::large());
-    for (place, specimen) in all.iter_mut().enumerate() {
-        specimen.held_out = place % HELD_OUT_EVERY == HELD_OUT_EVERY - 1;
-    }
     all.extend(libraries.iter().flat_map(two_sum_chains));
     all
 }
 
+impl Library {
+    fn specimen(&self, what: &str, body: &str) -> Specimen {
+        let specimen = Specimen::compute(format!("{}/{what}", self.name), &self.wgsl, body);
+        Specimen { library: Some(self.name.clone()), ..specimen }
+    }
+}
+
 fn of_library(library: &Library) -> Vec<Specimen> {
-    let make = |what: &str, origin, value: String| {
-        let body = format!("let w = data[n + 64u]; v = vec4f({value}, v.zw);");
-        specimen(format!("{}/{what}", library.name), origin, &library.wgsl, &body)
+    let make = |what: &str, value: String| {
+        library.specimen(what, &format!("let w = data[n + 64u]; v = vec4f({value}, v.zw);"))
     };
     let function = |op| library.operations.get(op);
     let mut found = Vec::new();
     for op in ["add", "mul", "div"] {
-        found.extend(function(op).map(|f| make(op, Origin::Operation, format!("{f}(v.xy, w.zw)"))));
+        found.extend(function(op).map(|f| make(op, format!("{f}(v.xy, w.zw)"))));
     }
     if let Some((add, mul)) = function("add").zip(function("mul")) {
-        let of_depth =
-            |depth| make(&format!("tree-{depth}"), Origin::Tree, tree([add, mul], depth, 0));
+        let of_depth = |depth| make(&format!("tree-{depth}"), tree([add, mul], depth, 0));
         found.extend(TREE_DEPTHS.map(of_depth));
     }
     found
@@ -68,9 +68,8 @@ fn two_sum_chains(library: &Library) -> Vec<Specimen> {
     let chain = |calls| {
         let link =
             |k| format!("{{ let s = {two_sum}(v.x, data[n + {k}u].y); v.x = s.x; v.y += s.y; }}");
-        let origin = Origin::TwoSums { library: library.name.clone(), calls };
-        let name = format!("{}/two-sums-{calls}", library.name);
-        specimen(name, origin, &library.wgsl, &(1..=calls).map(link).collect::<String>())
+        let body: String = (1..=calls).map(link).collect();
+        Specimen { two_sums: Some(calls), ..library.specimen(&format!("two-sums-{calls}"), &body) }
     };
     TWO_SUM_CALLS.map(chain).into()
 }

@@ -1,59 +1,38 @@
-//! One shader of the corpus.
+//! One shader that the lab writes for FXC to be timed on.
 
-use serde::{Deserialize, Serialize};
-
-/// The entry point of every shader here, which is a compute shader.
-pub const ENTRY_POINT: &str = "calibrated";
-
-/// What kind of shader a sample is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Origin {
-    /// One of a library's operations.
-    Operation,
-    /// A tree of a library's additions and multiplications.
-    Tree,
-    /// Branch-free code.
-    Straight,
-    /// Branchy code.
-    Branchy,
-    /// Loops, kept or unrolled.
-    Loops,
-    /// Buffers and local arrays.
-    Memory,
-    /// A chain of one library's twoSum.
-    TwoSums {
-        /// The library.
-        #[serde(rename = "flavor")]
-        library: String,
-        /// The calls in the chain.
-        calls: u32,
-    },
-}
+use fp64_lab_kernel::Language;
 
 /// One shader to time.
 pub struct Specimen {
     /// A name that no other has.
     pub name: String,
-    /// Its kind.
-    pub origin: Origin,
-    /// Whether the fit must not see it.
-    pub held_out: bool,
-    /// The whole shader.
-    pub wgsl: String,
+    /// The library that it calls, if it is made of one.
+    pub library: Option<String>,
+    /// If it is a chain of that library's twoSum, the calls in the chain.
+    pub two_sums: Option<u32>,
+    /// Its language. GLSL is a fragment shader.
+    pub language: Language,
+    /// The whole shader, with one entry point.
+    pub text: String,
 }
 
-/// A shader whose `body` updates `v`, and may read `data` and the invocation's `n`.
-pub(super) fn specimen(name: String, origin: Origin, library: &str, body: &str) -> Specimen {
-    let wgsl = format!(
-        "{library}
-        @group(0) @binding(0) var<storage, read_write> data: array<vec4f>;
-        @compute @workgroup_size(64)
-        fn {ENTRY_POINT}(@builtin(local_invocation_index) n: u32) {{
-            var v = data[n];
-            {body}
-            data[n] = v;
-        }}"
-    );
-    Specimen { name, origin, held_out: true, wgsl }
+impl Specimen {
+    pub(super) fn new(name: String, language: Language, text: String) -> Self {
+        Self { name, library: None, two_sums: None, language, text }
+    }
+
+    /// A compute shader whose `body` updates `v`, and may read `data` and the invocation's `n`.
+    pub(super) fn compute(name: String, library: &str, body: &str) -> Self {
+        let wgsl = format!(
+            "{library}
+            @group(0) @binding(0) var<storage, read_write> data: array<vec4f>;
+            @compute @workgroup_size(64)
+            fn calibrated(@builtin(local_invocation_index) n: u32) {{
+                var v = data[n];
+                {body}
+                data[n] = v;
+            }}"
+        );
+        Self::new(name, Language::Wgsl, wgsl)
+    }
 }

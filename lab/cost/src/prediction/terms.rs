@@ -1,56 +1,72 @@
 //! The quantities that FXC's time is a weighted sum of.
+//!
+//! FXC makes passes over all of the code, and several of them search the code once for each branch,
+//! access or value. So each term is a count of work, or the product of two.
 
-use serde::{Deserialize, Serialize};
-use strum::VariantArray;
+use strum::{IntoStaticStr, VariantArray};
 
-use crate::{Cost, OpClass};
+use crate::{FxcCounts, OpClass, Route};
 
 /// One quantity. Weights are never negative, so more code is never predicted to be quicker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Term {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(super) enum Term {
     /// What an empty shader costs.
     Start,
-    /// Operations, with each component of a vector counted.
+    /// Live operations, with each component of a vector counted.
     Scalars,
-    /// Their square.
     ScalarsSquared,
-    /// Float operations, which FXC works harder on.
-    Floats,
-    /// Inlined calls.
-    Calls,
-    /// Branches.
-    Branches,
-    /// Their square.
-    BranchesSquared,
-    /// Operations, each counted once for every loop around it.
-    Looped,
-    /// Loops times operations.
-    LoopsBySize,
-    /// Temporaries, which stand for the elements of local arrays.
-    Temporaries,
-    /// Their square.
-    TemporariesSquared,
+    /// Operations that FXC reads, with its trial runs of loops.
+    Visited,
+    BranchesByVisited,
+    /// wgpu has FXC keep most branches, while under ANGLE's flags it flattens them early.
+    KeptBranchesByVisited,
+    /// With thousands of branches, time grows faster than any square.
+    BranchesSquaredByVisited,
+    /// A run-time index into a uniform array brings in every element that it may pick.
+    BranchedByCandidates,
+    /// Each of naga's loops carries a counter and a flag besides the values that are live.
+    LoopsByRegisters,
+    LoopsCubed,
+    MergesByRegisters,
+    /// The registers that are live at once, without those of arrays.
+    Registers,
+    /// Each inlined call adds variables for its parameters and its result.
+    CallsByScalars,
+    AccessesByScalars,
+    ArraysSquared,
+    /// naga writes a zero to each word of workgroup memory.
+    WorkgroupSquared,
 }
 
 impl Term {
-    pub(super) fn value(self, cost: &Cost) -> f64 {
-        let count = |kind| cost.unrolled.count(kind) as f64;
-        let scalars = cost.unrolled.scalars as f64;
-        let temporaries = cost.temporaries.unwrap_or(0) as f64;
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn value(self, route: Route, counts: &FxcCounts) -> f64 {
+        let count = |class| counts.live.count(class) as f64;
+        let [branches, loops] = [OpClass::Branch, OpClass::Loop].map(count);
+        let (scalars, visited) = (counts.live.scalars as f64, counts.visited as f64);
+        let registers = counts.temporaries.saturating_sub(counts.array_elements) as f64;
+        let of_naga = f64::from(route == Route::Naga);
         match self {
             Self::Start => 1.0,
             Self::Scalars => scalars,
             Self::ScalarsSquared => scalars * scalars,
-            Self::Floats => count(OpClass::Float),
-            Self::Calls => cost.calls as f64,
-            Self::Branches => count(OpClass::Branch),
-            Self::BranchesSquared => count(OpClass::Branch) * count(OpClass::Branch),
-            Self::Looped => cost.looped as f64,
-            Self::LoopsBySize => count(OpClass::Loop) * cost.unrolled.size() as f64,
-            Self::Temporaries => temporaries,
-            Self::TemporariesSquared => temporaries * temporaries,
+            Self::Visited => visited,
+            Self::BranchesByVisited => branches * visited,
+            Self::KeptBranchesByVisited => of_naga * branches * visited,
+            Self::BranchesSquaredByVisited => branches * branches * visited,
+            Self::BranchedByCandidates => counts.branched as f64 * counts.candidates as f64,
+            Self::LoopsByRegisters => of_naga * loops * registers,
+            Self::LoopsCubed => loops * loops * loops,
+            Self::MergesByRegisters => counts.merges as f64 * registers,
+            Self::Registers => registers,
+            Self::CallsByScalars => counts.calls as f64 * scalars,
+            Self::AccessesByScalars => count(OpClass::Memory) * scalars,
+            Self::ArraysSquared => (counts.array_elements as f64).powi(2),
+            Self::WorkgroupSquared => of_naga * (counts.workgroup_words as f64).powi(2),
         }
     }
 }
