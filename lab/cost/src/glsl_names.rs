@@ -3,7 +3,7 @@
 use fp64_lab_kernel::Backend;
 use rustc_hash::FxHashSet;
 
-use crate::{CallGraph, FxcLimit};
+use crate::CallGraph;
 
 impl CallGraph {
     /// Renames the functions of code that was translated to `backend` from `glsl`.
@@ -13,11 +13,6 @@ impl CallGraph {
         let names: FxHashSet<&str> = called.collect();
         for function in &mut self.functions {
             let Some(name) = original(&function.name, backend, &names) else { continue };
-            for refusal in &mut function.refusals {
-                if let FxcLimit::ComponentWrite(at) | FxcLimit::CannotUnroll(at) = refusal {
-                    name.clone_into(at);
-                }
-            }
             function.name = name.to_owned();
         }
         self

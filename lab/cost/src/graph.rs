@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::fxc::{FXC_MAX_NESTING, FXC_MAX_TEMPORARIES};
+use crate::fxc::FXC_MAX_NESTING;
 use crate::work::add_product;
-use crate::{Change, Error, FxcLimit, Program, Route, Simulation, Work};
+use crate::{Change, Error, FxcLimit, FxcRefusal, Program, Route, Simulation, Site, Work};
 
 /// Components in one of FXC's registers.
 pub(crate) const REGISTER_COMPONENTS: u64 = 4;
@@ -30,21 +30,12 @@ pub struct CallGraph {
 pub(crate) struct Function {
     pub name: String,
     pub work: Work,
-    pub unrolled_work: Work,
     pub calls: Vec<Call>,
     pub nesting: u64,
-    /// Its unrolled operations, each counted once for every kept loop around it.
-    pub looped: u64,
     /// The most components that are live at once.
     pub live: Option<u64>,
     /// The components of each private global that it uses, by id.
     pub privates: BTreeMap<u32, u64>,
-    /// The iterations, where they are known, of each loop that FXC has to unroll.
-    pub forced_loops: Vec<Option<u64>>,
-    /// The iterations of each loop that FXC unrolls by choice.
-    pub chosen_loops: Vec<u64>,
-    /// What FXC refuses in it, whoever calls it.
-    pub refusals: Vec<FxcLimit>,
 }
 
 /// One call site.
@@ -54,12 +45,8 @@ pub(crate) struct Call {
     /// Its line and column, from 1.
     pub place: Option<(u32, u32)>,
     pub nesting: u64,
-    /// The loops around it that FXC keeps.
-    pub loops: u64,
     /// The caller's components that are live during the call.
     pub live: u64,
-    /// The copies of this site that unrolling makes.
-    pub unrolled: u64,
 }
 
 /// What a function costs with every call inlined. Counts stop at `u64::MAX`.
@@ -67,39 +54,21 @@ pub(crate) struct Call {
 pub struct Cost {
     /// The operations after inlining.
     pub inlined: Work,
-    /// The operations after inlining and the unrolling that FXC does. MSL has none of that.
-    pub unrolled: Work,
     /// The calls that were inlined.
     pub calls: u64,
     /// The deepest nesting of branches and loops.
     pub nesting: u64,
     /// An estimate of the four-component registers that are live at once. MSL has none.
     pub temporaries: Option<u64>,
-    /// The unrolled operations, each counted once for every kept loop around it; 0 in MSL.
-    pub looped: u64,
-    /// What FXC refuses at any size.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub refusals: Vec<FxcLimit>,
 }
 
 impl Cost {
-    /// The hard limits of FXC that this cost is over. Ask it of a cost that came from HLSL.
-    pub fn fxc_limits_exceeded(&self) -> Vec<FxcLimit> {
-        let temporaries = self.temporaries.filter(|count| *count > FXC_MAX_TEMPORARIES);
-        let nesting = (self.nesting > FXC_MAX_NESTING).then_some(FxcLimit::Nesting(self.nesting));
-        let counted = temporaries.map(FxcLimit::Temporaries).into_iter().chain(nesting);
-        counted.chain(self.refusals.iter().cloned()).collect()
-    }
-
     /// Adds `times` calls of another function, each made after the last has ended.
     pub(crate) fn add_calls(&mut self, callee: &Self, times: u64) {
         self.inlined.add(&callee.inlined, times);
-        self.unrolled.add(&callee.unrolled, times);
         add_product(&mut self.calls, callee.calls.saturating_add(1), times);
-        add_product(&mut self.looped, callee.looped, times);
         self.nesting = self.nesting.max(callee.nesting);
         self.temporaries = self.temporaries.max(callee.temporaries);
-        self.refusals.extend(callee.refusals.iter().cloned());
     }
 }
 
@@ -107,11 +76,8 @@ impl Cost {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Reach {
     pub copies: u64,
-    pub unrolled_copies: u64,
     nesting: u64,
     live: u64,
-    /// The loops around each unrolled copy, summed.
-    loops: u64,
 }
 
 /// A function of a [`CallGraph`], with all that it calls.
@@ -164,11 +130,7 @@ impl Root<'_> {
         for (function, reach) in self.functions.iter().zip(self.reach()) {
             if reach.copies > 0 {
                 cost.inlined.add(&function.work, reach.copies);
-                cost.unrolled.add(&function.unrolled_work, reach.unrolled_copies);
                 add_product(&mut cost.calls, function.calls.len() as u64, reach.copies);
-                add_product(&mut cost.looped, function.looped, reach.unrolled_copies);
-                add_product(&mut cost.looped, function.unrolled_work.size(), reach.loops);
-                cost.refusals.extend(function.refusals.iter().cloned());
                 cost.nesting = cost.nesting.max(reach.nesting.saturating_add(function.nesting));
                 live = live.max(function.live.map(|own| own.saturating_add(reach.live)));
                 privates.extend(function.privates.iter().map(|(id, size)| (*id, *size)));
@@ -190,6 +152,15 @@ impl Root<'_> {
             ..=MOST_SIMULATED => program.simulate_function(root, route, changes),
             _ => Simulation { is_partial: true, ..Simulation::default() },
         };
+        if simulation.is_partial && cost.nesting > FXC_MAX_NESTING && simulation.refusals.is_empty()
+        {
+            let site = Site { function: self.functions[root].name.clone(), ..Site::default() };
+            simulation.refusals.push(FxcRefusal {
+                limit: FxcLimit::Nesting(cost.nesting),
+                site,
+                cause: None,
+            });
+        }
         let counts = &mut simulation.counts;
         if simulation.is_partial && counts.emitted.size() < cost.inlined.size() {
             counts.visited = counts.visited.max(cost.inlined.size());
@@ -204,17 +175,13 @@ impl Root<'_> {
     pub(crate) fn reach(&self) -> Vec<Reach> {
         let mut reach = vec![Reach::default(); self.functions.len()];
         if let Some(root) = reach.last_mut() {
-            (root.copies, root.unrolled_copies) = (1, 1);
+            root.copies = 1;
         }
         for (index, function) in self.functions.iter().enumerate().rev() {
             let caller = reach[index];
             for call in function.calls.iter().filter(|_| caller.copies > 0) {
                 let Some(callee) = reach[..index].get_mut(call.callee) else { continue };
                 add_product(&mut callee.copies, 1, caller.copies);
-                add_product(&mut callee.unrolled_copies, call.unrolled, caller.unrolled_copies);
-                let mut loops = caller.loops;
-                add_product(&mut loops, call.loops, caller.unrolled_copies);
-                add_product(&mut callee.loops, loops, call.unrolled);
                 callee.nesting = callee.nesting.max(caller.nesting.saturating_add(call.nesting));
                 callee.live = callee.live.max(caller.live.saturating_add(call.live));
             }

@@ -46,8 +46,7 @@ pub fn analyse_msl(code: &str) -> Result<CallGraph, Error> {
         for line in lines.by_ref().take_while(|line| !line.starts_with('}')) {
             body.read(line.split("//").next().unwrap_or_default().trim());
         }
-        let unrolled_work = body.function.work.clone();
-        let function = Function { name: name.to_owned(), unrolled_work, ..body.function };
+        let function = Function { name: name.to_owned(), ..body.function };
         if head.get(1).is_some() {
             entry_point.get_or_insert(functions.len());
         }
@@ -104,7 +103,7 @@ impl Body<'_> {
                 let name = found.trim_end_matches('(');
                 if let Some(&callee) = self.indices.get(name) {
                     let nesting = self.nesting();
-                    let call = Call { callee, nesting, unrolled: 1, ..Call::default() };
+                    let call = Call { callee, nesting, ..Call::default() };
                     self.function.calls.push(call);
                     return;
                 }

@@ -157,6 +157,9 @@ impl Generator<'_> {
     /// A vertex or fragment shader.
     fn drawn(&mut self, stage: Stage) -> String {
         let parameters = self.stage_inputs(stage);
+        if stage == Stage::Fragment {
+            self.pixel_number();
+        }
         let mut outputs = vec![("@location(0)".to_owned(), Type::Vector(Scalar::U32, 4))];
         if stage == Stage::Vertex {
             outputs[0].0 += " @interpolate(flat)";

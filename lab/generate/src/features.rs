@@ -36,6 +36,6 @@ features! {
     ZeroValuesInLoops 30,
     ;
     // These break the rules that keep a program sound.
-    DivergentEffects 75, UniformFlow 70, OpenCounts 35, CountedWrites 35, LateSteps 25, Races 15,
+    DivergentEffects 75, UniformFlow 70, PixelFlow 85, OpenCounts 35, CountedWrites 35, LateSteps 25, Races 15,
     LastDiscard 8,
 }

@@ -2,7 +2,7 @@
 
 use crate::expressions::bare;
 use crate::features::Feature;
-use crate::generator::{Generator, Kind};
+use crate::generator::{Generator, Kind, Variable};
 use crate::types::{Scalar, Type, U32};
 
 impl Generator<'_> {
@@ -17,6 +17,18 @@ impl Generator<'_> {
     pub fn shared_number(&self) -> Option<String> {
         let name = self.shared.as_ref().filter(|_| self.random.chance(50))?;
         Some(format!("{name}.{}", self.random.word("x y z w")))
+    }
+
+    /// Declares a `u32` that differs between pixels, which a fragment shader's flat inputs do not.
+    pub fn pixel_number(&mut self) {
+        let is_interpolated =
+            |own: &Variable| own.ty == Type::Vector(Scalar::F32, 4) && own.kind == Kind::Value;
+        if self.has(Feature::PixelFlow)
+            && let Some(input) = self.variable(is_interpolated)
+        {
+            self.line(format!("let pixel = u32({}.x);", input.text));
+            self.body.anchor = self.declare_fixed("pixel", &U32, Kind::Input).text;
+        }
     }
 
     /// Sometimes a loop's count that has no small bound.

@@ -44,7 +44,7 @@ pub fn program(seed: u64) -> String {
     write(seed, |random| Generator::new(random))
 }
 
-/// A program with an entry point, of which FXC refuses about one in three.
+/// A program with an entry point, of which FXC refuses about one in four.
 ///
 /// It is for compiling alone. It may race, take derivatives and barriers where only some invocations
 /// do, and loop for billions of passes.

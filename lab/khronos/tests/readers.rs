@@ -4,12 +4,12 @@
 
 #[path = "../../cost/tests/cost/counting.rs"]
 mod counting;
-#[path = "../../cost/tests/cost/fxc.rs"]
-mod fxc;
 #[path = "../../snapshot/tests/snapshot/sample.rs"]
 mod sample;
 #[path = "../../cost/tests/cost/size.rs"]
 mod size;
+#[path = "../../cost/tests/cost/temporaries.rs"]
+mod temporaries;
 
 use fp64_lab_cost::analyse_spirv;
 use fp64_lab_kernel::{Backend, Stage};

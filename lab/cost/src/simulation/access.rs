@@ -7,7 +7,7 @@ use super::machine::{Machine, Stop};
 use super::program::{Aggregate, Operand, Place, Space, Step};
 use super::ranges::ANY;
 use super::value::{
-    COUNTED, NO_NODE, Node, Pointer, Scalar, Taint, UNSURE, VARYING, Value, may_be_known,
+    COUNTED, NO_NODE, Node, Pointer, RUN_TIME, Scalar, Taint, UNSURE, VARYING, Value, may_be_known,
 };
 use crate::{FxcLimit, OpClass};
 
@@ -145,7 +145,8 @@ impl Machine<'_> {
             }
         };
         self.code.add_use(node, pointer.index.node);
-        let taint = taint | self.code.use_value(node, &part);
+        let of_part = self.code.use_value(node, &part);
+        let taint = if pointer.space == Space::Workgroup { taint | RUN_TIME } else { of_part };
         let of_index = self.selector_taint(pointer.index);
         let mut taint = taint | of_index | pointer.element_taint;
         if !matches!(pointer.space, Space::Registers | Space::Spilled) {

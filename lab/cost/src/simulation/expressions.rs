@@ -70,12 +70,13 @@ impl Machine<'_> {
 
     /// A call that costs nothing, but whose result still depends on its arguments.
     fn skip_call(&mut self, arguments: &[Value]) -> Value {
-        let pointee = |argument| match argument {
-            &Value::Pointer(ref pointer) => &self.memory.slots[pointer.slot],
-            value => value,
+        let pointee = |argument: &Value| match argument {
+            Value::Pointer(pointer) => self.memory.slots[pointer.slot].clone(),
+            value => value.clone(),
         };
-        let inputs = self.code.blur(arguments.iter().map(pointee));
-        Value::All(Scalar { taint: inputs.taint | UNSURE, ..inputs })
+        let inputs: Vec<_> = arguments.iter().map(pointee).collect();
+        let inputs = self.code.blur(&inputs);
+        Value::All(inputs)
     }
 
     fn compute(&mut self, computation: &Computation, place: Place) -> Value {
@@ -202,8 +203,8 @@ fn fold_all(
     Some(Value::All(match fold(operator, scalars)? {
         Folded::Operand(index) => scalars[index],
         Folded::Range((low, high)) if low == high => Scalar::constant(low),
-        Folded::Range(_) if scalars.iter().all(|scalar| scalar.node == NO_NODE) => {
-            Scalar::unknown(NO_NODE, UNSURE)
+        Folded::Range(range) if scalars.iter().all(|scalar| scalar.node == NO_NODE) => {
+            Scalar::within(range, NO_NODE, UNSURE)
         }
         Folded::Range((low, high)) => {
             *is_emitted = true;

@@ -3,12 +3,13 @@
 //! It first makes a trial run, to see whether the loop is *literal*: whether constants alone end it,
 //! and soon. Then it compiles the body once, as a loop. If that fails, it unrolls.
 
-use super::code::CodeMark;
-use super::flow::{Divergence, Flow};
+use super::code::{CodeMark, Nesting};
+use super::flow::Flow;
 use super::machine::{Finding, Machine, Onward, Stop};
 use super::memory::Join;
 use super::program::{Jump, Loop, Place};
-use super::value::{Node, Taint, UNSURE, VARYING, Value};
+use super::value::{UNSURE, VARYING, Value};
+use super::watch::{Force, Unrolled, Watch};
 use super::{Change, UnrollReason};
 use crate::FxcLimit;
 
@@ -22,72 +23,6 @@ const MOST_STEPS_WITH_TRIALS: u64 = 2_000_000;
 /// FXC gives up on unrolling a loop that is not literal at about this size.
 const LARGEST_UNROLLED: u64 = 1 << 16;
 
-/// One copy of a loop that was unrolled.
-pub(super) struct Unrolled {
-    pub place: Place,
-    pub turns: u64,
-    pub force: Force,
-    pub size: u64,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Force {
-    pub reason: UnrollReason,
-    pub construct: Option<Place>,
-    pub cause: Option<Place>,
-}
-
-/// What has happened in the innermost loop.
-#[derive(Clone, Default)]
-pub(super) struct Watch {
-    /// The calls around its body, or 0 outside any loop.
-    call_depth: usize,
-    /// The branches around its body.
-    branches: u16,
-    /// The first node of the outermost loop that is being compiled as a loop.
-    pub outermost_kept: Option<Node>,
-    /// That of the innermost, if there is one.
-    pub kept_loop: Node,
-    /// Whether a `break` leaves its mark on the next turn, as it does once FXC unrolls.
-    is_unrolling: bool,
-    derivative: Option<Place>,
-
-    /// What makes some pixels miss the loop, or leave it early.
-    divergence: Option<(UnrollReason, Place)>,
-    /// A jump that only some invocations take.
-    pub divergent_jump: Option<Divergence>,
-    by_derivative: Option<Force>,
-    /// The write for which a loop inside it was unrolled.
-    inner_write: Option<Place>,
-    /// What FXC refuses in a literal loop, though it may let it by in another.
-    fault: Option<Finding>,
-    /// Whether no way out depends on anything that unrolling would tell FXC.
-    pub is_uncounted: bool,
-    pub is_costly: bool,
-    pub indexes_array: bool,
-}
-
-impl Watch {
-    pub fn note_derivative(&mut self, place: Place) {
-        self.derivative.get_or_insert(place);
-
-        self.force();
-    }
-
-    fn force(&mut self) {
-        if let (Some(_), Some((reason, cause))) = (self.derivative, self.divergence) {
-            let force = Force { reason, construct: self.derivative, cause: Some(cause) };
-            self.by_derivative.get_or_insert(force);
-        }
-    }
-
-    fn note_divergent(&mut self, place: Place, taint: Taint) {
-        self.divergence.get_or_insert((UnrollReason::DivergentExit, place));
-        self.divergent_jump.get_or_insert(Divergence { place, is_return_or_switch: false, taint });
-        self.force();
-    }
-}
-
 /// The state before a loop, to which a failed attempt goes back.
 pub(super) struct Start {
     pub memory: usize,
@@ -95,7 +30,7 @@ pub(super) struct Start {
     lists: [usize; 5],
     joins: [Join; 4],
     pub flow: Flow,
-    nesting: super::code::Nesting,
+    nesting: Nesting,
     watch: Watch,
 }
 
@@ -119,30 +54,6 @@ pub(super) struct Trial {
 }
 
 impl Machine<'_> {
-    /// Notes an index or a divisor that FXC refuses.
-    pub fn fault(&mut self, limit: FxcLimit, place: Place) {
-        if self.watch.call_depth > 0 && self.code.nesting.branches == self.watch.branches {
-            self.watch.fault.get_or_insert(Finding { limit: limit.clone(), place, cause: None });
-        }
-        if !self.watch.is_unrolling || limit != FxcLimit::OutOfBounds {
-            self.refuse(limit, place, None);
-        }
-    }
-
-    pub fn note_jump(&mut self, jump: Jump, place: Place) {
-        // The entry point's `return` is an instruction of its own, and no jump within the shader.
-        let counts = jump != Jump::LeaveSwitch && (jump != Jump::Return || self.frame.depth > 1);
-        if counts
-            && self.watch.call_depth == self.frame.depth
-            && self.flow.taint_for(Jump::Break) & VARYING != 0
-        {
-            self.watch.note_divergent(place, self.flow.taint_for(Jump::Break));
-        }
-        if jump == Jump::Break && self.watch.is_unrolling {
-            self.arrive(Jump::Continue);
-        }
-    }
-
     pub fn run_loop(&mut self, each: &Loop, place: Place) -> Onward {
         let lacked = self.lacks_derivatives;
         self.lacks_derivatives |= self.is_angle() && each.has_jump;

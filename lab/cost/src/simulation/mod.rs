@@ -5,9 +5,10 @@
 //! ANGLE would do to it on the way. Every rule was found by experiment; docs/fxc.md lists them.
 //!
 //! `read`, `structure` and `instructions` make a [`Program`]. `machine` runs it, with `expressions`,
-//! `access`, `shared` and `loops`, into a graph of operations that `code` counts.
+//! `access`, `shared`, `branches` and `loops`, into a graph of operations that `code` counts.
 
 mod access;
+mod branches;
 mod code;
 mod expressions;
 mod flow;
@@ -23,6 +24,7 @@ mod read;
 mod shared;
 mod structure;
 mod value;
+mod watch;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -127,8 +129,7 @@ impl Program {
         }
         counts.visited = machine.visited.max(visited);
         counts.candidates = machine.candidates;
-        let words = machine.sharing.used.values().map(|(bytes, _)| bytes / size_of::<u32>() as u64);
-        counts.workgroup_words = words.fold(0, u64::saturating_add);
+        counts.workgroup_words = machine.sharing.bytes() / size_of::<u32>() as u64;
         counts.calls = machine.inlined.len() as u64;
         counts.turns = machine.unrolled.iter().map(|each| each.turns).sum();
         findings.extend(machine.live_findings(&last_uses));

@@ -3,7 +3,7 @@
 use rspirv::spirv::{GlslStd450Op, Op};
 
 use super::Site;
-use super::value::Value;
+use super::value::{Scalar, Value};
 use crate::OpClass;
 
 /// A shader that has been read for simulation.
@@ -204,6 +204,34 @@ pub(super) struct Switch {
     pub open_case: Option<Place>,
     /// A `continue` of a loop around the switch.
     pub continues: Option<Place>,
+}
+
+impl Switch {
+    /// The cases at which a selector may start to run statements.
+    pub fn reached(&self, selector: Scalar) -> Vec<usize> {
+        // naga's signed arithmetic is unsigned, and FXC loses a range that wraps around zero.
+        let is_lost = selector.low < 0.0 && selector.number().is_none();
+        let range = if is_lost { f64::MIN..=f64::MAX } else { selector.low..=selector.high };
+        let may_be = |value: &u32| {
+            range.contains(&(*value).into()) || range.contains(&value.cast_signed().into())
+        };
+        let mut reached: Vec<_> =
+            (0..self.cases.len()).filter(|at| self.cases[*at].values.iter().any(may_be)).collect();
+        if reached.is_empty() || selector.number().is_none() {
+            reached.push(0);
+        }
+        for first in &mut reached {
+            let onward =
+                |at: &usize| self.cases[*at].next.filter(|_| self.cases[*at].body.is_empty());
+            *first = std::iter::successors(Some(*first), onward)
+                .take(self.cases.len())
+                .last()
+                .unwrap_or(0);
+        }
+        reached.sort_unstable();
+        reached.dedup();
+        reached
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]

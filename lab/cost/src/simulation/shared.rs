@@ -41,10 +41,15 @@ pub(super) struct Sharing {
     /// The first branch on writable memory under which a pixel may have been discarded.
     pub discarded_since: Option<Node>,
     /// The bytes of each variable that has been used, with its first use.
-    pub used: FxHashMap<usize, (u64, Place)>,
+    used: FxHashMap<usize, (u64, Place)>,
 }
 
 impl Sharing {
+    /// The workgroup memory that has been read.
+    pub fn bytes(&self) -> u64 {
+        self.used.values().fold(0, |sum, (bytes, _)| sum.saturating_add(*bytes))
+    }
+
     pub fn has_branched_on(&mut self, taint: Taint) {
         self.has_trusted_branch |= taint & (SHARED | VARYING) == SHARED;
     }
@@ -78,6 +83,7 @@ impl Machine<'_> {
     pub fn note_atomic(&mut self, pointer: &Pointer, node: Node) {
         if pointer.space == Space::Workgroup {
             self.code.operations[node as usize].role = Role::WorkgroupRead;
+            self.code.use_value(node, &self.memory.slots[pointer.slot]);
             self.sharing.note_write(part(pointer));
         }
     }
@@ -88,18 +94,26 @@ impl Machine<'_> {
             self.sharing.note_write(part(pointer));
         }
         let limit = if is_workgroup { FxcLimit::WorkgroupRace } else { FxcLimit::ResourceRace };
-        self.write_to(&Value::All(pointer.index), value, limit, place);
+        let write = self.write_to(&Value::All(pointer.index), value, limit, place);
+        if is_workgroup {
+            // It is live only if a live read may follow.
+            self.code.use_value(write, &self.memory.slots[pointer.slot]);
+            self.memory.write(pointer.slot, Value::All(Scalar::unknown(write, 0)));
+        } else {
+            self.code.keep(write);
+        }
     }
 
     pub fn write_texel(&mut self, operands: &[Operand], place: Place) {
         if let [_, address, value, ..] = operands {
             let [address, value] = [address, value].map(|operand| self.get(*operand).clone());
-            self.write_to(&address, &value, FxcLimit::ResourceRace, place);
+            let write = self.write_to(&address, &value, FxcLimit::ResourceRace, place);
+            self.code.keep(write);
         }
     }
 
     /// FXC refuses a write when it can see that a whole group writes different values to one place.
-    fn write_to(&mut self, address: &Value, value: &Value, limit: FxcLimit, place: Place) {
+    fn write_to(&mut self, address: &Value, value: &Value, limit: FxcLimit, place: Place) -> Node {
         if self.setting.program.group_size > 1
             && self.watch.outermost_kept.is_none()
             && address.taint() & (VARYING | SHARED | CARRIED) == 0
@@ -109,11 +123,12 @@ impl Machine<'_> {
         {
             self.refuse(limit, place, None);
         }
-        self.effect(OpClass::Memory, [address, value]);
+        self.effect(OpClass::Memory, [address, value])
     }
 
     pub fn barrier(&mut self, is_workgroup_only: bool, place: Place) {
-        self.effect(OpClass::Other, []);
+        let barrier = self.effect(OpClass::Other, []);
+        self.code.keep(barrier);
         if is_workgroup_only {
             self.sharing.written.clear();
             self.sharing.trusted.clear();
@@ -173,9 +188,10 @@ impl Machine<'_> {
             place,
             cause: None,
         }));
-        let used = || self.sharing.used.values();
-        let bytes = used().fold(0, |sum: u64, (bytes, _)| sum.saturating_add(*bytes));
-        if let Some(&(_, place)) = used().max().filter(|_| bytes > FXC_MAX_WORKGROUP_BYTES) {
+        let bytes = self.sharing.bytes();
+        if let Some(&(_, place)) =
+            self.sharing.used.values().max().filter(|_| bytes > FXC_MAX_WORKGROUP_BYTES)
+        {
             findings.push(Finding { limit: FxcLimit::WorkgroupMemory(bytes), place, cause: None });
         }
         findings

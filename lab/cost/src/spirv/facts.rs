@@ -1,24 +1,18 @@
 //! What a module says about its ids.
 
-use std::cell::OnceCell;
-
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
-use super::inflows::Inflows;
 use super::operands::{MOST_VALUES, id_at, ids};
 use crate::graph::REGISTER_COMPONENTS;
 
 pub(crate) struct Facts<'a> {
-    module: &'a Module,
     definitions: FxHashMap<Word, &'a Instruction>,
     names: FxHashMap<Word, &'a str>,
     /// The register components that a value of each type fills, or that a pointer points to.
     components: FxHashMap<Word, u64>,
     scalars: FxHashMap<Word, u64>,
-    /// Made on first use, since few modules have an index or a bound to follow.
-    inflows: OnceCell<Inflows>,
 }
 
 impl<'a> Facts<'a> {
@@ -29,12 +23,10 @@ impl<'a> Facts<'a> {
             _ => None,
         });
         let mut facts = Self {
-            module,
             definitions: defined.collect(),
             names: named.collect(),
             components: FxHashMap::default(),
             scalars: FxHashMap::default(),
-            inflows: OnceCell::new(),
         };
         for global in &module.types_global_values {
             let Some(id) = global.result_id else { continue };
@@ -66,18 +58,6 @@ impl<'a> Facts<'a> {
         })
     }
 
-    pub(super) fn inflows(&self) -> &Inflows {
-        self.inflows.get_or_init(|| Inflows::new(self.module, |pointer| self.base(pointer)))
-    }
-
-    /// The variable or parameter that a pointer leads into.
-    fn base(&self, pointer: Word) -> Word {
-        let is_chain =
-            |x: &&Instruction| matches!(x.class.opcode, Op::AccessChain | Op::InBoundsAccessChain);
-        let outer = |&id: &Word| id_at(self.definition(id).filter(is_chain)?, 0);
-        std::iter::successors(Some(pointer), outer).take(MOST_VALUES).last().unwrap_or(pointer)
-    }
-
     pub fn definition(&self, id: Word) -> Option<&'a Instruction> {
         self.definitions.get(&id).copied()
     }
@@ -93,11 +73,6 @@ impl<'a> Facts<'a> {
             Some(name) => name.to_owned(),
             None => format!("%{id}"),
         }
-    }
-
-    /// Whether this is the function that glslang makes of HLSL's entry point.
-    pub fn is_hlsl_entry_point(&self, function: Word) -> bool {
-        self.names.get(&function).is_some_and(|name| name.starts_with('@'))
     }
 
     pub fn has_name(&self, id: Word) -> bool {
@@ -143,15 +118,6 @@ impl<'a> Facts<'a> {
             _ => Some(ty),
         });
         scalar.is_some_and(|scalar| scalar.class.opcode == Op::TypeInt)
-    }
-
-    /// Whether a value is a struct, or points to one.
-    pub fn holds_struct(&self, id: Word) -> bool {
-        let held = self.type_of(id).and_then(|ty| match ty.class.opcode {
-            Op::TypePointer => self.definition(id_at(ty, 1)?),
-            _ => Some(ty),
-        });
-        held.is_some_and(|ty| ty.class.opcode == Op::TypeStruct)
     }
 
     pub fn is_constant(&self, id: Word) -> bool {

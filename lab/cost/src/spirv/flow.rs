@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use rspirv::dr::{Block, Function, Instruction, Operand};
-use rspirv::spirv::{LoopControl, Op, Word};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rspirv::spirv::{Op, Word};
+use rustc_hash::FxHashMap;
 
 use super::operands::{id_at, ids};
 
@@ -24,12 +24,8 @@ pub(super) struct Step<'a> {
 pub(super) struct Loop {
     /// The loop around it, which comes earlier in the list.
     pub parent: Option<usize>,
-    /// The label that `break` goes to.
-    pub merge: Word,
     /// From its first step to its last.
     pub steps: Range<usize>,
-    /// Whether it has HLSL's `[unroll]`.
-    pub asks_to_unroll: bool,
 }
 
 /// A function's instructions, in order.
@@ -37,18 +33,12 @@ pub(super) struct Loop {
 pub(super) struct Flow<'a> {
     pub steps: Vec<Step<'a>>,
     pub loops: Vec<Loop>,
-    /// The labels of the blocks that end in a `return`.
-    returns: FxHashSet<Word>,
-    /// The function's id.
-    pub function: Word,
-    /// Where each block that ends in a plain jump goes.
-    jumps: FxHashMap<Word, Word>,
 }
 
 impl<'a> Flow<'a> {
     /// One pass is enough, because a block comes after the header of every construct around it.
     pub fn new(function: &'a Function) -> Self {
-        let mut flow = Self { function: function.def_id().unwrap_or_default(), ..Self::default() };
+        let mut flow = Self::default();
         let mut places = FxHashMap::default();
         for block in &function.blocks {
             flow.read(block, &mut places);
@@ -74,28 +64,19 @@ impl<'a> Flow<'a> {
         {
             places.insert(exit, outside);
             onward.nesting += 1;
-            if let [_, Operand::IdRef(again), Operand::LoopControl(control), ..] =
-                merge.operands[..]
-            {
+            if let [_, Operand::IdRef(again), Operand::LoopControl(_), ..] = merge.operands[..] {
                 onward.in_loop = Some(self.loops.len());
                 here = onward;
                 places.entry(again).or_insert(onward);
                 self.loops.push(Loop {
                     parent: outside.in_loop,
-                    merge: exit,
                     steps: self.steps.len()..self.steps.len(),
-                    asks_to_unroll: control.contains(LoopControl::UNROLL),
                 });
             }
         }
         if let Some(last) = last {
             for target in ids(last) {
                 places.entry(target).or_insert(onward);
-            }
-            match last.class.opcode {
-                Op::Branch => self.jumps.extend(id_at(last, 0).map(|target| (label, target))),
-                Op::Return | Op::ReturnValue => _ = self.returns.insert(label),
-                _ => {}
             }
         }
         let step = |instruction| Step { instruction, place: here };
@@ -108,11 +89,5 @@ impl<'a> Flow<'a> {
     /// The loops around a place, innermost first.
     pub fn loops_around(&self, place: Place) -> impl Iterator<Item = usize> {
         std::iter::successors(place.in_loop, |index| self.loops[*index].parent)
-    }
-
-    /// Whether going to `label` is a `break` from the loop, or a `return`.
-    pub fn breaks(&self, label: Word, from: &Loop) -> bool {
-        let is_break = label == from.merge || self.jumps.get(&label) == Some(&from.merge);
-        is_break || self.returns.contains(&label)
     }
 }

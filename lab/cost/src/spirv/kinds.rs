@@ -1,7 +1,7 @@
 //! Which instructions are work, and of what kind.
 
-use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{GlslStd450Op as Glsl, Op, StorageClass};
+use rspirv::dr::Instruction;
+use rspirv::spirv::{Op, StorageClass};
 
 use super::facts::Facts;
 use super::operands::{id_at, ids};
@@ -11,30 +11,6 @@ use crate::OpClass;
 /// SPIR-V numbers related opcodes together.
 pub(crate) fn between(opcode: Op, first: Op, last: Op) -> bool {
     (first..=last).contains(&opcode)
-}
-
-/// Whether FXC keeps a loop that holds this instruction, where it is free to unroll that loop.
-///
-/// FXC 10.0.22621 kept loops with a branch, a select, a division, a root, a transcendental function,
-/// a derivative or a texture, and unrolled those of plainer arithmetic.
-pub(super) fn keeps_loop(instruction: &Instruction) -> bool {
-    let opcode = instruction.class.opcode;
-    match (opcode, instruction.operands.get(1)) {
-        (Op::ExtInst, Some(&Operand::LiteralExtInstInteger(number))) => {
-            let is_in = |first, last| (first as u32..=last as u32).contains(&number);
-            let is_plain = is_in(Glsl::Round, Glsl::SAbs)
-                || is_in(Glsl::Floor, Glsl::Degrees)
-                || is_in(Glsl::FMin, Glsl::FMix)
-                || [Glsl::Fma as u32, Glsl::Cross as u32].contains(&number);
-            !is_plain
-        }
-        (Op::SelectionMerge | Op::Select | Op::Kill, _) => true,
-        _ => {
-            between(opcode, Op::UDiv, Op::FMod)
-                || between(opcode, Op::DPdx, Op::FwidthCoarse)
-                || between(opcode, Op::ImageSampleImplicitLod, Op::ImageQuerySamples)
-        }
-    }
 }
 
 /// The kind of an instruction and the operations that it stands for, unless it is free.

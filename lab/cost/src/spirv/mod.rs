@@ -2,12 +2,11 @@
 
 mod facts;
 mod flow;
-mod inflows;
+
 mod kinds;
 mod liveness;
 mod operands;
-mod sources;
-mod unrolling;
+
 mod values;
 
 use std::sync::Arc;
@@ -21,12 +20,11 @@ use self::flow::Flow;
 pub(crate) use self::kinds::{between, class_of};
 use self::operands::callee;
 pub(crate) use self::operands::{id_at, ids};
-use self::sources::Sources;
-use self::unrolling::{Causes, Unrolling};
+
 use self::values::Values;
 use crate::graph::{Call, Function};
-use crate::work::add_product;
-use crate::{CallGraph, Error, FxcLimit, Program, simulation};
+
+use crate::{CallGraph, Error, Program, simulation};
 
 /// Counts each function of a module with structured control flow.
 pub fn analyse_spirv(words: &[u32]) -> Result<CallGraph, Error> {
@@ -37,11 +35,7 @@ pub fn analyse_spirv(words: &[u32]) -> Result<CallGraph, Error> {
 /// `discard`, so without it a simulation misses two of FXC's refusals.
 pub fn analyse_lined(words: &[u32], source: &str) -> Result<CallGraph, Error> {
     let module = load(words)?;
-    let mut counter = Counter {
-        facts: Facts::new(&module),
-        indices: FxHashMap::default(),
-        causes: FxHashMap::default(),
-    };
+    let mut counter = Counter { facts: Facts::new(&module), indices: FxHashMap::default() };
     let order = callees_first(&module)?;
     let program = Some(Arc::new(simulation::read(&module, &counter.facts, &order, source)));
     let functions = order.into_iter().map(|function| counter.count(function)).collect();
@@ -98,8 +92,6 @@ struct Counter<'a> {
     facts: Facts<'a>,
     /// The place in the graph of each function that has been counted.
     indices: FxHashMap<Word, usize>,
-    /// What in each function may make FXC unroll a loop that calls it.
-    causes: FxHashMap<Word, Causes>,
 }
 
 impl<'a> Counter<'a> {
@@ -107,28 +99,16 @@ impl<'a> Counter<'a> {
         let id = function.def_id().unwrap_or_default();
         let flow = Flow::new(function);
         let values = Values::new(&self.facts, &flow);
-        let unrolling =
-            Unrolling::new(&self.facts, &flow, &values, &function.parameters, &self.causes);
         let live = liveness::live_components(&self.facts, &flow, &values);
         let name = self.facts.name(id);
-        let refusals = [
-            unrolling.has_unaddressable_write.then(|| FxcLimit::ComponentWrite(name.clone())),
-            unrolling.has_endless_loop.then(|| FxcLimit::CannotUnroll(name.clone())),
-        ];
         let mut counted = Function {
             name,
-            refusals: refusals.into_iter().flatten().collect(),
             live: Some(live.iter().copied().max().unwrap_or(0)),
-            forced_loops: unrolling.forced.values().copied().collect(),
-            chosen_loops: unrolling.chosen.values().copied().collect(),
             ..Function::default()
         };
         let mut place = None;
         for (step, live) in flow.steps.iter().zip(live) {
             let (instruction, nesting) = (step.instruction, step.place.nesting);
-            let unrolled = unrolling.copies(step.place);
-            let loops =
-                flow.loops_around(step.place).filter(|l| !unrolling.removes(*l)).count() as u64;
             counted.nesting = counted.nesting.max(nesting);
             counted.privates.extend(ids(instruction).filter_map(|id| self.facts.private(id)));
             if let (Op::Line, [_, Operand::LiteralBit32(line), Operand::LiteralBit32(column)]) =
@@ -137,22 +117,13 @@ impl<'a> Counter<'a> {
                 place = Some((*line, *column));
             }
             if let Some(&callee) = callee(instruction).and_then(|id| self.indices.get(&id)) {
-                counted.calls.push(Call { callee, place, nesting, loops, live, unrolled });
+                counted.calls.push(Call { callee, place, nesting, live });
             }
             if let Some((kind, times)) = kinds::classify(&self.facts, &values, instruction) {
                 let components = instruction.result_type.map_or(1, |ty| self.facts.width(ty));
                 counted.work.record(kind, components, times);
-                // Unrolling turns the counting and the tests into constants.
-                if step.place.in_loop.is_some_and(|index| unrolling.removes(index))
-                    && Sources::of(&self.facts, &flow, &values, ids(instruction)).is_constant()
-                {
-                    continue;
-                }
-                counted.unrolled_work.record(kind, components, times.saturating_mul(unrolled));
-                add_product(&mut counted.looped, times.saturating_mul(unrolled), loops);
             }
         }
-        self.causes.insert(id, unrolling.for_callers);
         self.indices.insert(id, self.indices.len());
         counted
     }

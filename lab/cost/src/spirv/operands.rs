@@ -3,7 +3,7 @@
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Op, Word};
 
-/// The most values that one search visits, which keeps counting linear in the code's length.
+/// The most steps of one search, so that a type that holds itself cannot stall it.
 pub(super) const MOST_VALUES: usize = 256;
 
 /// The id that is the operand at `index`.

@@ -18,29 +18,21 @@ pub(super) struct Pointer {
     pub base: Word,
     /// Whether any index on the way varies.
     pub varies: bool,
-    /// An index that varies, into a vector, a matrix or an array in a struct variable.
-    pub component: Option<Word>,
-}
-
-/// An assignment to a variable, or to a part of it.
-pub(super) struct Store {
-    pub step: usize,
-    /// The value, if it is the whole variable's.
-    pub value: Option<Word>,
 }
 
 #[derive(Default)]
 pub(super) struct Values {
     originals: FxHashMap<Word, Word>,
     pointers: FxHashMap<Word, Pointer>,
-    stores: FxHashMap<Word, Vec<Store>>,
+    /// The assignments to each variable, each with its value if that is the whole variable's.
+    stores: FxHashMap<Word, Vec<Option<Word>>>,
 }
 
 impl Values {
     pub fn new(facts: &Facts<'_>, flow: &Flow<'_>) -> Self {
         let mut values = Self::default();
-        for (index, step) in flow.steps.iter().enumerate() {
-            values.note_store(index, step.instruction);
+        for step in &flow.steps {
+            values.note_store(step.instruction);
         }
         for step in &flow.steps {
             values.note_copy(facts, step.instruction);
@@ -48,7 +40,7 @@ impl Values {
         values
     }
 
-    fn note_store(&mut self, step: usize, instruction: &Instruction) -> Option<()> {
+    fn note_store(&mut self, instruction: &Instruction) -> Option<()> {
         let target = match instruction.class.opcode {
             Op::AccessChain | Op::InBoundsAccessChain => {
                 self.pointers.insert(instruction.result_id?, self.pointer(id_at(instruction, 0)?));
@@ -59,8 +51,7 @@ impl Values {
             _ => return None,
         };
         let (base, value) = (self.pointer(target).base, id_at(instruction, 1)?);
-        let store = Store { step, value: (base == target).then_some(value) };
-        self.stores.entry(base).or_default().push(store);
+        self.stores.entry(base).or_default().push((base == target).then_some(value));
         Some(())
     }
 
@@ -70,7 +61,9 @@ impl Values {
             Op::Bitcast | Op::CopyObject => source,
             Op::Load => self.only_value(facts, source)?,
             Op::AccessChain | Op::InBoundsAccessChain => {
-                let pointer = self.follow(facts, instruction).unwrap_or(self.pointer(source));
+                let mut pointer = self.pointer(source);
+                pointer.varies |=
+                    ids(instruction).skip(1).any(|index| !facts.is_constant(self.original(index)));
                 self.pointers.insert(result, pointer);
                 return None;
             }
@@ -80,43 +73,20 @@ impl Values {
         Some(())
     }
 
-    fn follow(&self, facts: &Facts<'_>, chain: &Instruction) -> Option<Pointer> {
-        let start = id_at(chain, 0)?;
-        let mut pointer = self.pointer(start);
-        let pointee = |pointer| facts.definition(id_at(facts.type_of(pointer)?, 1)?);
-        let in_struct = pointee(pointer.base)?.class.opcode == Op::TypeStruct;
-        let mut ty = pointee(start)?;
-        for index in ids(chain).skip(1).map(|index| self.original(index)) {
-            let (varies, opcode) = (!facts.is_constant(index), ty.class.opcode);
-            pointer.varies |= varies;
-            if varies && (in_struct || matches!(opcode, Op::TypeVector | Op::TypeMatrix)) {
-                pointer.component = Some(index);
-            }
-            let part = if opcode == Op::TypeStruct { facts.integer(index)? } else { 0 };
-            ty = facts.definition(id_at(ty, part.try_into().ok()?)?)?;
-        }
-        Some(pointer)
-    }
-
     /// The value that `id` is a copy of, or itself.
-    pub fn original(&self, id: Word) -> Word {
+    fn original(&self, id: Word) -> Word {
         self.originals.get(&id).copied().unwrap_or(id)
     }
 
     pub fn pointer(&self, id: Word) -> Pointer {
-        let whole = Pointer { base: id, varies: false, component: None };
+        let whole = Pointer { base: id, varies: false };
         self.pointers.get(&id).copied().unwrap_or(whole)
-    }
-
-    /// The function's assignments to a variable, its initialiser included, in order.
-    pub fn stores(&self, variable: Word) -> &[Store] {
-        self.stores.get(&variable).map_or(&[], Vec::as_slice)
     }
 
     /// The value of a local variable that is assigned once.
     pub fn only_value(&self, facts: &Facts<'_>, variable: Word) -> Option<Word> {
-        match self.stores(variable) {
-            [only] if facts.is_local_variable(variable) => only.value,
+        match self.stores.get(&variable)?[..] {
+            [only] if facts.is_local_variable(variable) => only,
             _ => None,
         }
     }

@@ -1,15 +1,16 @@
 //! Counts of naga's real output, on every back end.
 //!
 //! naga's SPIR-V stands in for its HLSL and GLSL, as it does wherever there is no glslang.
-//! The `khronos` crate runs `fxc` and `size` again on what glslang makes of those.
+//! The `khronos` crate runs `size` and `temporaries` again on what glslang makes of those.
 
 #![cfg(test)]
 
 mod counting;
-mod fxc;
 mod measurement;
 mod prediction;
+mod simulation;
 mod size;
+mod temporaries;
 
 use fp64_lab_kernel::Backend;
 

@@ -49,7 +49,6 @@ fn back_ends_agree_on_plain_code() {
         let kinds = [OpClass::Compare, OpClass::Branch, OpClass::Bitwise, OpClass::Convert];
         assert_eq!(kinds.map(|kind| cost.inlined.count(kind)), [1, 1, 2, 1], "{backend}");
         assert_eq!((cost.inlined.size(), cost.calls, cost.nesting), (20, 2, 1), "{backend}");
-        assert_eq!(cost.unrolled, cost.inlined);
         if backend != Backend::Msl {
             assert_eq!((cost.inlined.count(OpClass::Float), cost.inlined.scalars), (15, 21));
         }
