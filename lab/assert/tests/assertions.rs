@@ -92,7 +92,7 @@ fn a_shader_over_budget_gives_the_calls_to_blame() {
     let texts = [
         "`main` on spirv inlines to 240 operations",
         "a.wgsl:8: calls from `main` to `two_sum` add 240 operations",
-        "one call in a loop would save up to 234",
+        "With one: 6 operations",
     ];
     assert_fails(within(239), Cause::OverBudget, &texts);
 }

@@ -6,8 +6,8 @@ use fp64_lab_source::Location;
 use crate::advice::{NOTABLE, SMALL, costliest, repeated_calls};
 use crate::breakdown::SHARES_KEPT;
 use crate::{
-    Advice, After, Breakdown, Budget, CallShare, Change, CostVerdict, Estimate, FxcRefusal,
-    LoopShare, Origin, Remedy, Root, Route, Simulated, Simulation, Site, UnrollReason,
+    Advice, After, Breakdown, Budget, CallShare, Change, CostVerdict, Estimate, FunctionShare,
+    FxcRefusal, LoopShare, Origin, Remedy, Root, Route, Simulated, Simulation, Site, UnrollReason,
     UnrolledLoop,
 };
 
@@ -119,7 +119,9 @@ impl Origin<'_> {
             }
         };
         breakdown.advice.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-        breakdown.advice.truncate(MOST_ADVISED);
+        // A smaller saving is lost in the prediction's error, so it is given only for want of better.
+        let worthwhile = breakdown.advice.iter().filter(|advice| rank(advice) < now * 2.0 / 3.0);
+        breakdown.advice.truncate(worthwhile.count().clamp(1, MOST_ADVISED));
         let refusals = simulation.refusals.iter().take(MOST_ADVISED).map(|it| self.refusal(it));
         breakdown.advice.splice(..0, refusals);
     }
@@ -174,12 +176,18 @@ impl Origin<'_> {
             Some(After { inlined_size, fxc_predicted_seconds: None, fxc_predicted_range: None })
         };
         functions.retain(|share| self.declares(&share.name));
-        if let Some(share) = costliest(size, &functions) {
+        let own = calls.iter().filter(|it| self.declares(&it.caller) && self.declares(&it.callee));
+        let repeated = repeated_calls(size, own);
+        // If one call would save nearly as much as no function at all, that is the easier change.
+        let has_easier_cure = |share: &&FunctionShare| {
+            let most = share.inclusive - share.inclusive / 4;
+            repeated.iter().any(|(calls, saving)| calls.callee == share.name && *saving > most)
+        };
+        if let Some(share) = costliest(size, &functions).filter(|share| !has_easier_cure(share)) {
             let (remedy, location) = (Remedy::Shrink(share.clone()), self.declaration(&share.name));
             breakdown.advice.push(Advice { remedy, location, after: after(share.inclusive) });
         }
-        let own = calls.iter().filter(|it| self.declares(&it.caller) && self.declares(&it.callee));
-        for (calls, saving) in repeated_calls(size, own) {
+        for (calls, saving) in repeated {
             let mut calls = calls.clone();
             calls.locations = self.call_lines(&calls);
             let location = calls.locations.first().cloned();

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use crate::{Advice, Breakdown, FxcLimit, Remedy};
+use crate::{Advice, Breakdown, FxcLimit, LoopShare, Remedy};
+
+/// FXC may also unroll a loop and then drop most of it, but not in less time than this.
+const QUICK_SECONDS: f64 = 1.0;
 
 /// What Microsoft's compilers made of one shader's HLSL.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,16 +48,31 @@ impl Measurement {
 }
 
 impl Breakdown {
-    /// Keeps only the predicted refusals that FXC bears out, and advises on one that was not predicted.
+    /// Drops what FXC's answer belies, and advises on a refusal that was not predicted.
     pub fn overrule(&mut self, measurement: &Measurement, hlsl: &str) {
         let code = match measurement {
-            Measurement::Compiled { .. } => None,
+            &Measurement::Compiled { seconds, instructions } => {
+                // Quick, small output shows that FXC kept a loop that it was predicted to unroll.
+                let output = instructions.filter(|_| seconds < QUICK_SECONDS);
+                let was_kept = |it: &LoopShare| output.is_some_and(|size| size < it.total / 4);
+                self.loops.retain(|it| !was_kept(it));
+                self.advice
+                    .retain(|it| !matches!(&it.remedy, Remedy::KeepLoop(it) if was_kept(it)));
+                None
+            }
             Measurement::Refused { .. } => measurement.refusal_code(),
             Measurement::Stopped { .. } | Measurement::TimedOut { .. } => return,
         };
-        self.advice.retain(|advice| match &advice.remedy {
-            Remedy::Refusal { code: predicted, .. } => Some(&**predicted) == code,
-            _ => true,
+        let cure_of =
+            |code: &str| FxcLimit::iter().find(|it| it.code() == code).map(|it| it.cure());
+        self.advice.retain_mut(|advice| match (&mut advice.remedy, code) {
+            // FXC has two codes for some faults. The line that was predicted holds for either.
+            (Remedy::Refusal { code: predicted, message }, Some(code)) => {
+                let is_same = cure_of(predicted) == cure_of(code);
+                (*message, *predicted) = (message.replace(&*predicted, code), code.to_owned());
+                is_same
+            }
+            (remedy, _) => !matches!(remedy, Remedy::Refusal { .. }),
         });
         let (Some(code), Measurement::Refused { reason, .. }) = (code, measurement) else { return };
         if self.advice.iter().any(Advice::is_refusal) {
@@ -69,8 +87,7 @@ impl Breakdown {
         let place = function.map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
         let quoted = Some(statement).filter(|it| !it.is_empty());
         let quoted = quoted.map(|it| format!(", at the HLSL `{it:.80}`")).unwrap_or_default();
-        let cure = FxcLimit::iter().find(|limit| limit.code() == code);
-        let cure = cure.map(|limit| format!(" To cure it, {}.", limit.cure())).unwrap_or_default();
+        let cure = cure_of(code).map(|cure| format!(" To cure it, {cure}.")).unwrap_or_default();
         let message = format!("FXC stops with {code}{place}{quoted}.{cure}");
         let remedy = Remedy::Refusal { code: code.to_owned(), message };
         let location = function.and_then(|it| it.declared.clone());

@@ -120,7 +120,7 @@ fn measuring_times_what_is_here_and_names_what_is_not() {
     for tool in ["FXC", "DXC"] {
         rows(&answer["timings"], &[("tool", tool), ("outcome", "missing")]);
     }
-    assert_eq!(answer["shaders"], project.json(0, "cost")["shaders"]);
+    assert_eq!(answer["shaders"], project.json(0, "cost --predict")["shaders"]);
 }
 
 #[test]

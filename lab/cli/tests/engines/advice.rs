@@ -33,12 +33,13 @@ fn deck_gl_10_is_told_of_normalize_and_not_of_a_shift() {
 
 #[test]
 #[ignore = "needs FXC"]
-fn a_simple_normalize_brings_deck_gl_10_within_the_budget() {
+fn a_simple_normalize_brings_deck_gl_10_within_the_budgets_size() {
     let project = with_shader("10", "fp64.wgsl");
     let before = vertex_row(&project, "fp64.wgsl", "--time-limit 600");
     assert_eq!(before["verdict"], "over-budget");
     let in_floats = "fn normalize_fp64(value: vec2f) -> vec2f { return twoSum(value.x, value.y); }";
     project.edit("fp64.wgsl", "fn normalize_fp64(", &format!("{in_floats}\nfn in_integers("));
+    project.write("fp64-lab.toml", "[budget]\nmax_fxc_seconds = 300\n");
     let after = vertex_row(&project, "fp64.wgsl", "--time-limit 600");
     assert_eq!(after["measured"]["outcome"], "compiled");
     assert!(after["measured"]["instructions"].as_u64() < Some(6_000), "{}", after["measured"]);

@@ -214,7 +214,7 @@ impl File {
             let Judged { estimate, breakdown, simulated, is_partial } =
                 origin.judge(budget, counted, is_for_fxc.then(|| own.unwrap_or(counted)));
             let partial =
-                format!("`{name}` is too large to simulate whole, so FXC may take longer");
+                format!("`{name}` was simulated only in part; FXC may take longer, or refuse it");
             ShaderCost {
                 name: self.name.clone(),
                 entry_point: name.clone(),

@@ -1,6 +1,6 @@
 use fp64_lab_cost::CostVerdict::{Ok, OverBudget, Slow};
 use fp64_lab_cost::{
-    Advice, Breakdown, Budget, Counts, FunctionShare, FxcLimit, Measurement, Remedy,
+    Advice, Breakdown, Budget, Counts, FunctionShare, FxcLimit, LoopShare, Measurement, Remedy,
 };
 use fp64_lab_source::Location;
 
@@ -72,4 +72,21 @@ fn a_refusal_that_was_not_predicted_gets_its_function_and_its_cure() {
         FxcLimit::NoReturn.cure()
     );
     assert_eq!(advice("X3511"), [due]);
+}
+
+#[test]
+fn a_loop_that_fxc_kept_is_not_blamed() {
+    let blamed = |instructions| {
+        let share = LoopShare { total: 1_200, ..LoopShare::default() };
+        let advice =
+            Advice { remedy: Remedy::KeepLoop(share.clone()), location: None, after: None };
+        let mut causes =
+            Breakdown { loops: vec![share], advice: vec![advice], ..Breakdown::default() };
+        causes.overrule(
+            &Measurement::Compiled { seconds: 0.1, instructions: Some(instructions) },
+            "",
+        );
+        causes.loops.len() + causes.advice.len()
+    };
+    assert_eq!([130, 900].map(blamed), [0, 2]);
 }

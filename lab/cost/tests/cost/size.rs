@@ -88,7 +88,7 @@ fn the_breakdown_adds_up_and_suggests_a_loop() {
         let breakdown = breakdown(&library, backend);
         let shares: Vec<_> = breakdown.functions.iter().map(|f| (f.copies, f.total)).collect();
         assert_eq!(shares, [(40, 240), (1, 1)], "{backend}");
-        let Remedy::CallInLoop { calls, saving } = &breakdown.advice[1].remedy else { panic!() };
+        let Remedy::CallInLoop { calls, saving } = &breakdown.advice[0].remedy else { panic!() };
         assert_eq!((calls.caller.as_str(), calls.sites, *saving), ("top", 40, 234));
     }
 }

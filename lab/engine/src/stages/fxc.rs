@@ -76,7 +76,11 @@ fn overrule(
         progress.advance(1, &format!("{} {}", entry.subject.name(), entry.label));
         answer.transpose()
     };
-    let share = entries.len().div_ceil(lab.tools.workers.get()).max(1);
+    // Each thread starts a host of its own.
+    let share = match lab.tools.workers.get() {
+        workers if workers < rayon::current_num_threads() => entries.len().div_ceil(workers).max(1),
+        _ => 1,
+    };
     let answers: Vec<_> = entries.par_iter().with_min_len(share).map(measure).collect();
     let mut failure = Ok(());
     for (entry, answer) in entries.into_iter().zip(answers) {
@@ -120,8 +124,11 @@ impl Fxc {
             return Ok(known);
         }
         let outcome = compile(&self.compiler, entry, hlsl);
-        // A crash may be Wine's, and time on the clock may be another program's doing.
-        let recurs = matches!(outcome, Ok(_) | Err(Error::Refused { .. } | Error::Stopped(_)));
+        // A crash or a refusal with no code may be Wine's, and time on the clock another program's.
+        let recurs = matches!(
+            outcome,
+            Ok(_) | Err(Error::Refused { code: Some(_), .. } | Error::Stopped(_))
+        );
         let timed = outcome.map(|compiled| (seconds(&compiled), compiled));
         let answer = measurement(&self.compiler, timed)?;
         if recurs {
