@@ -9,12 +9,15 @@ fn fp64_two_prod(a: f32, b: f32, word: u32) -> vec2f {
     let x = bitcast<u32>(a);
     let y = bitcast<u32>(b);
     let z = bitcast<u32>(product);
-    let tail = ((x & FP64_FRACTION) | FP64_HIDDEN_BIT) * ((y & FP64_FRACTION) | FP64_HIDDEN_BIT);
+    // Only 25 bits of the tail count. Setting each factor's 25th bit is cheaper than clearing it,
+    // and adds x + y to the tail's.
+    let tail = (x | (3u * FP64_HIDDEN_BIT)) * (y | (3u * FP64_HIDDEN_BIT));
     // The exponents' parity tells whether the significands' product stayed below 2.
-    let below_two = ((x ^ y ^ z) & FP64_HIDDEN_BIT) != 0u;
+    let parities = x ^ y ^ z;
+    let below_two = (parities & FP64_HIDDEN_BIT) != 0u;
     // Exact minus rounded, in 2^-31 ULP. All the higher bits cancel, so wrapping loses nothing.
     // Multiplies, unlike shifts, do not compete with the masks for a GPU's logic units.
-    let error_from_two = tail * 128u + z * 0x80000000u;
+    let error_from_two = tail * 128u + parities * 0x80000000u;
     let error_below_two = tail * 256u + z * 0x80000000u;
     let error = bitcast<i32>(select(error_from_two, error_below_two, below_two));
     // The mask hides the product as a fence would, and a fence would add `word` to its sign again.

@@ -10,15 +10,15 @@ struct Fp64Magnitude {
     exponent: i32,
 }
 
-// |high + low|, with the high word's top bit at bit 27. Relative error 2^-59.
+// |high + low|, with the high word's top bit at bit 27. Relative error 2^-56.
 fn fp64_magnitude(a: vec2u) -> Fp64Magnitude {
     let exponent = fp64_exponent(a.x);
     let high = fp64_significand(a.x);
     // Only a subnormal high word moves, and it has no low word. The conversion is exact.
     let places = 127u + 27u - (bitcast<u32>(f32(high)) >> 23u);
-    let low = fp64_signed_significand(a.y ^ (a.x & FP64_SIGN));
-    let placed = fp64_place(low, exponent - fp64_exponent(a.y));
-    let window = vec2u((high << (places & 31u)) + placed.x, placed.y);
+    let low = fp64_with_sign(i32(fp64_significand(a.y)), a.x ^ a.y);
+    let placed = fp64_limbs(low, exponent - fp64_exponent(a.y));
+    let window = vec2u((high << (places & 31u)) + u32(placed.x), u32(placed.y) << 3u);
     return Fp64Magnitude(window, exponent - i32(places));
 }
 
@@ -45,7 +45,7 @@ fn twoSum(a: f32, b: f32) -> vec2f {
 
 // The top 56 bits of a magnitude, as four digits of 14 bits.
 fn fp64_digits(window: vec2u) -> vec4u {
-    return vec4u(window.x >> 14u, window.x & 0x3fffu, window.y >> 18u, (window.y >> 4u) & 0x3fffu);
+    return vec4u(window.x >> 14u, window.x & 0x3fffu, window.y >> 18u, (window.y << 14u) >> 18u);
 }
 
 // Schoolbook short product of two pairs: the first four columns, none of which can overflow.

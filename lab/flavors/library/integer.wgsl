@@ -12,19 +12,17 @@ fn sum_fp64(a: vec2f, b: vec2f) -> vec2f {
     let highs = fp64_ordered_sum(ordered, top - fp64_exponent(ordered.y));
 
     // The window follows a cancellation down, as far as the larger low word allows. High words
-    // that cancel have close exponents, so their sum has nothing in the window's low word.
-    let highs_top_bit = fp64_exponent(bitcast<u32>(f32(i32(highs.x)))) - 127;
+    // that cancel have close exponents, so their sum has nothing in the low limb.
+    let highs_top_bit = i32((bitcast<u32>(f32(highs.x)) * 2u) >> 24u) - 127;
     let lost = 26 - highs_top_bit;
-    let cancelled = select(lost, top, highs.x == 0u);
+    let cancelled = select(lost, top, highs.x == 0);
     let room = top - max(fp64_exponent(x.y), fp64_exponent(y.y));
     let places = max(min(cancelled, room), 0);
     let exponent = top - places;
 
-    let lows = fp64_window_add(
-        fp64_place(fp64_signed_significand(x.y), exponent - fp64_exponent(x.y)),
-        fp64_place(fp64_signed_significand(y.y), exponent - fp64_exponent(y.y)),
-    );
-    let sum = fp64_window_add(vec2u(highs.x << (u32(places) & 31u), highs.y), lows);
+    let lows = fp64_limbs(fp64_signed_significand(x.y), exponent - fp64_exponent(x.y))
+        + fp64_limbs(fp64_signed_significand(y.y), exponent - fp64_exponent(y.y));
+    let sum = vec2i(highs.x << (u32(places) & 31u), highs.y) + lows;
     return fp64_or_nan(fp64_round_signed(sum, exponent, 0), fp64_all_finite(x, y));
 }
 
@@ -47,6 +45,15 @@ fn fp64_fixed_point(seed: f32, power: i32) -> i32 {
     let bits = bitcast<u32>(seed) & ~1u;
     let halves = fp64_significand(bits) >> (u32(153 - power - fp64_exponent(bits)) & 31u);
     return i32((halves + 1u) >> 1u);
+}
+
+// A window that holds `high_word` moved `gap` places down, rounded towards minus infinity.
+fn fp64_place(high_word: i32, gap: i32) -> vec2u {
+    let places = u32(gap);
+    let high = u32(high_word >> (min(places, 31u) & 31u));
+    let straddling = (u32(high_word) << 1u) << (~places & 31u);
+    let below = u32(high_word >> (min(places - 32u, 31u) & 31u));
+    return vec2u(high, select(straddling, below, places >= 32u));
 }
 
 // A digit recurrence in radix 2^13 with signed digits. Windows count bit 27 of the high word as 1.

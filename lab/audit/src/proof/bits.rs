@@ -28,6 +28,8 @@ pub fn moved(program: &Program, op: &Op, marked: u64) -> u64 {
         (And | AndNot | Or | Xor, ..) => marked,
         (ShiftLeft, _, Some(count)) => marked << count,
         (UShiftRight, _, Some(count)) => (marked & all(width)) >> count,
+        // No carry starts below a constant's lowest set bit.
+        (Add, Some(addend), _) if marked & (addend | addend.wrapping_neg()) == 0 => marked,
         // A carry goes only upwards.
         (Add | Sub | Mul, ..) => marked | marked.wrapping_neg(),
         _ => anywhere(marked),

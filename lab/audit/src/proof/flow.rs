@@ -174,10 +174,10 @@ impl Steps<'_> {
             Flow { own: LAST_BIT, source: Some(value), arithmetic, exact, ..Flow::default() };
         match (Role::of(op), op) {
             // If `x * 1.0` vanishes, the fence on its result lies straight over the fence on `x`.
-            (Role::Arithmetic, &Op::Binary(_, a, b)) => {
-                let survives = |x, other| self.may_be_identity(other, at(other)).then_some(at(x));
-                let survivors = survives(a, b).into_iter().chain(survives(b, a));
-                let parities = survivors.map(|x| x.parities).fold(result.parities, Parities::join);
+            (Role::Arithmetic, Op::Binary(..) | Op::Fma(..)) => {
+                let survivors = self.survivors(op, flows).into_iter().flatten();
+                let parities =
+                    survivors.map(|x| at(x).parities).fold(result.parities, Parities::join);
                 Flow { parities, ..result }
             }
             (Role::Arithmetic | Role::Conversion, _) => result,
@@ -208,6 +208,22 @@ impl Steps<'_> {
         let place = Place::of(self.program, op).filter(|_| !matches!(op, Op::Store(..)));
         let may_be_any = self.known.equates_operands && self.context == Context::Called;
         place.is_some_and(|place| may_be_any || self.known.extent(place) == Some(Extent::Replaced))
+    }
+
+    /// The operands that may be all that is left of some arithmetic.
+    fn survivors(&self, op: &Op, flows: &[Flow]) -> [Option<Value>; 3] {
+        let vanishes = |x: Value| self.may_be_identity(x, flows[x.index()]);
+        match *op {
+            // `1.0 / x` is not `x`.
+            Op::Binary(Binary::FDiv, a, b) => [vanishes(b).then_some(a), None, None],
+            Op::Binary(_, a, b) => [vanishes(b).then_some(a), vanishes(a).then_some(b), None],
+            Op::Fma(a, b, c) => [
+                (vanishes(b) && vanishes(c)).then_some(a),
+                (vanishes(a) && vanishes(c)).then_some(b),
+                (vanishes(a) || vanishes(b)).then_some(c),
+            ],
+            _ => [None; 3],
+        }
     }
 
     fn may_be_identity(&self, value: Value, flow: Flow) -> bool {

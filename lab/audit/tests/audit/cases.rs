@@ -3,18 +3,21 @@
 //! A case file has a prelude, then cases. Each case starts with a line such as
 //! `// f: exposed unfuse`, which gives the verdict of its function `f` and the rules or premises that must be
 //! named. The case is audited alone, after the prelude. A proved case must name no other premise
-//! than those, `hidden-word` and `normal-values`.
+//! than those, `hidden-word` and `normal-values`. A line such as `// assume: fused-fma` gives a condition.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use fp64_lab_audit::{Audit, Subject, Verdict};
+use fp64_lab_audit::{Audit, Condition, Subject, Verdict};
 use fp64_lab_source::{Defines, Source};
 use rayon::prelude::*;
 
 fn audit(wgsl: &str, function: &str) -> Audit {
     let source = Source::from_text("case.wgsl", wgsl);
-    Subject::file(&source, &Defines::default(), Some(function)).unwrap().audit()
+    let mut subject = Subject::file(&source, &Defines::default(), Some(function)).unwrap();
+    let conditions = wgsl.lines().filter_map(|line| line.strip_prefix("// assume: "));
+    subject.conditions.extend(conditions.map(|name| name.parse::<Condition>().unwrap()));
+    subject.audit()
 }
 
 /// What is wrong with one case, if anything.
@@ -66,6 +69,11 @@ fn a_uniform_word_may_not_reach_a_condition_made_of_uniforms() {
 #[test]
 fn workgroup_memory_and_atomics_are_held_to_the_rules_of_a_buffer() {
     check("shared-memory.wgsl");
+}
+
+#[test]
+fn a_fused_fma_is_assumed_only_of_an_fma_that_stands_alone() {
+    check("fused-fma.wgsl");
 }
 
 #[test]

@@ -41,6 +41,16 @@ fn f(a: f32, n: u32) -> f32 { return pin(arg(a) / bitcast<f32>((n >> 31u >> 1u <
 fn f(a: f32, d: f32) -> f32 { return pin(floor(pin(arg(a) / arg(d)))); }
 // f: proved accuracy
 fn f(a: f32) -> vec2f { return vec2f(pin(sqrt(arg(a))), pin(inverseSqrt(arg(a)))); }
+// f: proved accuracy
+// A reciprocal never vanishes, so its fence cannot cancel its operand's.
+fn f(a: f32, b: f32) -> f32 { let x = pin(arg(a) + arg(b)); return select(pin(pin(1.0 / x) * arg(a)), 0.0, x == 0.0); }
+// f: unknown word-revealed
+fn f(a: f32, b: f32) -> f32 { let x = pin(arg(a) + arg(b)); return select(pin(pin(x / 1.0) * arg(a)), 0.0, x == 0.0); }
+// f: proved accuracy unequated-operand
+// An even constant takes no carry from the last bit, which the mask then drops.
+fn f(a: f32, d: f32) -> f32 { return pin(bitcast<f32>((bitcast<u32>(arg(a) / arg(d)) + 6u) & 0xfffff000u) * arg(d)); }
+// f: exposed
+fn f(a: f32, d: f32) -> f32 { return pin(bitcast<f32>((bitcast<u32>(arg(a) / arg(d)) + 7u) & 0xfffff000u) * arg(d)); }
 
 // f: exposed combine
 // FXC converts constants without rounding them, so f(16777217, 16777216) is 1 there.

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bench;
+mod fused;
 mod page;
 mod recommend;
 #[path = "../support/mod.rs"]

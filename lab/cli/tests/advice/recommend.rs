@@ -71,6 +71,7 @@ fn the_script_applies_the_export_as_the_lab_does() {
         );
     }
     let candidate = |name: &str, size, proved| Candidate {
+        conditional: false,
         name: name.to_owned(),
         size,
         proved,

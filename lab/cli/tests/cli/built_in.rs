@@ -14,7 +14,7 @@ fn f32_fails_every_probe_and_every_other_flavor_passes_on_strict() {
             assert!(cell["verdict"] == "fail" && cell["must_fail"] == true, "{cell}");
         }
     }
-    for flavor in ["naive", "classic", "fma", "hybrid", "integer", "fenced"] {
+    for flavor in ["naive", "classic", "fma", "hybrid", "integer", "fenced", "fused"] {
         for op in ["add", "sub", "mul", "div", "sqrt"] {
             let sweep = rows(&results["cells"], &[("flavor", flavor), ("probe", op)])[0];
             assert!(

@@ -45,7 +45,7 @@ fn integer_keeps_its_bits_with_a_subnormal_factor() {
 
 #[test]
 fn a_whole_range_brings_the_top_binade_and_the_sign_of_infinity() {
-    let edit = ["min(middle, 253u)", "min(middle, 254u)"];
+    let edit = ["(124u << 23u)", "(128u << 23u)"];
     assert_caught(&with_a_copy("fenced", ""), edit, "extreme-div", "not finite");
     let edit = ["sign_bit | FP64_EXPONENT", "FP64_EXPONENT"];
     assert_caught(&with_a_copy("integer", ""), edit, "extreme-div", "an infinity has the sign");

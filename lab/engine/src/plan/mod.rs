@@ -6,6 +6,7 @@ mod runnable;
 
 use anyhow::{Result, ensure};
 use fp64_lab_check::KnownFault;
+use fp64_lab_flavors::emit::operations_with_fma;
 use fp64_lab_flavors::{Facts, Flavor};
 use fp64_lab_probes::Probe;
 use fp64_lab_results::{ProbeInfo, Results};
@@ -70,8 +71,19 @@ impl Plan {
         plan.trials.extend(others.into_iter().map(PlannedTrial::other));
         if selection.takes(0) && (selection.probes.is_empty() || selection.names_facts()) {
             plan.facts = Facts::all()?.into();
+        } else if plan.may_rely_on_fma() {
+            // Whether such a failure is expected depends on the fact `fuses-fma`.
+            let [habits, ..] = Facts::all()?;
+            plan.facts = vec![habits];
         }
         Ok(plan)
+    }
+
+    /// Whether some probe may run code that its flavor says needs a fused `fma`.
+    fn may_rely_on_fma(&self) -> bool {
+        let assuming = self.flavors.iter().filter(|flavor| flavor.spec.needs_fused_fma());
+        let mut ops = assuming.flat_map(operations_with_fma).map(|op| op.to_string());
+        ops.any(|op| self.probes().any(|probe| probe.ops.is_empty() || probe.ops.contains(&op)))
     }
 
     /// Plans these expression probes and no others.

@@ -72,9 +72,14 @@ pub(super) fn title(flavor: &Flavor) -> String {
 pub(super) fn claims(flavor: &Flavor, is_printed: impl Fn(&str) -> bool) -> Option<String> {
     let spec = &flavor.spec;
     let claim = |(op, function): (&Op, &String)| {
-        format!("\n    {function}: {}", spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS))
+        let bits = spec.bits.get(op).copied().unwrap_or(DEFAULT_BITS);
+        let domain = spec.domain.get(op).map(|domain| format!(", for {domain}"));
+        let absolute = spec.absolute.get(op).map(|term| format!(", give or take {term:e}"));
+        format!("\n    {function}: {bits}{}", String::from_iter(domain.into_iter().chain(absolute)))
     };
-    let is_listed = |(op, name): &(&Op, &String)| Op::BASIC.contains(op) && is_printed(name);
+    let is_listed = |(op, name): &(&Op, &String)| {
+        (Op::BASIC.contains(op) || op.is_function()) && is_printed(name)
+    };
     let claims: String = spec.ops.iter().filter(is_listed).map(claim).collect();
     let measure = match spec.relative_to {
         RelativeTo::Result => "",
@@ -96,7 +101,7 @@ pub(super) fn comment(paragraphs: &[String]) -> String {
 }
 
 /// The warning for a library whose fences read anything but the fence texture.
-pub(super) fn fence_limit(flavor: &Flavor) -> Option<String> {
+fn fence_limit(flavor: &Flavor) -> Option<String> {
     let text = flavor.source.text();
     let reads_uniform = match FenceHome::find(text, FENCE_WORD) {
         Some((home, _)) => home == FenceHome::Uniform,

@@ -1,6 +1,6 @@
 // Whether a low word lies between two bounds. Each pair below is 2^-42 apart, and where `fma` rounds
 // twice a low word is out by about 2^-25.
-fn startup_is_within(result: vec2f, least: f32, greatest: f32) -> bool {
+fn fp64_startup_is_within(result: vec2f, least: f32, greatest: f32) -> bool {
     return (result.y > least) & (result.y < greatest);
 }
 
@@ -9,10 +9,10 @@ fn startup_is_within(result: vec2f, least: f32, greatest: f32) -> bool {
 fn startup_test() -> u32 {
     let a = vec2f(0x1.3c0ca2p0f, 0.0);
     let b = vec2f(0x1.921fb6p1f, 0.0);
-    let product = startup_is_within(mul_fp64(a, b), 0x1.393238p-24f, 0x1.393278p-24f);
-    let square = startup_is_within(mul_fp64(a, a), 0x1.1f2cc8p-25f, 0x1.1f2d48p-25f);
-    let quotient = startup_is_within(div_fp64(a, b), -0x1.36e32p-27f, -0x1.36e12p-27f);
-    let root = startup_is_within(sqrt_fp64(b), -0x1.eb162cp-26f, -0x1.eb152cp-26f);
+    let product = fp64_startup_is_within(mul_fp64(a, b), 0x1.393238p-24f, 0x1.393278p-24f);
+    let square = fp64_startup_is_within(mul_fp64(a, a), 0x1.1f2cc8p-25f, 0x1.1f2d48p-25f);
+    let quotient = fp64_startup_is_within(div_fp64(a, b), -0x1.36e32p-27f, -0x1.36e12p-27f);
+    let root = fp64_startup_is_within(sqrt_fp64(b), -0x1.eb162cp-26f, -0x1.eb152cp-26f);
     return u32(product & square & quotient & root);
 }
 
