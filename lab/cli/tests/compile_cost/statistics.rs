@@ -196,15 +196,16 @@ fn counts_do_not_depend_on_the_users_settings_of_radv() {
 #[test]
 fn a_driver_is_left_the_checks_and_the_zeroing_that_wgpu_leaves_it() {
     let project = Project::empty();
-    // naga's own check of unsigned coordinates is invalid, and its own zeroing is 2,048 stores.
+    // naga's own check of unsigned coordinates is invalid, and its own zeroing is 512 stores.
     let shader = "@group(0) @binding(0) var image: texture_2d<f32>;
         @group(0) @binding(1) var<storage, read_write> data: array<vec4f>;
-        var<workgroup> tile: array<vec4f, 2048>;
+        var<workgroup> tile: array<vec4f, 512>;
         @compute @workgroup_size(256) fn main(@builtin(local_invocation_id) id: vec3u) {
             tile[id.x] = textureLoad(image, id.xy, 0); workgroupBarrier();
             data[id.x] = tile[u32(tile[id.x].x)];
         }";
     project.write("tile.wgsl", shader);
-    let answer = project.json(0, "cost tile.wgsl --backend spirv --statistics radv");
+    let answer = project.json(0, "cost tile.wgsl --backend spirv --backend glsl");
+    assert_eq!(row(&answer, "main", "radv", "glsl")["outcome"], "skipped");
     assert!(count(row(&answer, "main", "radv", "spirv"), "instructions") < 200);
 }

@@ -78,18 +78,33 @@ impl<'a> Choice<'a> {
         self.baseline.has_statistics(kind, &row.entry.subject, row.label, row.backend)
     }
 
-    /// The outcome of a row that is too large to give to a compiler.
+    /// The outcome of a row that would take a compiler too long.
     pub fn refusal(&self, kind: CompilerKind, row: &Row) -> Option<Compilation> {
-        let largest = match self.usual {
-            _ if self.named.is_some() || self.is_recorded(kind, row) => LARGEST_SIZE,
+        let usual_size = match self.usual {
             Usual::Quick => self.lab.config.budget.max_size.min(LARGEST_USUAL_SIZE),
             _ => LARGEST_USUAL_SIZE,
         };
-        (row.size > largest).then(|| {
-            let remedy = (row.size <= LARGEST_SIZE).then(|| format!("; add --statistics {kind}"));
-            let remedy = remedy.unwrap_or_default();
-            let reason = format!("it inlines to more than {largest} operations{remedy}");
-            Compilation::Skipped { reason }
-        })
+        let remedy = format!("add --statistics {kind}");
+        let reason = if row.size > LARGEST_SIZE {
+            format!("it inlines to more than {LARGEST_SIZE} operations")
+        } else if self.named.is_some() || self.is_recorded(kind, row) {
+            return None;
+        } else if row.size > usual_size {
+            format!("it inlines to more than {usual_size} operations; {remedy}")
+        } else if self.zeroes_workgroup_array(row) {
+            format!("its GLSL zeroes a workgroup array, which can take a driver minutes; {remedy}")
+        } else {
+            return None;
+        };
+        Some(Compilation::Skipped { reason })
+    }
+
+    /// naga's GLSL has one invocation store every element. RADV took 119 s on one of Vello's shaders.
+    fn zeroes_workgroup_array(&self, row: &Row) -> bool {
+        let is_array = |line: &str| line.starts_with("shared ") && line.contains('[');
+        row.backend == Backend::Glsl
+            && row.entry.subject.as_shader().is_some()
+            && (row.entry.translate(self.lab, Backend::Glsl))
+                .is_ok_and(|glsl| glsl.text().unwrap_or_default().lines().any(is_array))
     }
 }
