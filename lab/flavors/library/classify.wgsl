@@ -30,7 +30,15 @@ fn normalize_fp64(value: vec2f) -> vec2f {
 
 // Whether the sum of the words rounds to a finite f32.
 fn is_finite_fp64(value: vec2f) -> bool {
-    return fp64_exponent(fp64_normal_bits(fp64_to_bits(value)).x) != 255;
+    let words = fp64_to_bits(value);
+    let sizes = words & vec2u(~FP64_SIGN);
+    // Each magnitude in halves of the largest f32's ULP, rounded down. A subnormal comes to zero.
+    let significands = (sizes & vec2u(FP64_FRACTION)) | vec2u(FP64_HIDDEN_BIT);
+    let places = min(vec2u(254u) - (sizes >> vec2u(23u)), vec2u(31u));
+    let halves = (significands * 2u) >> (places & vec2u(31u));
+    // The largest f32 is odd, so a tie just above it rounds to infinity.
+    let overflows = (halves.x + halves.y >= 0x1ffffffu) & ((words.x ^ words.y) < FP64_SIGN);
+    return (max(sizes.x, sizes.y) < FP64_EXPONENT) & !overflows;
 }
 
 // -1, 0 or 1 as a is below, equal to or above b.

@@ -72,7 +72,13 @@ fn assert_is_msl(project: &Project, text: &str) {
     let mut clang = std::process::Command::new("clang");
     clang.args(["--target=spir64", "-std=c++17", "-nostdinc", "-fdeclspec", "-fsyntax-only", "-w"]);
     // The stand-in for Metal's headers declares only the swizzles that it is told of.
-    clang.arg("-DLAB_SWIZZLES=LAB_SWIZZLE(xy, 0, 1)");
+    let swizzle = regex::Regex::new(r"\.([xyzw]{2,4})\b").unwrap();
+    let declare = |found: regex::Captures| {
+        let places = found[1].chars().map(|c| format!(", {}", "xyzw".find(c).unwrap()));
+        format!(" LAB_SWIZZLE({}{})", &found[1], String::from_iter(places))
+    };
+    let declared = std::collections::BTreeSet::from_iter(swizzle.captures_iter(text).map(declare));
+    clang.arg(format!("-DLAB_SWIZZLES={}", String::from_iter(declared)));
     clang.args(["runtime.h", "metal_stdlib", "textures.h"].map(|name| format!("--include={name}")));
     clang.arg("-I").arg(repository().join("lab/llvm/metal")).arg(project.path("user.cpp"));
     let compiled = Ran::from(clang.output().unwrap());

@@ -29,10 +29,8 @@ struct Fp64ArithmeticUniforms {
 ";
 
 /// The bits of 1 and of 4097 cancel, which leaves a word for results and another for arguments.
-const LUMA_WORDS: &str = "vec2u(
-        bitcast<u32>(fp64arithmetic.ONE) ^ 0x3f800000u,
-        bitcast<u32>(fp64arithmetic.SPLIT) ^ 0x45800800u,
-    )";
+const LUMA_WORDS: &str = "(bitcast<vec2u>(vec2f(fp64arithmetic.ONE, fp64arithmetic.SPLIT))
+        ^ vec2u(0x3f800000u, 0x45800800u))";
 
 /// `fp64_to_bits` in the form that is proved with a uniform word, which is a little slower.
 pub(super) const UNIFORM_WORD_HELPERS: &str = include_str!("uniform-word.wgsl");

@@ -124,10 +124,11 @@ impl<'t> Declaration<'t> {
             (Grammar::C, _) => c_names(&outer),
         };
         let body = texts.iter().position(|text| *text == "{").unwrap_or(texts.len());
+        let body = body..texts.iter().rposition(|text| *text == "}").unwrap_or(0);
         let is_block = grammar == Grammar::C && !is_function && !is_directive;
         let declares_member = |index: usize| {
             let next = texts.get(index + 1).copied();
-            let is_inside = index > body && texts[index..].contains(&"}");
+            let is_inside = body.contains(&index);
             match grammar {
                 Grammar::Wgsl => is_struct && is_inside && next == Some(":"),
                 Grammar::C => is_block && is_inside && matches!(next, Some(";" | "[" | ",")),

@@ -6,9 +6,13 @@ use std::process::Command;
 use fp64_lab_page::Driver;
 use serde_json::{Map, json};
 
+use super::{ARITHMETIC, BOTH};
 use crate::hardening::{Dot, PLACE, RADIUS};
 use crate::scenes::Page;
 use crate::support::{Project, Ran, repository, rows};
+
+/// deck.gl's function that takes a longitude and a latitude to the map.
+const PROJECTION: &str = "project_position_fp64";
 
 /// The block of code in the manual that has these words.
 fn example(words: &str) -> String {
@@ -66,23 +70,21 @@ impl Application {
     /// The latest shader that has the fp64 projection.
     fn projecting_shader(&mut self) -> crate::scenes::Shader {
         let mut shaders = self.page.shaders().into_iter();
-        shaders.rfind(|one| one.text.contains("project_position_fp64")).unwrap()
+        shaders.rfind(|one| one.text.contains(PROJECTION)).unwrap()
     }
 
-    /// Asserts that the latest projection is proved, in a shader that is within the budget.
-    fn assert_projection_is_proved_and_cheap(&mut self) {
+    /// Asserts that a function of the latest shader is proved, and how many operations that has.
+    fn assert_is_proved_and_within(&mut self, function: &str, most: u64) {
         let (project, shader) = (Project::empty(), self.projecting_shader());
         let file = shader.file();
         project.write(&file, &shader.text);
-        let audit = project.json(0, &format!("audit {file} --function project_position_fp64"));
+        let audit = project.json(0, &format!("audit {file} --function {function}"));
         assert_eq!(audit["verdict"], "proved");
         let cost = project.json(0, &format!("cost {file} --predict --backend hlsl"));
         let size = rows(&cost["shaders"], &[("stage", "vertex")])[0]["inlined_size"].as_u64();
-        assert!(size.is_some_and(|size| size < 3500), "{size:?}");
+        assert!(size.is_some_and(|size| size <= most), "{size:?}");
     }
 }
-
-const BOTH: &[&str] = &["fp64arithmetic", "fp64"];
 
 #[test]
 fn the_modules_put_back_a_dot_that_mesa_misplaces_in_webgl2() {
@@ -90,22 +92,23 @@ fn the_modules_put_back_a_dot_that_mesa_misplaces_in_webgl2() {
         let mut application = Application::open(Driver::System, version);
         let misplaced = application.dot("webgl", "");
         assert!(misplaced.offset.is_some_and(|offset| offset > 2.0), "{misplaced:?}");
-        application.swap("fenced", &["fp64arithmetic"]);
+        application.swap("fenced", &[ARITHMETIC]);
         application.assert_dot_is_in_place("webgl", "");
         application.swap("fenced", BOTH);
         application.assert_dot_is_in_place("webgl", "");
-        application.assert_projection_is_proved_and_cheap();
+        application.assert_is_proved_and_within(PROJECTION, 3000);
     }
 }
 
 #[test]
 fn the_modules_draw_the_dot_in_its_place_in_webgpu() {
     let mut application = Application::open(Driver::SwiftShader, 10);
-    application.swap("fenced", &["fp64arithmetic"]);
+    application.swap("fenced", &[ARITHMETIC]);
     application.assert_dot_is_in_place("webgpu", "");
+    application.assert_is_proved_and_within("div_fp64", 6000);
     application.swap("fenced", BOTH);
     application.assert_dot_is_in_place("webgpu", "");
-    application.assert_projection_is_proved_and_cheap();
+    application.assert_is_proved_and_within(PROJECTION, 3000);
 }
 
 #[test]

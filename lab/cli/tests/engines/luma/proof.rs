@@ -20,7 +20,8 @@ fn both_modules_are_proved() {
         [("fenced", "wgsl"), ("fenced", "glsl"), ("fused", "wgsl"), ("integer", "wgsl")]
     {
         let assembly = Assembly { flavor, replaced: BOTH, ..Assembly::of(10, language) };
-        let functions = &audit(assembly, "")["subjects"][0]["functions"];
+        let options = if flavor == "fused" { "--assume fused-fma" } else { "" };
+        let functions = &audit(assembly, options)["subjects"][0]["functions"];
         assert!(rows(functions, &[("verdict", "proved")]).len() > 30, "{assembly:?}");
     }
 }

@@ -124,6 +124,17 @@ fn the_exact_functions_give_lumas_bits() {
 }
 
 #[test]
+fn a_sum_is_finite_up_to_the_tie_above_the_largest_float() {
+    let near = |value: f32| [value.next_down(), value, value.next_up(), -value];
+    let words = [f32::MAX.next_down(), 2f32.powi(127), 2f32.powi(104), 2f32.powi(103)];
+    let words = Vec::from_iter(words.into_iter().flat_map(near).flat_map(|x| [x, -x]));
+    let pairs = Vec::from_iter(words.iter().flat_map(|&a| words.iter().map(move |&b| [a, b])));
+    let lanes = Vec::from_iter(pairs.iter().map(|pair| Vec::from(pair.map(f32::to_bits))));
+    let got = Library::of("fenced", BOTH).call("is_finite_fp64", &lanes).concat();
+    assert_eq!(got, Vec::from_iter(pairs.iter().map(|[a, b]| u32::from((a + b).is_finite()))));
+}
+
+#[test]
 fn the_rounded_functions_agree_with_lumas_under_either_fp64_module() {
     let theirs = Library::of("", &[]);
     let mut libraries = Vec::from(FLAVORS.map(|flavor| (flavor, Library::of(flavor, BOTH))));

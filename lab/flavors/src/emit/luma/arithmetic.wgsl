@@ -1,19 +1,21 @@
 // A quiet NaN. The seed chooses only its payload.
 fn luma_fp64_nan(seed: f32) -> f32 {
-    return fp64_turned(fp64_from_bits(vec2u(FP64_NAN, FP64_NAN + 1u)), vec2f(2.0, seed)).x;
+    let both = fp64_from_bits(vec2u(FP64_NAN, FP64_NAN + 1u));
+    return fp64_exchanged(both, fp64_is_reversed(vec2f(2.0, seed))).x;
 }
 
 // The same sum with its high word rounded to nearest, ties to even. Exact. Every zero becomes
 // (+0, +0); an infinity, an overflow or a NaN has a zero low word.
 fn luma_normalize_fp64(value: vec2f) -> vec2f {
-    let ordered = fp64_turned(value, value);
-    return fp64_turned(normalize_fp64(ordered), ordered);
+    let ordered = fp64_exchanged(value, fp64_is_reversed(value));
+    return fp64_exchanged(normalize_fp64(ordered), fp64_is_reversed(ordered));
 }
 
 // Each word times 2^exponent, rounded to nearest, ties to even. It works on the bits, so subnormals
 // count. A zero, an infinity and a NaN stay as they are.
 fn luma_fp64_scale_fp64(value: vec2f, exponent: i32) -> vec2f {
-    let words = fp64_to_bits(fp64_turned(value, value));
+    let is_reversed = fp64_is_reversed(value);
+    let words = fp64_to_bits(fp64_exchanged(value, is_reversed));
     let magnitude = words & vec2u(~FP64_SIGN);
     // The conversion moves a subnormal's top bit into the hidden place, and is exact.
     let raised = bitcast<vec2i>(vec2f(magnitude)) - (149 << 23u);
@@ -28,7 +30,7 @@ fn luma_fp64_scale_fp64(value: vec2f, exponent: i32) -> vec2f {
     let scaled = vec2u(clamp(field - 1, vec2i(), vec2i(254))) * FP64_HIDDEN_BIT + rounded;
     let capped = min(scaled, vec2u(FP64_EXPONENT));
     let result = select(magnitude, capped, magnitude - 1u < vec2u(FP64_EXPONENT - 1u));
-    return fp64_turned(fp64_from_bits((words & vec2u(FP64_SIGN)) | result), value);
+    return fp64_exchanged(fp64_from_bits((words & vec2u(FP64_SIGN)) | result), is_reversed);
 }
 
 // The fields of a double. A finite one is (-1)^sign * significand * 2^(exponent - 52).

@@ -71,12 +71,18 @@ pub fn module(
     let mut paragraphs = vec![header::title(flavor), usage(version, module, language)];
     paragraphs.extend(header::claims(flavor, |name| names.contains(&name)));
     paragraphs.push(if has_texture { TEXTURE } else { NO_BINDING }.to_owned());
-    paragraphs.extend(header::fence_limit(flavor));
+    let reads_uniform = flavor.globals()?.iter().any(|one| LUMA_NAMES.contains(&one.name.as_str()));
+    paragraphs.extend(reads_uniform.then(|| UNIFORM_LIMIT.to_owned()));
     Ok(format!("{}\n{}\n", header::comment(&paragraphs), code.trim()))
 }
 
 const NO_BINDING: &str = "\
 It needs only the uniform that luma.gl binds, and is the same under all of luma.gl's defines.";
+
+const UNIFORM_LIMIT: &str = "\
+A driver may write that uniform's value into the shader, which leaves f32 precision. Mesa does so
+for a condition that is made only of uniforms, as a test of `log_fp64(view.zoom)` would be. Run
+`fp64-lab audit` on your shader. `--fence-in texture` prints modules with no such limit.";
 
 const TEXTURE: &str = "\
 Print both modules with the same fence, and give each model that has them one more binding:
@@ -91,7 +97,8 @@ fn usage(version: Version, module: Module, language: Language) -> String {
     };
     let package = version.package();
     format!(
-        "This text replaces the source of the module `{module}` of {version}. Before any model is made:
+        "This text replaces the source of the module `{module}` of {version}.
+Set it before any model is made:
     import {{ {module} }} from \"{package}\";
     {fields} = text;"
     )

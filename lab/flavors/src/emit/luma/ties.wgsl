@@ -1,6 +1,12 @@
-// `value`, with its words exchanged if those of `by` are the wrong way round. With a normalised
-// `by` it changes nothing, and only shows a compiler that `value` varies as `by` does.
-fn fp64_turned(value: vec2f, by: vec2f) -> vec2f {
+// A normalised pair, and a test of its words that is false, though no compiler can know that.
+struct Fp64Settled {
+    pair: vec2f,
+    is_reversed: bool,
+}
+
+// `value`, with its words exchanged if `is_reversed`. Where that changes nothing, it is there to show
+// that `value` varies as the tested pair does, and so is not made only of uniforms.
+fn fp64_exchanged(value: vec2f, is_reversed: bool) -> vec2f {
     let exchanged = value.yx;
-    return select(value, exchanged, fp64_is_reversed(by));
+    return select(value, exchanged, is_reversed);
 }

@@ -4,6 +4,11 @@ fn fp64_is_reversed(a: vec2f) -> bool {
 }
 
 // The same sum as a normalised pair.
-fn fp64_settled(a: vec2f) -> vec2f {
-    return normalize_fp64(a);
+fn fp64_settle(a: vec2f) -> Fp64Settled {
+    return Fp64Settled(normalize_fp64(a), false);
+}
+
+// Whether x is +infinity.
+fn fp64_is_infinity(x: f32) -> bool {
+    return bitcast<u32>(x) == FP64_EXPONENT;
 }
