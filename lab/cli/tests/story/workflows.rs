@@ -33,8 +33,11 @@ fn the_copies_are_up_to_date() {
 fn only_jobs_that_check_nothing_out_can_write() {
     for (name, text) in yaml_in(".github/workflows") {
         assert!(text.contains("\npermissions:\n  contents: read\n\n"), "{name}");
-        let writers = ["release.yml", "fp64-lab-nightly.yml"];
-        let due = usize::from(writers.contains(&name.as_str()));
+        let due = match name.as_str() {
+            "release.yml" => 2,
+            "fp64-lab-nightly.yml" => 1,
+            _ => 0,
+        };
         assert_eq!(text.matches(": write").count(), due, "{name}");
         let after_writing = text.split_once(": write").map_or("", |(_, rest)| rest);
         assert!(!after_writing.contains("actions/checkout"), "{name}");
