@@ -22,10 +22,10 @@ impl Flavor {
     /// operation that it lacks. What the expressions have in common is computed once.
     pub fn kernel_of_all(&self, exprs: &[&Expr]) -> Result<(Kernel, Vec<Input>), Op> {
         let mut inputs: Vec<Input> = Vec::new();
-        let mut slots = |expr: &&Expr| {
+        let slots = |expr: &&Expr| {
             Vec::from_iter(expr.inputs().iter().map(|input| index_in(&mut inputs, input.clone())))
         };
-        let slots: Vec<Vec<usize>> = exprs.iter().map(&mut slots).collect();
+        let slots: Vec<Vec<usize>> = exprs.iter().map(slots).collect();
         let ops = exprs.iter().flat_map(|expr| expr.ops()).collect();
         let mut kernel = self.kernel_with(ops, &vec![false; inputs.len()])?;
         let (mut steps, mut results) = (Vec::new(), Vec::new());
