@@ -13,6 +13,10 @@ use crate::{FxcLimit, OpClass};
 
 /// The cases of the `switch` that ANGLE writes for a vector's component, with its test of the sign.
 const COMPONENT_CASES: usize = 5;
+/// The parts of a variable with more registers than this are not told apart once one is written.
+const LARGEST_FOLLOWED: u64 = 1024;
+/// Work on a large variable counts as several steps, so that the limit on steps bounds the time.
+const REGISTERS_IN_A_STEP: u64 = 4;
 
 impl Machine<'_> {
     pub fn access(&mut self, base: Operand, steps: &[Step], place: Place) -> Value {
@@ -75,6 +79,7 @@ impl Machine<'_> {
             (OpClass::Select, Role::Plain)
         } else {
             self.watch.indexes_array = true;
+            self.steps += pointer.size.min(LARGEST_FOLLOWED) / REGISTERS_IN_A_STEP;
             let owner = if pointer.slot > self.frame.result { self.frame.serial } else { 0 };
             let registers = if is_table { 0 } else { pointer.size.try_into().unwrap_or(u32::MAX) };
             self.largest_array = self.largest_array.max(Some((registers, place)));
@@ -181,7 +186,10 @@ impl Machine<'_> {
             let taint = blurred.taint | if is_indexed { 0 } else { UNSURE };
             Value::All(Scalar { taint, ..blurred })
         };
-        let whole = self.memory.slots[pointer.slot].with(&pointer.path, value, &mut blur);
+        let is_too_large = pointer.size > LARGEST_FOLLOWED && !pointer.path.is_empty();
+        let path = if is_too_large { &[(None, 0)][..] } else { &pointer.path };
+        let whole = self.memory.slots[pointer.slot].with(path, value, &mut blur);
+        self.steps += pointer.size.min(LARGEST_FOLLOWED) / REGISTERS_IN_A_STEP;
         self.memory.write(pointer.slot, whole);
         Ok(())
     }

@@ -74,7 +74,11 @@ impl Machine<'_> {
         }
         let (inside, nesting) = (self.fork(condition, place), self.code.nesting);
         self.code.nesting.is_flattened |= branch.has_derivative_loop && self.setting.has_attributes;
+        // Unlike a `break`, the loop's own test leaves no mark on the next turn.
+        let was_unrolling = self.watch.is_unrolling;
+        self.watch.is_unrolling &= !branch.is_loop_test;
         let onward = self.paths(inside, &branch.arms, |machine, arm| machine.run(arm));
+        self.watch.is_unrolling = was_unrolling;
         self.code.nesting = nesting;
         onward
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::code::Role;
 use super::loops::{Start, Trial};
 use super::machine::{Machine, Onward};
-use super::program::{Jump, Loop, Place};
+use super::program::{Action, Jump, Loop, Place};
 use super::value::{CARRIED, COUNTED, FORGOTTEN, NO_NODE, Node, Scalar, Taint, VARYING, Value};
 use crate::{FxcLimit, OpClass};
 
@@ -78,7 +78,9 @@ impl Machine<'_> {
         self.watch.is_uncounted = self.joins[Jump::Break as usize].taint & COUNTED == 0;
         if returned.is_none() && broke.is_none() {
             // naga's loops all end, after 2^64 turns.
-            if self.is_angle() {
+            // glslang leaves out the test of a loop whose every turn discards.
+            let discards = each.body.last().is_some_and(|last| last.action == Action::Discard);
+            if self.is_angle() && !discards {
                 self.refuse(FxcLimit::EndlessLoop, place, None);
             }
             self.arrive(Jump::Break);

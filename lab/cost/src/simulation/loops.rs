@@ -202,14 +202,7 @@ impl Machine<'_> {
         }
         let goes_on = self.flow.taken[CONTINUE].take().is_some() || reaches_end;
         std::mem::take(&mut self.joins[CONTINUE]).finish(&mut self.memory);
-        if !goes_on {
-            return Ok(false);
-        }
-        // A `break` here is past the place where the paths of one turn meet.
-        let was_unrolling = std::mem::take(&mut self.watch.is_unrolling);
-        let onward = self.run(&each.continuing);
-        self.watch.is_unrolling = was_unrolling;
-        onward
+        if goes_on { self.run(&each.continuing) } else { Ok(false) }
     }
 
     fn trial(&mut self, each: &Loop, place: Place, start: &Start) -> Result<Trial, Stop> {
@@ -306,12 +299,14 @@ impl Machine<'_> {
             if !goes_on {
                 return Ok(Turns::Ended(turn));
             }
-            // After a `return` that only some paths take, FXC trusts no later test of the counter.
-            if let Some(taken) = self.flow.taken[Jump::Return as usize] {
+            // naga ends a loop by a `break`, which FXC does not trust once some paths have returned.
+            let returned = self.flow.taken[Jump::Return as usize];
+            if let Some(taken) = returned.filter(|_| !self.is_angle()) {
                 return Ok(Turns::Endless(Some(taken.place)));
             }
             if self.flow.taken[Jump::Break as usize].is_some() {
                 (self.flow, has_broken) = (self.flow.inside(&mut self.code), true);
+                self.flow.taken[Jump::Return as usize] = returned;
                 if self.code.size() - size_before > LARGEST_UNROLLED {
                     break;
                 }

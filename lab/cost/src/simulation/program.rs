@@ -191,6 +191,8 @@ pub(super) enum Effect {
 pub(super) struct If {
     pub condition: Operand,
     pub arms: [Vec<Statement>; 2],
+    /// Whether it is the test in a loop's heading or at its end.
+    pub is_loop_test: bool,
     /// ANGLE marks such a branch `[flatten]`.
     pub has_derivative_loop: bool,
 }

@@ -211,13 +211,13 @@ impl<'a> FunctionReader<'a> {
                 Ending::Reaches(next)
             }
             (Op::BranchConditional, &[test, yes, no], Some((Op::SelectionMerge, Some(end), _))) => {
-                self.read_if(test, [yes, no], inner(end), into)
+                self.read_if(test, [yes, no], false, inner(end), into)
             }
             // The test in a loop's heading, which is no jump in the source.
             (Op::BranchConditional, &[test, yes, no], _) => {
                 let jumps = self.seen.jumps;
                 let next = if yes == targets.leave_loop { no } else { yes };
-                let ending = self.read_if(test, [yes, no], inner(next), into);
+                let ending = self.read_if(test, [yes, no], true, inner(next), into);
                 self.seen.jumps = jumps;
                 ending
             }
@@ -279,13 +279,15 @@ impl<'a> FunctionReader<'a> {
         &mut self,
         test: u32,
         arms: [u32; 2],
+        is_loop_test: bool,
         targets: Targets,
         into: &mut Vec<Statement>,
     ) -> Ending {
         let (place, condition, before) = (self.place, self.operand(test), self.seen);
         let [(yes, first), (no, second)] = arms.map(|label| self.statements(label, targets));
         let has_derivative_loop = self.seen.derivative_loops > before.derivative_loops;
-        let action = Action::If(If { condition, arms: [yes, no], has_derivative_loop });
+        let action =
+            Action::If(If { condition, arms: [yes, no], is_loop_test, has_derivative_loop });
         into.push(Statement { place, action });
         if [first, second] == [Ending::Jumps; 2] { first } else { Ending::Reaches(targets.end) }
     }
