@@ -163,12 +163,13 @@ impl Origin<'_> {
         }
         // glslang wraps HLSL's entry point in a function of the same name, as the lab does a flavor's.
         let is_wrapper = |name: &str| functions[0].name == name && !self.declares(name);
-        calls.retain(|share| share.caller != share.callee && !is_wrapper(&share.caller));
+        calls.retain(|it| it.total > 0 && it.caller != it.callee && !is_wrapper(&it.caller));
+        let is_wrapped = |it: &FunctionShare| it.name == functions[0].name && it.copies == 1;
+        if let Some(at @ 1..) = functions.iter().rposition(is_wrapped) {
+            let total = functions.remove(at).total.saturating_add(functions[0].total);
+            (functions[0].own_size, functions[0].total) = (total, total);
+        }
         functions.retain(|share| share.own_size > 0 || self.declares(&share.name));
-        functions.dedup_by(|inner, outer| {
-            let wraps = inner.name == outer.name && outer.own_size == 0;
-            wraps.then(|| std::mem::swap(inner, outer)).is_some()
-        });
 
         let mut breakdown = Breakdown::of_largest(&functions, &calls);
         let after = |saving: u64| {

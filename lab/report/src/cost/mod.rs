@@ -21,7 +21,8 @@ pub use self::json::json;
 use self::sheets::Sheets;
 
 fn sections(results: &Results, sheets: &Sheets) -> Vec<Section> {
-    let model = results.cost_detail.fxc_model.as_ref().filter(|_| !results.costs.is_empty());
+    let has_flavors = results.costs.iter().any(|cell| cell.subject.as_flavor().is_some());
+    let model = results.cost_detail.fxc_model.as_ref().filter(|_| has_flavors);
     let mut sections = overviews(results, sheets);
     sections.push(files::table(results, sheets));
     let details = [
