@@ -1,5 +1,5 @@
 use crate::row;
-use crate::support::{Project, repository, rows};
+use crate::support::{Project, rows};
 
 /// Entry points' names and bodies, with the error that FXC gives for each, if any.
 const CASES: [(&str, &str, Option<&str>); 32] = [
@@ -119,17 +119,4 @@ fn the_real_fxc_agrees_about_its_limits() {
             None => assert_eq!(timing["outcome"], "measured", "{timing}"),
         }
     }
-}
-
-#[test]
-fn refitting_needs_no_fxc_and_gives_the_built_in_model() {
-    let stored =
-        |name| std::fs::read_to_string(repository().join("lab/cost/calibration").join(name));
-    let project = Project::empty();
-    project.write("fit/samples.jsonl", &stored("samples.jsonl").unwrap());
-    project.expect(0, "calibrate fit --refit").says("held out");
-    assert!(project.read("fit/model.json").lines().eq(stored("model.json").unwrap().lines()));
-    project.expect(2, "calibrate fit --fxc absent.dll").says("needs FXC");
-    project.write("fit/samples.jsonl", "\"nothing\"\n");
-    project.expect(2, "calibrate fit --refit").says("too few shaders");
 }

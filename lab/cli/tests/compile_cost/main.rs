@@ -7,12 +7,16 @@ pub mod support;
 
 mod advice;
 mod asked;
+mod calibration;
 mod files;
 mod flavors;
 mod fxc;
+mod generated;
 mod glsl;
 mod measured;
 mod recorded_statistics;
+mod rules;
+mod simulated;
 mod statistics;
 
 use serde_json::Value;
