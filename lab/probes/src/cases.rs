@@ -107,9 +107,11 @@ impl Cases {
 
     /// The result's magnitude, or the larger one whose relative error would cover what else the
     /// claim allows: an absolute term, and the loss of a small operand's words where they flush.
+    ///
+    /// An absolute term adds 1 at most. A loose one would otherwise show an `f32` as 53 bits.
     fn function_scale(&self, claim: &Claim, step: &Step, case: usize) -> f64 {
         let (op, result) = (step.op, self.expected(case));
-        let scale = result.abs() + claim.absolute_error(op) / claim.relative_error(op);
+        let scale = result.abs() + (claim.absolute_error(op) / claim.relative_error(op)).min(1.0);
         if claim.subnormals == Subnormals::Kept {
             return scale;
         }

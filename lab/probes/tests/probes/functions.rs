@@ -131,6 +131,15 @@ fn an_absolute_term_is_allowed_and_inherited() {
 }
 
 #[test]
+fn a_loose_absolute_term_does_not_raise_the_bits() {
+    let claim = Claim { absolute: [(Op::Sin, 1e-3)].into(), ..within(Op::Sin, -8.0, 8.0) };
+    let scope = Scope::new(Op::Sin, Format::DoubleSingle, &claim);
+    let cases = scope.solve(scope.sweep(64)).unwrap();
+    let judgement = cases.judge(&claim, |case| [(cases.expected(case) as f32).to_bits(), 0]);
+    assert!(judgement.passed() && judgement.bits < 27.0, "{judgement:#?}");
+}
+
+#[test]
 fn cases_stay_in_the_domain_reach_its_ends_and_fail_the_nearest_f32() {
     for op in Op::FUNCTIONS {
         let claim = within(op, 0.25, 0.875);
