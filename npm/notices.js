@@ -35,7 +35,7 @@ const HEADED_FILES = {
 };
 
 const PREFACE = `fp64-lab's binaries hold Rust's standard library (MIT OR Apache-2.0, by the Rust Project
-Developers) and, depending on the system, the crates below. Where a crate has no licence file, the
+Developers) and, depending on the system, some of the crates below. Where one has no licence file, the
 terms are the standard text of the licence named, and the copyright is its authors'.`;
 
 /**

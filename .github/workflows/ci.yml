@@ -1,4 +1,4 @@
-# Formatting, tests, clippy and actionlint.
+# Formatting, tests, clippy, a type check for Windows and macOS, and actionlint.
 name: ci
 
 on:
@@ -20,7 +20,9 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - run: |
+          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+          rustup target add x86_64-pc-windows-msvc aarch64-apple-darwin
       - uses: actions/cache@v6
         with:
           path: ~/.cache/fp64-lab-ci
