@@ -88,7 +88,8 @@ impl FxcLimit {
         let fixed = match self {
             Self::Temporaries(count) => {
                 return format!(
-                    "an estimated {count} temporaries are live at once, and FXC allows {FXC_MAX_TEMPORARIES}"
+                    "an estimated {count} temporaries are live at once, and FXC allows \
+                     {FXC_MAX_TEMPORARIES}"
                 );
             }
             Self::Nesting(depth) => {

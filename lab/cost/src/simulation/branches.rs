@@ -38,7 +38,7 @@ impl Machine<'_> {
         self.code.add_use(node, self.flow.control);
         self.watch.is_costly = true;
         self.deepest = self.deepest.max(Some((self.code.nesting.branches, place)));
-        self.sharing.has_branched_on(on.taint);
+        self.sharing.note_branch(on.taint);
         let taint = if may_be_known(on.taint) { on.taint } else { on.taint & !UNSURE };
         self.flow.under(node, taint, place)
     }

@@ -117,7 +117,9 @@ impl Code {
 
     /// Keeps an operation, whether or not anything uses it.
     pub fn keep(&mut self, node: Node) {
-        self.roots.extend(Some(node).filter(|node| *node != NO_NODE));
+        if node != NO_NODE {
+            self.roots.push(node);
+        }
     }
 
     /// A node that stands for two.
@@ -210,6 +212,7 @@ impl Code {
             }
             let Some(class) = class else { continue };
             counts.live.record(class, width.max(1), 1);
+            counts.float_scalars += u64::from(class == OpClass::Float) * width.max(1);
             counts.looped += u64::from(nesting.loops);
             counts.branched += u64::from(nesting.branches);
             counts.flattened += u64::from(nesting.is_flattened);

@@ -170,7 +170,6 @@ impl Machine<'_> {
         if is_derivative {
             self.check_derivative(computation, node, taint, place);
         }
-
         folded.unwrap_or(Value::All(match class {
             _ if matches!(
                 operator,

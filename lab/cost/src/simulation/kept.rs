@@ -25,7 +25,7 @@ fn widen(start: &mut Value, end: &Value) -> bool {
         let is_counted = start.node != CHANGING && start.is_bounded() && end.is_bounded();
         let counted = if is_counted { COUNTED } else { start.taint & COUNTED };
         let widened =
-            Scalar::unknown(CHANGING, (start.taint | end.taint) & !COUNTED | CARRIED | counted);
+            Scalar::unknown(CHANGING, ((start.taint | end.taint) & !COUNTED) | CARRIED | counted);
         is_news |= widened != start;
         widened
     });
@@ -77,20 +77,19 @@ impl Machine<'_> {
         self.code.add_use(header, self.joins[Jump::Break as usize].control);
         self.watch.is_uncounted = self.joins[Jump::Break as usize].taint & COUNTED == 0;
         if returned.is_none() && broke.is_none() {
-            // naga's loops all end, after 2^64 turns.
-            // glslang leaves out the test of a loop whose every turn discards.
+            // naga's loops all end, after 2^64 turns. glslang leaves out the test of a loop whose
+            // every turn discards.
             let discards = each.body.last().is_some_and(|last| last.action == Action::Discard);
             if self.is_angle() && !discards {
                 self.refuse(FxcLimit::EndlessLoop, place, None);
             }
             self.arrive(Jump::Break);
         }
-
         if let Some(taken) = self.flow.taken[Jump::Return as usize].as_mut()
             && self.frame.depth == 1
             && taken.taint & VARYING != 0
         {
-            taken.taint = taken.taint & !VARYING | FORGOTTEN;
+            taken.taint = (taken.taint & !VARYING) | FORGOTTEN;
         }
         let onward = self.leave_loop(start);
         if trial.turns.is_some() {

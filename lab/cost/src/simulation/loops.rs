@@ -17,6 +17,7 @@ use crate::FxcLimit;
 const MOST_LITERAL_TURNS: u64 = 253;
 /// FXC gives up on unrolling after this many turns (X3511).
 const MOST_TURNS: u64 = 1024;
+/// The turns that show a loop to have no end, if no way out of it depends on a counter.
 const FEW_TURNS: u64 = 4;
 /// After this many steps no more trial runs go past their first turn.
 const MOST_STEPS_WITH_TRIALS: u64 = 2_000_000;
@@ -36,7 +37,7 @@ pub(super) struct Start {
 
 /// How running a loop turn by turn ended.
 enum Turns {
-    /// After this many, counting one that leaves midway.
+    /// After this many whole ones.
     Ended(u64),
     /// Perhaps with a jump that is the reason.
     Endless(Option<Place>),
@@ -63,10 +64,8 @@ impl Machine<'_> {
         let onward = onward?;
         let inner = std::mem::replace(&mut self.watch, start.watch);
         let outer = &mut self.watch;
-
         inner.derivative.into_iter().for_each(|derivative| outer.note_derivative(derivative));
         outer.inner_write = outer.inner_write.or(inner.inner_write);
-
         outer.is_costly = true;
         let returned = self.flow.taken[Jump::Return as usize].filter(|_| self.frame.depth > 1);
         if let Some(taken) = returned.filter(|_| inner.divergent_jump.is_some())
@@ -89,7 +88,6 @@ impl Machine<'_> {
             trial = found;
             self.keep(each, place, start, &trial)
         });
-
         let force = match kept {
             Ok(onward) => match self.force(each, start, &trial).filter(|_| !must_keep) {
                 Some(force) => force,
@@ -104,7 +102,6 @@ impl Machine<'_> {
         self.needs_no_attributes |= self.setting.has_attributes
             && each.has_derivative
             && force.reason != UnrollReason::Chosen;
-        // No more turns are needed to show that such a loop has no end.
         let most =
             if self.watch.is_uncounted && trial.turns.is_none() { FEW_TURNS } else { MOST_TURNS };
         self.go_back(start);
@@ -176,7 +173,6 @@ impl Machine<'_> {
         let entry = self.flow.divergence.map(|it| (UnrollReason::DivergentEntry, it.place));
         self.watch = Watch {
             call_depth: self.frame.depth,
-
             branches: self.code.nesting.branches,
             outermost_kept: start.watch.outermost_kept,
             kept_loop: start.watch.kept_loop,
@@ -265,12 +261,12 @@ impl Machine<'_> {
                 }));
             }
         };
-        if matches!(force.reason, UnrollReason::ComponentWrite | UnrollReason::InnerLoop) {
-            self.watch.inner_write = force
-                .construct
-                .filter(|_| force.reason == UnrollReason::InnerLoop || !self.is_angle());
+        // In ANGLE's HLSL, the need to unroll does not pass to the loops around this one.
+        if matches!(force.reason, UnrollReason::ComponentWrite | UnrollReason::InnerLoop)
+            && !self.is_angle()
+        {
+            self.watch.inner_write = force.construct;
         }
-
         self.unrolled.push(Unrolled { place, turns, force, size: self.code.size() - before });
         Ok(self.leave_loop(start))
     }

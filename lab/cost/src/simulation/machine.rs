@@ -268,7 +268,6 @@ impl<'a> Machine<'a> {
         place: Place,
     ) -> Result<Value, Stop> {
         let function = &self.setting.program.functions[index];
-
         self.calls += 1;
         self.steps += function.locals.len() as u64;
         let frame = Frame {

@@ -86,6 +86,8 @@ pub struct FxcCounts {
     pub divergent_derivatives: u64,
     /// The registers of local arrays that are indexed at run time.
     pub array_elements: u64,
+    /// The live float operations, with each component of a vector counted.
+    pub float_scalars: u64,
     /// The elements that each read of a uniform at a run-time index may pick, summed as `visited` is.
     pub candidates: u64,
     /// The words of workgroup memory that it uses.
@@ -112,6 +114,7 @@ impl FxcCounts {
             (&mut self.samples, other.samples),
             (&mut self.derivatives, other.derivatives),
             (&mut self.divergent_derivatives, other.divergent_derivatives),
+            (&mut self.float_scalars, other.float_scalars),
             (&mut self.candidates, other.candidates),
             (&mut self.array_elements, other.array_elements),
         ] {

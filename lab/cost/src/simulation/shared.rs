@@ -50,7 +50,7 @@ impl Sharing {
         self.used.values().fold(0, |sum, (bytes, _)| sum.saturating_add(*bytes))
     }
 
-    pub fn has_branched_on(&mut self, taint: Taint) {
+    pub fn note_branch(&mut self, taint: Taint) {
         self.has_trusted_branch |= taint & (SHARED | VARYING) == SHARED;
     }
 

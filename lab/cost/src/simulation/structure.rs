@@ -271,7 +271,7 @@ impl<'a> FunctionReader<'a> {
         let before =
             lines.map(|(back, line)| if back == 0 { line.get(..column) } else { Some(*line) });
         let code =
-            before.flatten().filter_map(|line| line.split("//").next()?.trim().chars().last());
+            before.flatten().filter_map(|line| line.split("//").next()?.trim().chars().next_back());
         code.take(1).all(|last| "{};:".contains(last))
     }
 

@@ -36,7 +36,6 @@ pub(super) struct Watch {
     /// Whether a `break` leaves its mark on the next turn, as it does once FXC unrolls.
     pub is_unrolling: bool,
     pub derivative: Option<Place>,
-
     /// What makes some pixels miss the loop, or leave it early.
     pub divergence: Option<(UnrollReason, Place)>,
     /// A jump that only some invocations take.
@@ -55,7 +54,6 @@ pub(super) struct Watch {
 impl Watch {
     pub fn note_derivative(&mut self, place: Place) {
         self.derivative.get_or_insert(place);
-
         self.force();
     }
 

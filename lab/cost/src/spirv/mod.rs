@@ -2,11 +2,9 @@
 
 mod facts;
 mod flow;
-
 mod kinds;
 mod liveness;
 mod operands;
-
 mod values;
 
 use std::sync::Arc;
@@ -20,10 +18,8 @@ use self::flow::Flow;
 pub(crate) use self::kinds::{between, class_of};
 use self::operands::callee;
 pub(crate) use self::operands::{id_at, ids};
-
 use self::values::Values;
 use crate::graph::{Call, Function};
-
 use crate::{CallGraph, Error, Program, simulation};
 
 /// Counts each function of a module with structured control flow.
