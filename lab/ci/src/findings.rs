@@ -15,7 +15,7 @@ pub(crate) fn notes(found: &Discovery) -> Vec<String> {
     found.libraries.iter().map(library).chain(shaders).chain(near_misses(found)).collect()
 }
 
-fn library(Found { place, ops, uniforms, arguments, measured, .. }: &Found) -> String {
+fn library(Found { place, ops, misnamed, uniforms, arguments, measured, .. }: &Found) -> String {
     let names: Vec<String> = ops.keys().map(ToString::to_string).collect();
     let mut text = format!("Found {} in {place}.", names.join(", "));
     for (op, bits) in &measured.bits {
@@ -30,6 +30,11 @@ fn library(Found { place, ops, uniforms, arguments, measured, .. }: &Found) -> S
         };
         let reach = measured.functions.get(op).map(ToString::to_string).unwrap_or_default();
         text += &format!("\n  `{}` keeps {} bits{reach}{remark}.", ops[op], bits.floor());
+    }
+    for (op, function) in misnamed {
+        text += &format!(
+            "\n  `{function}` does not compute {op}, so it is left out; if it should, add it to `ops`."
+        );
     }
     let uniforms = uniforms.iter().map(|(path, value)| format!("{path} = {value}"));
     let arguments = arguments.iter().map(|(name, values)| match values[..] {

@@ -13,6 +13,7 @@ use strum::VariantArray;
 use crate::behaviour::{BINARY, Match, OTHERS, is_packed};
 use crate::bench::Bench;
 use crate::claims::Measured;
+use crate::names::mentions;
 use crate::near_miss::Reason;
 use crate::samples::Samples;
 use crate::search::Place;
@@ -35,6 +36,8 @@ pub struct Found {
     pub language: Language,
     /// The function for each operation.
     pub ops: BTreeMap<Op, String>,
+    /// Functions that are named for an elementary function which `ops` lacks, and do not compute it.
+    pub misnamed: BTreeMap<Op, String>,
     /// The order of a value's words.
     pub layout: Layout,
     /// The uniforms that it reads, with the values at which it kept the most bits.
@@ -70,6 +73,7 @@ impl Found {
             place: subject.place.clone(),
             language: subject.library.language(),
             ops,
+            misnamed: BTreeMap::new(),
             layout,
             uniforms: undeclared.map(|name| (name, 1.0)).collect(),
             arguments: arguments.iter().map(|name| (name.clone(), vec![1.0])).collect(),
@@ -127,12 +131,26 @@ impl Subject<'_> {
         let mut found = Found::draft(self, ops, layout, &Vec::from_iter(arguments));
         let bench = self.tuned(&found).map_err(Reason::refused)?;
         found.adopt(&bench);
+        found.misnamed = self.misnamed(&found.ops);
         found.measured = Measured::on(&bench, self.samples, &Measured::default());
         // The table of the arithmetic itself has the variants.
         if self.place.before.is_none() {
             self.add_variants(&mut found, &bench);
         }
         Ok(found)
+    }
+
+    /// A series that is plainly wrong matches no operation, and would be left out with no word.
+    fn misnamed(&self, ops: &BTreeMap<Op, String>) -> BTreeMap<Op, String> {
+        let named_for = |op: Op| {
+            let functions = self.library.functions.iter().filter(|one| {
+                mentions(&one.name, op)
+                    && !ops.values().any(|taken| *taken == one.name)
+                    && self.guards_for(one, op).is_some()
+            });
+            Some((op, functions.min_by_key(|one| one.name.len())?.name.clone()))
+        };
+        Op::FUNCTIONS.into_iter().filter(|op| !ops.contains_key(op)).filter_map(named_for).collect()
     }
 
     /// The layout in which some function adds, subtracts or multiplies pairs, and each that does.

@@ -20,7 +20,7 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     key(&spaced).split('-').map(str::to_owned).collect()
 }
 
-/// Whether a function's name has a word for `op`. This only settles ties.
+/// Whether a function's name has a word for `op`. No operation is recognised by that alone.
 pub(crate) fn mentions(function: &str, op: Op) -> bool {
     words(function).iter().any(|word| *word == op.to_string() || op.synonyms().contains(&&**word))
 }

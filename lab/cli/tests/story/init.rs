@@ -58,6 +58,17 @@ vec2 complex(vec2 a, vec2 b) { return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.
 bool fourth(vec2 a, vec2 b) { return a.x > b.x || (a.x == b.x && a.y > b.y); }
 ";
 
+#[test]
+fn a_function_that_is_too_wrong_to_recognise_is_reported() {
+    let project = Project::empty();
+    let series = "vec2 ds_exp(vec2 a) { return mul(vec2(1.0, 0.0), a); }
+        float fast_sin(float x) { return x; }";
+    project.write("library.glsl", &format!("{NAMELESS}{series}"));
+    let ran = project.expect(0, "init");
+    ran.says("`ds_exp` does not compute exp");
+    assert!(!ran.out.contains("fast_sin") && !project.read("fp64-lab.toml").contains("ds_exp"));
+}
+
 fn table(project: &Project, kind: &str) -> toml::Value {
     project.read("fp64-lab.toml").parse::<toml::Table>().unwrap()[kind].clone()
 }
