@@ -16,6 +16,12 @@ pub(super) enum Term {
     /// Live operations, with each component of a vector counted.
     Scalars,
     ScalarsSquared,
+    /// Float operations, which FXC works harder on.
+    Floats,
+    /// Each level of branches and loops takes another pass over the operations.
+    NestingByOperations,
+    /// Long code costs more by naga's route than by ANGLE's.
+    NagaScalarsByVisited,
     /// Operations that FXC reads, with its trial runs of loops.
     Visited,
     BranchesByVisited,
@@ -32,7 +38,7 @@ pub(super) enum Term {
     /// The registers that are live at once, without those of arrays.
     Registers,
     /// Each inlined call adds variables for its parameters and its result.
-    CallsByScalars,
+    CallsSquared,
     AccessesByScalars,
     ArraysSquared,
     /// naga writes a zero to each word of workgroup memory.
@@ -54,6 +60,9 @@ impl Term {
             Self::Start => 1.0,
             Self::Scalars => scalars,
             Self::ScalarsSquared => scalars * scalars,
+            Self::Floats => counts.float_scalars as f64,
+            Self::NestingByOperations => counts.nesting as f64 * counts.live.size() as f64,
+            Self::NagaScalarsByVisited => of_naga * scalars * visited,
             Self::Visited => visited,
             Self::BranchesByVisited => branches * visited,
             Self::KeptBranchesByVisited => of_naga * branches * visited,
@@ -63,7 +72,7 @@ impl Term {
             Self::LoopsCubed => loops * loops * loops,
             Self::MergesByRegisters => counts.merges as f64 * registers,
             Self::Registers => registers,
-            Self::CallsByScalars => counts.calls as f64 * scalars,
+            Self::CallsSquared => (counts.calls as f64).powi(2),
             Self::AccessesByScalars => count(OpClass::Memory) * scalars,
             Self::ArraysSquared => (counts.array_elements as f64).powi(2),
             Self::WorkgroupSquared => of_naga * (counts.workgroup_words as f64).powi(2),

@@ -1,7 +1,8 @@
 // Babylon.js: PBR under more and more lights, each shadow filter, and its post-processes.
 
-import { canvas, frames, showAll } from "./tour.js";
-import { runScripts } from "../tests/stage.js";
+import { canvas, frames, load, showAll } from "./tour.js";
+
+const { runScripts } = await load("/tests/stage.js");
 
 /**
  * Shows every scene.

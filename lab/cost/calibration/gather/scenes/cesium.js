@@ -1,7 +1,8 @@
 // CesiumJS: the globe with its lighting, water and shadows, ground primitives, voxels and effects.
 
-import { frames, showAll } from "./tour.js";
-import { PLACE, RING, container, runScripts } from "../tests/stage.js";
+import { frames, load, showAll } from "./tour.js";
+
+const { PLACE, RING, container, runScripts } = await load("/tests/stage.js");
 
 /** One tile of voxels, which Cesium draws by marching rays. */
 function voxels(/** @type {any} */ Cesium, /** @type {string} */ shape) {

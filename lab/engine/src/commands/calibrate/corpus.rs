@@ -75,10 +75,6 @@ fn entry_points(lab: &Lab, project: &str, file: &File) -> Result<Vec<Counted>> {
         let Simulated { route, counts, .. } = row.simulated.clone()?;
         let (stage, hlsl) = (code.stage?, code.code.ok()?);
         let digest = hex::encode(&Sha256::digest(hlsl.text()?)[..8]);
-        if let Ok(dump) = std::env::var("DUMP") { // TEMPORARY
-            let meta = serde_json::json!({"project": project, "name": format!("{}:{}", file.name, code.entry_point), "entry": hlsl.entry_point, "stage": stage, "wgsl": file.language() == Language::Wgsl, "counts": counts, "cost": {"unrolled": counts.live}, "hlsl": hlsl.text(), "source": file.source.text()});
-            std::fs::write(format!("{dump}/{digest}.json"), meta.to_string()).ok()?;
-        }
         Some(Counted {
             project: project.to_owned(),
             name: format!("{}:{}", file.name, code.entry_point),

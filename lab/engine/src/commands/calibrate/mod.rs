@@ -46,7 +46,6 @@ pub fn measure(lab: &Lab, selection: &Selection, folder: &Path, retime: bool) ->
     let settles = |run: &Run| run.outcome != Outcome::Stopped || run.seconds >= limit.as_secs_f64();
     let runs = store.samples.iter().map(|sample| sample.run.clone()).filter(settles);
     let known: HashMap<_, _> = runs.map(|run| (run.digest.clone(), run)).collect();
-    due.retain(|it| std::env::var("DUMP").is_err() || known.contains_key(&it.digest)); // TEMPORARY
     due.sort_by_key(|shader| !known.contains_key(&shader.digest));
     let names: HashSet<_> = due.iter().map(|shader| shader.name.clone()).collect();
     let progress = Progress::new("timing FXC", due.len());
