@@ -62,6 +62,12 @@ fn unless_nan(a: vec2f, b: vec2f) -> vec2f {
     return sum_fp64(normalize_fp64(r), b);
 }
 
+fn capped(a: vec2f, limit: vec2f) -> vec2f {
+    let power = exp_fp64(a);
+    if gt_fp64(power, limit) || eq_fp64(normalize_fp64(a), vec2f()) { return limit; }
+    return div_fp64(power, a);
+}
+
 fn halves(a: vec2f, b: vec2f) -> vec2f {
     let parts = split(sum_fp64(a, b).x);
     return twoSum(parts.x, parts.y);
@@ -112,6 +118,7 @@ fn code_that_branches_on_results_is_right_under_llvm_and_mesa() {
         ("unless_empty 1,0 1e10,2", json!([2e10, 3.0])),
         ("tile 3,-0x1p-30 2,0", json!([5])),
         ("unless_nan 1e10,0 1,0", json!([1e10, 2.0])),
+        ("capped 2,0 7,0", json!([7.0, 0.0])),
         ("halves 16777215,0 0,0", json!([16777215.0, 0.0])),
     ] {
         assert_all_give(&project.json(0, &format!("call app.wgsl {call} {runners}")), 3, &right);
