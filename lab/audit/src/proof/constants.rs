@@ -51,6 +51,7 @@ fn folds(program: &Program, fences: &Fences, value: Value, known: &[bool]) -> bo
         Op::Unary(Unary::Bitcast, bits) => fences.hidden(program, bits).is_some_and(is_known),
         _ => false,
     };
+    let may_be_zero = |x: Value| is_known(x) && constant(program, x).is_none_or(|x| x == 0.0);
     if known[value.index()] || fences.words_at(value).next().is_some() {
         return false;
     }
@@ -60,11 +61,10 @@ fn folds(program: &Program, fences: &Fences, value: Value, known: &[bool]) -> bo
     match *op {
         _ if op.operands().all(is_known) || cancels(program, op) => true,
         // A factor may be zero, and a caller may pass one value for both operands.
-        Op::Binary(Binary::FMul, a, b) => {
-            [a, b].into_iter().any(|x| is_known(x) && constant(program, x).is_none_or(|x| x == 0.0))
-        }
+        Op::Binary(Binary::FMul, a, b) => may_be_zero(a) || may_be_zero(b),
+        Op::Fma(a, b, c) => is_known(c) && (may_be_zero(a) || may_be_zero(b)),
         Op::Binary(Binary::FSub | Binary::FDiv, a, b) => hides_known(a) && hides_known(b),
-        Op::Unary(..) | Op::Binary(..) | Op::Fma(..) => false,
+        Op::Unary(..) | Op::Binary(..) => false,
         _ => true,
     }
 }
@@ -83,7 +83,10 @@ pub fn cancels(program: &Program, op: &Op) -> bool {
             Op::Binary(Binary::FAdd, ..) => {
                 is_shared() && any(&|x| sign_change(program, &program[x].op).is_some())
             }
-            Op::Binary(Binary::FMul, ..) => any(&|x| constant(program, x) == Some(0.0)),
+            // A zero factor leaves only the addend of an `fma`, which may be a constant.
+            Op::Binary(Binary::FMul, ..) | Op::Fma(..) => {
+                behind[..2].iter().flatten().any(|&x| constant(program, x) == Some(0.0))
+            }
             _ => is_shared(),
         }
 }

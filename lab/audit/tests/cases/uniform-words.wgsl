@@ -67,6 +67,22 @@ fn f(a: f32, b: f32) -> f32 {
 }
 
 // f: exposed|broken word-inlined
+// assume: fused-fma
+// A zero factor leaves only the addend.
+fn f(a: f32, b: f32, n: i32) -> f32 {
+    var k = 0.0;
+    if n > 0 { k = pin(a); }
+    if pin(fma(k, pin(b), pin(view.zoom))) > pin(view.zoom) { return lost(a, b); }
+    return 0.0;
+}
+// f: proved uniform-word fused-fma
+// assume: fused-fma
+fn f(a: f32, b: f32) -> f32 {
+    if pin(fma(pin(a), pin(b), pin(view.zoom))) > pin(view.zoom) { return lost(a, b); }
+    return 0.0;
+}
+
+// f: exposed|broken word-inlined
 // Mesa also inlines the uniforms of a value that is stored in an indexed array.
 fn f(a: f32, b: f32, n: u32) -> vec2f {
     var t = array(pin(1.0), pin(1.0), pin(b));
