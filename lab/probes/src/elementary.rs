@@ -21,7 +21,7 @@ const VANISHING: i64 = -4096;
 
 thread_local! {
     /// π and log 2, which would cost more than the functions if each call made its own.
-    static CONSTANTS: RefCell<ConstCache> = RefCell::new(ConstCache::new());
+    static CONSTANTS: RefCell<ConstCache> = const { RefCell::new(ConstCache::new()) };
 }
 
 /// The value of one of [`Op::FUNCTIONS`], unless it has none or that is beyond all use.
