@@ -38,9 +38,7 @@ pub use growth::Level;
 pub use measurement::Measurement;
 pub use msl::analyse_msl;
 pub use origin::Origin;
-pub use prediction::{
-    Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, corpus,
-};
+pub use prediction::{Accuracy, CeilingPoint, Model, Outcome, Prediction, Run, Sample, corpus};
 pub use rows::{Gap, ShaderCost, Uncounted};
 pub use simulated::Simulated;
 pub use simulation::{

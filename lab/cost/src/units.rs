@@ -2,6 +2,9 @@
 
 /// A time to two or three significant digits, with its unit.
 pub fn seconds(seconds: f64) -> String {
+    if seconds >= 1e6 {
+        return format!("{seconds:.1e} s");
+    }
     let (value, unit) = if seconds < 0.9995 { (seconds * 1e3, "ms") } else { (seconds, "s") };
     let decimals = usize::from(value < 9.95) + usize::from(value < 0.995);
     let digits = format!("{value:.decimals$}");

@@ -47,6 +47,30 @@ fn a_blur_that_fxc_unrolls_and_flattens_is_predicted_to_take_seconds() {
     assert!((6.0..=24.0).contains(&found["fxc_predicted_seconds"].as_f64().unwrap()), "{found}");
 }
 
+/// Each is a few statements, on which FXC takes seconds.
+#[test]
+fn shaders_that_are_slow_for_the_size_of_their_values_are_not_ok() {
+    let project = Project::empty();
+    let copy = "struct State { cells: array<vec4f, 128> }
+        @group(0) @binding(0) var<storage> first: State;
+        @group(0) @binding(1) var<storage, read_write> states: array<State>;
+        @compute @workgroup_size(64) fn reset(@builtin(global_invocation_id) id: vec3u) {
+            states[id.x] = first;
+        }";
+    let lights = "#version 300 es
+        precision highp float;
+        struct Light { vec4 place; mat4 view; };
+        layout(std140) uniform Lights { Light lights[700]; };
+        uniform int chosen; out vec4 colour;
+        void main() { colour = lights[chosen].view * lights[chosen].place; }";
+    for (file, text, entry_point) in [("copy.wgsl", copy, "reset"), ("lit.frag", lights, "main")] {
+        project.write(file, text);
+        project.write("fp64-lab.toml", "[budget]\nmax_fxc_seconds = 999\n");
+        let answer = project.json(0, &format!("{PREDICT} {file}"));
+        assert_eq!(row(&answer, entry_point, "hlsl")["verdict"], "slow", "{file}");
+    }
+}
+
 /// When this fails, the simulation has changed: run `calibrate` on the corpus to count it again.
 #[test]
 fn generated_shaders_are_predicted_as_their_stored_counts_are() {

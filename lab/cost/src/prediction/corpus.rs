@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 pub use super::sample::GENERATED;
 pub use super::specimen::Specimen;
-use super::{filters, generated};
+use super::{aggregates, filters, generated};
 
 /// Up to the number at which FXC has been reported to trip Windows's GPU watchdog.
 const TWO_SUM_CALLS: [u32; 5] = [1, 2, 4, 8, 30];
@@ -26,6 +26,7 @@ pub struct Library {
 pub fn specimens(libraries: &[Library]) -> Vec<Specimen> {
     let mut all = generated::specimens();
     all.extend(filters::specimens());
+    all.extend(aggregates::specimens());
     all.extend(libraries.iter().flat_map(of_library));
     all.extend(libraries.iter().flat_map(two_sum_chains));
     all

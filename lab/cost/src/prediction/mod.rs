@@ -4,6 +4,7 @@
 //! that was timed. `weights` fits the sum to samples, and `fit` scores it on projects it has not seen.
 
 mod accuracy;
+mod aggregates;
 pub mod corpus;
 mod filters;
 mod fit;

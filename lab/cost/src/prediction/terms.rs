@@ -43,6 +43,14 @@ pub(super) enum Term {
     ArraysSquared,
     /// naga writes a zero to each word of workgroup memory.
     WorkgroupSquared,
+    /// Each lookup in a constant table brings in the whole table.
+    TableCandidates,
+    /// A struct or an array is written word by word, and FXC then searches for words to join.
+    WriteSquared,
+    /// That search is far longer if the value's size is a power of two.
+    RoundWriteCubed,
+    /// ANGLE copies a block's structs to variables, and transposes each matrix on the way.
+    CopiedMatricesSquared,
 }
 
 impl Term {
@@ -55,6 +63,7 @@ impl Term {
         let [branches, loops] = [OpClass::Branch, OpClass::Loop].map(count);
         let (scalars, visited) = (counts.live.scalars as f64, counts.visited as f64);
         let registers = counts.temporaries.saturating_sub(counts.array_elements) as f64;
+        let write = counts.largest_write as f64;
         let of_naga = f64::from(route == Route::Naga);
         match self {
             Self::Start => 1.0,
@@ -76,6 +85,12 @@ impl Term {
             Self::AccessesByScalars => count(OpClass::Memory) * scalars,
             Self::ArraysSquared => (counts.array_elements as f64).powi(2),
             Self::WorkgroupSquared => of_naga * (counts.workgroup_words as f64).powi(2),
+            Self::TableCandidates => counts.table_candidates as f64,
+            Self::WriteSquared => write * write,
+            Self::RoundWriteCubed => {
+                f64::from(counts.largest_write.is_power_of_two()) * write.powi(3)
+            }
+            Self::CopiedMatricesSquared => (counts.copied_matrices as f64).powi(2),
         }
     }
 }

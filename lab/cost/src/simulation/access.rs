@@ -27,6 +27,11 @@ impl Machine<'_> {
             self.check_bounds(pointer.space, step, place);
             let in_struct = *pointer.starts_in_struct.get_or_insert(step.into == Aggregate::Struct);
             pointer.path.push((index.bits(), step.length));
+            pointer.words = step.words;
+            if self.is_angle() && pointer.space == Space::Uniform && step.into == Aggregate::Array {
+                let matrices = u64::from(step.length) * u64::from(step.matrices);
+                self.tally.copied_matrices = self.tally.copied_matrices.max(matrices);
+            }
             if index.number().is_some() {
                 continue;
             }
@@ -82,6 +87,7 @@ impl Machine<'_> {
             self.steps += pointer.size.min(LARGEST_FOLLOWED) / REGISTERS_IN_A_STEP;
             let owner = if pointer.slot > self.frame.result { self.frame.serial } else { 0 };
             let registers = if is_table { 0 } else { pointer.size.try_into().unwrap_or(u32::MAX) };
+            self.tally.table_candidates += u64::from(is_table) * pointer.size.min(u32::MAX.into());
             self.largest_array = self.largest_array.max(Some((registers, place)));
             (OpClass::Memory, Role::Indexed { array: (owner, pointer.slot as u32), registers })
         };
@@ -144,7 +150,7 @@ impl Machine<'_> {
                 if pointer.space == Space::Uniform {
                     let open = pointer.path.iter().filter(|(index, _)| index.is_none());
                     let elements = open.fold(1_u32, |all, step| all.saturating_mul(step.1.max(1)));
-                    self.candidates += u64::from(elements);
+                    self.tally.candidates += u64::from(elements);
                 }
                 (self.code.emit(Some(OpClass::Memory), 1, Role::Plain), 0)
             }

@@ -180,8 +180,8 @@ impl Code {
         last_uses
     }
 
-    pub fn counts(&self, last_uses: &[usize]) -> FxcCounts {
-        let mut counts = FxcCounts::default();
+    /// Adds the code's counts to those that were taken as it was emitted.
+    pub fn counts(&self, last_uses: &[usize], mut counts: FxcCounts) -> FxcCounts {
         let mut arrays = FxHashSet::default();
         let mut ending = vec![0_u64; self.operations.len()];
         let (mut components, mut most_components) = (0, 0);

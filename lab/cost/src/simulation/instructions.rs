@@ -96,7 +96,8 @@ impl FunctionReader<'_> {
                     ty = self.part_type(ty, facts.integer(index).unwrap_or(0) as u32)?;
                     let unclamped = self.unclamped(index).unwrap_or(index);
                     let (index, unclamped) = (self.operand(index), self.operand(unclamped));
-                    steps.push(Step { index, unclamped, length, into });
+                    let (words, matrices) = (facts.scalars(ty), self.matrix_members(ty));
+                    steps.push(Step { index, unclamped, length, into, words, matrices });
                 }
                 Expression::Access(self.operand(first), steps)
             }
@@ -161,6 +162,12 @@ impl FunctionReader<'_> {
             (Op::TypeStruct, members) => (Aggregate::Struct, members.len() as u32),
             _ => return None,
         })
+    }
+
+    fn matrix_members(&self, ty: u32) -> u32 {
+        let ty = self.module.facts.definition(ty).filter(|ty| ty.class.opcode == Op::TypeStruct);
+        let is_matrix = |member: &u32| matches!(self.shape(*member), Some((Aggregate::Matrix, _)));
+        ty.map_or(0, |ty| ids(ty).filter(is_matrix).count() as u32)
     }
 
     fn part_type(&self, ty: u32, index: u32) -> Option<u32> {

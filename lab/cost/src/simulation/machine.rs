@@ -10,7 +10,7 @@ use super::read::OUTSIDE;
 use super::shared::Sharing;
 use super::value::{Node, RUN_TIME, Scalar, UNSET, UNSURE, VARYING, Value};
 use super::watch::{Unrolled, Watch};
-use super::{Change, Route};
+use super::{Change, FxcCounts, Route};
 use crate::{FxcLimit, OpClass};
 
 /// The most statements that one run follows.
@@ -89,7 +89,8 @@ pub(super) struct Machine<'a> {
     pub inlined: Vec<Inlined>,
     pub unrolled: Vec<Unrolled>,
     pub visited: u64,
-    pub candidates: u64,
+    /// The counts that are taken as statements run, since the code does not show them.
+    pub tally: FxcCounts,
     pub steps: u64,
     pub depth: usize,
     /// Whether ANGLE has taken the derivatives out of this code.
@@ -123,7 +124,7 @@ impl<'a> Machine<'a> {
             inlined: Vec::new(),
             unrolled: Vec::new(),
             visited: 0,
-            candidates: 0,
+            tally: FxcCounts::default(),
             steps: 0,
             depth: 0,
             lacks_derivatives: false,

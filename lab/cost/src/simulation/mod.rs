@@ -123,12 +123,11 @@ impl Program {
         is_partial: bool,
     ) -> Simulation {
         let last_uses = machine.code.last_uses();
-        let mut counts = machine.code.counts(&last_uses);
+        let mut counts = machine.code.counts(&last_uses, machine.tally.clone());
         if is_partial {
             counts.live = counts.emitted.clone();
         }
         counts.visited = machine.visited.max(visited);
-        counts.candidates = machine.candidates;
         counts.workgroup_words = machine.sharing.bytes() / size_of::<u32>() as u64;
         counts.calls = machine.inlined.len() as u64;
         counts.turns = machine.unrolled.iter().map(|each| each.turns).sum();

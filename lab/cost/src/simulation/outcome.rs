@@ -90,6 +90,12 @@ pub struct FxcCounts {
     pub float_scalars: u64,
     /// The elements that each read of a uniform at a run-time index may pick, summed as `visited` is.
     pub candidates: u64,
+    /// The same for the registers of constant tables.
+    pub table_candidates: u64,
+    /// The words of the largest value that one statement writes to a buffer.
+    pub largest_write: u64,
+    /// The matrices in the largest array of structs that ANGLE copies out of a uniform block.
+    pub copied_matrices: u64,
     /// The words of workgroup memory that it uses.
     pub workgroup_words: u64,
     /// The deepest nesting of live branches and loops.
@@ -116,11 +122,14 @@ impl FxcCounts {
             (&mut self.divergent_derivatives, other.divergent_derivatives),
             (&mut self.float_scalars, other.float_scalars),
             (&mut self.candidates, other.candidates),
+            (&mut self.table_candidates, other.table_candidates),
             (&mut self.array_elements, other.array_elements),
         ] {
             add_product(total, count, times);
         }
         self.nesting = self.nesting.max(other.nesting);
+        self.largest_write = self.largest_write.max(other.largest_write);
+        self.copied_matrices = self.copied_matrices.max(other.copied_matrices);
         self.workgroup_words = self.workgroup_words.max(other.workgroup_words);
         self.temporaries = self.temporaries.max(other.temporaries);
     }

@@ -142,6 +142,10 @@ pub(super) struct Step {
     /// The parts that it chooses from, or 0 if only the run time knows.
     pub length: u32,
     pub into: Aggregate,
+    /// The words of the part that it chooses.
+    pub words: u64,
+    /// If that part is a struct, its members that are matrices.
+    pub matrices: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -100,6 +100,7 @@ impl Machine<'_> {
             self.code.use_value(write, &self.memory.slots[pointer.slot]);
             self.memory.write(pointer.slot, Value::All(Scalar::unknown(write, 0)));
         } else {
+            self.tally.largest_write = self.tally.largest_write.max(pointer.words);
             self.code.keep(write);
         }
     }

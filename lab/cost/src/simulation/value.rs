@@ -98,6 +98,8 @@ pub(super) struct Pointer {
     pub space: Space,
     /// The registers or bytes of the whole variable.
     pub size: u64,
+    /// The words of the part that it points to, once it has a step.
+    pub words: u64,
     /// The index, if it is known, and the length at each level.
     pub path: Vec<(Option<u32>, u32)>,
     /// Stands for the indices that are not known.
@@ -120,6 +122,7 @@ impl Value {
             slot,
             space,
             size,
+            words: 0,
             path: Vec::new(),
             index: Scalar::ZERO,
             element_taint: 0,

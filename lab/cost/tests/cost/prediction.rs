@@ -114,3 +114,8 @@ fn scores_match_those_worked_by_hand() {
         Accuracy { shaders, within_2x, in_range, worst_factor: 4.5, rank_correlation: 0.9 };
     assert_eq!(accuracy, expected);
 }
+
+#[test]
+fn a_time_beyond_all_waiting_is_written_with_an_exponent() {
+    assert_eq!([409.0, 1.79e23].map(fp64_lab_cost::units::seconds), ["409 s", "1.8e23 s"]);
+}

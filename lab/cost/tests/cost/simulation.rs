@@ -29,6 +29,13 @@ fn constants_fold_and_dead_code_is_not_live() {
 }
 
 #[test]
+fn each_lookup_in_a_constant_table_brings_in_all_of_it() {
+    let library = "const STEPS = array(1.0, 2.0, 4.0, 8.0, 9.0);
+        fn top(x: f32) -> f32 { return STEPS[u32(x)] + STEPS[u32(-x)] + STEPS[2]; }";
+    assert_eq!(simulate(library, "run", &[]).counts.table_candidates, 10);
+}
+
+#[test]
 fn each_call_site_has_its_copies_and_all_that_they_bring() {
     let calls = simulate(UNROLLED, "top", &[]).calls;
     let found = Vec::from_iter(calls.iter().map(|call| (call.site.line, call.copies, call.size)));
