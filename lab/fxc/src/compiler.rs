@@ -135,6 +135,18 @@ impl Compiled {
     }
 }
 
+/// Whether an outcome that took `wall` on the clock would come again, so that it may be cached.
+///
+/// A crash or a refusal with no code may be Wine's, and a time of over `slow_seconds` a busy machine's.
+pub fn would_recur(outcome: &Result<Compiled, Error>, wall: Duration, slow_seconds: f64) -> bool {
+    let time = match outcome {
+        Ok(compiled) => compiled.time,
+        &Err(Error::Stopped(cpu)) => Timing { cpu, wall },
+        Err(error) => return matches!(error, Error::Refused { code: Some(_), .. }),
+    };
+    time.busy().as_secs_f64() <= slow_seconds || !time.had_to_wait()
+}
+
 /// Wine's libraries name Microsoft as their maker, but carry Wine's mark in the DOS stub.
 fn refuse_wines(library: &Path) -> Result<(), Error> {
     let (name, mut stub) = (library.display(), Vec::new());

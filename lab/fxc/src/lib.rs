@@ -14,7 +14,7 @@ mod options;
 pub mod spirv;
 mod timing;
 
-pub use compiler::{Compiled, Compiler};
+pub use compiler::{Compiled, Compiler, would_recur};
 pub use error::{Error, Unavailable};
 pub use listing::{ListingError, lower, lower_entry_point, lower_pixel_shader, semantics};
 pub use model::require_model_5;

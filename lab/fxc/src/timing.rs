@@ -13,8 +13,15 @@ pub struct Timing {
 
 /// The step in which Windows counts processor time.
 const CPU_TICK: Duration = Duration::from_millis(16);
+/// A compiler was waiting for a processor if it took this many times its CPU time on the clock.
+const WAITING_RATIO: f64 = 1.3;
 
 impl Timing {
+    /// Whether other programs were running. They share the caches, and add even to CPU time.
+    pub fn had_to_wait(self) -> bool {
+        self.wall > self.cpu.mul_f64(WAITING_RATIO)
+    }
+
     /// The processor time of one run. The clock is finer, and is as good unless the machine was busy.
     pub fn busy(self) -> Duration {
         self.wall.min(self.cpu + CPU_TICK)

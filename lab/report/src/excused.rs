@@ -1,16 +1,27 @@
 //! What `accept` is about to excuse.
 
-use fp64_lab_results::{Finding, Results, Severity, Verdict};
+use std::collections::BTreeSet;
+
+use fp64_lab_results::{CostCell, Finding, Results, Severity, Verdict};
 
 use crate::news::{Subjects, counted};
 use crate::order::{distinct, grouped};
 use crate::repair::repairs;
 use crate::terminal::plain;
 
-/// The regressions that a record excuses. None excuses a function that must be proved.
+/// The regressions that a record excuses. None excuses a function that must be proved, or a shader
+/// that FXC has refused.
 pub fn findings(results: &Results) -> Vec<&Finding> {
     let subjects = Subjects::new(results, results.findings.iter());
-    results.findings_of(Severity::Regression).filter(|one| !subjects.is_proof(one)).collect()
+    let refused = refused(results);
+    let is_excused = |one: &&Finding| !subjects.is_proof(one) && !refused.contains(&one.subject);
+    results.findings_of(Severity::Regression).filter(is_excused).collect()
+}
+
+/// The ids of the rows of costs that the real FXC refused.
+fn refused(results: &Results) -> BTreeSet<String> {
+    let is_refused = |cell: &&CostCell| cell.counts.measured.is_some() && cell.counts.is_refused();
+    results.costs.iter().filter(is_refused).map(CostCell::id).collect()
 }
 
 /// A line for each flavor and runner whose regressions will no longer fail a run, and a count of
@@ -41,6 +52,9 @@ pub fn terminal(results: &Results) -> String {
     lines.extend(unproved.map(|one| {
         format!("Not excused while `prove` lists it: {}: {}", one.subject, one.message)
     }));
+    lines.extend(
+        refused(results).iter().map(|id| format!("Not excused, since FXC refuses it: {id}")),
+    );
     lines.extend(repairs(results).iter().map(ToString::to_string));
 
     let reported = results.findings_of(Severity::Reported).filter_map(|one| subjects.cell(one));

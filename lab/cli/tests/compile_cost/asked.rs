@@ -53,6 +53,19 @@ fn fxcs_pass_does_not_excuse_a_budget_that_is_lowered_later() {
 }
 
 #[test]
+fn accept_does_not_claim_to_excuse_what_fxc_refused() {
+    let project = with_budget("max_fxc_seconds = 5");
+    project.expect(0, &format!("{COST} --predict --out out"));
+    let mut results: Value = serde_json::from_str(&project.read("out/results.json")).unwrap();
+    let cell = &mut results["costs"][0];
+    cell["verdict"] = json!("over-budget");
+    cell["measured"] = json!({ "outcome": "refused", "compiler": "FXC", "reason": "X3511" });
+    project.write("refused.json", &results.to_string());
+    let said = project.expect(0, "accept refused.json");
+    assert!(!said.says("Not excused, since FXC refuses it").out.contains("About to excuse"));
+}
+
+#[test]
 fn a_merge_keeps_the_measured_row() {
     let project = with_budget("max_fxc_seconds = 5");
     accept_as_measured(&project, "slow");

@@ -1,7 +1,7 @@
 //! Asks the user's FXC what it makes of each entry's HLSL. Its answer overrules the prediction.
 
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fp64_lab_fxc::{Compiled, Compiler, Error, Flags, Product, Unavailable};
 use fp64_lab_kernel::Backend;
@@ -64,7 +64,8 @@ fn overrule(
     // Once FXC has used the whole budget, the rest of its time cannot change the verdict.
     let budget = Duration::try_from_secs_f64(lab.config.budget.max_fxc_seconds.0);
     let enough = budget.unwrap_or(Duration::MAX).min(lab.tools.time_limit);
-    let fxc = Fxc { compiler: compiler.limit_cpu(enough), cache: Cache::open(lab, policy), enough };
+    let (compiler, cache) = (compiler.limit_cpu(enough), Cache::open(lab, policy));
+    let fxc = Fxc { compiler, cache, enough, slow_seconds: lab.config.budget.slow_fxc_seconds.0 };
     let wanted = predicted(results);
     let is_wanted = |entry: &&Entry| wanted.contains(&(entry.subject.name(), &*entry.label));
     let entries: Vec<&Entry> = entries.iter().filter(is_wanted).collect();
@@ -107,6 +108,7 @@ struct Fxc {
     cache: Cache,
     /// The CPU time at which it is stopped.
     enough: Duration,
+    slow_seconds: f64,
 }
 
 impl Fxc {
@@ -123,12 +125,9 @@ impl Fxc {
         if let Some(known) = file.get_if(&key, settles) {
             return Ok(known);
         }
+        let start = Instant::now();
         let outcome = compile(&self.compiler, entry, hlsl);
-        // A crash or a refusal with no code may be Wine's, and time on the clock another program's.
-        let recurs = matches!(
-            outcome,
-            Ok(_) | Err(Error::Refused { code: Some(_), .. } | Error::Stopped(_))
-        );
+        let recurs = fp64_lab_fxc::would_recur(&outcome, start.elapsed(), self.slow_seconds);
         let timed = outcome.map(|compiled| (seconds(&compiled), compiled));
         let answer = measurement(&self.compiler, timed)?;
         if recurs {

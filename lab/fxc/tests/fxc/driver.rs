@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use fp64_lab_fxc::{Compiled, Compiler, Error, Flags, Product};
+use fp64_lab_fxc::{Compiled, Compiler, Error, Flags, Product, Timing, would_recur};
 use fp64_lab_kernel::Stage;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -120,4 +120,18 @@ fn dxc_beside_fxc_compiles_and_refuses() {
     let empty = "[numthreads(1, 1, 1)] void main() {}";
     dxc.compile(empty, "main", Stage::Compute, Flags::Dawn).unwrap();
     assert!(compile(&dxc, "absent();").unwrap_err().to_string().contains("'absent'"));
+}
+
+#[test]
+fn a_slow_time_on_a_busy_machine_is_not_taken_to_recur() {
+    let recur = |cpu, wall| {
+        let [cpu, wall] = [cpu, wall].map(Duration::from_secs_f64);
+        let time = Timing { cpu, wall };
+        let compiled = Compiled { bytecode: Vec::new(), disassembly: String::new(), time };
+        [Ok(compiled), Err(Error::Stopped(cpu))].map(|outcome| would_recur(&outcome, wall, 1.0))
+    };
+    assert_eq!(recur(10.0, 10.5), [true; 2]);
+    assert_eq!(recur(10.0, 25.0), [false; 2]);
+    assert_eq!(recur(0.5, 2.0), [true; 2]);
+    assert!(!would_recur(&Err(Error::TimedOut(MINUTE)), MINUTE, 1.0));
 }

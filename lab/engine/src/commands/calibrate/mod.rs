@@ -24,8 +24,6 @@ const LEAST_TIMED: Duration = Duration::from_millis(100);
 const LARGEST_SIZE: u64 = 30_000;
 /// The limit is one of CPU time. On a busy machine FXC may take this many times that on the clock.
 const PATIENCE: u32 = 60;
-/// FXC was waiting for a processor if it took this many times its CPU time on the clock.
-const BUSY_RATIO: f64 = 1.3;
 
 /// Counts the corpus, times the shaders that `folder` has no time for, and fits the model there.
 ///
@@ -96,6 +94,5 @@ fn time(fxc: &Compiler, shader: &Counted) -> Result<Run> {
         }
     };
     let seconds = (total.cpu / runs).as_micros() as f64 / 1e6;
-    let was_busy = total.wall > total.cpu.mul_f64(BUSY_RATIO);
-    Ok(Run { digest: digest.clone(), outcome, seconds, was_busy })
+    Ok(Run { digest: digest.clone(), outcome, seconds, was_busy: total.had_to_wait() })
 }
