@@ -47,7 +47,7 @@ fn a_blur_that_fxc_unrolls_and_flattens_is_predicted_to_take_seconds() {
     assert!((6.0..=24.0).contains(&found["fxc_predicted_seconds"].as_f64().unwrap()), "{found}");
 }
 
-/// Each is a few statements, on which FXC takes seconds.
+/// Each has few operations, and yet takes FXC seconds.
 #[test]
 fn shaders_that_are_slow_for_the_size_of_their_values_are_not_ok() {
     let project = Project::empty();
@@ -63,7 +63,14 @@ fn shaders_that_are_slow_for_the_size_of_their_values_are_not_ok() {
         layout(std140) uniform Lights { Light lights[700]; };
         uniform int chosen; out vec4 colour;
         void main() { colour = lights[chosen].view * lights[chosen].place; }";
-    for (file, text, entry_point) in [("copy.wgsl", copy, "reset"), ("lit.frag", lights, "main")] {
+    let each: String =
+        (0..128).map(|at| format!("states[id.x].cells[{at}] = first.cells[{at}];")).collect();
+    let members = copy.replace("states[id.x] = first;", &each);
+    for (file, text, entry_point) in [
+        ("copy.wgsl", copy, "reset"),
+        ("members.wgsl", &members, "reset"),
+        ("lit.frag", lights, "main"),
+    ] {
         project.write(file, text);
         project.write("fp64-lab.toml", "[budget]\nmax_fxc_seconds = 999\n");
         let answer = project.json(0, &format!("{PREDICT} {file}"));

@@ -35,6 +35,7 @@ impl Machine<'_> {
             if index.number().is_some() {
                 continue;
             }
+            pointer.record_words.get_or_insert(step.words);
             let node = self.code.both(pointer.index.node, index.node);
             pointer.index = Scalar::unknown(node, pointer.index.taint | index.taint);
             let is_component = step.into != Aggregate::Array;

@@ -1,6 +1,6 @@
 //! The code that FXC emits, as a graph of what uses what, and the counts of its live part.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::FxcCounts;
 use super::value::{NO_NODE, Node, Scalar, Taint, Value};
@@ -33,6 +33,12 @@ pub(super) enum Role {
         registers: u32,
     },
     WorkgroupRead,
+    /// A write of some words to a buffer, within a record that a run-time index picks.
+    BufferWrite {
+        slot: u32,
+        words: u32,
+        record_words: u32,
+    },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -183,6 +189,7 @@ impl Code {
     /// Adds the code's counts to those that were taken as it was emitted.
     pub fn counts(&self, last_uses: &[usize], mut counts: FxcCounts) -> FxcCounts {
         let mut arrays = FxHashSet::default();
+        let mut written = FxHashMap::<u32, u64>::default();
         let mut ending = vec![0_u64; self.operations.len()];
         let (mut components, mut most_components) = (0, 0);
         for (node, operation) in self.operations.iter().enumerate() {
@@ -205,6 +212,13 @@ impl Code {
                     counts.samples += u64::from(is_sample);
                     counts.derivatives += u64::from(is_derivative);
                     counts.divergent_derivatives += u64::from(is_derivative && is_divergent);
+                }
+                // A record that is written member by member costs as much as one written whole.
+                Role::BufferWrite { slot, words, record_words } => {
+                    let total = written.entry(slot).or_default();
+                    *total += u64::from(words);
+                    let in_record = u64::from(record_words.max(words)).min(*total);
+                    counts.largest_write = counts.largest_write.max(in_record);
                 }
                 Role::Indexed { array, registers } => {
                     counts.array_elements += u64::from(registers) * u64::from(arrays.insert(array));

@@ -92,7 +92,7 @@ pub struct FxcCounts {
     pub candidates: u64,
     /// The same for the registers of constant tables.
     pub table_candidates: u64,
-    /// The words of the largest value that one statement writes to a buffer.
+    /// The most words that are written to one value or record of a buffer.
     pub largest_write: u64,
     /// The matrices in the largest array of structs that ANGLE copies out of a uniform block.
     pub copied_matrices: u64,

@@ -100,7 +100,10 @@ impl Machine<'_> {
             self.code.use_value(write, &self.memory.slots[pointer.slot]);
             self.memory.write(pointer.slot, Value::All(Scalar::unknown(write, 0)));
         } else {
-            self.tally.largest_write = self.tally.largest_write.max(pointer.words);
+            let [words, record_words] = [pointer.words, pointer.record_words.unwrap_or(0)]
+                .map(|words| words.try_into().unwrap_or(u32::MAX));
+            self.code.operations[write as usize].role =
+                Role::BufferWrite { slot: pointer.slot as u32, words, record_words };
             self.code.keep(write);
         }
     }

@@ -100,6 +100,8 @@ pub(super) struct Pointer {
     pub size: u64,
     /// The words of the part that it points to, once it has a step.
     pub words: u64,
+    /// The words of the part that its first run-time index picks.
+    pub record_words: Option<u64>,
     /// The index, if it is known, and the length at each level.
     pub path: Vec<(Option<u32>, u32)>,
     /// Stands for the indices that are not known.
@@ -123,6 +125,7 @@ impl Value {
             space,
             size,
             words: 0,
+            record_words: None,
             path: Vec::new(),
             index: Scalar::ZERO,
             element_taint: 0,
