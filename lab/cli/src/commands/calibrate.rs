@@ -12,13 +12,15 @@ use crate::output;
 
 /// Time the real FXC on a corpus of shaders, and fit the prediction to it
 #[derive(clap::Args)]
-#[command(after_help = "The corpus is the configuration's shaders, and some that the lab writes. A table's name up
+#[command(
+    after_help = "The corpus is the configuration's shaders, and some that the lab writes. A table's name up
 to its first hyphen is its project. Timings that the folder has for the same HLSL are kept, and
 --time-limit is of CPU time.
 
 Examples:
   fp64-lab calibrate lab/cost/calibration --config corpus/fp64-lab.toml --fxc d3dcompiler_47.dll
-  fp64-lab calibrate lab/cost/calibration --refit")]
+  fp64-lab calibrate lab/cost/calibration --refit"
+)]
 pub struct Args {
     /// The folder for samples.jsonl and model.json
     folder: PathBuf,

@@ -98,8 +98,9 @@ const CI_STEPS: [(&str, Groups); 5] = [
 /// Gives each command its shared options, and has `--help` list the commands by job.
 pub fn apply(mut cli: Command) -> Command {
     // A script may give the same options to every command, before its name or after it.
-    let everywhere =
-        Shared::VARIANTS.iter().filter(|option| !matches!(option, Backend | Shader | Fault | Statistics));
+    let everywhere = Shared::VARIANTS
+        .iter()
+        .filter(|option| !matches!(option, Backend | Shader | Fault | Statistics));
     cli = cli.args(everywhere.map(|option| option.arg().env(None).global(true).hide(true)));
     let bold = *cli.get_styles().get_literal();
     let header = *cli.get_styles().get_header();

@@ -59,8 +59,9 @@ fn a_driver_that_crashes_or_hangs_costs_one_kernel() {
 #[test]
 fn accept_does_not_record_a_worker_that_stalls_once() {
     let project = Project::empty();
-    let (lab, worker) =
-        start(&project, &(PROBE.replacen("probe", "accept", 1) + " --time-limit 8"));
+    // A driver that gives statistics has a worker too, which is not the one to stop.
+    let accept = PROBE.replacen("probe", "accept", 1) + " --time-limit 8 --statistics none";
+    let (lab, worker) = start(&project, &accept);
     signal("STOP", &worker);
     let ran = Ran::from(lab.wait_with_output().unwrap());
     assert_eq!(ran.says("trying it again").status, 0, "{}", ran.err);

@@ -72,7 +72,8 @@ fn its_mistakes_point_at_its_own_lines() {
 #[test]
 fn lumas_webgl2_arithmetic_runs_unedited() {
     let runners = "--runner strict --runner gl:llvmpipe-fragment --runner chromium-webgl2:swiftshader-fragment";
-    let command = format!("probe --flavor luma9-glsl --probe add --probe mul --probe div {runners}");
+    let command =
+        format!("probe --flavor luma9-glsl --probe add --probe mul --probe div {runners}");
     let results = Project::with_luma().json(0, &command);
     assert_eq!(rows(&results["cells"], &[("verdict", "pass")]).len(), 9);
 }

@@ -63,7 +63,7 @@ fn a_shader_that_inlines_too_much_is_over_budget_on_every_back_end() {
     let calls = "    v = walk(v);\n".repeat(600);
     let main = format!("in vec4 at;\nvoid main() {{\nvec4 v = at;\n{calls}gl_Position = v;\n}}");
     project.write("far.vert", &format!("#version 300 es\n#include \"walk.glsl\"\n{main}"));
-    let answer = project.json(1, "cost far.vert");
+    let answer = project.json(1, "cost far.vert --predict");
     for backend in BACKENDS {
         let row = row(&answer, "main", backend);
         assert_eq!([&row["verdict"], &row["stage"]], ["over-budget", "vertex"]);
