@@ -22,6 +22,11 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
+    /// Whether nothing stands in the way.
+    pub fn are_none(&self) -> bool {
+        self.places.is_empty()
+    }
+
     /// Whether either kind has grown. A gain in one does not pay for a loss in the other.
     pub fn exceed(&self, other: &Self) -> bool {
         self.hazards > other.hazards || self.leaks > other.leaks

@@ -124,6 +124,7 @@ pub fn needed(
         .partition(|&site| pruner.reaching(site).any(|x| x.is_stacked(site, &pruner.kept)));
     pruner.prune(&stacked)?;
     pruner.prune(&others)?;
+    pruner.strip_stuck_units()?;
     Ok(Needed { kept: pruner.kept, is_guessed: pruner.is_guessed })
 }
 
@@ -168,6 +169,23 @@ impl Pruner<'_> {
                 decided = sites.iter().take_while(|site| !removed.contains(site)).count() + 1;
             }
             sites = &sites[decided..];
+        }
+        Ok(())
+    }
+
+    /// Tries each unit that still has obstacles with no new fence at all.
+    ///
+    /// In code that had fences of its own, a new one may be the obstacle and yet not go by itself.
+    fn strip_stuck_units(&mut self) -> Result<(), Diagnostic> {
+        for index in 0..self.units.len() {
+            let Fenced { paths, obstacles, .. } = &self.units[index];
+            let sites = Vec::from_iter(paths.copies.keys().copied().filter(|&x| self.kept[x]));
+            if obstacles.are_none() || sites.is_empty() || self.work > self.effort.patience() {
+                continue;
+            }
+            sites.iter().for_each(|&site| self.kept[site] = false);
+            let are_needed = self.try_without(&sites)?.is_some();
+            sites.iter().for_each(|&site| self.kept[site] = are_needed);
         }
         Ok(())
     }
