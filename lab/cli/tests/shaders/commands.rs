@@ -17,7 +17,7 @@ fn audit_and_cost_cover_the_shaders_and_a_witness_replays() {
 
 #[test]
 fn shards_merge_into_the_whole_run() {
-    let project = scene();
+    let project = scene().without_fxc();
     project.write("other.wgsl", SCENE);
     project.write("fp64-lab.toml", &format!("{CONFIG}{}", CONFIG.replace("scene", "other")));
     let project = accepted(project);

@@ -111,7 +111,7 @@ fn a_librarys_function_that_nothing_can_call_is_in_its_snapshot() {
 
 #[test]
 fn a_refusal_that_is_only_predicted_needs_a_record_of_its_own() {
-    let project = scene();
+    let project = scene().without_fxc();
     project.edit("fp64-lab.toml", "[shaders", "[budget]\nslow_size = 1\nmax_size = 1\n[shaders");
     let looping = "@fragment fn paint(@location(0) at: vec2f) -> @location(0) vec4f {
         var sum = 0.0;

@@ -53,7 +53,10 @@ pub fn repository() -> PathBuf {
 }
 
 /// A folder that the binary runs in.
-pub struct Project(tempfile::TempDir);
+pub struct Project {
+    folder: tempfile::TempDir,
+    hides_fxc: bool,
+}
 
 /// What a finished command did.
 pub struct Ran {
@@ -68,7 +71,13 @@ pub struct Ran {
 impl Project {
     /// A folder with nothing in it.
     pub fn empty() -> Self {
-        Self(tempfile::Builder::new().prefix("fp64 lab ").tempdir().unwrap())
+        let folder = tempfile::Builder::new().prefix("fp64 lab ").tempdir().unwrap();
+        Self { folder, hides_fxc: false }
+    }
+
+    /// The same project for a test of predictions, which the machine's FXC would overrule.
+    pub fn without_fxc(self) -> Self {
+        Self { hides_fxc: true, ..self }
     }
 
     /// A folder with [`LIBRARY`] and [`CONFIG`].
@@ -92,7 +101,7 @@ impl Project {
 
     /// A path inside it.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     /// Writes a file, making its folder.
@@ -115,9 +124,12 @@ impl Project {
     /// The binary, with arguments as a shell would split them, outside any CI.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_fp64-lab"));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.folder.path());
         command.env("FP64_LAB_NO_CACHE", "true");
         command.env_remove("CI").env_remove("GITHUB_ACTIONS").env_remove("GITHUB_STEP_SUMMARY");
+        if self.hides_fxc {
+            command.env_remove("FP64_LAB_FXC");
+        }
         command
     }
 
