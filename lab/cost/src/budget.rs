@@ -97,7 +97,7 @@ pub struct Counts {
     /// For HLSL, the CPU time that FXC is predicted to take.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fxc_predicted_seconds: Option<f64>,
-    /// The times between which nine in ten such shaders fall.
+    /// The times between which most such shaders fall.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fxc_predicted_range: Option<[f64; 2]>,
     /// For HLSL, the hard limits that it is over.

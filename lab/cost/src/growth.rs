@@ -17,7 +17,7 @@ pub struct Level {
     /// For HLSL, the CPU time that FXC is predicted to take.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fxc_predicted_seconds: Option<f64>,
-    /// The times between which nine in ten such shaders fall.
+    /// The times between which most such shaders fall.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fxc_predicted_range: Option<[f64; 2]>,
     /// How it compares with the budget.

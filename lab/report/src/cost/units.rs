@@ -46,7 +46,7 @@ pub(super) fn legend<'a>(shown: impl Iterator<Item = &'a Counts>, fxc: Option<&s
     }
     let predicted = factors.map(|[low, high]| match low < high {
         true => format!(
-            " A time with ~ is predicted: nine in ten such shaders take FXC {low:.1} to {high:.1} \
+            " A time with ~ is predicted: most such shaders take FXC {low:.1} to {high:.1} \
              times that."
         ),
         false => " A time with ~ is predicted for FXC.".to_owned(),
